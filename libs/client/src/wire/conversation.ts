@@ -1,0 +1,98 @@
+import type { Approval } from './approval.js';
+
+export type ConversationStatus = 'idle' | 'running' | 'waiting-for-approval' | 'waiting-for-answer';
+
+/** How a turn ended, or what it waits for. */
+export type TurnStatus =
+  'completed' | 'waiting-for-approval' | 'waiting-for-answer' | 'cancelled' | 'failed';
+
+export type ToolCallStatus =
+  | 'running'
+  | 'succeeded'
+  | 'failed'
+  | 'awaiting-approval'
+  | 'rejected'
+  | 'not-executed'
+  | 'unknown';
+
+export interface TextPart {
+  type: 'text';
+  text: string;
+}
+
+export interface ToolCallPart {
+  type: 'tool-call';
+  invocationId: string;
+  toolId: string;
+  toolVersion: number;
+  displayName: string;
+  /** At most 2,000 characters of JSON, or `[redacted]`. */
+  argumentsPreview: string;
+  status: ToolCallStatus;
+  resultPreview: string | null;
+  resultCode: string | null;
+}
+
+/** Follows the tool call that it is about. An edited call has several, oldest first. */
+export interface ApprovalPart extends Approval {
+  type: 'approval';
+}
+
+/** Later releases add part types: ignore those that you do not know. */
+export type Part = TextPart | ToolCallPart | ApprovalPart;
+
+export interface Message {
+  id: string;
+  /** Its place in the conversation, from 1. */
+  sequence: number;
+  role: 'user' | 'assistant' | 'application';
+  createdAt: string;
+  parts: Part[];
+  /** Of a user message. */
+  authorKind?: 'person' | 'trigger';
+  authorActorId?: string;
+  /** Of an assistant message: its turn's. */
+  status?: TurnStatus | 'running';
+  errorCode?: string;
+}
+
+/** A conversation as a list shows it. */
+export interface ConversationSummary {
+  id: string;
+  kind: 'chat' | 'thread';
+  agentId: string;
+  agentVersion: number;
+  /** `null` until the first message gives it one. */
+  title: string | null;
+  createdAt: string;
+  updatedAt: string;
+  status: ConversationStatus;
+}
+
+export interface Conversation extends ConversationSummary {
+  /** At most 100, oldest first. */
+  messages: Message[];
+  hasOlderMessages: boolean;
+  pendingApproval: Approval | null;
+}
+
+export interface CreateConversationRequest {
+  agentId: string;
+  title?: string;
+}
+
+/** What the person is looking at. Excess is trimmed, and what is malformed is left out. */
+export interface ClientContext {
+  route: string;
+  title?: string;
+  entities?: { type: string; id: string; label?: string }[];
+}
+
+export interface SendMessageRequest {
+  text: string;
+  /** Chosen by the client, so that sending the same message again is refused, not repeated. */
+  clientMessageId: string;
+  clientContext?: ClientContext;
+  /** What becomes of the turn when the client goes away. The default is `cancel`. */
+  onDisconnect?: 'cancel' | 'continue';
+}

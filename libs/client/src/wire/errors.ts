@@ -1,0 +1,61 @@
+/** Why a request was refused. */
+export type RefusalCode =
+  | 'assistant-unauthenticated'
+  | 'assistant-forbidden'
+  | 'assistant-validation'
+  | 'assistant-payload-too-large'
+  | 'assistant-route-not-found'
+  | 'assistant-request-refused'
+  | 'assistant-storage-unavailable'
+  | 'assistant-internal-error'
+  | 'assistant-agent-not-found'
+  | 'assistant-agent-forbidden'
+  | 'assistant-conversation-not-found'
+  | 'assistant-conversation-busy'
+  | 'assistant-message-invalid'
+  | 'assistant-message-too-long'
+  | 'assistant-message-duplicate'
+  | 'assistant-too-many-turns'
+  | 'assistant-approval-not-found'
+  | 'assistant-approval-expired'
+  | 'assistant-approval-not-pending'
+  | 'assistant-proposal-hash-mismatch';
+
+/** The `errorCode` of a turn and of its message. */
+export type TurnErrorCode =
+  | 'assistant-turn-timeout'
+  | 'assistant-model-unavailable'
+  | 'assistant-model-refused'
+  | 'assistant-budget-exhausted'
+  | 'assistant-tool-call-limit-reached'
+  | 'assistant-answer-too-long'
+  | 'assistant-approval-expired'
+  | 'assistant-storage-unavailable'
+  | 'assistant-internal-error';
+
+/** The library's own values for a call's `resultCode`. A tool may add codes of its own. */
+export type ToolResultCode =
+  | 'ai-tool-not-authorized'
+  | 'ai-tool-invalid-arguments'
+  | 'ai-tool-failed'
+  | 'ai-tool-timeout'
+  | 'ai-tool-outcome-unknown'
+  | 'assistant-approval-rejected'
+  | 'assistant-approval-expired'
+  | 'assistant-approval-stale'
+  | 'assistant-actor-unavailable'
+  | 'assistant-budget-exhausted'
+  | 'assistant-tool-call-limit-reached'
+  | 'assistant-turn-interrupted';
+
+export type FieldError = 'required' | 'invalid' | 'too-long' | 'not-found' | 'not-allowed';
+
+export interface ErrorBody {
+  code: RefusalCode | (string & {});
+  /** `nh-assistant.errors.<code>`, for a translation table. */
+  messageKey: string;
+  /** One English sentence that names the cause. */
+  message: string;
+  /** By field. One of an edit's arguments is named `arguments.<path>`. */
+  errors?: Record<string, FieldError[]>;
+}

@@ -1,0 +1,42 @@
+import type { Approval } from './approval.js';
+import type { ToolCallPart, TurnStatus } from './conversation.js';
+import type { ErrorBody } from './errors.js';
+
+/** Of the whole turn so far, pauses included. */
+export interface TurnUsage {
+  inputTokens: number;
+  outputTokens: number;
+  toolCalls: number;
+}
+
+/** The data of each event of a turn's stream, by the event's name. */
+export interface TurnEventData {
+  /** Opens every stream. After a decision it repeats the ids, and the same message goes on. */
+  'turn.started': { turnId: string; userMessageId: string; assistantMessageId: string };
+  'message.delta': { messageId: string; text: string };
+  'tool.started': Pick<
+    ToolCallPart,
+    'invocationId' | 'toolId' | 'toolVersion' | 'displayName' | 'argumentsPreview'
+  >;
+  'tool.completed': Pick<ToolCallPart, 'invocationId' | 'status' | 'resultCode' | 'resultPreview'>;
+  /** Comes instead of `tool.completed` when the call has to wait. */
+  'approval.required': Approval;
+  /**
+   * An approval has a new status, or an edit has made a new one. One that is `approved` puts its
+   * call back to `running`, with the approval's `argumentsPreview`.
+   */
+  'approval.updated': Approval;
+  'turn.completed': {
+    turnId: string;
+    status: TurnStatus;
+    usage: TurnUsage;
+    errorCode: string | null;
+  };
+  /** Ends the stream when the turn's end could not be recorded. */
+  error: ErrorBody;
+}
+
+/** Later releases add events: ignore those that you do not know. */
+export type TurnEvent = {
+  [Type in keyof TurnEventData]: { type: Type; data: TurnEventData[Type] };
+}[keyof TurnEventData];

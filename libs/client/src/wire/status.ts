@@ -1,0 +1,18 @@
+export interface AgentSummary {
+  id: string;
+  version: number;
+  displayName: string;
+  description: string | null;
+  /** Whether it has a tool that changes something. */
+  canMutate: boolean;
+}
+
+export type AssistantStatus =
+  | { enabled: false; agents: [] }
+  | {
+      enabled: true;
+      agents: AgentSummary[];
+      limits: { maxMessageChars: number; maxToolCallsPerTurn: number };
+      canAdminister: boolean;
+      hubPath: string;
+    };
