@@ -1,0 +1,103 @@
+import { applyToParts } from './part-reducer.js';
+import type { Conversation, Message, TurnEvent, TurnEventData } from './wire/index.js';
+
+/** Stands for the id of a person's message until `turn.started` brings the real one. */
+const UNCONFIRMED_ID = 'unconfirmed';
+
+/**
+ * Adds the person's own message, which the stream does not repeat. Call it before folding the
+ * events of the turn that the message starts.
+ */
+export function addUserMessage(
+  conversation: Conversation,
+  message: { text: string; authorActorId?: string },
+): Conversation {
+  const { text, ...author } = message;
+  return append(conversation, {
+    id: UNCONFIRMED_ID,
+    role: 'user',
+    parts: [{ type: 'text', text }],
+    authorKind: 'person',
+    ...author,
+  });
+}
+
+/**
+ * The conversation after one event of its turn. Messages and parts that the event does not touch
+ * keep their identity, and an event that changes nothing gives back `conversation` itself.
+ *
+ * @example
+ * conversation = addUserMessage(conversation, { text });
+ * for await (const event of turn) conversation = applyTurnEvent(conversation, event);
+ */
+export function applyTurnEvent(conversation: Conversation, event: TurnEvent): Conversation {
+  if (event.type === 'turn.started') return startTurn(conversation, event.data);
+  if (event.type === 'turn.completed') return endTurn(conversation, event.data);
+
+  const next = updateAnswer(conversation, (answer) => {
+    const parts = applyToParts(answer.parts, event);
+    return parts === answer.parts ? answer : { ...answer, parts };
+  });
+  if (event.type !== 'approval.required' && event.type !== 'approval.updated') return next;
+  if (event.data.status === 'pending') return { ...next, pendingApproval: event.data };
+  const wasPending = next.pendingApproval?.approvalId === event.data.approvalId;
+  return wasPending ? { ...next, pendingApproval: null } : next;
+}
+
+function startTurn(conversation: Conversation, ids: TurnEventData['turn.started']): Conversation {
+  const messages = conversation.messages.map((message): Message => {
+    if (message.id === UNCONFIRMED_ID) return { ...message, id: ids.userMessageId };
+    return message.id === ids.assistantMessageId ? { ...message, status: 'running' } : message;
+  });
+  const started: Conversation = {
+    ...conversation,
+    messages,
+    status: 'running',
+    pendingApproval: null,
+  };
+  const isResumed = messages.some((message) => message.id === ids.assistantMessageId);
+  if (isResumed) return started;
+  return append(started, {
+    id: ids.assistantMessageId,
+    role: 'assistant',
+    parts: [],
+    status: 'running',
+  });
+}
+
+function endTurn(conversation: Conversation, end: TurnEventData['turn.completed']): Conversation {
+  const { status, errorCode } = end;
+  const isPaused = status === 'waiting-for-approval' || status === 'waiting-for-answer';
+  return {
+    ...updateAnswer(conversation, (answer) => ({
+      ...answer,
+      status,
+      ...(errorCode !== null && { errorCode }),
+    })),
+    status: isPaused ? status : 'idle',
+    pendingApproval: isPaused ? conversation.pendingApproval : null,
+  };
+}
+
+/** A conversation has one turn at a time, so its events are about the last assistant message. */
+function updateAnswer(
+  conversation: Conversation,
+  update: (answer: Message) => Message,
+): Conversation {
+  const index = conversation.messages.findLastIndex((message) => message.role === 'assistant');
+  const answer = conversation.messages[index];
+  if (!answer) return conversation;
+  const updated = update(answer);
+  if (updated === answer) return conversation;
+  return { ...conversation, messages: conversation.messages.with(index, updated) };
+}
+
+/** The stream carries no times and a reducer reads no clock, so `createdAt` is the last one known. */
+function append(
+  conversation: Conversation,
+  message: Omit<Message, 'sequence' | 'createdAt'>,
+): Conversation {
+  const sequence = (conversation.messages.at(-1)?.sequence ?? 0) + 1;
+  const added: Message = { ...message, sequence, createdAt: conversation.updatedAt };
+  return { ...conversation, messages: [...conversation.messages, added] };
+}

@@ -1,0 +1,65 @@
+import type { Approval, Part, ToolCallPart, TurnEvent } from './wire/index.js';
+
+/** The parts of the turn's message after `event`: the same array when it does not touch them. */
+export function applyToParts(parts: Part[], event: TurnEvent): Part[] {
+  switch (event.type) {
+    case 'message.delta':
+      return appendText(parts, event.data.text);
+    case 'tool.started': {
+      const call: ToolCallPart = {
+        type: 'tool-call',
+        ...event.data,
+        status: 'running',
+        resultPreview: null,
+        resultCode: null,
+      };
+      const isKnown = parts.some((part) => isCall(part, call.invocationId));
+      return isKnown ? updateCall(parts, call) : [...parts, call];
+    }
+    case 'tool.completed':
+      return updateCall(parts, event.data);
+    case 'approval.required':
+    case 'approval.updated':
+      return followApproval(putApproval(parts, event.data), event.data);
+    default:
+      return parts;
+  }
+}
+
+function appendText(parts: Part[], text: string): Part[] {
+  if (text === '') return parts;
+  const last = parts.at(-1);
+  return last?.type === 'text'
+    ? parts.with(-1, { type: 'text', text: last.text + text })
+    : [...parts, { type: 'text', text }];
+}
+
+function putApproval(parts: Part[], approval: Approval): Part[] {
+  const added: Part = { type: 'approval', ...approval };
+  const index = parts.findIndex(
+    (part) => part.type === 'approval' && part.approvalId === approval.approvalId,
+  );
+  if (index >= 0) return parts.with(index, added);
+  const lastOfCall = parts.findLastIndex(
+    (part) => 'invocationId' in part && part.invocationId === approval.invocationId,
+  );
+  return parts.toSpliced(lastOfCall >= 0 ? lastOfCall + 1 : parts.length, 0, added);
+}
+
+function followApproval(parts: Part[], approval: Approval): Part[] {
+  const { invocationId, argumentsPreview, status } = approval;
+  if (status !== 'pending' && status !== 'approved') return parts;
+  const callStatus = status === 'pending' ? 'awaiting-approval' : 'running';
+  return updateCall(parts, { invocationId, argumentsPreview, status: callStatus });
+}
+
+function updateCall(
+  parts: Part[],
+  change: Partial<ToolCallPart> & { invocationId: string },
+): Part[] {
+  return parts.map((part) => (isCall(part, change.invocationId) ? { ...part, ...change } : part));
+}
+
+function isCall(part: Part, invocationId: string): part is ToolCallPart {
+  return part.type === 'tool-call' && part.invocationId === invocationId;
+}

@@ -1,0 +1,106 @@
+import { AssistantClientError, clientError } from './assistant-client-error.js';
+import type { ErrorBody } from './wire/index.js';
+
+/** A function is asked before every request. */
+type Supplied = string | (() => string | undefined | Promise<string | undefined>);
+
+export interface AssistantClientOptions {
+  /** Where the assistant's routes are, such as `https://example.com/api/assistant`. */
+  baseUrl: string;
+  /** Sent as a bearer token. */
+  token?: Supplied;
+  /** The division that the person is working in. */
+  activeDivisionId?: Supplied;
+  /** Sent as `Accept-Language`. */
+  locale?: Supplied;
+  /** Replaces the global `fetch`, for instance to send cookies to another origin. */
+  fetch?: (url: string, init: RequestInit) => Promise<Response>;
+}
+
+export interface RequestOptions {
+  signal?: AbortSignal;
+}
+
+interface Call extends RequestOptions {
+  query?: Record<string, string | number | undefined>;
+  body?: object;
+  accept?: string;
+}
+
+type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+
+/** Makes authenticated requests, and turns whatever is not a success into the one error class. */
+export class Transport {
+  constructor(private readonly options: AssistantClientOptions) {}
+
+  async json<Answer>(method: Method, path: string, call: Call = {}): Promise<Answer> {
+    const response = await this.request(method, path, call);
+    try {
+      return (await response.json()) as Answer;
+    } catch (cause) {
+      call.signal?.throwIfAborted();
+      throw clientError('assistant-unexpected-response', response.status, cause);
+    }
+  }
+
+  async withoutAnswer(method: Method, path: string, call: Call = {}): Promise<void> {
+    const response = await this.request(method, path, call);
+    // Node keeps the connection busy until the body is dealt with.
+    await response.body?.cancel();
+  }
+
+  async request(method: Method, path: string, call: Call): Promise<Response> {
+    const { fetch: send = fetch } = this.options;
+    const init: RequestInit = {
+      method,
+      headers: await this.headers(call),
+      body: call.body && JSON.stringify(call.body),
+      signal: call.signal,
+    };
+    let response: Response;
+    try {
+      response = await send(this.url(path, call.query), init);
+    } catch (cause) {
+      call.signal?.throwIfAborted();
+      throw clientError('assistant-unreachable', 0, cause);
+    }
+    if (response.ok) return response;
+    const body: unknown = await response.json().catch(() => undefined);
+    throw isErrorBody(body)
+      ? new AssistantClientError(response.status, body)
+      : clientError('assistant-unexpected-response', response.status);
+  }
+
+  private url(path: string, query: Call['query'] = {}): string {
+    const parameters = new URLSearchParams();
+    for (const [name, value] of Object.entries(query)) {
+      if (value !== undefined && value !== '') parameters.set(name, String(value));
+    }
+    const search = parameters.toString();
+    return `${this.options.baseUrl.replace(/\/$/, '')}/${path}${search && `?${search}`}`;
+  }
+
+  private async headers(call: Call): Promise<Record<string, string>> {
+    const [token, divisionId, locale] = await Promise.all([
+      resolve(this.options.token),
+      resolve(this.options.activeDivisionId),
+      resolve(this.options.locale),
+    ]);
+    return {
+      Accept: call.accept ?? 'application/json',
+      ...(call.body && { 'Content-Type': 'application/json' }),
+      ...(token && { Authorization: `Bearer ${token}` }),
+      ...(divisionId && { 'X-NH-ActiveDivisionId': divisionId }),
+      ...(locale && { 'Accept-Language': locale }),
+    };
+  }
+}
+
+async function resolve(value: Supplied | undefined): Promise<string | undefined> {
+  return typeof value === 'function' ? value() : value;
+}
+
+function isErrorBody(body: unknown): body is ErrorBody {
+  const { code, message } = (body ?? {}) as Partial<ErrorBody>;
+  return typeof code === 'string' && typeof message === 'string';
+}
