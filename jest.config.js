@@ -2,6 +2,8 @@ export default {
   roots: ['<rootDir>/libs', '<rootDir>/apps', '<rootDir>/test'],
   testRegex: '\\.(spec|e2e-spec)\\.tsx?$',
   testTimeout: 60_000,
+  globalSetup: '<rootDir>/test/support/postgres-server/global-setup.js',
+  globalTeardown: '<rootDir>/test/support/postgres-server/global-teardown.js',
   extensionsToTreatAsEsm: ['.ts', '.tsx'],
   moduleNameMapper: {
     '^nest-assistant$': '<rootDir>/libs/assistant/src/index.ts',

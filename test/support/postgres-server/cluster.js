@@ -1,0 +1,100 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { chownSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+
+const PORT_ATTEMPTS = 5;
+const SETTINGS = {
+  listen_addresses: '127.0.0.1',
+  unix_socket_directories: '',
+  max_connections: 400,
+  fsync: 'off',
+  full_page_writes: 'off',
+  // Shared memory in files goes away with the folder, however the server ends.
+  dynamic_shared_memory_type: 'mmap',
+};
+
+/** Creates a cluster in the empty `folder` and resolves once it accepts connections. */
+export async function startCluster(binaries, folder) {
+  const account = unprivilegedAccount();
+  if (account) chownSync(folder, account.uid, account.gid);
+  const options = { ...account, cwd: folder, env: { ...process.env, LC_ALL: 'C' } };
+  const password = initialise(binaries, options);
+
+  // Another process may take a free port before the server binds it.
+  for (let attempt = 1; ; attempt++) {
+    const port = await freePort();
+    try {
+      const stop = await listen(binaries, port, options);
+      return { url: `postgres://postgres:${password}@127.0.0.1:${port}/postgres`, stop };
+    } catch (error) {
+      if (attempt === PORT_ATTEMPTS) throw error;
+    }
+  }
+}
+
+function unprivilegedAccount() {
+  if (process.getuid?.() !== 0) return undefined;
+  for (const name of ['postgres', 'nobody']) {
+    const [uid, gid] = ['-u', '-g'].map((flag) => Number(spawnSync('id', [flag, name]).stdout));
+    if (uid) return { uid, gid };
+  }
+  throw new Error('PostgreSQL does not run as root, and there is no postgres or nobody account.');
+}
+
+function initialise(binaries, options) {
+  const password = randomUUID();
+  writeFileSync(join(options.cwd, 'password'), password);
+  const { status, error, stderr } = spawnSync(
+    join(binaries, 'initdb'),
+    [
+      '-D',
+      'data',
+      '-U',
+      'postgres',
+      '-E',
+      'UTF8',
+      '-A',
+      'scram-sha-256',
+      '--pwfile=password',
+      '-N',
+    ],
+    options,
+  );
+  if (status !== 0) throw new Error(`initdb failed: ${error?.message ?? stderr}`);
+  return password;
+}
+
+async function freePort() {
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address();
+  await once(probe.close(), 'close');
+  return port;
+}
+
+function listen(binaries, port, options) {
+  const settings = Object.entries({ ...SETTINGS, port }).map(([key, value]) => `--${key}=${value}`);
+  const server = spawn(join(binaries, 'postgres'), ['-D', 'data', ...settings], {
+    ...options,
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
+  const closed = new Promise((resolve) => server.once('close', resolve));
+  const stop = async () => {
+    server.kill('SIGQUIT');
+    await closed;
+  };
+
+  return new Promise((resolve, reject) => {
+    const log = [];
+    createInterface(server.stderr).on('line', (line) => {
+      log.push(line);
+      if (line.includes('ready to accept connections')) resolve(stop);
+    });
+    server.once('error', reject);
+    void closed.then(() => reject(new Error(`PostgreSQL did not start:\n${log.join('\n')}`)));
+  });
+}
