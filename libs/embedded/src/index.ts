@@ -1,0 +1,1 @@
+export { embeddedStorage, type EmbeddedStorage } from './embedded-storage.js';
