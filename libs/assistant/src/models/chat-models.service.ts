@@ -1,0 +1,47 @@
+import { Injectable } from '@nestjs/common';
+import type { ChatModel, ChatProfile, ModelPrice } from '../core/chat-profile.js';
+import type { StartupProblems } from '../core/startup-problems.js';
+import type { ModelReply, ModelRequest, UsageEstimate } from './model-call.js';
+import { loadModel } from './model-loader.js';
+import { ProviderModel } from './provider-model.js';
+import { estimateUsage, settleUsage } from './usage.js';
+
+interface LoadedProfile {
+  /** In the order in which they are tried. */
+  models: ProviderModel[];
+  price: ModelPrice | undefined;
+}
+
+/** The models of the host's chat profiles, behind one call that hides how providers differ. */
+@Injectable()
+export class ChatModels {
+  private readonly profiles = new Map<string, LoadedProfile>();
+
+  async load(profiles: Record<string, ChatProfile>, problems: StartupProblems): Promise<void> {
+    for (const [name, { model, fallback, price }] of Object.entries(profiles)) {
+      const models: ProviderModel[] = [];
+      const add = async (where: string, source: ChatModel): Promise<void> => {
+        const loaded = await loadModel(source);
+        if ('problem' in loaded) problems.add(where, loaded.problem);
+        else models.push(new ProviderModel(where, loaded.model));
+      };
+      await add(`chatProfiles.${name}.model`, model);
+      if (fallback !== undefined) await add(`chatProfiles.${name}.fallback`, fallback);
+      this.profiles.set(name, { models, price });
+    }
+  }
+
+  estimate(request: ModelRequest): UsageEstimate {
+    return estimateUsage(request, this.profiles.get(request.profile)?.price);
+  }
+
+  /** Never throws: whatever goes wrong is an outcome. */
+  async call(request: ModelRequest): Promise<ModelReply> {
+    const { models = [], price } = this.profiles.get(request.profile) ?? {};
+    for (const model of models) {
+      const result = await model.ask(request);
+      if (result) return { ...result.ending, usage: settleUsage(request, result.output, price) };
+    }
+    return { outcome: 'unavailable', usage: settleUsage(request, { chars: 0 }, price) };
+  }
+}

@@ -1,0 +1,117 @@
+import { _mergeDicts, type AIMessageChunk, type BaseMessage } from '@langchain/core/messages';
+import { isRecord } from '../../core/json.js';
+import { propertyOf } from '../langchain-model.js';
+import type { ReplyDraft } from '../reply-draft.js';
+import { ContentBlocks, type Block } from './content-blocks.js';
+import type { LangChainNative } from './langchain-messages.js';
+
+type Fields = Record<string, unknown>;
+
+export interface Generation {
+  message: BaseMessage;
+  generationInfo?: Fields | undefined;
+}
+
+/** Reads LangChain's chunks, or one whole message, into a draft. */
+export class MessageReader {
+  private readonly blocks = new ContentBlocks();
+  private readonly kwargs: Fields[] = [];
+  private wholeCalls = 0;
+
+  constructor(private readonly draft: ReplyDraft) {}
+
+  read({ message, generationInfo }: Generation): void {
+    const { content } = message;
+    if (typeof content === 'string') this.draft.addText(content);
+    else for (const block of content) this.readBlock(block);
+    this.readCalls(message);
+    this.readKwargs(message.additional_kwargs);
+    this.readUsage(message);
+    this.readMetadata(message.response_metadata);
+    if (generationInfo) this.readMetadata(generationInfo);
+  }
+
+  end(): void {
+    const native: LangChainNative = this.draft.native;
+    if (!this.draft.calls.isEmpty) {
+      native.blocks = this.blocks.worthKeeping();
+      native.kwargs = this.kwargs.reduce((all, next) => _mergeDicts(all, next) ?? all, {});
+    }
+  }
+
+  private readBlock(block: Block): void {
+    this.blocks.add(block);
+    const reasoning = block.thinking ?? block.reasoning ?? (block.thought ? block.text : undefined);
+    if (typeof reasoning === 'string') this.draft.countReasoning(reasoning);
+    else if (block.type === 'refusal') this.draft.isRefusal = true;
+    else if (block.type === 'text' && typeof block.text === 'string') {
+      this.draft.addText(block.text);
+    }
+  }
+
+  /** A chunk's `tool_calls` are a lenient parse of its fragments, and are read only without them. */
+  private readCalls(message: Partial<Pick<AIMessageChunk, CallFields>> & object): void {
+    if (message.tool_call_chunks?.length) {
+      for (const fragment of message.tool_call_chunks) this.draft.addCallFragment(fragment);
+      return;
+    }
+    for (const { id, name, args } of message.tool_calls ?? []) {
+      this.addWholeCall(id, name, JSON.stringify(args));
+    }
+    for (const { id, name, args } of message.invalid_tool_calls ?? []) {
+      this.addWholeCall(id, name, args);
+    }
+  }
+
+  /** Negative positions, which no fragment has, keep whole calls apart even without ids. */
+  private addWholeCall(id?: string, name?: string, args?: string): void {
+    this.draft.addCallFragment({ index: -++this.wholeCalls, id, name, args });
+  }
+
+  private readKwargs({ tool_calls: _fragments, ...kwargs }: Fields): void {
+    if (Object.keys(kwargs).length === 0) return;
+    this.kwargs.push(kwargs);
+    if (kwargs.refusal) this.draft.isRefusal = true;
+    if (typeof kwargs.reasoning_content === 'string') {
+      this.draft.countReasoning(kwargs.reasoning_content);
+    }
+    this.readMetadata(kwargs);
+  }
+
+  /** By LangChain's convention, the figures of a reply's chunks add up. */
+  private readUsage({
+    usage_metadata: usage,
+  }: Partial<Pick<AIMessageChunk, 'usage_metadata'>> & object): void {
+    if (!usage) return;
+    const total = (this.draft.usage ??= { input: 0, output: 0, cachedInput: 0 });
+    total.input += usage.input_tokens;
+    total.output += usage.output_tokens;
+    total.cachedInput += usage.input_token_details?.cache_read ?? 0;
+  }
+
+  private readMetadata(fields: Fields): void {
+    const reason = finishReasonIn(fields);
+    if (typeof reason === 'string' && reason !== '') this.draft.finishReason = reason;
+    if (fields.object === 'response' && Array.isArray(fields.output)) {
+      const native: LangChainNative = this.draft.native;
+      native.output = fields.output.filter(isRecord);
+    }
+  }
+}
+
+type CallFields = 'tool_call_chunks' | 'tool_calls' | 'invalid_tool_calls';
+
+/** Each provider package has its own place for it. */
+function finishReasonIn(fields: Fields): unknown {
+  if (fields.object === 'response') {
+    return propertyOf(fields.incomplete_details, 'reason') ?? fields.status;
+  }
+  return (
+    fields.finish_reason ??
+    fields.finishReason ??
+    fields.stop_reason ??
+    fields.stopReason ??
+    fields.done_reason ??
+    propertyOf(fields.messageStop, 'stopReason')
+  );
+}

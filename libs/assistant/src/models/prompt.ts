@@ -1,0 +1,92 @@
+import { createHash } from 'node:crypto';
+import { isRecord, type JsonObject } from '../core/json.js';
+import { cleanText, toCleanJson } from '../core/text.js';
+import type { ModelRequest, ModelStep, RequestedCall, ToolResultEntry } from './model-call.js';
+import { unpackNative, type NativeParts } from './native.js';
+
+export interface PromptCall {
+  id: string;
+  name: string;
+  input: JsonObject;
+}
+
+export interface PromptStep {
+  role: 'step';
+  /** Empty, or more than white space. */
+  text: string;
+  calls: PromptCall[];
+  native: NativeParts;
+}
+
+export type PromptEntry =
+  { role: 'user' | 'assistant'; text: string } | PromptStep | ToolResultEntry;
+
+/** A request that every provider accepts, whatever this model or another one wrote before. */
+export interface Prompt {
+  instructions: string;
+  context: string;
+  entries: PromptEntry[];
+  mayCallTools: boolean;
+}
+
+const PORTABLE_CALL_ID = /^[\w-]{1,40}$/;
+const MAX_NAME_CHARS = 64;
+
+export function toPrompt(request: ModelRequest, origin: string): Prompt {
+  const entries: PromptEntry[] = [];
+  const sentIds = new Map<string, string>();
+  for (const entry of request.transcript) {
+    const text = unlessBlank(entry.text);
+    if (entry.role === 'tool') {
+      entries.push({ ...entry, text, callId: sentIds.get(entry.callId) ?? entry.callId });
+    } else if (entry.role === 'step' && entry.calls.length > 0) {
+      entries.push(toPromptStep({ ...entry, text }, origin, sentIds));
+    } else if (text !== '') {
+      entries.push({ role: entry.role === 'user' ? 'user' : 'assistant', text });
+    }
+  }
+  return {
+    instructions: unlessBlank(request.instructions),
+    context: unlessBlank(request.context),
+    entries,
+    mayCallTools: request.mayCallTools,
+  };
+}
+
+export function systemText({ instructions, context }: Prompt): string {
+  return instructions && context ? `${instructions}\n\n${context}` : instructions || context;
+}
+
+export function unlessBlank(text: string): string {
+  const clean = cleanText(text);
+  return /\S/.test(clean) ? clean : '';
+}
+
+function toPromptStep(step: ModelStep, origin: string, sentIds: Map<string, string>): PromptStep {
+  const native = unpackNative(step.native, origin);
+  const calls = step.calls.map((call) => {
+    const id = native ? call.callId : portableId(call.callId);
+    sentIds.set(call.callId, id);
+    return { id, name: validName(call.name), input: inputOf(call) };
+  });
+  return { role: 'step', text: step.text, calls, native: native ?? {} };
+}
+
+function portableId(id: string): string {
+  if (PORTABLE_CALL_ID.test(id)) return id;
+  return `call_${createHash('sha256').update(id).digest('hex').slice(0, 32)}`;
+}
+
+function validName(name: string): string {
+  return name.replace(/[^\w-]/g, '_').slice(0, MAX_NAME_CHARS) || 'unnamed';
+}
+
+/** Providers refuse a history with broken arguments. The call's result says what was wrong. */
+function inputOf({ argumentsText }: RequestedCall): JsonObject {
+  try {
+    const input = toCleanJson(JSON.parse(argumentsText));
+    return isRecord(input) ? input : {};
+  } catch {
+    return {};
+  }
+}

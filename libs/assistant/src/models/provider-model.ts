@@ -1,0 +1,89 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { BaseChatModel } from '@langchain/core/language_models/chat_models';
+import { Logger } from '@nestjs/common';
+import { DriverCache } from './drivers/driver-cache.js';
+import { isAnthropic, isOpenAi, propertyOf } from './langchain-model.js';
+import type { ModelRequest, ToolOffer } from './model-call.js';
+import { toPrompt } from './prompt.js';
+import { classifyFailure, describeFailure } from './provider-failure.js';
+import { RefusedTools } from './refused-tools.js';
+import { ReplyDraft, type Ending } from './reply-draft.js';
+import { retryDelayMs } from './retry-delay.js';
+import { untilAborted } from './until-aborted.js';
+import type { ModelOutput } from './usage.js';
+
+export interface ModelResult {
+  ending: Ending;
+  output: ModelOutput;
+}
+
+/** One model of a profile: asks it, asks again where that may help, and learns its habits. */
+export class ProviderModel {
+  private readonly logger = new Logger('ChatModels');
+  private readonly drivers: DriverCache;
+  private readonly refusedTools: RefusedTools;
+  /** Stored with each step, since only the model that wrote a signature accepts it. */
+  private readonly origin: string;
+  /** Some models never say why they stop. One that does, and then does not, was cut short. */
+  private givesFinishReasons: boolean;
+
+  /** `label` is the option that names this model, for the log. */
+  constructor(
+    private readonly label: string,
+    model: BaseChatModel,
+  ) {
+    const name = propertyOf(model, 'model');
+    this.origin = `${model._llmType()}:${typeof name === 'string' ? name : ''}`;
+    this.drivers = new DriverCache(model);
+    this.refusedTools = new RefusedTools((toolId) => {
+      this.logger.warn(`${label} does not accept the schema of tool ${toolId}, which is left out.`);
+    });
+    this.givesFinishReasons = isOpenAi(model) || isAnthropic(model);
+  }
+
+  /** Answers `undefined` when the model stayed out of reach, so that another may be asked. */
+  async ask(request: ModelRequest): Promise<ModelResult | undefined> {
+    let failures = 0;
+    while (!request.signal.aborted) {
+      const tools = this.refusedTools.without(request.tools);
+      const draft = new ReplyDraft(request.onText);
+      const endWith = (ending: Ending): ModelResult => ({ ending, output: draft.output });
+      try {
+        return endWith(await this.attempt(request, tools, draft));
+      } catch (error) {
+        const failure = classifyFailure(error, tools);
+        if (failure.kind === 'filtered') return endWith({ outcome: 'refused' });
+        if (failure.kind === 'refused-tool' && !draft.hasUpdates) {
+          this.refusedTools.add(failure.tool);
+          continue;
+        }
+        this.logger.warn(`${this.label} failed: ${describeFailure(error)}.`);
+        if (failure.kind !== 'transient' || draft.hasUpdates) {
+          return endWith({ outcome: 'unavailable' });
+        }
+        const delayMs = retryDelayMs(++failures, failure.retryAfterMs);
+        if (delayMs === undefined) return undefined;
+        await untilAborted(request.signal, (signal) => sleep(delayMs, undefined, { signal }));
+      }
+    }
+    return { ending: { outcome: 'aborted' }, output: { chars: 0 } };
+  }
+
+  private async attempt(
+    request: ModelRequest,
+    tools: readonly ToolOffer[],
+    draft: ReplyDraft,
+  ): Promise<Ending> {
+    const driver = this.drivers.for(tools);
+    const prompt = toPrompt(request, this.origin);
+    await untilAborted(request.signal, (signal) => driver.send(prompt, draft, signal));
+    if (request.signal.aborted) return { outcome: 'aborted' };
+
+    if (draft.finishReason !== undefined) this.givesFinishReasons = true;
+    else if (driver.streams && this.givesFinishReasons) {
+      this.logger.warn(`${this.label} failed: its stream ended without a finish reason.`);
+      return { outcome: 'unavailable' };
+    }
+    return draft.finish(request, this.origin);
+  }
+}

@@ -1,0 +1,84 @@
+import type { ModelPrice } from '../core/chat-profile.js';
+import type {
+  ModelRequest,
+  ModelUsage,
+  ToolOffer,
+  TranscriptEntry,
+  UsageEstimate,
+} from './model-call.js';
+
+const CHARS_PER_TOKEN = 4;
+const TOKENS_AROUND_A_MESSAGE = 4;
+const TOKENS_IN_AN_ORDINARY_ANSWER = 500;
+
+export interface TokenCounts {
+  input: number;
+  output: number;
+  /** The part of `input` that was read from the provider's cache. */
+  cachedInput: number;
+}
+
+/** What a call produced, however it ended. */
+export interface ModelOutput {
+  chars: number;
+  reported?: TokenCounts;
+}
+
+const charsByTool = new WeakMap<ToolOffer, number>();
+
+export function estimateUsage(request: ModelRequest, price?: ModelPrice): UsageEstimate {
+  const input = promptTokens(request);
+  return {
+    least: priced({ input, output: 0, cachedInput: 0 }, price),
+    expected: priced({ input, output: TOKENS_IN_AN_ORDINARY_ANSWER, cachedInput: 0 }, price),
+  };
+}
+
+/** Servers that do not count report zeros, so a zero is estimated like a missing figure. */
+export function settleUsage(
+  request: ModelRequest,
+  { chars, reported }: ModelOutput,
+  price?: ModelPrice,
+): ModelUsage {
+  const input = count(reported?.input) || promptTokens(request);
+  const output = count(reported?.output) || Math.max(1, Math.ceil(chars / CHARS_PER_TOKEN));
+  const cachedInput = Math.min(count(reported?.cachedInput), input);
+  return priced({ input, output, cachedInput }, price);
+}
+
+function count(reported = 0): number {
+  return Number.isFinite(reported) && reported > 0 ? Math.ceil(reported) : 0;
+}
+
+function priced({ input, output, cachedInput }: TokenCounts, price?: ModelPrice): ModelUsage {
+  const perMillion = price
+    ? (input - cachedInput) * price.input +
+      cachedInput * (price.cachedInput ?? price.input) +
+      output * price.output
+    : 0;
+  return { inputTokens: input, outputTokens: output, cost: perMillion / 1_000_000 };
+}
+
+function promptTokens({ instructions, context, transcript, tools }: ModelRequest): number {
+  let chars = instructions.length + context.length;
+  for (const entry of transcript) chars += entryChars(entry);
+  for (const tool of tools) chars += toolChars(tool);
+  return Math.ceil(chars / CHARS_PER_TOKEN) + (transcript.length + 1) * TOKENS_AROUND_A_MESSAGE;
+}
+
+function entryChars(entry: TranscriptEntry): number {
+  if (entry.role !== 'step') return entry.text.length;
+  return entry.calls.reduce(
+    (chars, call) => chars + call.name.length + call.argumentsText.length,
+    entry.text.length,
+  );
+}
+
+function toolChars(tool: ToolOffer): number {
+  let chars = charsByTool.get(tool);
+  if (chars === undefined) {
+    chars = tool.name.length + tool.description.length + JSON.stringify(tool.parameters).length;
+    charsByTool.set(tool, chars);
+  }
+  return chars;
+}
