@@ -94,6 +94,14 @@ describe('embedded storage in memory', () => {
       expect(await valueOf(b, 'SELECT count(*)::int FROM unfinished')).toBe(0);
     });
 
+    it('ends the connection whose query overflows the stack, and serves the others', async () => {
+      const [a, b] = await two();
+      const ended = new Promise((resolve) => a.on('error', () => undefined).on('end', resolve));
+      await expect(a.query("SELECT repeat('[', 1000000)::jsonb")).rejects.toThrow('too deep');
+      await ended;
+      expect(await valueOf(b, 'SELECT 1')).toBe(1);
+    });
+
     it('gives each connection its own search_path', async () => {
       const fromStartup = await connect(storage, { options: '-c search_path="Jobs",\\ public' });
       const [changed, untouched] = await two();

@@ -81,6 +81,12 @@ export class SharedSession {
     const response = await this.exchange(
       request.map((next) => connection.statements.rename(refuseCopyFromClient(next))),
     );
+    if (isCutShort(request, response)) {
+      connection.fail(
+        new Error('The embedded database gave up on a query that is too deep for it.'),
+      );
+      return;
+    }
     if (connection.subscriptions.follow(request, response)) this.mustResubscribe = true;
 
     for (const notification of response.filter(isNotification)) this.deliver(notification);
@@ -122,6 +128,11 @@ export class SharedSession {
     this.idle = last?.type === Backend.readyForQuery && last.body.toString() === IDLE;
     return messages;
   }
+}
+
+/** When a query overflows the JavaScript stack, PGlite drops it without a word. */
+function isCutShort(request: readonly Message[], response: readonly Message[]): boolean {
+  return request.at(-1)?.type !== Frontend.flush && response.at(-1)?.type !== Backend.readyForQuery;
 }
 
 function isNotification({ type }: Message): boolean {
