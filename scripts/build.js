@@ -1,0 +1,3 @@
+import { build } from './lib/build-steps.js';
+
+build({ onlyStale: process.argv.includes('--only-stale') });
