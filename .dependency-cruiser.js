@@ -1,5 +1,5 @@
+// Cycles between feature folders are found by scripts/check-feature-cycles.js.
 const TESTS = '\\.spec\\.tsx?$';
-const FEATURE = '^libs/assistant/src/[^/]+$';
 
 /** @type {import('dependency-cruiser').IConfiguration} */
 export default {
@@ -8,14 +8,6 @@ export default {
       name: 'no-cycle-between-files',
       severity: 'error',
       from: {},
-      to: { circular: true },
-    },
-    {
-      name: 'no-cycle-between-features',
-      comment: 'Let the lower feature own an interface, and the higher one supply it.',
-      severity: 'error',
-      scope: 'folder',
-      from: { path: FEATURE },
       to: { circular: true },
     },
     {
