@@ -1,0 +1,116 @@
+import { ChevronRight } from 'lucide-react';
+import type {
+  Approval,
+  ApprovalStatus,
+  Decision,
+  Presentation,
+  ToolCallPart,
+} from 'nest-assistant/client';
+import { useId, useRef } from 'react';
+import type { Texts } from '../../i18n/en';
+import { sentenceFor } from '../../i18n/errors';
+import { useTexts } from '../../i18n/texts';
+import { Notice } from '../../ui/error-notice';
+import { Preview } from '../preview';
+import { toFields } from './argument-fields';
+import { DecisionPanel } from './decision-panel';
+import './approval-card.css';
+
+const tones: Partial<Record<ApprovalStatus, 'attention' | 'success' | 'danger'>> = {
+  pending: 'attention',
+  approved: 'success',
+  executing: 'success',
+  executed: 'success',
+  'execution-failed': 'danger',
+  'execution-unknown': 'danger',
+  stale: 'danger',
+};
+
+interface Props {
+  call: ToolCallPart;
+  approval: Approval;
+  /** What the assistant proposed, when `approval` is an edit of it. */
+  original?: Approval;
+  onDecide: (approval: Approval, decision: Decision) => Promise<void>;
+}
+
+export function ApprovalCard({ call, approval, original, onDecide }: Props) {
+  const texts = useTexts();
+  const titleId = useId();
+  const card = useRef<HTMLDivElement>(null);
+  const { toolDisplayName, summary, fields } =
+    approval.presentation ?? genericPresentation(call, approval, texts);
+  const tone = tones[approval.status];
+
+  async function decide(decision: Decision) {
+    await onDecide(approval, decision);
+    // The buttons are about to go, and would take the keyboard's place on the page with them.
+    card.current?.focus({ preventScroll: true });
+  }
+
+  return (
+    <div
+      ref={card}
+      className="approval"
+      role="group"
+      aria-labelledby={titleId}
+      tabIndex={-1}
+      data-tone={tone}
+    >
+      <div className="approval-body">
+        <div className="approval-head">
+          <h2 id={titleId}>{toolDisplayName}</h2>
+          {original && <span className="badge">{texts.approval.edited}</span>}
+          <span className="badge" data-tone={tone}>
+            {texts.approval.status[approval.status]}
+          </span>
+        </div>
+        <p className="approval-summary">{summary}</p>
+        {fields.length > 0 && (
+          <dl className="approval-fields">
+            {fields.map(({ label, value }, index) => (
+              <div key={index}>
+                <dt>{label}</dt>
+                <dd>{value}</dd>
+              </div>
+            ))}
+          </dl>
+        )}
+        {tone === 'danger' && (
+          <Notice>
+            {sentenceFor(texts.errors, call.resultCode) ?? texts.errors['ai-tool-failed']}
+          </Notice>
+        )}
+        <details className="approval-details">
+          <summary>
+            {texts.approval.details}
+            <ChevronRight className="chevron" />
+          </summary>
+          <div>
+            <Preview label={texts.tool.arguments} json={exactArguments(approval)} />
+            {original && (
+              <Preview label={texts.approval.original} json={exactArguments(original)} />
+            )}
+            {call.resultPreview && <Preview label={texts.tool.result} json={call.resultPreview} />}
+            <code className="tool-id">{approval.toolId}</code>
+          </div>
+        </details>
+      </div>
+      <DecisionPanel key={approval.approvalId} approval={approval} onDecide={decide} />
+    </div>
+  );
+}
+
+/** The preview may be cut short, and a person has to be able to see all that they approve. */
+function exactArguments(approval: Approval): string {
+  return approval.arguments ? JSON.stringify(approval.arguments) : approval.argumentsPreview;
+}
+
+function genericPresentation(call: ToolCallPart, approval: Approval, texts: Texts): Presentation {
+  const { genericSummary, confidentialSummary } = texts.approval;
+  return {
+    toolDisplayName: call.displayName,
+    summary: approval.arguments ? genericSummary : confidentialSummary,
+    fields: toFields(approval.arguments ?? {}).map(({ label, input }) => ({ label, value: input })),
+  };
+}

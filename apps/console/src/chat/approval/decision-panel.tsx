@@ -1,0 +1,94 @@
+import { useMutation } from '@tanstack/react-query';
+import { Check } from 'lucide-react';
+import type { Approval, Decision } from 'nest-assistant/client';
+import { useState } from 'react';
+import { useTexts } from '../../i18n/texts';
+import { ErrorNotice } from '../../ui/error-notice';
+import { EditForm } from './edit-form';
+import { Expiry } from './expiry';
+import { RejectForm } from './reject-form';
+
+type Form = 'edit' | 'reject';
+
+interface Props {
+  approval: Approval;
+  onDecide: (decision: Decision) => Promise<void>;
+}
+
+export function DecisionPanel({ approval, onDecide }: Props) {
+  const texts = useTexts().approval;
+  const [openForm, setOpenForm] = useState<Form>();
+  const [cancelledForm, setCancelledForm] = useState<Form>();
+  const { mutate, reset, error, status } = useMutation({ mutationFn: onDecide });
+  // An accepted decision stays pending here until the stream says what became of the proposal.
+  const isPending = status === 'pending' || status === 'success';
+
+  if (approval.status !== 'pending') {
+    // Says why a decision came too late, after the card has caught up with what happened.
+    return (
+      error && (
+        <div className="decision">
+          <ErrorNotice error={error} />
+        </div>
+      )
+    );
+  }
+
+  const show = (form: Form | undefined) => {
+    if (isPending) return;
+    reset();
+    setCancelledForm(openForm);
+    setOpenForm(form);
+  };
+  const form = { isPending, error, onCancel: () => show(undefined) };
+  const proposed = approval.arguments;
+  const opener = (name: Form) => (
+    <button
+      type="button"
+      className="button"
+      aria-disabled={isPending}
+      autoFocus={cancelledForm === name}
+      onClick={() => show(name)}
+    >
+      {texts[name]}
+    </button>
+  );
+
+  return (
+    <div className="decision">
+      {openForm === 'edit' && proposed && (
+        <EditForm
+          {...form}
+          proposed={proposed}
+          onApprove={(edited) => mutate({ decision: 'approve', arguments: edited })}
+        />
+      )}
+      {openForm === 'reject' && (
+        <RejectForm {...form} onReject={(reason) => mutate({ decision: 'reject', reason })} />
+      )}
+      {!openForm && (
+        <>
+          <ErrorNotice error={error} />
+          <div className="decision-bar">
+            <Expiry at={approval.expiresAt} />
+            <div className="actions">
+              {opener('reject')}
+              {proposed && Object.keys(proposed).length > 0 && opener('edit')}
+              <button
+                type="button"
+                className="button primary"
+                aria-disabled={isPending}
+                onClick={() => {
+                  if (!isPending) mutate({ decision: 'approve' });
+                }}
+              >
+                <Check />
+                {texts.approve}
+              </button>
+            </div>
+          </div>
+        </>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,69 @@
+import { useState } from 'react';
+import { useTexts } from '../../i18n/texts';
+import { Field, fieldErrorsOf } from '../../ui/field';
+import { Form } from '../../ui/form';
+import { errorsFor, isWellFormed, toArguments, toFields } from './argument-fields';
+
+interface Props {
+  proposed: Record<string, unknown>;
+  isPending: boolean;
+  error: unknown;
+  /** Gets `undefined` when nothing was changed. */
+  onApprove: (edited: Record<string, unknown> | undefined) => void;
+  onCancel: () => void;
+}
+
+export function EditForm({ proposed, onApprove, ...form }: Props) {
+  const texts = useTexts();
+  const [fields, setFields] = useState(() => toFields(proposed));
+  const [wasSubmitted, setSubmitted] = useState(false);
+  const serverErrors = fieldErrorsOf(form.error);
+
+  function submit() {
+    setSubmitted(true);
+    if (!fields.every(isWellFormed)) return;
+    const edited = toArguments(proposed, fields);
+    onApprove(JSON.stringify(edited) === JSON.stringify(proposed) ? undefined : edited);
+  }
+
+  return (
+    <Form {...form} submitLabel={texts.approval.approveEdit} onSubmit={submit}>
+      {fields.map((field, index) => {
+        const change = (input: string) => setFields(fields.with(index, { ...field, input }));
+        const isMalformed = wasSubmitted && !isWellFormed(field);
+        return (
+          <Field
+            key={index}
+            label={field.label}
+            hint={field.kind === 'json' ? texts.approval.json : undefined}
+            errors={isMalformed ? ['invalid'] : errorsFor(field, serverErrors)}
+          >
+            {(control) => {
+              const shared = { ...control, autoFocus: index === 0 };
+              if (field.kind === 'boolean') {
+                return (
+                  <input
+                    {...shared}
+                    type="checkbox"
+                    checked={field.input === 'true'}
+                    onChange={(event) => change(String(event.target.checked))}
+                  />
+                );
+              }
+              const typed = {
+                ...shared,
+                value: field.input,
+                onChange: (event: { target: { value: string } }) => change(event.target.value),
+              };
+              return field.kind === 'number' ? (
+                <input {...typed} type="number" step="any" />
+              ) : (
+                <textarea {...typed} rows={field.input.length > 60 ? 4 : 1} />
+              );
+            }}
+          </Field>
+        );
+      })}
+    </Form>
+  );
+}

@@ -1,0 +1,79 @@
+import { ArrowUp, Square } from 'lucide-react';
+import { useId, useRef, useSyncExternalStore, type KeyboardEvent } from 'react';
+import { useTexts } from '../i18n/texts';
+import { IconButton } from '../ui/icon-button';
+import { useMediaQuery } from '../ui/use-media-query';
+import { useChatStore } from './state/chat-context';
+import './composer.css';
+
+interface Props {
+  conversationId?: string;
+  maxChars: number;
+  isSending: boolean;
+  hint?: string;
+  onSend: (text: string) => void;
+  /** Given while a turn is under way. The next message can then be typed, but not yet sent. */
+  onStop?: () => void;
+}
+
+export function Composer({ conversationId, maxChars, isSending, hint, onSend, onStop }: Props) {
+  const texts = useTexts().composer;
+  const { drafts } = useChatStore();
+  const draft = useSyncExternalStore(drafts.subscribe, () => drafts.get(conversationId));
+  const input = useRef<HTMLTextAreaElement>(null);
+  const hintId = useId();
+  // On a touch screen, focus brings up a keyboard, and that has no other key for a new line.
+  const isTouchScreen = useMediaQuery('(pointer: coarse)');
+
+  const text = draft.trim();
+  const excess = Array.from(text).length - maxChars;
+  const canSend = text !== '' && excess <= 0 && !isSending && !onStop;
+
+  function send() {
+    if (canSend) onSend(text);
+    if (!isTouchScreen) input.current?.focus();
+  }
+
+  function sendOnEnter(event: KeyboardEvent) {
+    const isSendKey = event.key === 'Enter' && !event.shiftKey && !event.nativeEvent.isComposing;
+    if (!isSendKey || isTouchScreen) return;
+    event.preventDefault();
+    send();
+  }
+
+  return (
+    <div className="composer">
+      <div className="composer-box">
+        {/* The wrapper mirrors the text, and so gives the field its height. */}
+        <div className="composer-input" data-text={draft}>
+          <textarea
+            ref={input}
+            rows={1}
+            autoFocus={!isTouchScreen}
+            aria-label={texts.label}
+            aria-describedby={hintId}
+            aria-invalid={excess > 0}
+            placeholder={texts.placeholder}
+            value={draft}
+            onChange={(event) => drafts.set(conversationId, event.target.value)}
+            onKeyDown={sendOnEnter}
+          />
+        </div>
+        {onStop ? (
+          <IconButton className="stop" icon={Square} label={texts.stop} onClick={onStop} />
+        ) : (
+          <IconButton
+            className="send"
+            icon={ArrowUp}
+            label={texts.send}
+            aria-disabled={!canSend}
+            onClick={send}
+          />
+        )}
+      </div>
+      <p id={hintId} className={excess > 0 ? 'composer-hint invalid' : 'composer-hint'}>
+        {excess > 0 ? texts.tooLong(excess) : (hint ?? texts.caution)}
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,107 @@
+import { useMutation } from '@tanstack/react-query';
+import { MessageSquareOff } from 'lucide-react';
+import type { Conversation } from 'nest-assistant/client';
+import { useRef, type ReactNode } from 'react';
+import type { Texts } from '../i18n/en';
+import { useTexts } from '../i18n/texts';
+import { EmptyState } from '../ui/empty-state';
+import { codeOf, describeCode, ErrorNotice, WayOn } from '../ui/error-notice';
+import { Skeleton } from '../ui/skeleton';
+import { Composer } from './composer';
+import { textOf } from './message-view';
+import { useChatStore } from './state/chat-context';
+import { useConversation } from './state/queries';
+import { Transcript, type TranscriptHandle } from './transcript';
+import './chat.css';
+
+interface Props {
+  conversationId: string;
+  maxMessageChars: number;
+  renderHeading: (title: string, agentId: string) => ReactNode;
+  onNewChat: () => void;
+}
+
+/** Give it the conversation's id as its `key`. */
+export function ConversationView({ conversationId: id, ...props }: Props) {
+  const texts = useTexts();
+  const store = useChatStore();
+  const transcript = useRef<TranscriptHandle>(null);
+  const { data: conversation, error, refetch } = useConversation(id);
+  const stop = useMutation({ mutationFn: () => store.stop(id) });
+  const send = useMutation({
+    mutationFn: (text: string) => store.send(id, text),
+    onMutate: () => stop.reset(),
+    onSuccess: (_, text) => {
+      store.drafts.removeSent(id, text);
+      transcript.current?.scrollToEnd();
+    },
+  });
+  const reload = () => void refetch();
+
+  const isGone = codeOf(error) === 'assistant-conversation-not-found';
+  if (isGone || (error && !conversation)) {
+    return (
+      <EmptyState
+        icon={MessageSquareOff}
+        title={texts.chat.failedTitle}
+        text={describeCode(texts, codeOf(error))}
+      >
+        <WayOn className="button primary" error={error} onRetry={isGone ? undefined : reload} />
+        <button type="button" className="button" onClick={props.onNewChat}>
+          {texts.chat.new}
+        </button>
+      </EmptyState>
+    );
+  }
+  if (!conversation) {
+    return (
+      <div className="chat-column chat-loading">
+        <Skeleton lines={5} />
+      </div>
+    );
+  }
+
+  const { status } = conversation;
+  const actionError = stop.error ?? send.error;
+  return (
+    <div className="chat">
+      {props.renderHeading(titleOf(conversation, texts), conversation.agentId)}
+      <Transcript
+        ref={transcript}
+        conversation={conversation}
+        onAskAgain={(text) => {
+          if (!send.isPending) send.mutate(text);
+        }}
+      />
+      <p className="sr-only" role="status">
+        {announcement(conversation, texts)}
+      </p>
+      <div className="chat-column chat-foot">
+        <ErrorNotice error={actionError ?? error} onRetry={actionError ? undefined : reload} />
+        <Composer
+          conversationId={id}
+          maxChars={props.maxMessageChars}
+          isSending={send.isPending}
+          hint={status === 'waiting-for-approval' ? texts.composer.decideFirst : undefined}
+          onSend={send.mutate}
+          onStop={status === 'idle' ? undefined : () => stop.mutate()}
+        />
+      </div>
+    </div>
+  );
+}
+
+/** The server titles a chat after its first message, but the stream does not say so. */
+function titleOf({ title, messages: [first] }: Conversation, texts: Texts): string {
+  return title ?? (first ? textOf(first).slice(0, 200) : texts.chat.new);
+}
+
+/** For screen readers, which would stutter if every delta were announced. */
+function announcement({ messages }: Conversation, texts: Texts): string {
+  const last = messages.at(-1);
+  if (last?.errorCode) return describeCode(texts, last.errorCode);
+  if (last?.status === 'running') return texts.chat.working;
+  if (last?.status === 'waiting-for-approval') return texts.approval.status.pending;
+  if (last?.status === 'cancelled') return texts.chat.stopped;
+  return last?.status === 'completed' ? texts.chat.answered : '';
+}

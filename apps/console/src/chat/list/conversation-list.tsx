@@ -1,0 +1,97 @@
+import { Search } from 'lucide-react';
+import type { ConversationSummary } from 'nest-assistant/client';
+import { useState } from 'react';
+import { useTexts } from '../../i18n/texts';
+import { ErrorNotice } from '../../ui/error-notice';
+import { Skeleton } from '../../ui/skeleton';
+import { useDebounced } from '../../ui/use-debounced';
+import { useNow } from '../../ui/use-now';
+import { useConversationList } from '../state/queries';
+import { ConversationRow, type RenderLink } from './conversation-row';
+import { DeleteDialog } from './delete-dialog';
+import { periodOf, PERIODS } from './period';
+import { RenameDialog } from './rename-dialog';
+import './conversation-list.css';
+
+interface Props {
+  /** Renders an `<a>`, with `aria-current` on that of the open chat. */
+  renderLink: RenderLink;
+  onDeleted: (conversationId: string) => void;
+}
+
+export function ConversationList({ renderLink, onDeleted }: Props) {
+  const texts = useTexts().list;
+  const [typed, setTyped] = useState('');
+  const [renaming, setRenaming] = useState<ConversationSummary>();
+  const [deleting, setDeleting] = useState<ConversationSummary>();
+  const search = useDebounced(typed.trim(), 200);
+  const list = useConversationList(search);
+  const now = new Date(useNow(60_000));
+  const groups = PERIODS.map((period) => ({
+    period,
+    items:
+      list.data?.filter(({ updatedAt }) => periodOf(new Date(updatedAt), now) === period) ?? [],
+  })).filter(({ items }) => items.length > 0);
+
+  return (
+    <div className="conversation-list">
+      <label className="search">
+        <Search />
+        <input
+          type="search"
+          aria-label={texts.search}
+          placeholder={texts.search}
+          maxLength={200}
+          value={typed}
+          onChange={(event) => setTyped(event.target.value)}
+        />
+      </label>
+      <nav aria-label={texts.label}>
+        {list.isPending && <Skeleton lines={4} />}
+        {list.data?.length === 0 && !list.isPlaceholderData && (
+          <p className="list-note" role="status">
+            {search ? texts.noMatch(search) : texts.empty}
+          </p>
+        )}
+        {groups.map(({ period, items }) => (
+          <div key={period}>
+            <h2>{texts.periods[period]}</h2>
+            <ul>
+              {items.map((conversation) => (
+                <ConversationRow
+                  key={conversation.id}
+                  conversation={conversation}
+                  renderLink={renderLink}
+                  onRename={() => setRenaming(conversation)}
+                  onDelete={() => setDeleting(conversation)}
+                />
+              ))}
+            </ul>
+          </div>
+        ))}
+        {/* A failed refresh leaves a list that still works, and the chat itself says what is wrong. */}
+        {!list.isRefetchError && (
+          <ErrorNotice error={list.error} onRetry={() => void list.refetch()} />
+        )}
+        {list.hasNextPage && (
+          <button
+            type="button"
+            className="button small"
+            aria-disabled={list.isFetchingNextPage}
+            onClick={() => void list.fetchNextPage()}
+          >
+            {texts.more}
+          </button>
+        )}
+      </nav>
+      {renaming && <RenameDialog conversation={renaming} onClose={() => setRenaming(undefined)} />}
+      {deleting && (
+        <DeleteDialog
+          conversation={deleting}
+          onDeleted={onDeleted}
+          onClose={() => setDeleting(undefined)}
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,100 @@
+import type { Approval, Decision, Message, Part } from 'nest-assistant/client';
+import { memo } from 'react';
+import { useTexts } from '../i18n/texts';
+import { CopyButton } from '../ui/copy-button';
+import { describeCode, Notice } from '../ui/error-notice';
+import { ApprovalCard } from './approval/approval-card';
+import { Markdown } from './markdown';
+import { ToolCall } from './tool-call';
+import './message-view.css';
+
+interface Props {
+  message: Message;
+  onDecide: (approval: Approval, decision: Decision) => Promise<void>;
+  /** Given when the question can be asked again. */
+  onRetry?: () => void;
+}
+
+export function textOf(message: Message): string {
+  return message.parts.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\n\n');
+}
+
+/** Memoized, and the reducer keeps other messages as they are, so a delta redraws only its own. */
+export const MessageView = memo(function MessageView({ message, onDecide, onRetry }: Props) {
+  const texts = useTexts();
+  return (
+    <article
+      className={`message ${message.role}`}
+      aria-label={texts.chat.authors[message.role]}
+      aria-busy={message.status === 'running'}
+    >
+      {message.role === 'user' ? (
+        <p>{textOf(message)}</p>
+      ) : (
+        <>
+          {message.parts.map((part, index) => (
+            <PartView
+              key={keyOf(part, index)}
+              part={part}
+              parts={message.parts}
+              onDecide={onDecide}
+            />
+          ))}
+          <Ending message={message} onRetry={onRetry} />
+        </>
+      )}
+    </article>
+  );
+});
+
+/** An edit puts a part in the middle, which must not hand one call's state to the next. */
+function keyOf(part: Part, index: number): string | number {
+  return part.type === 'tool-call' ? part.invocationId : index;
+}
+
+function PartView({
+  part,
+  parts,
+  onDecide,
+}: { part: Part; parts: Part[] } & Pick<Props, 'onDecide'>) {
+  if (part.type === 'text') return <Markdown text={part.text} />;
+  if (part.type !== 'tool-call') return null;
+
+  // A call and its approvals are one thing to a person, so they share one card.
+  const approvals = parts
+    .filter((other) => other.type === 'approval')
+    .filter((approval) => approval.invocationId === part.invocationId);
+  const latest = approvals.at(-1);
+  if (!latest) return <ToolCall call={part} />;
+  const original = approvals.length > 1 ? approvals[0] : undefined;
+  return <ApprovalCard call={part} approval={latest} original={original} onDecide={onDecide} />;
+}
+
+function Ending({ message, onRetry }: Pick<Props, 'message' | 'onRetry'>) {
+  const texts = useTexts();
+  const { status, errorCode } = message;
+  if (status === 'running') {
+    return (
+      <div className="working" role="img" aria-label={texts.chat.working}>
+        <span />
+        <span />
+        <span />
+      </div>
+    );
+  }
+  if (errorCode || status === 'failed') {
+    const retry = onRetry && (
+      <button type="button" className="button small" onClick={onRetry}>
+        {texts.common.retry}
+      </button>
+    );
+    return <Notice action={retry}>{describeCode(texts, errorCode ?? null)}</Notice>;
+  }
+  if (status === 'cancelled') return <p className="message-note">{texts.chat.stopped}</p>;
+  if (status !== 'completed' || textOf(message) === '') return null;
+  return (
+    <div className="message-tools">
+      <CopyButton label={texts.chat.copyAnswer} getText={() => textOf(message)} />
+    </div>
+  );
+}

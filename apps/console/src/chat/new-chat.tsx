@@ -1,0 +1,83 @@
+import { useMutation } from '@tanstack/react-query';
+import { ArrowUpRight, MessageSquareOff } from 'lucide-react';
+import type { AgentSummary } from 'nest-assistant/client';
+import { useRef, useState } from 'react';
+import { useTexts } from '../i18n/texts';
+import { EmptyState } from '../ui/empty-state';
+import { ErrorNotice } from '../ui/error-notice';
+import { AgentChoice } from './agent-choice';
+import { Composer } from './composer';
+import { useChatStore } from './state/chat-context';
+import './chat.css';
+import './new-chat.css';
+
+interface Props {
+  agents: AgentSummary[];
+  maxMessageChars: number;
+  suggestions?: string[];
+  onStarted: (conversationId: string) => void;
+}
+
+/** A conversation is only created with its first message, so that looking around leaves none behind. */
+export function NewChat({ agents, maxMessageChars, suggestions = [], onStarted }: Props) {
+  const texts = useTexts().chat;
+  const store = useChatStore();
+  const [chosenId, setChosenId] = useState<string>();
+  const agent = agents.find(({ id }) => id === chosenId) ?? agents[0];
+  // When the first message fails, the next attempt uses the conversation that was made for it.
+  const created = useRef<{ id: string; agentId: string }>(null);
+
+  const start = useMutation({
+    mutationFn: async ({ agentId, text }: { agentId: string; text: string }) => {
+      if (created.current?.agentId !== agentId) {
+        created.current = { id: await store.create(agentId), agentId };
+      }
+      const { id } = created.current;
+      await store.send(id, text);
+      store.drafts.removeSent(undefined, text);
+      return id;
+    },
+  });
+
+  if (!agent) {
+    return (
+      <EmptyState icon={MessageSquareOff} title={texts.noAgentsTitle} text={texts.noAgentsText} />
+    );
+  }
+
+  const open = (id: string) => {
+    store.drafts.move(undefined, id);
+    onStarted(id);
+  };
+  const send = (text: string) => {
+    if (!start.isPending) start.mutate({ agentId: agent.id, text }, { onSuccess: open });
+  };
+
+  return (
+    <div className="new-chat">
+      <div className="chat-column">
+        <div className="greeting">
+          <h1>{texts.greeting}</h1>
+          {agents.length === 1 && agent.description && <p>{agent.description}</p>}
+        </div>
+        {agents.length > 1 && (
+          <AgentChoice agents={agents} value={agent.id} onChange={setChosenId} />
+        )}
+        <ErrorNotice error={start.error} />
+        <Composer maxChars={maxMessageChars} isSending={start.isPending} onSend={send} />
+        {suggestions.length > 0 && (
+          <ul className="suggestions" aria-label={texts.suggestions}>
+            {suggestions.map((suggestion, index) => (
+              <li key={index}>
+                <button type="button" onClick={() => send(suggestion)}>
+                  {suggestion}
+                  <ArrowUpRight />
+                </button>
+              </li>
+            ))}
+          </ul>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,42 @@
+export type DraftStorage = Pick<Storage, 'getItem' | 'setItem' | 'removeItem'>;
+
+/** What has been typed and not yet sent, by conversation. `undefined` is the new chat. */
+export class Drafts {
+  private readonly texts = new Map<string, string>();
+  private readonly listeners = new Set<() => void>();
+
+  constructor(private readonly storage: DraftStorage) {}
+
+  readonly subscribe = (listener: () => void) => {
+    this.listeners.add(listener);
+    return () => void this.listeners.delete(listener);
+  };
+
+  get(conversationId: string | undefined): string {
+    const key = keyOf(conversationId);
+    return this.texts.get(key) ?? this.storage.getItem(key) ?? '';
+  }
+
+  set(conversationId: string | undefined, text: string): void {
+    const key = keyOf(conversationId);
+    this.texts.set(key, text);
+    if (text) this.storage.setItem(key, text);
+    else this.storage.removeItem(key);
+    for (const listener of this.listeners) listener();
+  }
+
+  /** Takes a sent message out of its draft, and keeps what was typed while it was on its way. */
+  removeSent(conversationId: string | undefined, sent: string): void {
+    const draft = this.get(conversationId).trimStart();
+    if (draft.startsWith(sent)) this.set(conversationId, draft.slice(sent.length).trimStart());
+  }
+
+  move(from: string | undefined, to: string): void {
+    this.set(to, this.get(from));
+    this.set(from, '');
+  }
+}
+
+function keyOf(conversationId = 'new'): string {
+  return `nest-assistant.draft.${conversationId}`;
+}

@@ -1,0 +1,16 @@
+import '@fontsource-variable/inter/wght.css';
+import './ui/theme.css';
+import './ui/controls.css';
+import { StrictMode } from 'react';
+import { createRoot } from 'react-dom/client';
+import { App } from './shell/app';
+import { readSettings } from './shell/settings';
+
+const root = document.getElementById('root');
+if (!root) throw new Error('The page has no element to render into.');
+
+createRoot(root).render(
+  <StrictMode>
+    <App settings={readSettings()} />
+  </StrictMode>,
+);

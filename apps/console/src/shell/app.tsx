@@ -1,0 +1,58 @@
+import { AssistantClient } from 'nest-assistant/client';
+import { useLayoutEffect, useState } from 'react';
+import { BrowserRouter } from 'react-router';
+import { ChatProvider } from '../chat/state/chat-context';
+import { ChatStore } from '../chat/state/chat-store';
+import { Drafts } from '../chat/state/drafts';
+import { createQueryClient } from '../chat/state/query-client';
+import { TextsContext } from '../i18n/texts';
+import { SignInUrlContext } from '../ui/error-notice';
+import { authenticatedFetch } from './authenticated-fetch';
+import { tabStorage } from './browser-storage';
+import { displayTexts, useDisplay } from './display';
+import { Gate } from './gate';
+import { Layout } from './layout';
+import { NoticeBanner } from './notice-banner';
+import { Pages } from './pages';
+import type { ConsoleSettings } from './settings';
+import './shell.css';
+
+export function App({ settings }: { settings: ConsoleSettings }) {
+  const [store] = useState(() => createStore(settings));
+  const display = useDisplay();
+  const texts = displayTexts(display);
+
+  useLayoutEffect(() => {
+    document.documentElement.lang = texts.locale;
+    document.documentElement.dataset.theme = display.theme;
+  }, [texts.locale, display.theme]);
+
+  return (
+    <TextsContext value={texts}>
+      <SignInUrlContext value={settings.signInUrl}>
+        <ChatProvider store={store}>
+          <BrowserRouter basename={settings.path}>
+            {settings.notice && <NoticeBanner text={settings.notice} />}
+            <Gate homeUrl={settings.homeUrl}>
+              {(status) => (
+                <Layout homeUrl={settings.homeUrl}>
+                  <Pages status={status} suggestions={settings.suggestions} />
+                </Layout>
+              )}
+            </Gate>
+          </BrowserRouter>
+        </ChatProvider>
+      </SignInUrlContext>
+    </TextsContext>
+  );
+}
+
+function createStore({ apiPath, tokenUrl }: ConsoleSettings): ChatStore {
+  const client = new AssistantClient({
+    baseUrl: apiPath,
+    locale: () => displayTexts().locale,
+    fetch: authenticatedFetch(tokenUrl),
+  });
+  // Drafts stay with the tab, so that they survive a reload and a visit to the sign-in page.
+  return new ChatStore(client, createQueryClient(), new Drafts(tabStorage));
+}

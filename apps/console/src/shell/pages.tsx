@@ -1,0 +1,69 @@
+import { Compass } from 'lucide-react';
+import { useEffect } from 'react';
+import { Link, Route, Routes, useNavigate, useParams } from 'react-router';
+import { ConversationView } from '../chat/conversation-view';
+import { NewChat } from '../chat/new-chat';
+import { useTexts } from '../i18n/texts';
+import { EmptyState } from '../ui/empty-state';
+import type { EnabledStatus } from './gate';
+import { CHAT_ROUTE, chatPath } from './paths';
+
+export function Pages({ status, suggestions }: { status: EnabledStatus; suggestions?: string[] }) {
+  const texts = useTexts();
+  const navigate = useNavigate();
+  const { product, notFoundTitle, notFoundText } = texts.shell;
+  // The title never names the chat: it would end up in the browser's history, and wherever that syncs.
+  useEffect(() => {
+    document.title = product;
+  }, [product]);
+
+  return (
+    <Routes>
+      <Route
+        index
+        element={
+          <NewChat
+            agents={status.agents}
+            maxMessageChars={status.limits.maxMessageChars}
+            suggestions={suggestions}
+            onStarted={(id) => void navigate(chatPath(id))}
+          />
+        }
+      />
+      <Route path={CHAT_ROUTE} element={<ChatPage status={status} />} />
+      <Route
+        path="*"
+        element={
+          <EmptyState icon={Compass} title={notFoundTitle} text={notFoundText}>
+            <Link className="button" to="/">
+              {texts.chat.new}
+            </Link>
+          </EmptyState>
+        }
+      />
+    </Routes>
+  );
+}
+
+function ChatPage({ status: { agents, limits } }: { status: EnabledStatus }) {
+  const { conversationId = '' } = useParams();
+  const navigate = useNavigate();
+  return (
+    <ConversationView
+      key={conversationId}
+      conversationId={conversationId}
+      maxMessageChars={limits.maxMessageChars}
+      onNewChat={() => void navigate('/')}
+      renderHeading={(title, agentId) => (
+        <div className="page-heading">
+          <h1>{title}</h1>
+          {agents.length > 1 && (
+            <span className="badge">
+              {agents.find(({ id }) => id === agentId)?.displayName ?? agentId}
+            </span>
+          )}
+        </div>
+      )}
+    />
+  );
+}

@@ -1,0 +1,105 @@
+import { useMutation, useQuery } from '@tanstack/react-query';
+import type { Preferences } from 'nest-assistant/client';
+import { useState } from 'react';
+import { useChatStore } from '../chat/state/chat-context';
+import { useTexts } from '../i18n/texts';
+import { Dialog } from '../ui/dialog';
+import { ErrorNotice } from '../ui/error-notice';
+import { Field, fieldErrorsOf } from '../ui/field';
+import { Form } from '../ui/form';
+import { Segmented } from '../ui/segmented';
+import { Skeleton } from '../ui/skeleton';
+import { setDisplay, useDisplay } from './display';
+
+const MAX_INSTRUCTION_CHARS = 1000;
+
+export function PreferencesDialog({ onClose }: { onClose: () => void }) {
+  const texts = useTexts();
+  const { client } = useChatStore();
+  const { data, error, refetch } = useQuery({
+    queryKey: ['preferences'],
+    queryFn: () => client.getPreferences(),
+    // The form copies them once, so it must never start from an earlier visit's.
+    gcTime: 0,
+  });
+  return (
+    <Dialog title={texts.preferences.title} onClose={onClose}>
+      {data && <PreferencesForm saved={data} onClose={onClose} />}
+      {!data && !error && <Skeleton lines={8} />}
+      {!data && <ErrorNotice error={error} onRetry={() => void refetch()} />}
+    </Dialog>
+  );
+}
+
+function PreferencesForm({ saved, onClose }: { saved: Preferences; onClose: () => void }) {
+  const { preferences: texts, common } = useTexts();
+  const { client } = useChatStore();
+  const [preferences, setPreferences] = useState(saved);
+  const [display, setChosenDisplay] = useState(useDisplay());
+  const change = (part: Partial<Preferences>) => setPreferences({ ...preferences, ...part });
+  const { mutate, isPending, error } = useMutation({
+    mutationFn: () => client.setPreferences(preferences),
+    onSuccess: () => {
+      setDisplay(display);
+      onClose();
+    },
+  });
+
+  return (
+    <Form
+      submitLabel={common.save}
+      isPending={isPending}
+      error={error}
+      onSubmit={mutate}
+      onCancel={onClose}
+    >
+      <h3>{texts.answers}</h3>
+      <Segmented
+        label={texts.style}
+        options={texts.styles}
+        value={preferences.style}
+        onChange={(style) => change({ style })}
+      />
+      <Segmented
+        label={texts.responseLength}
+        options={texts.responseLengths}
+        value={preferences.responseLength}
+        onChange={(responseLength) => change({ responseLength })}
+      />
+      <Segmented
+        label={texts.addressForm}
+        options={texts.addressForms}
+        value={preferences.addressForm}
+        onChange={(addressForm) => change({ addressForm })}
+      />
+      <Field
+        label={texts.customInstructions}
+        hint={texts.customInstructionsHint}
+        errors={fieldErrorsOf(error).customInstructions}
+      >
+        {(control) => (
+          <textarea
+            {...control}
+            rows={2}
+            maxLength={MAX_INSTRUCTION_CHARS}
+            value={preferences.customInstructions}
+            onChange={(event) => change({ customInstructions: event.target.value })}
+          />
+        )}
+      </Field>
+      <h3>{texts.device}</h3>
+      <Segmented
+        label={texts.language}
+        options={{ auto: texts.automatic, en: 'English', nl: 'Nederlands' }}
+        value={display.language}
+        onChange={(language) => setChosenDisplay({ ...display, language })}
+      />
+      <Segmented
+        label={texts.theme}
+        options={{ auto: texts.automatic, light: texts.light, dark: texts.dark }}
+        value={display.theme}
+        onChange={(theme) => setChosenDisplay({ ...display, theme })}
+      />
+    </Form>
+  );
+}

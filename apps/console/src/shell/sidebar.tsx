@@ -1,0 +1,66 @@
+import { ArrowLeft, SlidersHorizontal, SquarePen } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { Link, NavLink, useMatch, useNavigate } from 'react-router';
+import { ConversationList } from '../chat/list/conversation-list';
+import { useTexts } from '../i18n/texts';
+import icon from './icon.svg';
+import { CHAT_ROUTE, chatPath } from './paths';
+import { PreferencesDialog } from './preferences-dialog';
+
+interface Props {
+  homeUrl: string | undefined;
+  action?: ReactNode;
+  onNavigate?: () => void;
+}
+
+export function Brand() {
+  return (
+    <span className="brand">
+      <img src={icon} alt="" width={24} height={24} />
+      {useTexts().shell.product}
+    </span>
+  );
+}
+
+export function Sidebar({ homeUrl, action, onNavigate }: Props) {
+  const texts = useTexts();
+  const navigate = useNavigate();
+  const openId = useMatch(CHAT_ROUTE)?.params.conversationId;
+  const [showsPreferences, setShowsPreferences] = useState(false);
+
+  return (
+    <div className="sidebar">
+      <div className="sidebar-head">
+        <Brand />
+        {action}
+      </div>
+      <Link className="button new" to="/" onClick={onNavigate}>
+        <SquarePen />
+        {texts.chat.new}
+      </Link>
+      <ConversationList
+        renderLink={(id, content) => (
+          <NavLink to={chatPath(id)} onClick={onNavigate}>
+            {content}
+          </NavLink>
+        )}
+        onDeleted={(id) => {
+          if (id === openId) void navigate('/', { replace: true });
+        }}
+      />
+      <div className="sidebar-foot">
+        <button type="button" className="sidebar-item" onClick={() => setShowsPreferences(true)}>
+          <SlidersHorizontal />
+          {texts.preferences.title}
+        </button>
+        {homeUrl && (
+          <a className="sidebar-item" href={homeUrl}>
+            <ArrowLeft />
+            {texts.shell.home}
+          </a>
+        )}
+      </div>
+      {showsPreferences && <PreferencesDialog onClose={() => setShowsPreferences(false)} />}
+    </div>
+  );
+}

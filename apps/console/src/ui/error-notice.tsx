@@ -1,0 +1,66 @@
+import { CircleAlert } from 'lucide-react';
+import { AssistantClientError } from 'nest-assistant/client';
+import { createContext, use, type ReactNode } from 'react';
+import type { Texts } from '../i18n/en';
+import { sentenceFor } from '../i18n/errors';
+import { useTexts } from '../i18n/texts';
+
+export const SignInUrlContext = createContext<string | undefined>(undefined);
+
+export function codeOf(error: unknown): string | null {
+  if (!(error instanceof AssistantClientError)) return null;
+  // A gateway in front of the host words its 401 in its own way.
+  return error.status === 401 ? 'assistant-unauthenticated' : error.code;
+}
+
+export function describeCode(texts: Texts, code: string | null): string {
+  return sentenceFor(texts.errors, code) ?? texts.common.unknownError;
+}
+
+export function Notice(props: { children: string; action?: ReactNode; role?: 'alert' }) {
+  return (
+    <div className="notice">
+      <CircleAlert />
+      <p role={props.role}>{props.children}</p>
+      {props.action}
+    </div>
+  );
+}
+
+interface ErrorProps {
+  error: unknown;
+  onRetry?: () => void;
+}
+
+/** What went wrong, in a sentence, with the way on. Renders nothing without an error. */
+export function ErrorNotice({ error, onRetry }: ErrorProps) {
+  const texts = useTexts();
+  if (!error) return null;
+  return (
+    <Notice
+      role="alert"
+      action={<WayOn error={error} onRetry={onRetry} className="button small" />}
+    >
+      {describeCode(texts, codeOf(error))}
+    </Notice>
+  );
+}
+
+export function WayOn({ error, onRetry, className }: ErrorProps & { className: string }) {
+  const texts = useTexts();
+  const signInUrl = use(SignInUrlContext);
+  if (signInUrl && codeOf(error) === 'assistant-unauthenticated') {
+    return (
+      <a className={className} href={signInUrl}>
+        {texts.common.signIn}
+      </a>
+    );
+  }
+  return (
+    onRetry && (
+      <button type="button" className={className} onClick={onRetry}>
+        {texts.common.retry}
+      </button>
+    )
+  );
+}

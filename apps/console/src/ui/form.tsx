@@ -1,0 +1,38 @@
+import type { ReactNode } from 'react';
+import { useTexts } from '../i18n/texts';
+import { ErrorNotice } from './error-notice';
+
+interface Props {
+  submitLabel: string;
+  tone?: 'primary' | 'danger';
+  isPending: boolean;
+  error: unknown;
+  onSubmit: () => void;
+  onCancel: () => void;
+  children: ReactNode;
+}
+
+export function Form({ submitLabel, tone = 'primary', isPending, error, ...props }: Props) {
+  const texts = useTexts();
+  return (
+    <form
+      className="form"
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (!isPending) props.onSubmit();
+      }}
+    >
+      {props.children}
+      <ErrorNotice error={error} />
+      <div className="actions">
+        <button type="button" className="button" onClick={props.onCancel}>
+          {texts.common.cancel}
+        </button>
+        {/* Not `disabled`, which would drop the keyboard's focus. */}
+        <button className={`button ${tone}`} aria-disabled={isPending}>
+          {submitLabel}
+        </button>
+      </div>
+    </form>
+  );
+}

@@ -1,0 +1,27 @@
+import { useLayoutEffect, useRef, type ComponentProps } from 'react';
+
+interface Props extends Omit<ComponentProps<'dialog'>, 'onClose'> {
+  onClose: () => void;
+}
+
+/** Open for as long as it is mounted. The browser traps the focus, and gives it back afterwards. */
+export function Modal({ onClose, ...props }: Props) {
+  const ref = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const dialog = ref.current;
+    dialog?.showModal();
+    dialog?.querySelector<HTMLElement>('[data-initial-focus]')?.focus();
+    return () => dialog?.close();
+  }, []);
+
+  return (
+    <dialog
+      {...props}
+      ref={ref}
+      onClose={({ target, currentTarget }) => {
+        // React passes on the event of a nested dialog, and of one that has opened again since.
+        if (target === currentTarget && !currentTarget.open) onClose();
+      }}
+    />
+  );
+}

@@ -1,0 +1,39 @@
+// The console looks for the token under this key, so signing in here signs in there too.
+const TOKEN_KEY = 'nest-assistant.token';
+const PERSON_KEY = 'demo.person';
+
+export class SignedOutError extends Error {}
+
+export function currentPersonId() {
+  return localStorage.getItem(TOKEN_KEY) && localStorage.getItem(PERSON_KEY);
+}
+
+export async function signIn(user) {
+  const { token } = await callApi('login', { user });
+  localStorage.setItem(TOKEN_KEY, token);
+  localStorage.setItem(PERSON_KEY, user);
+}
+
+export function signOut() {
+  localStorage.removeItem(TOKEN_KEY);
+  localStorage.removeItem(PERSON_KEY);
+  // The console keeps unsent messages there, and they are not the next person's.
+  sessionStorage.clear();
+}
+
+export async function callApi(path, body) {
+  const token = localStorage.getItem(TOKEN_KEY);
+  const response = await fetch(`/api/demo/${path}`, {
+    method: body ? 'POST' : 'GET',
+    headers: {
+      ...(body && { 'Content-Type': 'application/json' }),
+      ...(token && { Authorization: `Bearer ${token}` }),
+    },
+    body: body && JSON.stringify(body),
+  }).catch((cause) => {
+    throw new Error('The demo cannot be reached. Is it still running?', { cause });
+  });
+  if (response.status === 401) throw new SignedOutError('That person could not be signed in.');
+  if (!response.ok) throw new Error(`The demo answered with status ${response.status}.`);
+  return response.json();
+}
