@@ -1,0 +1,130 @@
+import { addUserMessage, applyTurnEvent } from './index.js';
+
+const empty = {
+  id: 'c',
+  status: 'idle',
+  updatedAt: '2026-01-01T00:00:00.000Z',
+  messages: [],
+  pendingApproval: null,
+};
+
+const event = (type, data) => ({ type, data });
+const started = (turn = 1) =>
+  event('turn.started', { userMessageId: `u${turn}`, assistantMessageId: `a${turn}` });
+const delta = (text) => event('message.delta', { text });
+const called = (invocationId) =>
+  event('tool.started', { invocationId, argumentsPreview: 'proposed' });
+const approval = (approvalId, status, argumentsPreview = 'proposed') => ({
+  approvalId,
+  invocationId: 'i1',
+  status,
+  argumentsPreview,
+});
+const ended = (status, errorCode = null) => event('turn.completed', { status, errorCode });
+
+const fold = (conversation, ...events) => events.reduce(applyTurnEvent, conversation);
+const ask = (conversation, ...events) =>
+  fold(addUserMessage(conversation, { text: 'Hi' }), ...events);
+
+const waiting = ask(
+  empty,
+  started(),
+  called('i1'),
+  called('i2'),
+  event('approval.required', approval('p1', 'pending')),
+  ended('waiting-for-approval'),
+);
+
+it('builds both messages of a turn, with text and calls in their order', () => {
+  const result = { invocationId: 'i1', status: 'succeeded', resultCode: null, resultPreview: '{}' };
+  const conversation = ask(
+    empty,
+    started(),
+    delta('One '),
+    delta('moment.'),
+    called('i1'),
+    event('tool.completed', result),
+    delta('Done.'),
+    ended('completed'),
+  );
+  expect(conversation).toMatchObject({
+    status: 'idle',
+    messages: [
+      { id: 'u1', sequence: 1, role: 'user', parts: [{ type: 'text', text: 'Hi' }] },
+      {
+        id: 'a1',
+        sequence: 2,
+        status: 'completed',
+        parts: [
+          { type: 'text', text: 'One moment.' },
+          { type: 'tool-call', ...result },
+          { type: 'text', text: 'Done.' },
+        ],
+      },
+    ],
+  });
+  expect(conversation.messages[1]).not.toHaveProperty('errorCode');
+});
+
+it('puts an approval straight after its call, and waits for it', () => {
+  expect(waiting).toMatchObject({
+    status: 'waiting-for-approval',
+    pendingApproval: { approvalId: 'p1' },
+  });
+  expect(waiting.messages[1].parts).toMatchObject([
+    { invocationId: 'i1', status: 'awaiting-approval' },
+    { approvalId: 'p1' },
+    { invocationId: 'i2' },
+  ]);
+});
+
+it('goes on in the same message after an edit, with the edited arguments', () => {
+  const resumed = fold(
+    waiting,
+    started(),
+    event('approval.updated', approval('p1', 'superseded')),
+    event('approval.updated', approval('p2', 'approved', 'edited')),
+  );
+  expect(resumed).toMatchObject({ status: 'running', pendingApproval: null });
+  expect(resumed.messages).toHaveLength(2);
+  expect(resumed.messages[1].parts).toMatchObject([
+    { invocationId: 'i1', status: 'running', argumentsPreview: 'edited' },
+    { approvalId: 'p1', status: 'superseded' },
+    { approvalId: 'p2', status: 'approved' },
+    { invocationId: 'i2' },
+  ]);
+});
+
+it('does not repeat a call that starts again', () => {
+  expect(fold(waiting, started(), called('i2')).messages[1].parts).toHaveLength(3);
+});
+
+it('records why a turn failed', () => {
+  expect(ask(empty, started(), ended('failed', 'assistant-turn-timeout'))).toMatchObject({
+    status: 'idle',
+    messages: [{}, { status: 'failed', errorCode: 'assistant-turn-timeout' }],
+  });
+});
+
+it('leaves its input alone, and keeps the identity of what a delta does not touch', () => {
+  const before = ask(
+    ask(empty, started(), ended('completed')),
+    started(2),
+    called('i1'),
+    delta('A'),
+  );
+  const snapshot = JSON.stringify(before);
+  const after = applyTurnEvent(before, delta('B'));
+  expect(after.messages.map((message, index) => message === before.messages[index])).toEqual([
+    true,
+    true,
+    true,
+    false,
+  ]);
+  expect(after.messages[3].parts[0]).toBe(before.messages[3].parts[0]);
+  expect(JSON.stringify(before)).toBe(snapshot);
+});
+
+it('ignores an event of a later release', () => {
+  expect(applyTurnEvent(waiting, event('weather.changed', {}))).toBe(waiting);
+});
