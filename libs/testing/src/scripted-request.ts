@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { BaseMessage } from '@langchain/core/messages';
 
 /** A tool's id, or its definition. */
@@ -13,7 +14,6 @@ const ROLES: Record<string, ScriptedMessage['role']> = {
   ai: 'assistant',
   tool: 'tool',
 };
-const MAX_NAME_CHARS = 64;
 
 /** What the model was asked, once. */
 export class ScriptedRequest {
@@ -50,16 +50,11 @@ export class ScriptedRequest {
 
   /** The name under which a tool is offered, or the one it would have. */
   nameOf(tool: ToolReference): string {
-    const plain = (typeof tool === 'string' ? tool : tool.id).replace(/[^\w-]/g, '_');
-    if (this.tools.includes(plain)) return plain;
-    return this.tools.find((name) => isSuffixedFormOf(plain, name)) ?? plain;
+    const id = typeof tool === 'string' ? tool : tool.id;
+    // A name that had to be cut or told apart ends in the start of its id's hash.
+    const suffix = `_${createHash('sha256').update(id).digest('hex').slice(0, 8)}`;
+    return this.tools.find((name) => name.endsWith(suffix)) ?? id.replace(/[^\w-]/g, '_');
   }
-}
-
-function isSuffixedFormOf(plain: string, name: string): boolean {
-  const stem = /^(.*)_[0-9a-f]{6,}$/.exec(name)?.[1];
-  if (stem === undefined) return false;
-  return stem === plain || (name.length === MAX_NAME_CHARS && plain.startsWith(stem));
 }
 
 /** Any marking around the JSON is ignored; a result without JSON stays text. */

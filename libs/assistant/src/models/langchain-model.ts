@@ -19,6 +19,11 @@ export function propertyOf(value: unknown, key: string): unknown {
   return isRecord(value) ? value[key] : undefined;
 }
 
+export function classNameOf(value: unknown): string {
+  const constructor = propertyOf(value, 'constructor');
+  return typeof constructor === 'function' ? constructor.name : '';
+}
+
 export function isChatModel(value: unknown): value is BaseChatModel {
   return (
     typeof propertyOf(value, '_generate') === 'function' &&
@@ -55,7 +60,7 @@ export function toBinding(runnable: Runnable): Binding {
   };
   if (isChatModel(runnable)) return { runnable, model: runnable, options: { ...defaultOptions } };
   // Subclasses of a binding, such as the one that retries, do more than pass options on.
-  if (!bound || runnable.constructor.name !== 'RunnableBinding') {
+  if (!bound || classNameOf(runnable) !== 'RunnableBinding') {
     return { runnable, model: undefined, options: {} };
   }
   const inner = toBinding(bound);

@@ -1,4 +1,5 @@
 import { parseRetryAfterMs } from '@langchain/core/utils/async_caller';
+import { errorType } from '../core/error-type.js';
 import { isRecord } from '../core/json.js';
 import { propertyOf } from './langchain-model.js';
 import type { ToolOffer } from './model-call.js';
@@ -38,7 +39,7 @@ export function classifyFailure(error: unknown, tools: readonly ToolOffer[]): Pr
 
 /** The class and the status only: a provider's message may quote the conversation. */
 export function describeFailure(error: unknown): string {
-  const type = isRecord(error) ? error.constructor.name : typeof error;
+  const type = errorType(error);
   const status = statusIn(withCauses(error));
   return status === undefined ? type : `${type}, status ${status}`;
 }
@@ -52,7 +53,7 @@ function withCauses(error: unknown): ErrorFields[] {
 }
 
 function labelsOf(error: ErrorFields): string[] {
-  const labels = [error.constructor.name, error.name, error.code, error.type];
+  const labels = [errorType(error), error.name, error.code, error.type];
   return labels.filter((label) => typeof label === 'string');
 }
 

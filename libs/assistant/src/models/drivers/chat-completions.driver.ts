@@ -1,6 +1,6 @@
 import type { BaseChatModel } from '@langchain/core/language_models/chat_models';
-import { isRecord } from '../../core/json.js';
 import {
+  classNameOf,
   hasCallbacks,
   propertyOf,
   usesResponsesApi,
@@ -43,12 +43,10 @@ export class ChatCompletionsDriver implements Driver {
 
   /** Only for LangChain's own classes: what a subclass overrides must not be passed by. */
   static for(binding: Binding, hasTools: boolean): Driver | undefined {
-    const isOfClass = (value: unknown, name: RegExp): boolean =>
-      isRecord(value) && name.test(value.constructor.name);
-    const model = isOfClass(binding.model, /^(Azure)?ChatOpenAI$/)
+    const model = /^(Azure)?ChatOpenAI$/.test(classNameOf(binding.model))
       ? propertyOf(binding.model, 'completions')
       : binding.model;
-    return isOfClass(model, /^(Azure)?ChatOpenAICompletions$/) && !usesResponsesApi(binding)
+    return /^(Azure)?ChatOpenAICompletions$/.test(classNameOf(model)) && !usesResponsesApi(binding)
       ? new ChatCompletionsDriver(model as CompletionsModel, binding, hasTools)
       : undefined;
   }

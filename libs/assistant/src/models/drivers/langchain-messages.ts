@@ -71,7 +71,7 @@ function toStep({ text, calls, native }: PromptStep): AIMessage {
       ? (withCalls(content, 'tool_use', calls, (call) => ({ ...call })) as ContentBlock[])
       : text,
     tool_calls: calls.map(toToolCall),
-    additional_kwargs: kwargs,
+    ...asKwargs(kwargs),
   });
 }
 
@@ -81,7 +81,7 @@ function toResponsesStep({ text, calls, native }: PromptStep): AIMessage {
   return new AIMessage({
     content: text === '' ? [] : text,
     tool_calls: calls.map(toToolCall),
-    additional_kwargs: { reasoning: output.findLast((item) => item.type === 'reasoning') },
+    ...asKwargs({ reasoning: output.findLast((item) => item.type === 'reasoning') }),
     response_metadata: {
       output: withCalls(output, 'function_call', calls, ({ id, name, input }) => ({
         call_id: id,
@@ -105,6 +105,11 @@ function withCalls(
     const call = remaining.shift();
     return call ? [{ ...block, ...fieldsOf(call) }] : [];
   });
+}
+
+/** The field is marked as deprecated, yet it is where the provider packages look for these. */
+function asKwargs(kwargs: Record<string, unknown> = {}): object {
+  return { additional_kwargs: kwargs };
 }
 
 function toToolCall({ id, name, input }: PromptCall) {

@@ -18,17 +18,16 @@ import { MessageReader, type Generation } from './message-reader.js';
 class TracerPlaceholder extends BaseCallbackHandler {
   name = 'langchain_tracer';
 
-  /** LangChain calls this on the tracer when it finds itself inside a traced function. */
-  updateFromRunTree(): undefined {
-    return undefined;
-  }
+  // What LangChain calls on the handler of that name, inside a chain or a traced function.
+  readonly getRunTreeWithTracingConfig = (): undefined => undefined;
+  readonly updateFromRunTree = (): undefined => undefined;
 }
 
 /** Talks to any LangChain chat model. */
 export class LangChainDriver implements Driver {
   readonly streams: boolean;
   private readonly dialect: Dialect;
-  private readonly canForbidCalls: boolean;
+  private readonly withoutCalls: CallOptions;
   private readonly isObserved: boolean;
 
   constructor(
@@ -40,15 +39,12 @@ export class LangChainDriver implements Driver {
     this.streams = canStream(binding.model ?? model);
     if (isAnthropic(model)) this.dialect = 'anthropic';
     else this.dialect = usesResponsesApi(binding) ? 'responses' : 'common';
-    // Other models throw on this option, or take "none" for the name of a tool.
-    this.canForbidCalls =
-      hasTools && (isAnthropic(model) || model.callKeys.includes('tool_choice'));
+    this.withoutCalls = hasTools ? optionsThatForbidCalls(model, this.dialect) : {};
   }
 
   async send(prompt: Prompt, draft: ReplyDraft, signal: AbortSignal): Promise<void> {
     const messages = toLangChainMessages(prompt, this.dialect);
-    const forbidCalls = this.canForbidCalls && !prompt.mayCallTools;
-    const options = { signal, maxRetries: 0, ...(forbidCalls && { tool_choice: 'none' }) };
+    const options = { signal, maxRetries: 0, ...(!prompt.mayCallTools && this.withoutCalls) };
     const reader = new MessageReader(draft);
     for await (const generation of await this.generate(messages, options)) {
       signal.throwIfAborted();
@@ -80,6 +76,14 @@ export class LangChainDriver implements Driver {
     const stream = await this.binding.runnable.stream(messages, { ...callOptions, ...untraced });
     for await (const message of stream) yield { message: message as BaseMessage };
   }
+}
+
+function optionsThatForbidCalls(model: BaseChatModel, dialect: Dialect): CallOptions {
+  // For the Responses API LangChain drops a choice that is a string, and passes an object on.
+  if (dialect === 'responses') return { tool_choice: { type: 'none', toJSON: () => 'none' } };
+  // Other models throw on this option, or take "none" for the name of a tool.
+  const knowsOption = dialect === 'anthropic' || model.callKeys.includes('tool_choice');
+  return knowsOption ? { tool_choice: 'none' } : {};
 }
 
 /** The base class has a generator too, which only throws. It is known by what else it defines. */

@@ -22,8 +22,8 @@ export class MessageReader {
 
   read({ message, generationInfo }: Generation): void {
     const { content } = message;
-    if (typeof content === 'string') this.draft.addText(content);
-    else for (const block of content) this.readBlock(block);
+    if (typeof content !== 'string') for (const block of content) this.readBlock(block);
+    else if (content !== '') this.readBlock({ type: 'text', text: content });
     this.readCalls(message);
     this.readKwargs(message.additional_kwargs);
     this.readUsage(message);

@@ -1,0 +1,38 @@
+import { modelRequest } from '../../../../test/support/providers/model-harness.js';
+import { estimateUsage, settleUsage } from './usage.js';
+
+const price = { input: 1, output: 4 };
+
+describe('usage', () => {
+  it('is estimated from the prompt, its calls and its tools', () => {
+    const tokens = (fields) => estimateUsage(modelRequest(fields)).least.inputTokens;
+    const step = (argumentsText) => [
+      { role: 'step', text: '', calls: [{ name: 'f', argumentsText }] },
+    ];
+    expect(tokens({ context: 'x'.repeat(400) }) - tokens({ context: '' })).toBe(100);
+    expect(tokens({ transcript: step('x'.repeat(400)) }) - tokens({ transcript: step('') })).toBe(
+      100,
+    );
+    expect(tokens({})).toBeGreaterThan(tokens({ tools: [] }));
+  });
+
+  it('expects an answer on top of the prompt', () => {
+    const { least, expected } = estimateUsage(modelRequest(), price);
+    expect(least).toEqual({ ...expected, outputTokens: 0, cost: least.inputTokens / 1e6 });
+    expect(expected.cost).toBeGreaterThan(least.cost);
+  });
+
+  it('charges cached input in full unless it has a price', () => {
+    const reported = { input: 1000, output: 250, cachedInput: 600 };
+    expect(settleUsage(modelRequest(), { chars: 0, reported }, price).cost).toBe(0.002);
+  });
+
+  it.each([0, -1, NaN, null, undefined])('does not believe a count of %p', (count) => {
+    const reported = { input: count, output: count, cachedInput: count };
+    expect(settleUsage(modelRequest(), { chars: 8, reported })).toEqual({
+      inputTokens: estimateUsage(modelRequest()).least.inputTokens,
+      outputTokens: 2,
+      cost: 0,
+    });
+  });
+});

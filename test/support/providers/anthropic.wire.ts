@@ -1,0 +1,152 @@
+import { ChatAnthropic } from '@langchain/anthropic';
+import { signatureOf, textOf, type Answer, type Wire, type WireMessage } from './wire.js';
+
+interface Block {
+  type: string;
+  text?: string;
+  id: string;
+  name: string;
+  input: unknown;
+  tool_use_id: string;
+  content?: string;
+}
+
+interface Message {
+  role: 'user' | 'assistant';
+  content: string | Block[];
+}
+
+interface Body {
+  system?: string | Block[];
+  messages: Message[];
+  tools?: { name: string; input_schema: Record<string, unknown> }[];
+  tool_choice?: { type: string };
+}
+
+const BLOCK_FIELDS: Record<string, string[]> = {
+  text: ['text', 'cache_control'],
+  thinking: ['thinking', 'signature'],
+  redacted_thinking: ['data'],
+  tool_use: ['id', 'name', 'input'],
+  tool_result: ['tool_use_id', 'content', 'is_error'],
+};
+
+const isThinking = ({ type }: Block): boolean => type.endsWith('thinking');
+
+function viewOf({ role, content }: Message): WireMessage[] {
+  if (typeof content === 'string') return [{ role, text: content }];
+  const results = content.filter(({ type }) => type === 'tool_result');
+  if (results.length > 0) {
+    return results.map((block) => ({
+      role: 'tool',
+      text: textOf(block.content),
+      answers: block.tool_use_id,
+    }));
+  }
+  const calls = content
+    .filter(({ type }) => type === 'tool_use')
+    .map(({ id, name, input }) => ({ id, name, input }));
+  const signed = content.some(isThinking) ? content.filter(isThinking) : undefined;
+  return [{ role, text: textOf(content), calls, signed }];
+}
+
+function blockViolations(block: Block, position: number, blocks: Block[]): string[] {
+  const allowed = ['type', ...(BLOCK_FIELDS[block.type] ?? [])];
+  const isLate = isThinking(block) && !blocks.slice(0, position).every(isThinking);
+  return [
+    ...Object.keys(block).flatMap((key) => (allowed.includes(key) ? [] : `${block.type}.${key}`)),
+    ...(block.type === 'text' && !block.text?.trim() ? ['a text block is empty'] : []),
+    ...(isLate ? ['thinking does not come first'] : []),
+  ];
+}
+
+/** Each block as its opening and its deltas. */
+function blocksOf({ reasoning, text, calls }: Answer): [object, object[]][] {
+  const blocks: [object, object[]][] = [];
+  if (reasoning !== undefined) {
+    const deltas = [...reasoning].map((thinking) => ({ type: 'thinking_delta', thinking }));
+    const signature = { type: 'signature_delta', signature: signatureOf(reasoning) };
+    blocks.push([{ type: 'thinking', thinking: '', signature: '' }, [...deltas, signature]]);
+    blocks.push([{ type: 'redacted_thinking', data: signatureOf(reasoning) }, []]);
+  }
+  const pieces = text.map((piece) => ({ type: 'text_delta', text: piece }));
+  blocks.push([{ type: 'text', text: '' }, pieces]);
+  for (const { id, name, args } of calls) {
+    const deltas = args.map((piece) => ({ type: 'input_json_delta', partial_json: piece }));
+    blocks.push([{ type: 'tool_use', id, name, input: {} }, deltas]);
+  }
+  return blocks;
+}
+
+function ending({ end, calls, usage }: Answer): object[] {
+  if (end === 'overloaded') return [anthropic.error(529, 'Overloaded')];
+  const reasons: Record<string, string> = {
+    stop: calls.length > 0 ? 'tool_use' : 'end_turn',
+    length: 'max_tokens',
+    filter: 'refusal',
+  };
+  if (!reasons[end]) return [];
+  const delta = { stop_reason: reasons[end], stop_sequence: null };
+  return [
+    { type: 'message_delta', delta, usage: { output_tokens: usage?.output ?? 0 } },
+    { type: 'message_stop' },
+  ];
+}
+
+export const anthropic: Wire<Body> = {
+  name: 'Anthropic',
+  path: '/v1/messages',
+  callIds: /^[\w-]+$/,
+
+  model: (url, fields) =>
+    new ChatAnthropic({
+      model: 'claude-sonnet-4-5',
+      apiKey: 'test',
+      anthropicApiUrl: url,
+      thinking: { type: 'enabled', budget_tokens: 1024 },
+      ...fields,
+    }),
+
+  view: ({ system, messages, tools = [], tool_choice: toolChoice }) => ({
+    system: textOf(system),
+    messages: messages.flatMap(viewOf),
+    tools: tools.map(({ name, input_schema: schema }) => ({ name, schema })),
+    mayCallTools: tools.length > 0 && toolChoice?.type !== 'none',
+  }),
+
+  violations: ({ system, messages, tools, tool_choice: toolChoice }) => [
+    ...[system, ...messages.map(({ content }) => content)].flatMap((content) =>
+      Array.isArray(content) ? content.flatMap(blockViolations) : [],
+    ),
+    ...(toolChoice && !tools ? ['tool_choice needs tools'] : []),
+  ],
+
+  signed: (reasoning) => [
+    { type: 'thinking', thinking: reasoning, signature: signatureOf(reasoning) },
+    { type: 'redacted_thinking', data: signatureOf(reasoning) },
+  ],
+
+  events: (answer) => {
+    const { input = 0, cached = 0 } = answer.usage ?? {};
+    const usage = { input_tokens: input - cached, cache_read_input_tokens: cached };
+    const message = { id: 'msg_1', type: 'message', role: 'assistant', content: [], usage };
+    return [
+      { type: 'message_start', message },
+      ...blocksOf(answer).flatMap(([block, deltas], index) => [
+        { type: 'content_block_start', index, content_block: block },
+        ...deltas.map((delta) => ({ type: 'content_block_delta', index, delta })),
+        { type: 'content_block_stop', index },
+      ]),
+      ...ending(answer),
+    ];
+  },
+
+  error: (status, message) => {
+    const types: Record<number, string> = { 429: 'rate_limit_error', 529: 'overloaded_error' };
+    const type = types[status] ?? (status < 500 ? 'invalid_request_error' : 'api_error');
+    return { type: 'error', error: { type, message } };
+  },
+
+  schemaError: (_name, position) =>
+    anthropic.error(400, `tools.${position}.custom.input_schema: JSON schema is invalid.`),
+};

@@ -1,0 +1,74 @@
+import type { ChatProfile } from '../../../libs/assistant/src/core/chat-profile.js';
+import { StartupProblems } from '../../../libs/assistant/src/core/startup-problems.js';
+import { toCleanJson } from '../../../libs/assistant/src/core/text.js';
+import { ChatModels } from '../../../libs/assistant/src/models/chat-models.service.js';
+import type {
+  ModelReply,
+  ModelRequest,
+  ModelStep,
+  ToolOffer,
+  TranscriptEntry,
+} from '../../../libs/assistant/src/models/model-call.js';
+
+export function offer(toolId: string, parameters?: ToolOffer['parameters']): ToolOffer {
+  return {
+    toolId,
+    name: toolId.replaceAll('.', '_'),
+    description: 'A tool.',
+    parameters: parameters ?? { type: 'object', properties: { query: { type: 'string' } } },
+  };
+}
+
+export const TOOLS = [offer('projects.search'), offer('projects.list', { type: 'object' })];
+
+export function modelRequest(fields: Partial<ModelRequest> = {}): ModelRequest {
+  return {
+    profile: 'default',
+    instructions: 'Help people.',
+    context: 'It is Monday.',
+    transcript: [{ role: 'user', text: 'Hello' }],
+    tools: TOOLS,
+    mayCallTools: true,
+    signal: new AbortController().signal,
+    onText: () => undefined,
+    ...fields,
+  };
+}
+
+export type Ask = (fields?: Partial<ModelRequest>) => Promise<ModelReply & { pieces: string[] }>;
+
+/** Loads one profile, and gives a function that calls it and collects the text. */
+export async function askerFor(profile: ChatProfile): Promise<Ask> {
+  const models = new ChatModels();
+  const problems = new StartupProblems();
+  await models.load({ default: profile }, problems);
+  problems.throwIfAny();
+  return async (fields = {}) => {
+    const pieces: string[] = [];
+    const onText = (text: string): void => {
+      pieces.push(text);
+      fields.onText?.(text);
+    };
+    return { ...(await models.call(modelRequest({ ...fields, onText }))), pieces };
+  };
+}
+
+export function stepOf(reply: ModelReply): ModelStep {
+  if (reply.outcome !== 'calls-tools') throw new Error(`The outcome is ${reply.outcome}.`);
+  return reply.step;
+}
+
+/** The transcript after a reply has been stored, read back and its calls answered. */
+export function resumedAfter(reply: ModelReply): TranscriptEntry[] {
+  const step = toCleanJson(stepOf(reply)) as unknown as ModelStep;
+  return [
+    { role: 'user', text: 'Hello' },
+    step,
+    ...step.calls.map(({ callId }) => ({
+      role: 'tool' as const,
+      callId,
+      text: '{}',
+      isError: false,
+    })),
+  ];
+}
