@@ -2,6 +2,7 @@ import react from '@vitejs/plugin-react';
 import { defineConfig } from 'vite';
 
 export default defineConfig({
+  root: import.meta.dirname,
   // The host chooses the path, and the server says which through a <base> element.
   base: './',
   plugins: [react()],

@@ -8,6 +8,7 @@ const fromTemplate = (id) => element(id).content.cloneNode(true);
 async function render() {
   const { model, people } = await callApi('info');
   const person = people.find(({ id }) => id === currentPersonId());
+  // Before the projects load, so that someone who is refused them can still switch.
   element('account').hidden = !person;
   element('account-name').textContent = person?.name ?? '';
   const projects = person && (await loadProjects());

@@ -1,5 +1,5 @@
 import { ArrowUp, Square } from 'lucide-react';
-import { useId, useRef, useSyncExternalStore, type KeyboardEvent } from 'react';
+import { useId, useRef, useSyncExternalStore, type KeyboardEvent, type ReactNode } from 'react';
 import { useTexts } from '../i18n/texts';
 import { IconButton } from '../ui/icon-button';
 import { useMediaQuery } from '../ui/use-media-query';
@@ -9,14 +9,15 @@ import './composer.css';
 interface Props {
   conversationId?: string;
   maxChars: number;
-  isSending: boolean;
-  hint?: string;
+  /** The next message can then be typed, but not yet sent. */
+  isBusy: boolean;
+  hint?: ReactNode;
   onSend: (text: string) => void;
-  /** Given while a turn is under way. The next message can then be typed, but not yet sent. */
+  /** Given while there is an answer to stop. */
   onStop?: () => void;
 }
 
-export function Composer({ conversationId, maxChars, isSending, hint, onSend, onStop }: Props) {
+export function Composer({ conversationId, maxChars, isBusy, hint, onSend, onStop }: Props) {
   const texts = useTexts().composer;
   const { drafts } = useChatStore();
   const draft = useSyncExternalStore(drafts.subscribe, () => drafts.get(conversationId));
@@ -27,7 +28,7 @@ export function Composer({ conversationId, maxChars, isSending, hint, onSend, on
 
   const text = draft.trim();
   const excess = Array.from(text).length - maxChars;
-  const canSend = text !== '' && excess <= 0 && !isSending && !onStop;
+  const canSend = text !== '' && excess <= 0 && !isBusy;
 
   function send() {
     if (canSend) onSend(text);

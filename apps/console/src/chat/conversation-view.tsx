@@ -63,6 +63,15 @@ export function ConversationView({ conversationId: id, ...props }: Props) {
 
   const { status } = conversation;
   const actionError = stop.error ?? send.error;
+  const stopTurn = () => stop.mutate();
+  const waitingHint = (
+    <>
+      {texts.composer.decideFirst}{' '}
+      <button type="button" onClick={stopTurn}>
+        {texts.composer.withdraw}
+      </button>
+    </>
+  );
   return (
     <div className="chat">
       {props.renderHeading(titleOf(conversation, texts), conversation.agentId)}
@@ -81,10 +90,10 @@ export function ConversationView({ conversationId: id, ...props }: Props) {
         <Composer
           conversationId={id}
           maxChars={props.maxMessageChars}
-          isSending={send.isPending}
-          hint={status === 'waiting-for-approval' ? texts.composer.decideFirst : undefined}
+          isBusy={send.isPending || status !== 'idle'}
+          hint={status === 'waiting-for-approval' ? waitingHint : undefined}
           onSend={send.mutate}
-          onStop={status === 'idle' ? undefined : () => stop.mutate()}
+          onStop={status === 'running' ? stopTurn : undefined}
         />
       </div>
     </div>

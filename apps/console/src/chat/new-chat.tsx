@@ -64,7 +64,7 @@ export function NewChat({ agents, maxMessageChars, suggestions = [], onStarted }
           <AgentChoice agents={agents} value={agent.id} onChange={setChosenId} />
         )}
         <ErrorNotice error={start.error} />
-        <Composer maxChars={maxMessageChars} isSending={start.isPending} onSend={send} />
+        <Composer maxChars={maxMessageChars} isBusy={start.isPending} onSend={send} />
         {suggestions.length > 0 && (
           <ul className="suggestions" aria-label={texts.suggestions}>
             {suggestions.map((suggestion, index) => (

@@ -78,7 +78,8 @@ export const en = {
     send: 'Send',
     stop: 'Stop',
     caution: 'Answers can be wrong. Check what matters.',
-    decideFirst: 'Approve or reject the proposal to continue.',
+    decideFirst: 'Decide on the proposal to continue.',
+    withdraw: 'Withdraw it',
     tooLong: (excess: number) => `${excess} ${excess === 1 ? 'character' : 'characters'} too long`,
   },
   tool: {
@@ -96,8 +97,8 @@ export const en = {
     } satisfies Record<ToolCallStatus, string>,
   },
   approval: {
-    genericSummary: 'The assistant proposes this action with these values.',
-    confidentialSummary: 'The assistant proposes this action. Its values are confidential.',
+    genericSummary: 'Proposed by the assistant.',
+    confidentialSummary: 'Proposed by the assistant, with confidential values.',
     details: 'Exact arguments',
     original: 'Before your edit',
     edited: 'Edited',

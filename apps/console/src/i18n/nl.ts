@@ -78,7 +78,8 @@ export const nl: Texts = {
     send: 'Versturen',
     stop: 'Stoppen',
     caution: 'Antwoorden kunnen fout zijn. Controleer wat belangrijk is.',
-    decideFirst: 'Keur het voorstel goed of wijs het af om verder te gaan.',
+    decideFirst: 'Beslis eerst over het voorstel.',
+    withdraw: 'Intrekken',
     tooLong: (excess) => `${excess} ${excess === 1 ? 'teken' : 'tekens'} te lang`,
   },
   tool: {
@@ -96,8 +97,8 @@ export const nl: Texts = {
     },
   },
   approval: {
-    genericSummary: 'De assistent stelt deze actie voor, met deze waarden.',
-    confidentialSummary: 'De assistent stelt deze actie voor. De waarden zijn vertrouwelijk.',
+    genericSummary: 'Voorgesteld door de assistent.',
+    confidentialSummary: 'Voorgesteld door de assistent, met vertrouwelijke waarden.',
     details: 'Exacte argumenten',
     original: 'Vóór je aanpassing',
     edited: 'Aangepast',

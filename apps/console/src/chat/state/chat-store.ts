@@ -67,8 +67,8 @@ export class ChatStore {
   async delete(id: string): Promise<void> {
     await this.client.deleteConversation(id);
     this.drafts.set(id, '');
-    this.queries.removeQueries({ queryKey: conversationKey(id) });
     await this.refreshList();
+    this.queries.removeQueries({ queryKey: conversationKey(id) });
   }
 
   /** Resolves once the server has the message. Sending it again after a failure never doubles it. */

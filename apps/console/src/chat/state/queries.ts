@@ -15,12 +15,11 @@ const POLL_MS: Partial<Record<ConversationStatus, number>> = {
 
 export function useConversation(id: string) {
   const store = useChatStore();
-  // Subscribed to, so that the options below are read again when a stream opens or closes.
-  useSyncExternalStore(store.subscribe, () => store.isStreaming(id));
+  const isStreaming = useSyncExternalStore(store.subscribe, () => store.isStreaming(id));
   return useQuery({
     queryKey: conversationKey(id),
     queryFn: ({ signal }) => store.load(id, signal),
-    enabled: () => !store.isStreaming(id),
+    enabled: !isStreaming,
     refetchInterval: ({ state }) => state.data && POLL_MS[state.data.status],
     // Longer than any turn, so that a stream never loses the conversation that it writes to.
     gcTime: 60 * 60_000,
