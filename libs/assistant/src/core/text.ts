@@ -43,3 +43,8 @@ export function toSingleLine(text: string): string {
 export function isLongerThan(text: string, maxChars: number): boolean {
   return text.length > maxChars && (text.length > 2 * maxChars || [...text].length > maxChars);
 }
+
+/** For text inside one of the prompt's tagged blocks, which it must not be able to close. */
+export function escapeTags(text: string): string {
+  return text.replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+}

@@ -1,0 +1,71 @@
+import { readFileSync } from 'node:fs';
+import { z } from 'zod';
+import { isRecord } from '../core/json.js';
+import { cleanText } from '../core/text.js';
+import type { TextFile } from './agent-definition.js';
+import type { CodeAgent } from './agent.js';
+
+const MAX_INSTRUCTION_CHARS = 32_768;
+const MAX_SELECTORS = 128;
+
+/** The same text, and so the same hash, whichever system it was saved on. */
+function normalise(text: string): string {
+  return cleanText(text).replace(/\r\n?/g, '\n').trim();
+}
+
+function readText(source: string | TextFile, context: z.RefinementCtx): string {
+  if (typeof source === 'string') return source;
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(source.textFile));
+  } catch (error) {
+    context.addIssue(
+      `cannot read ${source.textFile.toString()} as UTF-8: ${(error as Error).message}`,
+    );
+    return z.NEVER;
+  }
+}
+
+/** A string or a `textFile()`. */
+export const textSchema = z
+  .custom<string | TextFile>(
+    (value) => typeof value === 'string' || (isRecord(value) && 'textFile' in value),
+    'must be a string or textFile(path)',
+  )
+  .transform((source, context) => readText(source, context))
+  .transform(normalise);
+
+const selectorSchema = z.preprocess(
+  (tool) => (isRecord(tool) ? tool.id : tool),
+  z.string().regex(/^[^*\s]+(\.\*)?$/, 'must be a tool, its id, or a prefix that ends in ".*"'),
+);
+
+/** The fields that refer to other things, so that those are checked even if another is wrong. */
+export const agentReferencesSchema = z.object({
+  id: z.string().optional().catch(undefined),
+  chatProfile: z.string().default('default').catch('default'),
+  requiredPolicy: z.string().optional().catch(undefined),
+  tools: z.array(selectorSchema.catch('.*')).catch([]),
+});
+
+export const agentDefinitionSchema = z
+  .strictObject({
+    id: z.string().regex(/^[a-z][a-z0-9-]{0,63}$/, 'must be dash-case, in at most 64 characters'),
+    version: z.int32().min(1),
+    displayName: z.string().trim().min(1, 'is empty').transform(cleanText),
+    description: z.string().transform(cleanText).optional(),
+    instructions: textSchema.pipe(z.string().min(1, 'is empty').max(MAX_INSTRUCTION_CHARS)),
+    chatProfile: z.string().default('default'),
+    tools: z.array(selectorSchema).max(MAX_SELECTORS),
+    autonomy: z.enum(['observe', 'propose', 'execute']).default('propose'),
+    requiredPolicy: z.string().optional(),
+  })
+  .transform(({ id, version, tools, description, requiredPolicy, ...rest }): CodeAgent => ({
+    id,
+    codeVersion: version,
+    settings: {
+      ...rest,
+      toolSelectors: tools,
+      description: description ?? null,
+      requiredPolicy: requiredPolicy ?? null,
+    },
+  }));

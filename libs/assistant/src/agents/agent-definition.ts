@@ -1,0 +1,48 @@
+import type { Autonomy } from '../tools/catalog/tool-offers.service.js';
+import type { ToolDefinition } from '../tools/definition/tool-definition.js';
+
+export interface TextFile {
+  readonly textFile: string | URL;
+}
+
+/**
+ * Instructions in a UTF-8 file, read at start-up. A relative path starts at the working directory.
+ *
+ * @example
+ * instructions: textFile(new URL('./planner.md', import.meta.url))
+ */
+export function textFile(path: string | URL): TextFile {
+  return { textFile: path };
+}
+
+export interface AgentDefinition {
+  /** Dash-case. */
+  id: string;
+  /** Raise it with each change: a node with a lower one never overwrites what a higher recorded. */
+  version: number;
+  displayName: string;
+  description?: string;
+  instructions: string | TextFile;
+  /** `default` unless given. */
+  chatProfile?: string;
+  /** Tools, their ids, or prefixes such as `projects.*`. */
+  tools: readonly (string | ToolDefinition)[];
+  /** `propose` unless given. */
+  autonomy?: Autonomy;
+  /** The policy that someone must pass to use the agent. */
+  requiredPolicy?: string;
+}
+
+/**
+ * @example
+ * const planner = defineAgent({
+ *   id: 'planner',
+ *   version: 1,
+ *   displayName: 'Project planner',
+ *   instructions: 'Help people with their projects.',
+ *   tools: ['projects.*'],
+ * });
+ */
+export function defineAgent(definition: AgentDefinition): AgentDefinition {
+  return definition;
+}

@@ -1,0 +1,36 @@
+import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
+import { OptionReader } from '../core/options/option-reader.service.js';
+import { chatProfileSchema } from '../core/options/option-schemas.js';
+import { Settings } from '../core/options/settings.service.js';
+import { StartupProblems } from '../core/startup-problems.js';
+import { ChatModels } from '../models/chat-models.service.js';
+
+@Injectable()
+export class ChatProfiles {
+  private readonly declared: Record<string, unknown>;
+
+  constructor(
+    options: OptionReader,
+    private readonly models: ChatModels,
+    private readonly settings: Settings,
+    private readonly problems: StartupProblems,
+  ) {
+    this.declared = options.read('chatProfiles', z.record(z.string(), z.unknown())) ?? {};
+  }
+
+  async load(): Promise<void> {
+    const profiles = Object.entries(this.declared).flatMap(([name, declared]) => {
+      const profile = this.problems.parse(`chatProfiles.${name}`, chatProfileSchema, declared);
+      if (profile && !profile.price && this.settings.limits.dailyCostBudgetPerActor !== undefined) {
+        this.problems.add(`chatProfiles.${name}.price`, 'is required by dailyCostBudgetPerActor');
+      }
+      return profile ? [[name, profile] as const] : [];
+    });
+    await this.models.load(Object.fromEntries(profiles), this.problems);
+  }
+
+  has(name: string): boolean {
+    return Object.hasOwn(this.declared, name);
+  }
+}

@@ -1,0 +1,52 @@
+import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
+import { Policies } from '../core/host/policies.service.js';
+import { OptionReader } from '../core/options/option-reader.service.js';
+import { StartupProblems } from '../core/startup-problems.js';
+import { ToolCatalog } from '../tools/catalog/tool-catalog.service.js';
+import { agentDefinitionSchema, agentReferencesSchema } from './agent-definition.schema.js';
+import type { CodeAgent } from './agent.js';
+import { ChatProfiles } from './chat-profiles.service.js';
+
+/** The agents in the host's code, checked against everything that they name. */
+@Injectable()
+export class CodeAgents {
+  readonly all: CodeAgent[] = [];
+  private readonly declared: unknown[];
+
+  constructor(
+    options: OptionReader,
+    private readonly profiles: ChatProfiles,
+    private readonly policies: Policies,
+    private readonly tools: ToolCatalog,
+    private readonly problems: StartupProblems,
+  ) {
+    this.declared = options.read('agents', z.array(z.unknown()).optional()) ?? [];
+  }
+
+  load(): void {
+    const ids = new Set<string | undefined>();
+    for (const [index, declared] of this.declared.entries()) {
+      const references = agentReferencesSchema.safeParse(declared).data;
+      const where = `agents[${references?.id ?? index}]`;
+      const agent = this.problems.parse(where, agentDefinitionSchema, declared);
+      if (agent) this.all.push(agent);
+      if (references === undefined) continue;
+
+      const { id, chatProfile, requiredPolicy, tools } = references;
+      if (id !== undefined && ids.has(id)) this.problems.add(where, `the id "${id}" is used twice`);
+      ids.add(id);
+      if (!this.profiles.has(chatProfile)) {
+        this.problems.add(where, `the chat profile "${chatProfile}" is not in chatProfiles`);
+      }
+      this.policies.expect(requiredPolicy, where);
+      for (const toolId of tools.filter((selector) => !selector.endsWith('.*'))) {
+        if (this.tools.isDeclared(toolId)) continue;
+        this.problems.add(
+          where,
+          `the tool "${toolId}" has no @Tool handler in any module's providers`,
+        );
+      }
+    }
+  }
+}

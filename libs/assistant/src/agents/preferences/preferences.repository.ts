@@ -1,0 +1,55 @@
+import { Injectable } from '@nestjs/common';
+import { Audit, originOf } from '../../audit/audit.service.js';
+import { type Actor, type Caller, tenantKey } from '../../core/actor.js';
+import { Database } from '../../core/storage/database.service.js';
+import { firstRow, mapRead, type Read, sql } from '../../core/storage/sql.js';
+import type { Preferences } from '../../core/wire.js';
+import { PreferencesEntity } from './preferences.entity.js';
+
+export type VersionedPreferences = Preferences & { version: number };
+
+const INITIAL: VersionedPreferences = {
+  version: 0,
+  style: 'default',
+  addressForm: 'informal',
+  responseLength: 'normal',
+  customInstructions: '',
+};
+
+@Injectable()
+export class PreferencesRepository {
+  constructor(
+    private readonly database: Database,
+    private readonly audit: Audit,
+  ) {
+    database.register(PreferencesEntity);
+  }
+
+  read(actor: Actor): Read<VersionedPreferences> {
+    const stored = firstRow<PreferencesEntity>(sql`
+      SELECT * FROM nhai.preferences WHERE tenant_id = ${tenantKey(actor)} AND actor_id = ${actor.id}`);
+    return mapRead(stored, (row) => row ?? INITIAL);
+  }
+
+  async find(actor: Actor): Promise<Preferences> {
+    const { found } = await this.database.read({ found: this.read(actor) });
+    const { style, addressForm, responseLength, customInstructions } = found;
+    return { style, addressForm, responseLength, customInstructions };
+  }
+
+  async save(caller: Caller, preferences: Preferences): Promise<void> {
+    const { style, addressForm, responseLength, customInstructions } = preferences;
+    const guard = sql`
+      INSERT INTO nhai.preferences AS stored
+        (tenant_id, actor_id, version, style, address_form, response_length, custom_instructions)
+      VALUES (${tenantKey(caller.actor)}, ${caller.actor.id}, 1, ${style}, ${addressForm},
+        ${responseLength}, ${customInstructions})
+      ON CONFLICT (tenant_id, actor_id) DO UPDATE
+      SET version = stored.version + 1, style = excluded.style, address_form = excluded.address_form,
+        response_length = excluded.response_length, custom_instructions = excluded.custom_instructions
+      RETURNING version`;
+    await this.database.commit(guard, [
+      this.audit.event('PreferencesChanged', originOf(caller, null), {}),
+    ]);
+  }
+}

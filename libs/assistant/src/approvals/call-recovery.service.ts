@@ -1,0 +1,77 @@
+import { Injectable } from '@nestjs/common';
+import { Agents } from '../agents/agents.service.js';
+import { SYSTEM_CHANNEL } from '../audit/audit.service.js';
+import { Actors } from '../core/host/actors.service.js';
+import { Policies } from '../core/host/policies.service.js';
+import { logFailure } from '../core/log-failure.js';
+import { Maintenance } from '../core/queue/maintenance.service.js';
+import { CallLedger } from '../tools/calls/call-ledger.service.js';
+import type { ToolCall } from '../tools/calls/tool-call.entity.js';
+import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
+import { ACTOR_UNAVAILABLE, FAILED, NOT_AUTHORIZED, UNKNOWN } from '../tools/calls/tool-outcome.js';
+import { ToolOffers } from '../tools/catalog/tool-offers.service.js';
+import { ToolInvoker } from '../tools/tool-invoker.service.js';
+
+const BATCH_SIZE = 5;
+
+/** A call that takes its process down with it must not do so for ever. */
+const MAX_ATTEMPTS = 10;
+
+/** Keeps each execution promise for mutations whose holder died or froze. */
+@Injectable()
+export class CallRecovery {
+  constructor(
+    private readonly calls: ToolCallsRepository,
+    private readonly ledger: CallLedger,
+    private readonly invoker: ToolInvoker,
+    private readonly offers: ToolOffers,
+    private readonly agents: Agents,
+    private readonly actors: Actors,
+    private readonly policies: Policies,
+    maintenance: Maintenance,
+  ) {
+    maintenance.register('Recovering tool calls', () => this.recoverAll());
+  }
+
+  private async recoverAll(): Promise<void> {
+    // Each call is tried once per sweep, however short its lease.
+    const tried: string[] = [];
+    for (;;) {
+      const abandoned = await this.calls.findAbandoned(BATCH_SIZE, tried);
+      if (abandoned.length === 0) return;
+      tried.push(...abandoned.map(({ id }) => id));
+      await Promise.all(abandoned.map((call) => this.takeOver(call)));
+    }
+  }
+
+  /** If this fails too, the new lease runs out and a later sweep tries again. */
+  private async takeOver(abandoned: ToolCall): Promise<void> {
+    try {
+      const call = await this.ledger.takeOver(abandoned);
+      if (call)
+        await this.ledger.holdingLease(call, () =>
+          this.finish({ ...call, channel: SYSTEM_CHANNEL }),
+        );
+    } catch (error) {
+      logFailure('Recovering a tool call', error);
+    }
+  }
+
+  private async finish(call: ToolCall): Promise<unknown> {
+    if (call.execution === 'at-most-once' && call.attempts > 0)
+      return this.ledger.end(call, UNKNOWN);
+    if (call.attempts >= MAX_ATTEMPTS) {
+      return this.ledger.end(call, call.execution === 'transactional' ? FAILED : UNKNOWN);
+    }
+    const actor = await this.actors.find({
+      id: call.actorId,
+      tenantId: call.tenantId || undefined,
+      divisionId: call.divisionId ?? undefined,
+    });
+    if (actor === undefined) return this.ledger.end(call, ACTOR_UNAVAILABLE);
+    const agent =
+      (await this.policies.hasAccess(actor)) && (await this.agents.check(actor, call.agentId));
+    if (!agent) return this.ledger.end(call, NOT_AUTHORIZED);
+    return this.invoker.finish(call, actor, await this.offers.offeredTo(agent, actor));
+  }
+}

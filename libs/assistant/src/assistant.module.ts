@@ -1,0 +1,90 @@
+import { type DynamicModule, Module, type Provider } from '@nestjs/common';
+import { RouterModule } from '@nestjs/core';
+import { AgentsModule } from './agents/agents.module.js';
+import type { AssistantAsyncOptions, AssistantOptions } from './assistant-options.js';
+import { AuditModule } from './audit/audit.module.js';
+import { ChatModule } from './chat/chat.module.js';
+import { CoreModule } from './core/core.module.js';
+import type { PathOptions } from './core/options/core-options.js';
+import { HOST_OPTIONS } from './core/options/option-reader.service.js';
+import { HOST_PATHS } from './core/options/settings.service.js';
+import { HttpMounts } from './http-mounts.service.js';
+import { Lifecycle } from './lifecycle.service.js';
+import { SubjectsModule } from './subjects/subjects.module.js';
+import { ToolsModule } from './tools/tools.module.js';
+import { TurnsModule } from './turns/turns.module.js';
+
+const MODULES_WITH_ROUTES = [AgentsModule, ChatModule];
+
+/** It is static, so Nest makes one of it however often `AssistantModule` is imported. */
+@Module({
+  imports: [
+    CoreModule,
+    AgentsModule,
+    AuditModule,
+    ChatModule,
+    SubjectsModule,
+    ToolsModule,
+    TurnsModule,
+  ],
+  providers: [HttpMounts, Lifecycle],
+})
+class FeaturesModule {}
+
+/**
+ * Adds the assistant to an application. Data goes in the options; tools, resolvers and other
+ * behaviour go on the application's own providers, and are found by their decorators.
+ *
+ * @example
+ * AssistantModule.forRoot({
+ *   storage: { url: process.env.DATABASE_URL, runMigrations: true },
+ *   auth: { jwt: { secret: process.env.JWT_SECRET } },
+ *   policies: {
+ *     'app.assistant.access': permission('assistant'),
+ *     'app.assistant.admin': permission('admin'),
+ *   },
+ *   chatProfiles: { default: { model: 'openai:gpt-5' } },
+ *   agents: [planner],
+ * });
+ */
+@Module({})
+export class AssistantModule {
+  static forRoot({ basePath, hubPath, ...options }: AssistantOptions & PathOptions): DynamicModule {
+    return assemble({ basePath, hubPath }, { provide: HOST_OPTIONS, useValue: options });
+  }
+
+  static forRootAsync({
+    useFactory,
+    inject,
+    imports,
+    ...paths
+  }: AssistantAsyncOptions): DynamicModule {
+    return assemble(paths, { provide: HOST_OPTIONS, useFactory, inject }, imports);
+  }
+}
+
+function assemble(
+  given: PathOptions,
+  options: Provider,
+  imports: DynamicModule['imports'] = [],
+): DynamicModule {
+  const paths = {
+    ...given,
+    basePath: withOneSlash(given.basePath ?? '/api/assistant'),
+    hubPath: withOneSlash(given.hubPath ?? '/hub/assistant'),
+  };
+  const routes = MODULES_WITH_ROUTES.map((module) => ({ path: paths.basePath, module }));
+  return {
+    module: AssistantModule,
+    // Global only so that the static modules can inject these two tokens.
+    global: true,
+    imports: [...imports, FeaturesModule, RouterModule.register(routes)],
+    providers: [options, { provide: HOST_PATHS, useValue: paths }],
+    exports: [HOST_OPTIONS, HOST_PATHS],
+  };
+}
+
+/** `assistant`, `/assistant` and `/assistant/` are the same path, as they are to Nest. */
+function withOneSlash(path: string): string {
+  return `/${path.split('/').filter(Boolean).join('/')}`;
+}

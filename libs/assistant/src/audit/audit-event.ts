@@ -1,0 +1,55 @@
+import type { InstructionsRecord } from '../core/instructions-record.js';
+
+export type AuditEventType =
+  | 'AgentRecorded'
+  | 'PreferencesChanged'
+  | 'ConversationCreated'
+  | 'ConversationRenamed'
+  | 'ConversationDeleted'
+  | 'TurnStarted'
+  | 'TurnCompleted'
+  | 'TurnCancelled'
+  | 'TurnFailed'
+  | 'ToolCallStarted'
+  | 'ToolCallRecovered'
+  | 'ToolCallEnded'
+  | 'ApprovalRequested'
+  | 'ApprovalApproved'
+  | 'ApprovalRejected'
+  | 'ApprovalSuperseded'
+  | 'ApprovalExpired'
+  | 'ApprovalWithdrawn'
+  | 'ApprovalStale'
+  | 'ApprovalExecuted'
+  | 'ApprovalExecutionFailed'
+  | 'ApprovalExecutionUnknown';
+
+/** Ids, versions, hashes and codes. There is no field in which content would fit. */
+export interface AuditDetails {
+  agentVersion?: number;
+  instructions?: InstructionsRecord;
+  conversationId?: string;
+  turnId?: string;
+  invocationId?: string;
+  toolId?: string;
+  toolVersion?: number;
+  approvalId?: string;
+  proposalHash?: string;
+  subjectType?: string;
+  subjectId?: string;
+  status?: string;
+  code?: string;
+}
+
+export interface AuditEvent extends AuditDetails {
+  /** The same each time that the event is delivered. */
+  id: string;
+  /** Later releases add types. */
+  type: AuditEventType | (string & {});
+  at: string;
+  tenantId: string | null;
+  actorId: string | null;
+  agentId: string | null;
+  /** `web` for the routes, `system` for start-up and maintenance. */
+  channel: string;
+}

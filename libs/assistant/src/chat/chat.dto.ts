@@ -1,0 +1,81 @@
+import { Allow, IsIn, IsInt, IsObject, IsOptional, IsString, Max, Min } from 'class-validator';
+import { PageDto } from '../core/http/page.dto.js';
+import { IsNotBlank, MaxChars } from '../core/http/validation.js';
+import type {
+  CreateConversationRequest,
+  DecisionRequest,
+  SendMessageRequest,
+} from '../core/wire.js';
+
+const MAX_TITLE_CHARS = 200;
+
+export class ListConversationsDto extends PageDto {
+  @IsString()
+  @MaxChars(MAX_TITLE_CHARS)
+  search = '';
+}
+
+export class GetConversationDto {
+  @IsOptional()
+  @IsInt()
+  @Min(0)
+  @Max(Number.MAX_SAFE_INTEGER)
+  before?: number;
+}
+
+export class CreateConversationDto implements CreateConversationRequest {
+  @IsString()
+  @IsNotBlank()
+  agentId!: string;
+
+  @IsOptional()
+  @IsString()
+  @MaxChars(MAX_TITLE_CHARS)
+  title?: string;
+}
+
+export class RenameConversationDto {
+  @IsString()
+  @IsNotBlank()
+  @MaxChars(MAX_TITLE_CHARS)
+  title!: string;
+}
+
+class StreamedDto {
+  @IsIn(['cancel', 'continue'])
+  onDisconnect: 'cancel' | 'continue' = 'cancel';
+}
+
+export class SendMessageDto
+  extends StreamedDto
+  implements Omit<SendMessageRequest, 'clientContext'>
+{
+  @IsString()
+  text!: string;
+
+  @IsString()
+  @IsNotBlank()
+  @MaxChars(200)
+  clientMessageId!: string;
+
+  @Allow()
+  clientContext?: unknown;
+}
+
+export class DecisionDto extends StreamedDto implements DecisionRequest {
+  @IsIn(['approve', 'reject'])
+  decision!: DecisionRequest['decision'];
+
+  @IsString()
+  @IsNotBlank()
+  expectedProposalHash!: string;
+
+  @IsOptional()
+  @IsString()
+  @MaxChars(1000)
+  reason?: string;
+
+  @IsOptional()
+  @IsObject()
+  arguments?: Record<string, unknown>;
+}

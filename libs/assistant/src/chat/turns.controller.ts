@@ -1,0 +1,56 @@
+import { Post, Req, Res } from '@nestjs/common';
+import { AssistantController } from '../core/http/assistant-controller.decorator.js';
+import { CALLER, type HttpRequest, type HttpResponse } from '../core/http/exchange.js';
+import { parseBody } from '../core/http/validation.js';
+import { asId } from '../core/ids.js';
+import { ChatDecisions } from './chat-decisions.service.js';
+import { ChatMessages, type TurnListener } from './chat-messages.service.js';
+import { DecisionDto, SendMessageDto } from './chat.dto.js';
+import { EventStream } from './event-stream.js';
+
+/** The handlers return once the turn has started, so a host's time-out on handlers cannot cut it. */
+@AssistantController('conversations/:id')
+export class TurnsController {
+  constructor(
+    private readonly messages: ChatMessages,
+    private readonly decisions: ChatDecisions,
+  ) {}
+
+  @Post('messages')
+  async send(@Req() request: HttpRequest<'id'>, @Res() response: HttpResponse): Promise<void> {
+    const { onDisconnect, ...message } = parseBody(request, SendMessageDto);
+    await this.messages.send(
+      request[CALLER],
+      asId(request.params.id),
+      message,
+      streamTo(response, onDisconnect),
+    );
+  }
+
+  @Post('approvals/:approvalId/decide')
+  async decide(
+    @Req() request: HttpRequest<'id' | 'approvalId'>,
+    @Res() response: HttpResponse,
+  ): Promise<void> {
+    const { onDisconnect, ...decision } = parseBody(request, DecisionDto);
+    const ids = {
+      conversationId: asId(request.params.id),
+      approvalId: asId(request.params.approvalId),
+    };
+    await this.decisions.decide(
+      request[CALLER],
+      { ...decision, ...ids },
+      streamTo(response, onDisconnect),
+    );
+  }
+}
+
+function streamTo(response: HttpResponse, onDisconnect: 'cancel' | 'continue'): TurnListener {
+  const stream = new EventStream(response);
+  return {
+    emit: (event) => {
+      stream.send(event);
+    },
+    signal: onDisconnect === 'cancel' ? stream.disconnected : undefined,
+  };
+}

@@ -1,0 +1,148 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { Audit, originOf } from '../audit/audit.service.js';
+import { type Actor, type Caller, tenantKey } from '../core/actor.js';
+import { Database } from '../core/storage/database.service.js';
+import {
+  allRows,
+  ALWAYS,
+  firstRow,
+  GUARD_HELD,
+  insertWhere,
+  mapRead,
+  type Read,
+  type Sql,
+  sql,
+  type Write,
+} from '../core/storage/sql.js';
+import type { PageQuery } from '../core/wire.js';
+import { ConversationEntity } from './conversation.entity.js';
+
+/** Without case and accents, as people search. */
+function fold(text: string): string {
+  return text
+    .normalize('NFKD')
+    .replace(/\p{Diacritic}(?<=\p{Mark})/gu, '')
+    .toLowerCase();
+}
+
+/** A chat exists for its owner, within their tenant, and for no one else. */
+function ownedBy(actor: Actor): Sql {
+  return sql`kind = 'chat' AND tenant_id = ${tenantKey(actor)} AND owner_id = ${actor.id}
+    AND archived_at IS NULL`;
+}
+
+export interface ChatListing {
+  page: Read<ConversationEntity[]>;
+  total: Read<number>;
+  /** A query for the ids on the page. */
+  ids: Sql;
+}
+
+@Injectable()
+export class ConversationsRepository {
+  constructor(
+    private readonly database: Database,
+    private readonly audit: Audit,
+  ) {
+    database.register(ConversationEntity);
+  }
+
+  readOwned(id: string, actor: Actor): Read<ConversationEntity | undefined> {
+    return firstRow(sql`SELECT * FROM nhai.conversations WHERE id = ${id} AND ${ownedBy(actor)}`);
+  }
+
+  listOwned(
+    actor: Actor,
+    search: string,
+    { page, itemsPerPage }: Required<PageQuery>,
+  ): ChatListing {
+    const matching = search === '' ? ALWAYS : sql`strpos(search_title, ${fold(search)}) > 0`;
+    const all = sql`FROM nhai.conversations WHERE ${ownedBy(actor)} AND ${matching}`;
+    const paged = sql`${all} ORDER BY updated_at DESC, id
+      LIMIT ${itemsPerPage} OFFSET ${(page - 1) * itemsPerPage}`;
+    return {
+      page: allRows(sql`SELECT * ${paged}`),
+      total: mapRead(
+        firstRow<{ count: number }>(sql`SELECT count(*) ${all}`),
+        (row) => row?.count ?? 0,
+      ),
+      ids: sql`SELECT id ${paged}`,
+    };
+  }
+
+  async createChat(
+    caller: Caller,
+    agent: { id: string; version: number },
+    title: string | null,
+  ): Promise<ConversationEntity> {
+    const id = randomUUID();
+    const row = {
+      id,
+      kind: 'chat',
+      tenantId: tenantKey(caller.actor),
+      ownerId: caller.actor.id,
+      agentId: agent.id,
+      agentVersion: agent.version,
+      title,
+      searchTitle: title && fold(title),
+      createdAt: sql`now()`,
+      updatedAt: sql`now()`,
+    };
+    const event = this.audit.event('ConversationCreated', originOf(caller, agent.id), {
+      conversationId: id,
+    });
+    const guard = sql`${insertWhere('conversations', row, ALWAYS)} RETURNING *`;
+    const created = await this.database.commit<ConversationEntity>(guard, [event]);
+    if (created === undefined) throw new Error('A new id was already in use.');
+    return created;
+  }
+
+  async rename(caller: Caller, { id, agentId }: ConversationEntity, title: string): Promise<void> {
+    const guard = sql`
+      UPDATE nhai.conversations SET title = ${title}, search_title = ${fold(title)}
+      WHERE id = ${id} AND ${ownedBy(caller.actor)} RETURNING id`;
+    const event = this.audit.event('ConversationRenamed', originOf(caller, agentId), {
+      conversationId: id,
+    });
+    await this.database.commit(guard, [event]);
+  }
+
+  async archive(caller: Caller, { id, agentId }: ConversationEntity): Promise<void> {
+    const guard = sql`
+      UPDATE nhai.conversations SET archived_at = now()
+      WHERE id = ${id} AND ${ownedBy(caller.actor)} RETURNING id`;
+    const event = this.audit.event('ConversationDeleted', originOf(caller, agentId), {
+      conversationId: id,
+    });
+    await this.database.commit(guard, [event]);
+  }
+
+  /** A condition: no message has been added since `conversation` was read. */
+  isUnchanged({ id, lastSequence }: ConversationEntity): Sql {
+    return sql`EXISTS (
+      SELECT FROM nhai.conversations
+      WHERE id = ${id} AND last_sequence = ${lastSequence} AND archived_at IS NULL)`;
+  }
+
+  /** `title` counts only if it has none yet. */
+  advance(
+    id: string,
+    change: { lastSequence: number; agentVersion: number; title: string },
+  ): Write {
+    return sql`
+      UPDATE nhai.conversations
+      SET last_sequence = ${change.lastSequence}, agent_version = ${change.agentVersion},
+        title = coalesce(title, ${change.title}),
+        search_title = coalesce(search_title, ${fold(change.title)}), updated_at = now()
+      WHERE id = ${id} AND ${GUARD_HELD}`;
+  }
+
+  touch(id: string): Write {
+    return sql`UPDATE nhai.conversations SET updated_at = now() WHERE id = ${id} AND ${GUARD_HELD}`;
+  }
+
+  markOutsideText(id: string): Write {
+    return sql`UPDATE nhai.conversations SET has_outside_text = true WHERE id = ${id} AND ${GUARD_HELD}`;
+  }
+}

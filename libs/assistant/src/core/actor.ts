@@ -1,0 +1,24 @@
+/** The person, or service, on whose behalf something happens. */
+export interface Actor {
+  id: string;
+  name?: string;
+  tenantId?: string;
+  /** The active division. */
+  divisionId?: string;
+  /** Who answers for what this actor does, if not the actor. */
+  accountableOwnerId?: string;
+  permissions: readonly string[];
+  claims: Readonly<Record<string, unknown>>;
+}
+
+/** An actor together with how they reached the assistant. */
+export interface Caller {
+  actor: Actor;
+  locale: string;
+  channel: string;
+}
+
+/** Stored rows have `''` for "no tenant", so that equality and unique keys need no special case. */
+export function tenantKey(actor: Pick<Actor, 'tenantId'>): string {
+  return actor.tenantId ?? '';
+}

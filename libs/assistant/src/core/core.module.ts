@@ -1,0 +1,32 @@
+import { Module } from '@nestjs/common';
+import { DiscoveryModule } from '@nestjs/core';
+import { Clock } from './clock.service.js';
+import { Actors } from './host/actors.service.js';
+import { HostCode } from './host/host-code.service.js';
+import { HostProviders } from './host/host-providers.service.js';
+import { Policies } from './host/policies.service.js';
+import { Authentication } from './http/authentication.service.js';
+import { OptionReader } from './options/option-reader.service.js';
+import { Settings } from './options/settings.service.js';
+import { Maintenance } from './queue/maintenance.service.js';
+import { StartupProblems } from './startup-problems.js';
+import { Database } from './storage/database.service.js';
+import { HostTransactions } from './storage/host-transactions.service.js';
+
+const providers = [
+  Actors,
+  Authentication,
+  Clock,
+  Database,
+  HostCode,
+  HostProviders,
+  HostTransactions,
+  Maintenance,
+  OptionReader,
+  Policies,
+  Settings,
+  StartupProblems,
+];
+
+@Module({ imports: [DiscoveryModule], providers, exports: providers })
+export class CoreModule {}

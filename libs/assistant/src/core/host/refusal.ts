@@ -1,0 +1,28 @@
+import { HttpException } from '@nestjs/common';
+
+/**
+ * Thrown by a tool to refuse in words that the model, and the person, should read.
+ * With the code `ai-tool-outcome-unknown` it says that a change may or may not have been made.
+ *
+ * @example
+ * throw new ToolError('project-closed', 'The project is closed, so it takes no notes.');
+ */
+export class ToolError extends Error {
+  override readonly name = 'ToolError';
+
+  constructor(
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function isClientError(error: unknown): error is HttpException {
+  return error instanceof HttpException && error.getStatus() >= 400 && error.getStatus() < 500;
+}
+
+/** The host's way of saying no, which is not a fault. */
+export function isDeliberateRefusal(error: unknown): error is ToolError | HttpException {
+  return error instanceof ToolError || isClientError(error);
+}

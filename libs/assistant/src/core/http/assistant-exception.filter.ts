@@ -1,0 +1,30 @@
+import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
+import { AssistantError } from '../assistant-error.js';
+import { logFailure } from '../log-failure.js';
+import { type HttpResponse, sendJson } from './exchange.js';
+import { bodyRefusal } from './json-body.js';
+
+/** Catches everything, so that no error of these routes reaches the host's filters or its log. */
+@Catch()
+export class AssistantExceptionFilter implements ExceptionFilter {
+  catch(error: unknown, host: ArgumentsHost): void {
+    const response = host.switchToHttp().getResponse<HttpResponse>();
+    const refusal = toRefusal(error);
+    if (!response.headersSent) sendJson(response, refusal.toBody(), refusal.status);
+  }
+}
+
+function toRefusal(error: unknown): AssistantError {
+  if (error instanceof AssistantError) return error;
+  if (error instanceof HttpException) return refusalByHost(error.getStatus());
+  const refusal = bodyRefusal(error);
+  if (refusal === undefined) logFailure('A request', error);
+  return refusal ?? new AssistantError('assistant-internal-error');
+}
+
+/** One of the host's global guards or interceptors said no. */
+function refusalByHost(status: number): AssistantError {
+  if (status === 401) return new AssistantError('assistant-unauthenticated');
+  if (status === 403) return new AssistantError('assistant-forbidden');
+  return new AssistantError('assistant-request-refused', { status });
+}

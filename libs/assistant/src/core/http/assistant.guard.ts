@@ -1,0 +1,38 @@
+import { type CanActivate, type ExecutionContext, Injectable, SetMetadata } from '@nestjs/common';
+import { AssistantError } from '../assistant-error.js';
+import { Settings } from '../options/settings.service.js';
+import { Authentication } from './authentication.service.js';
+import { CALLER, type HttpRequest, type HttpResponse } from './exchange.js';
+import { readJsonBody } from './json-body.js';
+
+const ANSWERS_WHEN_OFF = Symbol('answers when off');
+
+/** The languages that the library itself has sentences in. */
+const BUILT_IN_LOCALES = ['en', 'nl'];
+
+export const AnswersWhenOff = (): MethodDecorator => SetMetadata(ANSWERS_WHEN_OFF, true);
+
+@Injectable()
+export class AssistantGuard implements CanActivate {
+  private readonly locales: string[];
+
+  constructor(
+    private readonly authentication: Authentication,
+    private readonly settings: Settings,
+  ) {
+    this.locales = [...settings.locales, ...BUILT_IN_LOCALES];
+  }
+
+  async canActivate(context: ExecutionContext): Promise<boolean> {
+    if (!this.settings.enabled && !Reflect.hasMetadata(ANSWERS_WHEN_OFF, context.getHandler())) {
+      throw new AssistantError('assistant-route-not-found');
+    }
+    const [request, response] = context.getArgs<[HttpRequest, HttpResponse]>();
+    const divisionId = request.headers['x-nh-activedivisionid']?.toString();
+    const actor = await this.authentication.require(request, divisionId);
+    const locale = request.acceptsLanguages(this.locales) || (this.locales[0] ?? 'en');
+    request[CALLER] = { actor, locale, channel: 'web' };
+    await readJsonBody(request, response);
+    return true;
+  }
+}

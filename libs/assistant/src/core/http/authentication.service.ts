@@ -1,0 +1,98 @@
+import type { IncomingMessage } from 'node:http';
+import { Injectable, type Type } from '@nestjs/common';
+import { ModuleRef } from '@nestjs/core';
+import type { z } from 'zod';
+import type { Actor } from '../actor.js';
+import { AssistantError } from '../assistant-error.js';
+import { withDeadline } from '../deadline.js';
+import { HostCode } from '../host/host-code.service.js';
+import { Policies } from '../host/policies.service.js';
+import { isClientError } from '../host/refusal.js';
+import { readIdentity } from '../identity.js';
+import type { Authenticator } from '../options/core-options.js';
+import { OptionReader } from '../options/option-reader.service.js';
+import { authSchema } from '../options/option-schemas.js';
+import { StartupProblems } from '../startup-problems.js';
+import { isOutage } from '../storage/storage-error.js';
+import { JwtAuthenticator } from './jwt-authenticator.js';
+
+type AuthSettings = z.output<typeof authSchema>;
+
+const AUTHENTICATION_TIMEOUT_MS = 10_000;
+
+@Injectable()
+export class Authentication {
+  private readonly auth?: AuthSettings;
+  private authenticator?: Authenticator;
+
+  constructor(
+    options: OptionReader,
+    private readonly modules: ModuleRef,
+    private readonly policies: Policies,
+    private readonly hostCode: HostCode,
+    private readonly problems: StartupProblems,
+  ) {
+    this.auth = options.read('auth', authSchema);
+  }
+
+  async load(): Promise<void> {
+    const { jwt, authenticator } = this.auth ?? {};
+    if (jwt !== undefined) {
+      this.authenticator = await JwtAuthenticator.create(jwt).catch((error: unknown) => {
+        this.problems.add('auth.jwt', `the key cannot be used: ${(error as Error).message}`);
+        return undefined;
+      });
+    } else if (authenticator !== undefined) {
+      this.authenticator = await this.provider(authenticator).catch(() => undefined);
+      if (typeof this.authenticator?.authenticate === 'function') return;
+      const problem = 'must be a singleton provider in one of your modules, with authenticate()';
+      this.problems.add('auth.authenticator', problem);
+    }
+  }
+
+  /** The signed-in actor, who has access, in the division that they asked for. */
+  async require(request: Pick<IncomingMessage, 'headers'>, divisionId?: string): Promise<Actor> {
+    const known = readIdentity(await this.identify(request));
+    if (known === undefined) throw new AssistantError('assistant-unauthenticated');
+    if (this.auth?.requireTenant && known.actor.tenantId === undefined) {
+      throw new AssistantError('assistant-forbidden', { message: 'Your account has no tenant.' });
+    }
+    if (divisionId && !known.divisionIds.includes(divisionId)) {
+      const message = 'The active division is not one of your own.';
+      throw new AssistantError('assistant-forbidden', { message });
+    }
+    const actor = divisionId ? { ...known.actor, divisionId } : known.actor;
+    if (!(await this.policies.hasAccess(actor))) throw new AssistantError('assistant-forbidden');
+    return actor;
+  }
+
+  /** Outside any call scope, since there is no one yet to make a scope for. */
+  private async identify(request: Pick<IncomingMessage, 'headers'>): Promise<unknown> {
+    try {
+      return await withDeadline(AUTHENTICATION_TIMEOUT_MS, () =>
+        this.authenticator?.authenticate(request),
+      );
+    } catch (error) {
+      if (isClientError(error)) {
+        if (error.getStatus() === 403) throw new AssistantError('assistant-forbidden');
+        return undefined;
+      }
+      this.hostCode.report(error, { source: 'Authentication', scope: {} });
+      // A 401 would sign people out over a passing fault of the session store.
+      if (isOutage(error)) throw new AssistantError('assistant-storage-unavailable');
+      return undefined;
+    }
+  }
+
+  private async provider(
+    token: NonNullable<AuthSettings['authenticator']>,
+  ): Promise<Authenticator> {
+    try {
+      return this.modules.get(token, { strict: false });
+    } catch (error) {
+      if (typeof token !== 'function') throw error;
+      // A class that needs only global providers does not have to be listed in a module.
+      return this.modules.create(token as Type<Authenticator>);
+    }
+  }
+}

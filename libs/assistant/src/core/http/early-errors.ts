@@ -1,0 +1,34 @@
+import type { IncomingMessage } from 'node:http';
+import { AssistantError } from '../assistant-error.js';
+import { isRecord } from '../json.js';
+import type { RefusalCode } from '../wire.js';
+import { type HttpResponse, sendJson } from './exchange.js';
+import { bodyRefusal } from './json-body.js';
+
+const NOT_FOUND_IN: Record<string, RefusalCode | undefined> = {
+  conversations: 'assistant-conversation-not-found',
+  approvals: 'assistant-approval-not-found',
+};
+
+/**
+ * Express middleware for what goes wrong under the base path before any route is reached: the
+ * host's body parser refuses the body, or an id cannot be decoded. Nest's own handler would answer
+ * in another shape, and log the piece of the body that the parser quotes.
+ */
+export function answerEarlyErrors(
+  error: unknown,
+  request: IncomingMessage,
+  response: HttpResponse,
+  next: (error: unknown) => void,
+): void {
+  const isUndecodable = isRecord(error) && error.name === 'URIError';
+  const refusal = isUndecodable ? undecodableId(request.url ?? '') : bodyRefusal(error);
+  if (refusal === undefined) next(error);
+  else sendJson(response, refusal.toBody(), refusal.status);
+}
+
+function undecodableId(url: string): AssistantError | undefined {
+  const [, collection = ''] = /([a-z]+)\/[^/?]*%/.exec(url) ?? [];
+  const code = Object.hasOwn(NOT_FOUND_IN, collection) ? NOT_FOUND_IN[collection] : undefined;
+  return code && new AssistantError(code);
+}

@@ -1,0 +1,45 @@
+import { promisify } from 'node:util';
+import bodyParser from 'body-parser';
+import { AssistantError } from '../assistant-error.js';
+import { isNestedDeeperThan, isRecord } from '../json.js';
+import type { HttpRequest, HttpResponse } from './exchange.js';
+
+const MAX_BODY_BYTES = 100 * 1024;
+const JSON_TYPES = ['json', '+json'];
+
+/** Deeper than this, measuring a body could overflow the stack. */
+const MAX_MEASURED_DEPTH = 1000;
+
+const parse = promisify(bodyParser.json({ limit: MAX_BODY_BYTES, type: JSON_TYPES }));
+
+/** Parses the body unless the host has, and holds it to the limit if the host's own is higher. */
+export async function readJsonBody(request: HttpRequest, response: HttpResponse): Promise<void> {
+  if (request.is(JSON_TYPES) === null) return;
+  if (!request.readableEnded) await parse(request, response);
+  if (isTooLarge(request)) throw new AssistantError('assistant-payload-too-large');
+}
+
+/** Only JSON counts, so that a form on another site cannot post with the person's cookies. */
+export function bodyOf(request: HttpRequest): Record<string, unknown> {
+  const type = request.is(JSON_TYPES);
+  if (type === null || request.headers['content-length'] === '0') return {};
+  if (type !== false && isRecord(request.body)) return request.body;
+  const message = 'The body must be a JSON object, sent as application/json.';
+  throw new AssistantError('assistant-validation', { message, errors: { body: ['invalid'] } });
+}
+
+/** The refusal for an error of a body parser, whose own message would quote the body. */
+export function bodyRefusal(error: unknown): AssistantError | undefined {
+  if (!isRecord(error) || error.expose !== true) return undefined;
+  if (error.status === 413) return new AssistantError('assistant-payload-too-large');
+  if (error.status !== 400 && error.status !== 415) return undefined;
+  const message = 'The body is not valid JSON in UTF-8.';
+  return new AssistantError('assistant-validation', { message, errors: { body: ['invalid'] } });
+}
+
+function isTooLarge({ headers, body }: HttpRequest): boolean {
+  const isDeclared = 'content-length' in headers && !('content-encoding' in headers);
+  if (isDeclared) return Number(headers['content-length']) > MAX_BODY_BYTES;
+  if (isNestedDeeperThan(body, MAX_MEASURED_DEPTH)) return true;
+  return Buffer.byteLength(JSON.stringify(body ?? null)) > MAX_BODY_BYTES;
+}

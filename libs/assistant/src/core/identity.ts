@@ -1,0 +1,47 @@
+import { z } from 'zod';
+import type { Actor } from './actor.js';
+import { cleanText } from './text.js';
+
+/** Ids end up in keys and indexes, so one that would have to be cleaned or cut is refused. */
+const id = z
+  .union([z.string(), z.int().transform(String)])
+  .refine((text) => text !== '' && text.length <= 256 && text === cleanText(text));
+
+const optionalId = z
+  .preprocess((value) => (value === '' ? undefined : value), id.nullish())
+  .transform((value) => value ?? undefined);
+
+/** Identity providers give a list as an array, or as one string with spaces. */
+function listOf(value: unknown): string[] {
+  if (typeof value === 'string') return value.split(' ').filter(Boolean);
+  return Array.isArray(value) ? value.flatMap((item) => id.safeParse(item).data ?? []) : [];
+}
+
+const identitySchema = z.object({
+  id,
+  name: z.string().optional().catch(undefined),
+  tenantId: optionalId.optional(),
+  divisionId: optionalId.optional(),
+  accountableOwnerId: optionalId.optional(),
+  permissions: z.unknown().optional(),
+  divisionIds: z.unknown().optional(),
+  claims: z.record(z.string(), z.unknown()).default({}),
+});
+
+export interface KnownActor {
+  actor: Actor;
+  /** Those that the actor may make active. */
+  divisionIds: string[];
+}
+
+/** `undefined` for anything that is not a usable identity, a malformed tenant included. */
+export function readIdentity(identity: unknown): KnownActor | undefined {
+  const parsed = identitySchema.safeParse(identity).data;
+  if (parsed === undefined) return undefined;
+  const { divisionIds, permissions, ...rest } = parsed;
+  const accountableOwnerId = rest.accountableOwnerId ?? rest.id;
+  return {
+    actor: { ...rest, accountableOwnerId, permissions: listOf(permissions) },
+    divisionIds: [...listOf(divisionIds ?? rest.claims.divisions), ...listOf([rest.divisionId])],
+  };
+}

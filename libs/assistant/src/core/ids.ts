@@ -1,0 +1,8 @@
+const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+
+const NO_SUCH_ID = '00000000-0000-0000-0000-000000000000';
+
+/** A malformed id becomes one that nothing has, so it is answered just as an unknown one is. */
+export function asId(text: string): string {
+  return UUID.test(text) ? text : NO_SUCH_ID;
+}

@@ -1,0 +1,87 @@
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import type { ConnectionOptions } from 'node:tls';
+import type { Abstract, Type } from '@nestjs/common';
+import type { Actor } from '../actor.js';
+import type { ChatProfile } from '../chat-profile.js';
+import type { Limits } from './limits.js';
+
+export interface StorageOptions {
+  /** May be `undefined` so that `process.env` fits; start-up then says that it is missing. */
+  url: string | undefined;
+  /** For migrations and the queue, when `url` leads through a transaction pooler. */
+  directUrl?: string;
+  /** `nhai` unless given. The queue lives beside it, in `<schema>_queue`. */
+  schema?: string;
+  runMigrations?: boolean;
+  poolSize?: number;
+  ssl?: boolean | ConnectionOptions;
+  /** Takes the place of a TCP connection, as the `stream` option of `pg` does. */
+  stream?: () => Duplex;
+  /** Called before the first connection. */
+  open?: () => Promise<void>;
+  /** Called after the last connection. */
+  close?: () => Promise<void>;
+}
+
+/** An actor as the host describes it. */
+export interface Identity extends Omit<Actor, 'permissions' | 'claims'> {
+  permissions?: readonly string[];
+  claims?: Actor['claims'];
+  /** The divisions that the actor may make active. By default the claim `divisions`. */
+  divisionIds?: readonly string[];
+}
+
+type MaybeIdentity = Identity | null | undefined;
+
+export interface JwtOptions {
+  secret?: string | undefined;
+  publicKey?: string | undefined;
+  jwksUri?: string | undefined;
+  issuer?: string | string[];
+  audience?: string | string[];
+  /** Gets the verified claims. Returning nothing refuses the token. */
+  toActor?(claims: Record<string, unknown>): MaybeIdentity | Promise<MaybeIdentity>;
+}
+
+/** Signs a request in, by a session for instance. Returning nothing refuses it. */
+export interface Authenticator {
+  authenticate(request: Pick<IncomingMessage, 'headers'>): MaybeIdentity | Promise<MaybeIdentity>;
+}
+
+export type AuthOptions = { requireTenant?: boolean } & (
+  | { jwt: JwtOptions; authenticator?: never }
+  | { authenticator: Type<Authenticator> | Abstract<Authenticator> | string | symbol; jwt?: never }
+);
+
+/** Supplies the `tx` of transactional tools, on the database that `storage` names. */
+export interface Transactions<Tx = unknown> {
+  /** Commits when `work` resolves, and rolls back when it rejects. */
+  run<T>(work: (tx: Tx) => Promise<T>): Promise<T>;
+  /** Runs SQL with `$1` placeholders in the transaction, and gives its rows or `{ rows }`. */
+  query(tx: Tx, sql: string, parameters: unknown[]): Promise<unknown>;
+}
+
+export type PolicyCheck = (actor: Actor) => boolean | Promise<boolean>;
+
+export interface CoreOptions {
+  /** When false there is no route but `status`, no connection and no worker. */
+  enabled?: boolean;
+  storage: StorageOptions;
+  auth: AuthOptions;
+  transactions?: Transactions;
+  policies?: Record<string, PolicyCheck>;
+  accessPolicy?: string;
+  adminPolicy?: string;
+  chatProfiles: Record<string, ChatProfile>;
+  timeZone?: string;
+  locales?: readonly string[];
+  limits?: Partial<Limits>;
+}
+
+export interface PathOptions {
+  /** `/api/assistant` unless given. The host's global prefix goes before it. */
+  basePath?: string;
+  /** `/hub/assistant` unless given. */
+  hubPath?: string;
+}

@@ -1,0 +1,161 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable, type Type } from '@nestjs/common';
+import type { DataSource, EntityManager } from 'typeorm';
+import { z } from 'zod';
+import { AssistantError } from '../assistant-error.js';
+import { Clock } from '../clock.service.js';
+import { OptionReader } from '../options/option-reader.service.js';
+import { storageSchema, type StorageSettings } from '../options/option-schemas.js';
+import { Settings } from '../options/settings.service.js';
+import { StartupProblems } from '../startup-problems.js';
+import { createDataSource } from './data-source.js';
+import { applyMigrations, migrationState } from './migrator.js';
+import { inSchema, type Read, render, type Sql, together, transition, type Write } from './sql.js';
+import { isOutage, StorageError, withoutContent } from './storage-error.js';
+
+const OUTAGE_WAITS_MS = [200, 1000, 3000];
+
+type Results<Reads> = { [Key in keyof Reads]: Reads[Key] extends Read<infer R> ? R : never };
+
+/** The library's own connection pool. No error that leaves it carries content. */
+@Injectable()
+export class Database {
+  /** Absent when the assistant is turned off, or the option is wrong. */
+  readonly storage?: StorageSettings;
+  private readonly entities: Type[] = [];
+  private opened?: DataSource;
+
+  constructor(
+    options: OptionReader,
+    settings: Settings,
+    private readonly clock: Clock,
+    private readonly problems: StartupProblems,
+  ) {
+    if (settings.enabled) this.storage = options.read('storage', storageSchema);
+    else options.read('storage', z.unknown());
+  }
+
+  /** A repository names its entities when it is constructed. */
+  register(...entities: Type[]): void {
+    this.entities.push(...entities);
+  }
+
+  get isOpen(): boolean {
+    return this.opened !== undefined;
+  }
+
+  get dataSource(): DataSource {
+    if (this.opened === undefined) throw new AssistantError('assistant-storage-unavailable');
+    return this.opened;
+  }
+
+  async open(): Promise<void> {
+    const { storage } = this;
+    if (storage === undefined) return;
+    try {
+      await storage.open?.();
+      this.opened = await createDataSource(storage, { entities: this.entities }).initialize();
+      if ((await migrationState(this.opened, storage.schema)).isCurrent) return;
+      if (storage.runMigrations) await applyMigrations(storage);
+      else {
+        const advice = 'run "npx nest-assistant migrate", or set storage.runMigrations';
+        this.problems.add('storage', `the schema "${storage.schema}" is not migrated: ${advice}`);
+      }
+    } catch (error) {
+      const { message, code } = error as NodeJS.ErrnoException;
+      this.problems.add('storage', `cannot use the database: ${message || String(code)}`);
+    }
+  }
+
+  async close(): Promise<void> {
+    const { opened } = this;
+    this.opened = undefined;
+    await opened?.destroy();
+    await this.storage?.close?.();
+  }
+
+  /** For plain reads through TypeORM's entities. */
+  async withEntities<T>(work: (manager: EntityManager) => Promise<T>): Promise<T> {
+    const { manager } = this.dataSource;
+    return work(manager).catch((error: unknown) => {
+      throw withoutContent(error);
+    });
+  }
+
+  /** The rows that a statement returns, with camelCase keys. */
+  async rows<Row>(statement: Sql): Promise<Row[]> {
+    const { text, parameters } = this.prepare(statement);
+    const runner = this.dataSource.createQueryRunner();
+    try {
+      const { records } = await runner.query(text, parameters, true);
+      return (records as object[]).map(toEntityShape) as Row[];
+    } catch (error) {
+      throw withoutContent(error);
+    } finally {
+      await runner.release();
+    }
+  }
+
+  /** Runs all the reads in one statement, so they agree with each other. */
+  async read<Reads extends Record<string, Read<unknown>>>(reads: Reads): Promise<Results<Reads>> {
+    const statement = together(Object.values(reads));
+    const [row] = await this.rows<{ results: (object[] | null)[] }>(statement);
+    const results = Object.entries(reads).map(([key, read], index) => {
+      const rows = (row?.results[index] ?? []).map(toEntityShape);
+      return [key, read.interpret(rows as never[])];
+    });
+    return Object.fromEntries(results) as Results<Reads>;
+  }
+
+  /** The guard's row, or `undefined` if someone else came first and nothing was written. */
+  async commit<Row = object>(guard: Sql, writes: readonly Write[]): Promise<Row | undefined> {
+    try {
+      return (await this.rows<Row>(transition(guard, writes)))[0];
+    } catch (error) {
+      if (error instanceof StorageError && error.isUniqueViolation) return undefined;
+      throw error;
+    }
+  }
+
+  /**
+   * Rides out a short outage, for a record of something that has already happened. A repeat is
+   * safe because the guard no longer holds once the first attempt has committed.
+   */
+  async commitPatiently<Row = object>(
+    guard: Sql,
+    writes: readonly Write[],
+  ): Promise<Row | undefined> {
+    for (const waitMs of OUTAGE_WAITS_MS) {
+      try {
+        return await this.commit<Row>(guard, writes);
+      } catch (error) {
+        if (!isOutage(error) || !this.isOpen) throw error;
+        await sleep(waitMs);
+      }
+    }
+    return this.commit<Row>(guard, writes);
+  }
+
+  prepare(statement: Sql): { text: string; parameters: unknown[] } {
+    const { text, parameters } = render(statement);
+    const { offsetMs } = this.clock;
+    const timed = offsetMs === 0 ? text : text.replaceAll('now()', `(now() + '${offsetMs} ms')`);
+    return { text: inSchema(timed, this.storage?.schema ?? 'nhai'), parameters };
+  }
+}
+
+const camelCaseKeys = new Map<string, string>();
+
+/** A time that went through JSON is text; every time column's name ends in `_at`. */
+function toEntityShape(row: object): object {
+  const shaped: Record<string, unknown> = {};
+  for (const [column, value] of Object.entries(row)) {
+    let key = camelCaseKeys.get(column);
+    if (key === undefined) {
+      key = column.replace(/_(.)/g, (_match, letter: string) => letter.toUpperCase());
+      camelCaseKeys.set(column, key);
+    }
+    shaped[key] = typeof value === 'string' && column.endsWith('_at') ? new Date(value) : value;
+  }
+  return shaped;
+}

@@ -1,0 +1,105 @@
+import { Injectable } from '@nestjs/common';
+import { DiscoveryService } from '@nestjs/core';
+import { DataSource } from 'typeorm';
+import { isRecord } from '../json.js';
+import type { Transactions } from '../options/core-options.js';
+import { OptionReader } from '../options/option-reader.service.js';
+import { transactionsSchema } from '../options/option-schemas.js';
+import { StartupProblems } from '../startup-problems.js';
+import { Database } from './database.service.js';
+import { type Sql, sql, transition, type Write } from './sql.js';
+import { isOutage, withoutContent } from './storage-error.js';
+import { TypeOrmTransactions } from './typeorm-transactions.js';
+
+/** Differs between servers and between their databases, a restored copy included. */
+const DATABASE_IDENTITY = sql`
+  SELECT current_database() || ' ' || extract(epoch FROM pg_postmaster_start_time()) AS identity`;
+
+export class ConnectionLostError extends Error {}
+
+/** Transactions that hold the host's writes and the library's record of them. */
+@Injectable()
+export class HostTransactions {
+  private adapter?: Transactions;
+
+  constructor(
+    options: OptionReader,
+    private readonly database: Database,
+    private readonly discovery: DiscoveryService,
+    private readonly problems: StartupProblems,
+  ) {
+    this.adapter = options.read('transactions', transactionsSchema.optional());
+  }
+
+  /** Exactly once is only possible where both sides commit in one database. */
+  async expectSameDatabase(): Promise<void> {
+    if (!this.database.isOpen) return;
+    const where = this.adapter ? 'transactions' : "The application's TypeORM data source";
+    try {
+      const [ours] = await this.database.rows<{ identity: string }>(DATABASE_IDENTITY);
+      const { text } = this.database.prepare(DATABASE_IDENTITY);
+      const [theirs] = rowsIn(await this.run((tx) => this.transactions.query(tx, text, [])));
+      if (isRecord(theirs) && theirs.identity === ours?.identity) return;
+      this.problems.add(
+        where,
+        'is not on the same database as storage, which a transactional tool needs',
+      );
+    } catch (error) {
+      this.problems.add(
+        where,
+        `cannot run a transaction on PostgreSQL: ${(error as Error).message}`,
+      );
+    }
+  }
+
+  /** Rejects with a `ConnectionLostError` when the fault is the database's and not the work's. */
+  async run<T>(work: (tx: unknown) => Promise<T>): Promise<T> {
+    let ownFault: { error: unknown } | undefined;
+    try {
+      return await this.transactions.run((tx) =>
+        work(tx).catch(async (error: unknown) => {
+          // A refused connection may be to any service. Only the transaction can say if it was ours.
+          if (!isOutage(error) || (await this.isAlive(tx))) ownFault = { error };
+          throw error;
+        }),
+      );
+    } catch (error) {
+      if (ownFault) throw ownFault.error;
+      throw isOutage(error) ? new ConnectionLostError('The connection was lost.') : error;
+    }
+  }
+
+  /** Like `Database.commit`, but it takes effect with the transaction. */
+  async commitIn(tx: unknown, guard: Sql, writes: readonly Write[]): Promise<boolean> {
+    const { text, parameters } = this.database.prepare(transition(guard, writes));
+    try {
+      return rowsIn(await this.transactions.query(tx, text, parameters)).length > 0;
+    } catch (error) {
+      throw withoutContent(error);
+    }
+  }
+
+  private isAlive(tx: unknown): Promise<boolean> {
+    return this.transactions.query(tx, 'SELECT 1', []).then(
+      () => true,
+      (error: unknown) => !isOutage(error),
+    );
+  }
+
+  private get transactions(): Transactions {
+    return (this.adapter ??= new TypeOrmTransactions(
+      this.hostDataSource() ?? this.database.dataSource,
+    ));
+  }
+
+  private hostDataSource(): DataSource | undefined {
+    const provider = this.discovery.getProviders().find(({ token }) => token === DataSource);
+    return provider?.instance as DataSource | undefined;
+  }
+}
+
+function rowsIn(result: unknown): unknown[] {
+  const rows = isRecord(result) ? result.rows : result;
+  if (!Array.isArray(rows)) throw new TypeError('query() must give the rows, or { rows }');
+  return rows;
+}

@@ -1,0 +1,91 @@
+import { LATEST_SCHEMA_VERSION, type PgQueryable, runMigrations } from 'bullmq';
+import {
+  type DataSource,
+  MigrationExecutor,
+  type MigrationInterface,
+  type QueryRunner,
+} from 'typeorm';
+import { type Connection, createDataSource } from './data-source.js';
+import { MIGRATIONS } from './migrations/index.js';
+import type { SqlMigration } from './migrations/migration.js';
+import { inSchema } from './sql.js';
+
+export interface MigrationState {
+  pending: readonly SqlMigration[];
+  /** Of BullMQ's own schema. */
+  queueVersion: number;
+  isCurrent: boolean;
+}
+
+export const EMPTY_DATABASE: MigrationState = {
+  pending: MIGRATIONS,
+  queueVersion: 0,
+  isCurrent: false,
+};
+
+export function queueSchemaOf(schema: string): string {
+  return `${schema}_queue`;
+}
+
+export function ledgerName({ name, timestamp }: SqlMigration): string {
+  return `${name}${timestamp}`;
+}
+
+/** Reads only. Migrations of a newer release are no obstacle: they leave this one working. */
+export async function migrationState(
+  dataSource: DataSource,
+  schema: string,
+): Promise<MigrationState> {
+  const rowsOf = async <Row>(table: string): Promise<Row[]> => {
+    const found = await dataSource.query<unknown[]>('SELECT WHERE to_regclass($1) IS NOT NULL', [
+      table,
+    ]);
+    return found.length === 0 ? [] : dataSource.query<Row[]>(`SELECT * FROM ${table}`);
+  };
+  const applied = await rowsOf<{ name: string }>(`"${schema}".migrations`);
+  const queue = await rowsOf<{ version: number }>(`"${queueSchemaOf(schema)}".migration`);
+  const pending = MIGRATIONS.filter(
+    (each) => !applied.some(({ name }) => name === ledgerName(each)),
+  );
+  const queueVersion = Math.max(0, ...queue.map(({ version }) => version));
+  return {
+    pending,
+    queueVersion,
+    isCurrent: pending.length === 0 && queueVersion >= LATEST_SCHEMA_VERSION,
+  };
+}
+
+/** Nodes that start together take turns on a lock, and the later ones find nothing to do. */
+export async function applyMigrations(
+  connection: Connection & { directUrl?: string },
+): Promise<void> {
+  const { schema, directUrl, url } = connection;
+  const migrations = MIGRATIONS.map((migration) => toTypeOrm(migration, schema));
+  const dataSource = createDataSource({ ...connection, url: directUrl ?? url }, { migrations });
+  await dataSource.initialize();
+  const runner = dataSource.createQueryRunner();
+  try {
+    await runner.startTransaction();
+    await runner.query('SELECT pg_advisory_xact_lock(hashtext($1))', [`nest-assistant ${schema}`]);
+    await runner.query(`CREATE SCHEMA IF NOT EXISTS "${schema}"`);
+    await new MigrationExecutor(dataSource, runner).executePendingMigrations();
+    await runner.commitTransaction();
+    await runMigrations((await runner.connect()) as PgQueryable, queueSchemaOf(schema));
+  } finally {
+    await dataSource.destroy();
+  }
+}
+
+function toTypeOrm(migration: SqlMigration, schema: string): new () => MigrationInterface {
+  return class {
+    readonly name = ledgerName(migration);
+
+    async up(runner: QueryRunner): Promise<void> {
+      await runner.query(inSchema(migration.sql, schema));
+    }
+
+    down(): Promise<void> {
+      return Promise.reject(new Error('Migrations only go forward.'));
+    }
+  };
+}

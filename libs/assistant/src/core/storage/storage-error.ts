@@ -1,0 +1,40 @@
+import { AssistantError } from '../assistant-error.js';
+import { errorType } from '../error-type.js';
+import { isRecord } from '../json.js';
+
+/** SQLSTATE classes for a lost connection, exhausted resources and a server that shuts down. */
+const OUTAGE_STATE = /^(08|53|57P)/;
+const NETWORK_CODE = /^(ECONN|EPIPE|ETIMEDOUT|EHOST|ENET|ENOTFOUND|EAI_AGAIN)/;
+
+/** `pg` and TypeORM give these no code. */
+const OUTAGE_MESSAGE =
+  /^(Connection terminated|Client has encountered a connection error|timeout exceeded when trying to connect|Query read timeout|Query runner already released)/;
+
+function codeOf(error: unknown): string {
+  return isRecord(error) && typeof error.code === 'string' ? error.code : '';
+}
+
+/** Whether the same work may well succeed once the database is back. */
+export function isOutage(error: unknown): boolean {
+  const code = codeOf(error);
+  if (code === 'assistant-storage-unavailable') return true;
+  if (OUTAGE_STATE.test(code) || NETWORK_CODE.test(code)) return true;
+  return isRecord(error) && OUTAGE_MESSAGE.test(String(error.message));
+}
+
+/** Stands in for a driver's error, which holds the statement's parameters and so content. */
+export class StorageError extends Error {
+  override readonly name = 'StorageError';
+  readonly isUniqueViolation: boolean;
+
+  constructor(driverError: unknown) {
+    super(`A statement failed with ${errorType(driverError)} ${codeOf(driverError)}.`);
+    this.isUniqueViolation = codeOf(driverError) === '23505';
+  }
+}
+
+export function withoutContent(driverError: unknown): Error {
+  return isOutage(driverError)
+    ? new AssistantError('assistant-storage-unavailable')
+    : new StorageError(driverError);
+}

@@ -1,0 +1,61 @@
+import { Injectable } from '@nestjs/common';
+import { ApplicationConfig, HttpAdapterHost, type AbstractHttpAdapter } from '@nestjs/core';
+import { z } from 'zod';
+import type { ConsoleOptions } from './console/console-options.js';
+import { mountConsole } from './console/mount-console.js';
+import { answerEarlyErrors } from './core/http/early-errors.js';
+import { OptionReader } from './core/options/option-reader.service.js';
+import { Settings } from './core/options/settings.service.js';
+import { StartupProblems } from './core/startup-problems.js';
+
+const consoleSchema = z
+  .strictObject({
+    path: z.string().regex(/^\/[\w.~/-]*$/, 'must be a plain path, such as /assistant'),
+    tokenUrl: z.string().optional(),
+    signInUrl: z.string().optional(),
+    homeUrl: z.string().optional(),
+    notice: z.string().optional(),
+    suggestions: z.array(z.string()).optional(),
+  })
+  .optional();
+
+/** What the library puts on the host's HTTP server besides its controllers, under its own paths. */
+@Injectable()
+export class HttpMounts {
+  private readonly console?: ConsoleOptions;
+
+  constructor(
+    options: OptionReader,
+    private readonly host: HttpAdapterHost,
+    private readonly application: ApplicationConfig,
+    private readonly settings: Settings,
+    private readonly problems: StartupProblems,
+  ) {
+    this.console = options.read('console', consoleSchema);
+  }
+
+  mount(): void {
+    // An application context has no HTTP server.
+    const adapter = this.host.httpAdapter as AbstractHttpAdapter | null | undefined;
+    if (!adapter) return;
+    if (adapter.getType() !== 'express') {
+      this.problems.add(
+        'The HTTP adapter',
+        `is ${adapter.getType()}, and the assistant needs Express`,
+      );
+      return;
+    }
+    const apiPath = this.apiPath();
+    adapter.use([...new Set([apiPath, this.settings.basePath])], answerEarlyErrors);
+    if (this.console && this.settings.enabled)
+      mountConsole(adapter, this.console, apiPath, this.problems);
+  }
+
+  /** The base path, behind the host's global prefix unless the host has excluded it from that. */
+  apiPath(): string {
+    const { basePath } = this.settings;
+    const excluded = this.application.getGlobalPrefixOptions().exclude ?? [];
+    if (excluded.some(({ pathRegex }) => pathRegex.test(`${basePath}/status`))) return basePath;
+    return `/${this.application.getGlobalPrefix()}/${basePath}`.replace(/\/+/g, '/');
+  }
+}

@@ -1,0 +1,43 @@
+export { AssistantModule } from './assistant.module.js';
+export type { AssistantAsyncOptions, AssistantOptions } from './assistant-options.js';
+
+export type { Actor } from './core/actor.js';
+export type { ChatProfile } from './core/chat-profile.js';
+export type {
+  Authenticator,
+  Identity,
+  StorageOptions,
+  Transactions,
+} from './core/options/core-options.js';
+export type { Limits } from './core/options/limits.js';
+export type { Presentation } from './core/wire.js';
+export { ActorDirectory } from './core/host/actor-directory.decorator.js';
+export { CallScope, type CallScopeContext } from './core/host/call-scope.decorator.js';
+export { ErrorReporter, type ErrorReportContext } from './core/host/error-reporter.decorator.js';
+export { permission, Policy } from './core/host/policy.decorator.js';
+export { ToolError } from './core/host/refusal.js';
+
+export { type AgentDefinition, defineAgent, textFile } from './agents/agent-definition.js';
+
+export type { AuditEvent } from './audit/audit-event.js';
+export { AuditSink } from './audit/audit-sink.decorator.js';
+
+export type { Role, Scope, Subject, SubjectResolver } from './subjects/subject.js';
+export { SubjectType } from './subjects/subject-type.decorator.js';
+
+export type {
+  CallContext,
+  PresenterContext,
+  ToolContext,
+} from './tools/definition/tool-context.js';
+export {
+  defineTool,
+  type InputOf,
+  type ToolDefinition,
+} from './tools/definition/tool-definition.js';
+export { Authorizes, Presents, Tool, ToolFilter } from './tools/definition/tool.decorators.js';
+
+export {
+  type TurnContext,
+  TurnContextProvider,
+} from './turns/prompt/turn-context-provider.decorator.js';

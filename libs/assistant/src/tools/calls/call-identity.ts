@@ -1,0 +1,39 @@
+import type { AuditDetails } from '../../audit/audit-event.js';
+import { hashJson } from '../../core/hash.js';
+import type { ToolCall } from './tool-call.entity.js';
+
+/** What a person approves: this call, by this agent under these instructions, for this actor. */
+export function proposalHashOf(call: ToolCall): string {
+  const { toolId, toolVersion, agentId, agentVersion, actorId, accountableOwnerId, tenantId } =
+    call;
+  return hashJson({
+    toolId,
+    toolVersion,
+    arguments: JSON.parse(call.arguments) as unknown,
+    agentId,
+    agentVersion,
+    actorId,
+    accountableOwnerId,
+    tenantId,
+    instructionHash: call.instructions.hash,
+  });
+}
+
+/** The same for two calls that ask the same of the same tool. */
+export function fingerprintOf(call: Pick<ToolCall, 'toolId' | 'arguments'>): string {
+  return hashJson({ toolId: call.toolId, arguments: JSON.parse(call.arguments) as unknown });
+}
+
+export function auditDetailsOf(call: ToolCall): AuditDetails {
+  return {
+    agentVersion: call.agentVersion,
+    instructions: call.instructions,
+    conversationId: call.conversationId ?? undefined,
+    turnId: call.turnId ?? undefined,
+    invocationId: call.id,
+    // The name of a tool that does not exist is the model's own text.
+    toolId: call.toolVersion === 0 ? undefined : call.toolId,
+    toolVersion: call.toolVersion,
+    approvalId: call.approvalId ?? undefined,
+  };
+}

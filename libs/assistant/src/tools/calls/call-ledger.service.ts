@@ -1,0 +1,143 @@
+import { Injectable } from '@nestjs/common';
+import { Audit, systemOrigin } from '../../audit/audit.service.js';
+import type { Actor } from '../../core/actor.js';
+import { logFailure } from '../../core/log-failure.js';
+import { Settings } from '../../core/options/settings.service.js';
+import { Database } from '../../core/storage/database.service.js';
+import { HostTransactions } from '../../core/storage/host-transactions.service.js';
+import { type Sql, sql, type Write } from '../../core/storage/sql.js';
+import { Budgets } from '../../ledgers/budgets.repository.js';
+import type { Decision } from '../definition/tool-context.js';
+import type { ApprovalVerifier } from './approval-verifier.js';
+import { auditDetailsOf } from './call-identity.js';
+import type { ToolCall } from './tool-call.entity.js';
+import { ToolCallsRepository } from './tool-calls.repository.js';
+import { type ToolOutcome, UNKNOWN } from './tool-outcome.js';
+
+const NOTHING_TO_APPROVE = sql`SELECT NULL AS decided_by, NULL AS decided_at`;
+
+/** Until the approvals module has supplied its own, nothing counts as approved. */
+const NO_APPROVALS: ApprovalVerifier = {
+  evidenceFor: () => sql`${NOTHING_TO_APPROVE} WHERE false`,
+  onStart: () => [],
+  onEnd: () => [],
+};
+
+export type EndedCall = ToolCall & ToolOutcome;
+
+/** What the caller of a tool adds to the statement that records the call. */
+export interface CallJournal {
+  /** A condition that is true while the caller may still act. */
+  stillOwns: Sql;
+  writes: Write[];
+}
+
+/** The life of a call in the database. Each step is one statement, with its audit event. */
+@Injectable()
+export class CallLedger {
+  private verifier = NO_APPROVALS;
+
+  constructor(
+    private readonly database: Database,
+    private readonly transactions: HostTransactions,
+    private readonly calls: ToolCallsRepository,
+    private readonly budgets: Budgets,
+    private readonly audit: Audit,
+    private readonly settings: Settings,
+  ) {}
+
+  verifyApprovalsWith(verifier: ApprovalVerifier): void {
+    this.verifier = verifier;
+  }
+
+  /** False when the budget is spent, or the caller no longer owns its work. */
+  async start(call: ToolCall, actor: Actor, journal: CallJournal): Promise<boolean> {
+    const started = await this.database.commit(
+      this.budgets.chargeToolCall(actor, journal.stillOwns),
+      [
+        this.calls.insert(call),
+        this.audit.event('ToolCallStarted', call, auditDetailsOf(call)),
+        ...journal.writes,
+      ],
+    );
+    return started !== undefined;
+  }
+
+  /** Records a call that never starts, free of charge. False when the caller no longer owns its work. */
+  async refuse(call: EndedCall, journal: CallJournal): Promise<boolean> {
+    const writes = [this.calls.insert(call), this.endedEvent(call, call), ...journal.writes];
+    return (
+      (await this.database.commit(sql`SELECT WHERE ${journal.stillOwns}`, writes)) !== undefined
+    );
+  }
+
+  /** Takes the lease. `undefined` without evidence of approval, or when someone else has the call. */
+  async claim(call: ToolCall): Promise<{ call: ToolCall; decisions?: Decision[] } | undefined> {
+    const needsApproval = call.approvalId !== null;
+    const evidence = await this.database.commit<{ decidedBy: string; decidedAt: Date }>(
+      this.calls.claim(call, needsApproval ? this.verifier.evidenceFor(call) : NOTHING_TO_APPROVE),
+      needsApproval ? this.verifier.onStart(call) : [],
+    );
+    if (evidence === undefined) return undefined;
+    const decision: Decision = {
+      actorId: evidence.decidedBy,
+      decision: 'approve',
+      at: evidence.decidedAt,
+    };
+    return {
+      call: { ...call, attempts: call.attempts + 1, fence: call.fence + 1 },
+      decisions: needsApproval ? [decision] : undefined,
+    };
+  }
+
+  /** Never waits for a renewal: `work` may hold the only connection that there is. */
+  async holdingLease<T>(call: ToolCall, work: () => Promise<T>): Promise<T> {
+    const renewal = setInterval(() => {
+      this.calls.renewLease(call).catch((error: unknown) => {
+        logFailure('Renewing a lease', error);
+      });
+    }, this.settings.limits.leaseDurationMs / 3);
+    try {
+      return await work();
+    } finally {
+      clearInterval(renewal);
+    }
+  }
+
+  /** Gives the outcome that counts, which is not `outcome` if another was recorded first. */
+  async end(call: ToolCall, outcome: ToolOutcome): Promise<EndedCall> {
+    const guard = this.calls.end(call, outcome);
+    if (await this.database.commitPatiently(guard, this.endWrites(call, outcome))) {
+      return { ...call, ...outcome };
+    }
+    const recorded = await this.calls.find(call.id);
+    return recorded?.result ? (recorded as EndedCall) : { ...call, ...UNKNOWN };
+  }
+
+  /** Commits with the tool's own writes, or not at all. False when the fence has moved on. */
+  endIn(tx: unknown, call: ToolCall, outcome: ToolOutcome): Promise<boolean> {
+    return this.transactions.commitIn(
+      tx,
+      this.calls.end(call, outcome),
+      this.endWrites(call, outcome),
+    );
+  }
+
+  /** The call as its new holder has it, or `undefined` if it was not abandoned after all. */
+  async takeOver(call: ToolCall): Promise<ToolCall | undefined> {
+    const origin = systemOrigin(call.tenantId, call.agentId);
+    const event = this.audit.event('ToolCallRecovered', origin, auditDetailsOf(call));
+    const taken = await this.database.commit(this.calls.takeOver(call), [event]);
+    return taken && { ...call, fence: call.fence + 1 };
+  }
+
+  endedEvent(call: ToolCall, { status, resultCode }: ToolOutcome): Write {
+    const details = { ...auditDetailsOf(call), status, code: resultCode ?? undefined };
+    return this.audit.event('ToolCallEnded', call, details);
+  }
+
+  private endWrites(call: ToolCall, outcome: ToolOutcome): Write[] {
+    const approvalWrites = call.approvalId === null ? [] : this.verifier.onEnd(call, outcome);
+    return [this.endedEvent(call, outcome), ...approvalWrites];
+  }
+}

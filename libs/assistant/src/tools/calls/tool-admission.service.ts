@@ -1,0 +1,91 @@
+import { Injectable } from '@nestjs/common';
+import { HostCode, scopeOf } from '../../core/host/host-code.service.js';
+import { Policies } from '../../core/host/policies.service.js';
+import { ToolError } from '../../core/host/refusal.js';
+import { isOutage } from '../../core/storage/storage-error.js';
+import type { SubjectReference } from '../../subjects/subject.js';
+import { Subjects } from '../../subjects/subjects.service.js';
+import type { CatalogTool } from '../catalog/catalog-tool.js';
+import type { CallContext } from '../definition/tool-context.js';
+import { type ArgumentFault, parseArguments, parseArgumentsText } from './tool-arguments.js';
+import { NOT_AUTHORIZED, refusedByHost, type ToolOutcome } from './tool-outcome.js';
+
+export type Setting = Omit<CallContext, 'signal'>;
+
+/** A call whose arguments are valid, and which the actor may make at this moment. */
+export interface Admitted {
+  verdict: 'admitted';
+  tool: CatalogTool;
+  json: string;
+  input: unknown;
+  subject?: SubjectReference;
+  setting: Setting;
+}
+
+export type Admission =
+  | Admitted
+  | { verdict: 'invalid'; faults: ArgumentFault[] }
+  | {
+      verdict: 'forbidden';
+      outcome: ToolOutcome;
+      /** No one said no: a check could not reach its database. */
+      isOutage?: boolean;
+    };
+
+const FORBIDDEN: Admission = { verdict: 'forbidden', outcome: NOT_AUTHORIZED };
+
+/** Validates and authorizes a call, live. Host code that throws or hangs refuses it. */
+@Injectable()
+export class ToolAdmission {
+  constructor(
+    private readonly policies: Policies,
+    private readonly subjects: Subjects,
+    private readonly hostCode: HostCode,
+  ) {}
+
+  /** `given` is JSON text, or what was parsed from it. */
+  async admit(tool: CatalogTool, given: string | object, setting: Setting): Promise<Admission> {
+    try {
+      return await this.check(tool, given, setting);
+    } catch (error) {
+      const outcome = error instanceof ToolError ? refusedByHost(error) : NOT_AUTHORIZED;
+      return { verdict: 'forbidden', outcome, isOutage: isOutage(error) };
+    }
+  }
+
+  private async check(
+    tool: CatalogTool,
+    given: string | object,
+    outer: Setting,
+  ): Promise<Admission> {
+    const { actor } = outer;
+    const scope = scopeOf(actor);
+    // A schema's refinements and a tool's `subject` are the host's code too.
+    const { parsed, subject } = await this.hostCode.call(
+      { source: tool.where, scope },
+      async () => {
+        const parsed = await (typeof given === 'string'
+          ? parseArgumentsText(tool.input, given)
+          : parseArguments(tool.input, given));
+        const named = parsed.isValid ? tool.subject?.(parsed.input) : undefined;
+        return { parsed, subject: this.subjects.referenceTo(named) };
+      },
+    );
+    if (!parsed.isValid) return { verdict: 'invalid', faults: parsed.faults };
+    if (!(await this.policies.passes(actor, tool.policy))) return FORBIDDEN;
+
+    const role = tool.effect === 'mutation' ? 'participant' : 'reader';
+    const target = subject && (await this.subjects.check(actor, subject, role));
+    if (tool.subject && !target) return FORBIDDEN;
+
+    const { json, input } = parsed;
+    const setting = { ...outer, target };
+    for (const check of tool.checks) {
+      const answer = await this.hostCode.call({ source: check.where, scope }, (signal) =>
+        check.allows(input, { ...setting, signal }),
+      );
+      if (answer !== true) return FORBIDDEN;
+    }
+    return { verdict: 'admitted', tool, json, input, subject, setting };
+  }
+}

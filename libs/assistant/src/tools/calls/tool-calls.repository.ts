@@ -1,0 +1,142 @@
+import { Injectable } from '@nestjs/common';
+import { Settings } from '../../core/options/settings.service.js';
+import { Database } from '../../core/storage/database.service.js';
+import {
+  allRows,
+  firstRow,
+  fromNow,
+  GUARD_HELD,
+  insertWhere,
+  json,
+  type Read,
+  type Sql,
+  sql,
+  type Write,
+} from '../../core/storage/sql.js';
+import { MAX_PREVIEW_CHARS, type ShownCall } from './tool-call-view.js';
+import { type ToolCall, ToolCallEntity } from './tool-call.entity.js';
+import type { ToolOutcome } from './tool-outcome.js';
+
+/** One more than a preview, so that it still shows that something was left out. */
+const SHOWN_CHARS = MAX_PREVIEW_CHARS + 1;
+
+function ending({ status, resultCode, result }: ToolOutcome): Sql {
+  return sql`status = ${status}::text, result_code = ${resultCode}::text, result = ${result}::text,
+    lease_expires_at = NULL, ended_at = now()`;
+}
+
+/** The row is still running, and no one has taken it from the holder of `call`. */
+function stillHeld({ id, fence }: ToolCall): Sql {
+  return sql`id = ${id}::text::uuid AND fence = ${fence}::int AND status = 'running'`;
+}
+
+@Injectable()
+export class ToolCallsRepository {
+  private readonly leaseEnd: Sql;
+
+  constructor(
+    private readonly database: Database,
+    settings: Settings,
+  ) {
+    database.register(ToolCallEntity);
+    this.leaseEnd = fromNow(settings.limits.leaseDurationMs);
+  }
+
+  find(id: string): Promise<ToolCall | null> {
+    return this.database.withEntities((manager) => manager.findOneBy(ToolCallEntity, { id }));
+  }
+
+  /** `id` is an expression. */
+  read(id: Sql): Read<ToolCall | undefined> {
+    return firstRow(sql`SELECT * FROM nhai.tool_calls WHERE id = (${id})`);
+  }
+
+  readShown(turnIds: Sql): Read<ShownCall[]> {
+    return allRows(sql`
+      SELECT id, tool_id, tool_version, display_name, classification, status, result_code,
+        left(arguments, ${SHOWN_CHARS}) AS arguments, left(result, ${SHOWN_CHARS}) AS result
+      FROM nhai.tool_calls WHERE turn_id = ANY (ARRAY(${turnIds}))`);
+  }
+
+  /** Without results, which history never replays. */
+  readForHistory(
+    turnIds: Sql,
+    argumentChars: number,
+  ): Read<Omit<ShownCall, 'result' | 'displayName' | 'toolVersion'>[]> {
+    return allRows(sql`
+      SELECT id, tool_id, classification, status, result_code,
+        left(arguments, ${argumentChars + 1}) AS arguments
+      FROM nhai.tool_calls WHERE turn_id = ANY (ARRAY(${turnIds}))`);
+  }
+
+  idsOfTurns(turnIds: Sql): Sql {
+    return sql`SELECT id FROM nhai.tool_calls WHERE turn_id = ANY (ARRAY(${turnIds}))`;
+  }
+
+  insert(call: ToolCall): Write {
+    const endedAt = call.status === 'running' ? null : sql`now()`;
+    const row = { ...call, instructions: json(call.instructions), startedAt: sql`now()`, endedAt };
+    return insertWhere('tool_calls', row, GUARD_HELD);
+  }
+
+  awaitApproval({ id }: ToolCall): Write {
+    return sql`
+      UPDATE nhai.tool_calls SET status = 'awaiting-approval' WHERE id = ${id} AND ${GUARD_HELD}`;
+  }
+
+  /** From here on the call is owed: if its decider dies, the lease runs out and maintenance runs it. */
+  accept(call: ToolCall): Write {
+    return sql`
+      UPDATE nhai.tool_calls
+      SET status = 'running', arguments = ${call.arguments}, approval_id = ${call.approvalId},
+        channel = ${call.channel}, lease_expires_at = ${this.leaseEnd}
+      WHERE id = ${call.id} AND ${GUARD_HELD}`;
+  }
+
+  endWaiting({ id }: ToolCall, outcome: ToolOutcome): Write {
+    return sql`UPDATE nhai.tool_calls SET ${ending(outcome)} WHERE id = ${id} AND ${GUARD_HELD}`;
+  }
+
+  /** Leaves alone a mutation that is owed or under way: its lease decides, not its turn. */
+  endUnleased(turnId: string, outcome: ToolOutcome): Write {
+    return sql`
+      UPDATE nhai.tool_calls SET ${ending(outcome)}
+      WHERE turn_id = ${turnId} AND status = 'running' AND lease_expires_at IS NULL AND ${GUARD_HELD}`;
+  }
+
+  /** A guard that takes the lease for one attempt, if `evidence` has a row, and returns that row. */
+  claim(call: ToolCall, evidence: Sql): Sql {
+    return sql`
+      UPDATE nhai.tool_calls
+      SET attempts = attempts + 1, fence = fence + 1, lease_expires_at = ${this.leaseEnd}
+      FROM (${evidence}) evidence
+      WHERE ${stillHeld(call)}
+      RETURNING evidence.*`;
+  }
+
+  async renewLease(call: ToolCall): Promise<void> {
+    await this.database.rows(sql`
+      UPDATE nhai.tool_calls SET lease_expires_at = ${this.leaseEnd} WHERE ${stillHeld(call)}`);
+  }
+
+  /** A guard. It may run in the host's transaction, on a driver that sends typed parameters. */
+  end(call: ToolCall, outcome: ToolOutcome): Sql {
+    return sql`UPDATE nhai.tool_calls SET ${ending(outcome)} WHERE ${stillHeld(call)} RETURNING id`;
+  }
+
+  findAbandoned(limit: number, exceptIds: string[]): Promise<ToolCall[]> {
+    return this.database.rows(sql`
+      SELECT * FROM nhai.tool_calls WHERE lease_expires_at <= now() AND id <> ALL (${exceptIds})
+      ORDER BY lease_expires_at LIMIT ${limit}`);
+  }
+
+  /** A guard that fences the old holder out, unless it has renewed or is committing just now. */
+  takeOver(call: ToolCall): Sql {
+    return sql`
+      UPDATE nhai.tool_calls SET fence = fence + 1, lease_expires_at = ${this.leaseEnd}
+      WHERE id = (
+        SELECT id FROM nhai.tool_calls WHERE ${stillHeld(call)} AND lease_expires_at <= now()
+        FOR NO KEY UPDATE SKIP LOCKED)
+      RETURNING id`;
+  }
+}

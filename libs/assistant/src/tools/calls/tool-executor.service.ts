@@ -1,0 +1,125 @@
+import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
+import { AssistantError } from '../../core/assistant-error.js';
+import { TimeoutError, withDeadline } from '../../core/deadline.js';
+import { type HostCall, HostCode, scopeOf } from '../../core/host/host-code.service.js';
+import { isDeliberateRefusal } from '../../core/host/refusal.js';
+import { Settings } from '../../core/options/settings.service.js';
+import {
+  ConnectionLostError,
+  HostTransactions,
+} from '../../core/storage/host-transactions.service.js';
+import type { HandlerContext } from '../definition/tool-context.js';
+import { CallLedger, type EndedCall } from './call-ledger.service.js';
+import type { Admitted } from './tool-admission.service.js';
+import type { ToolCall } from './tool-call.entity.js';
+import {
+  FAILED,
+  INTERRUPTED,
+  NOT_AUTHORIZED,
+  refusedByHost,
+  succeeded,
+  TIMED_OUT,
+  type ToolOutcome,
+  UNKNOWN,
+} from './tool-outcome.js';
+
+type Extras = Pick<HandlerContext, 'signal' | 'decisions'> & { tx?: unknown };
+
+/** Rolls back a transaction whose call has passed to another holder. */
+class LeaseLostError extends Error {}
+
+/** Runs handlers and records what came of it. Only the invoker uses it. */
+@Injectable()
+export class ToolExecutor {
+  constructor(
+    private readonly ledger: CallLedger,
+    private readonly transactions: HostTransactions,
+    private readonly hostCode: HostCode,
+    private readonly settings: Settings,
+  ) {}
+
+  async read(call: ToolCall, admitted: Admitted, cancelled: AbortSignal): Promise<EndedCall> {
+    const outcome = await this.hostCode
+      .call({ ...this.hostCall(admitted), signal: cancelled }, (signal) =>
+        this.handle(call, admitted, { signal }),
+      )
+      .catch((error: unknown) => (cancelled.aborted ? INTERRUPTED : outcomeOf(error)));
+    return this.ledger.end(call, outcome);
+  }
+
+  /** It takes no signal, because a mutation that has started is never abandoned. */
+  async mutate(unclaimed: ToolCall, admitted: Admitted): Promise<EndedCall> {
+    const claim = await this.ledger.claim(unclaimed);
+    if (claim === undefined) return this.ledger.end(unclaimed, NOT_AUTHORIZED);
+    const { call, decisions } = claim;
+    return this.ledger.holdingLease(call, async () => {
+      if (call.execution === 'transactional')
+        return this.mutateInTransaction(call, admitted, decisions);
+      const outcome = await this.hostCode
+        .call(this.hostCall(admitted), (signal) =>
+          this.handle(call, admitted, { signal, decisions }),
+        )
+        .catch((error: unknown) =>
+          error instanceof TimeoutError && call.execution === 'at-most-once'
+            ? UNKNOWN
+            : outcomeOf(error),
+        );
+      return this.ledger.end(call, outcome);
+    });
+  }
+
+  private async mutateInTransaction(
+    call: ToolCall,
+    admitted: Admitted,
+    decisions: Extras['decisions'],
+  ): Promise<EndedCall> {
+    const hostCall = this.hostCall(admitted);
+    try {
+      const outcome = await this.hostCode.call(hostCall, (deadline) =>
+        this.transactions.run(async (tx) => {
+          const handle = (signal: AbortSignal): Promise<ToolOutcome> =>
+            this.handle(call, admitted, { signal, decisions, tx });
+          // Raced in here too, so that a handler that hangs does not keep the transaction open.
+          const outcome = await withDeadline(hostCall.timeoutMs, handle, deadline);
+          if (!(await this.ledger.endIn(tx, call, outcome))) throw new LeaseLostError();
+          return outcome;
+        }),
+      );
+      return { ...call, ...outcome };
+    } catch (error) {
+      // The call is still owed, so it is left to maintenance and not recorded as a failure.
+      if (error instanceof ConnectionLostError)
+        throw new AssistantError('assistant-storage-unavailable');
+      // If the commit went through after all, this finds the fence gone and reads that outcome.
+      return this.ledger.end(call, outcomeOf(error));
+    }
+  }
+
+  private async handle(call: ToolCall, admitted: Admitted, extras: Extras): Promise<ToolOutcome> {
+    const { tool, input, setting } = admitted;
+    const result: unknown = await tool.handle(input, {
+      ...setting,
+      ...extras,
+      idempotencyKey: call.id,
+    });
+    try {
+      return succeeded(tool.output ? await z.parseAsync(tool.output, result) : result);
+    } catch (error) {
+      if (tool.effect === 'read-only' || call.execution === 'transactional') throw error;
+      // The change has been made. Calling that a failure would invite a repeat.
+      this.hostCode.report(error, this.hostCall(admitted));
+      return succeeded(null);
+    }
+  }
+
+  private hostCall({ tool, setting }: Admitted): HostCall & { timeoutMs: number } {
+    const timeoutMs = this.settings.limits.toolTimeoutMs;
+    return { source: tool.where, scope: scopeOf(setting.actor), timeoutMs };
+  }
+}
+
+function outcomeOf(error: unknown): ToolOutcome {
+  if (isDeliberateRefusal(error)) return refusedByHost(error);
+  return error instanceof TimeoutError ? TIMED_OUT : FAILED;
+}

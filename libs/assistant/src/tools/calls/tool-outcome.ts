@@ -1,0 +1,116 @@
+import type { HttpException } from '@nestjs/common';
+import { ToolError } from '../../core/host/refusal.js';
+import { isRecord } from '../../core/json.js';
+import { abbreviate, cleanText, cut, toCleanJson } from '../../core/text.js';
+import type { ToolCallStatus, ToolResultCode } from '../../core/wire.js';
+
+export const MAX_PAYLOAD_BYTES = 64 * 1024;
+const MAX_MESSAGE_CHARS = 2000;
+const MAX_CODE_CHARS = 100;
+
+export interface ToolOutcome {
+  status: Exclude<ToolCallStatus, 'running' | 'awaiting-approval'>;
+  resultCode: string | null;
+  /** JSON when it succeeded, and otherwise a sentence for the model. */
+  result: string;
+}
+
+function outcome(
+  status: ToolOutcome['status'],
+  resultCode: ToolResultCode,
+  result: string,
+): ToolOutcome {
+  return { status, resultCode, result: abbreviate(cleanText(result), MAX_MESSAGE_CHARS) };
+}
+
+/** One answer for unknown, not offered and forbidden, so that it gives away nothing. */
+export const NOT_AUTHORIZED = outcome(
+  'failed',
+  'ai-tool-not-authorized',
+  'This tool, or the object that it names, does not exist or is not available to this person.',
+);
+
+export const FAILED = outcome('failed', 'ai-tool-failed', 'The tool ran into an error.');
+
+export const TIMED_OUT = outcome('failed', 'ai-tool-timeout', 'The tool did not answer in time.');
+
+export const UNKNOWN = outcome(
+  'unknown',
+  'ai-tool-outcome-unknown',
+  'It is not known whether this change was made. Do not try it again: a person has to check.',
+);
+
+export const STALE = outcome(
+  'not-executed',
+  'assistant-approval-stale',
+  'The tool has changed since this call was proposed, so it was not run.',
+);
+
+export const ACTOR_UNAVAILABLE = outcome(
+  'failed',
+  'assistant-actor-unavailable',
+  "The call was interrupted, and the person's rights could not be established to finish it.",
+);
+
+export const BUDGET_EXHAUSTED = outcome(
+  'not-executed',
+  'assistant-budget-exhausted',
+  "Not run: today's tool calls are used up. Answer with what you have.",
+);
+
+export const LIMIT_REACHED = outcome(
+  'not-executed',
+  'assistant-tool-call-limit-reached',
+  'Not run: the tool calls for this answer are used up. Answer with what you have.',
+);
+
+export const INTERRUPTED = outcome(
+  'not-executed',
+  'assistant-turn-interrupted',
+  'The turn ended before this call was carried out.',
+);
+
+export const EXPIRED = outcome(
+  'not-executed',
+  'assistant-approval-expired',
+  'No one approved this in time.',
+);
+
+export function invalidArguments(problem: string): ToolOutcome {
+  return outcome('failed', 'ai-tool-invalid-arguments', problem);
+}
+
+export function rejected(reason: string | undefined): ToolOutcome {
+  const why = reason ? ` Their reason: ${reason}` : '';
+  const message = `The person rejected this call, so it was not run. Do not repeat it.${why}`;
+  return outcome('rejected', 'assistant-approval-rejected', message);
+}
+
+export function refusedByHost(refusal: ToolError | HttpException): ToolOutcome {
+  if (refusal instanceof ToolError) {
+    if (refusal.code === UNKNOWN.resultCode) return UNKNOWN;
+    const resultCode = cut(cleanText(refusal.code), MAX_CODE_CHARS);
+    return { ...outcome('failed', 'ai-tool-failed', refusal.message), resultCode };
+  }
+  const body = refusal.getResponse();
+  const message =
+    isRecord(body) && Array.isArray(body.message) ? body.message.join('; ') : refusal.message;
+  const status = refusal.getStatus();
+  if (status === 401 || status === 403) return outcome('failed', 'ai-tool-not-authorized', message);
+  if (status === 400 || status === 422) return invalidArguments(message);
+  return outcome('failed', 'ai-tool-failed', message);
+}
+
+/** Throws for a value that has no JSON. */
+export function succeeded(data: unknown): ToolOutcome {
+  const whole = JSON.stringify(toCleanJson(data));
+  let result = whole;
+  let keptChars = Math.min(whole.length, MAX_PAYLOAD_BYTES);
+  // Escaping and multi-byte characters make the size of a piece known only afterwards.
+  while (Buffer.byteLength(result) > MAX_PAYLOAD_BYTES) {
+    const note = 'The result was over 64 KB, so it was cut. This is only the start of its JSON.';
+    result = JSON.stringify({ truncated: true, note, start: cut(whole, keptChars) });
+    keptChars = Math.floor(keptChars * 0.97 * (MAX_PAYLOAD_BYTES / Buffer.byteLength(result)));
+  }
+  return { status: 'succeeded', resultCode: null, result };
+}

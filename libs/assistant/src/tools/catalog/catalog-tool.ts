@@ -1,0 +1,33 @@
+import type { HostMethod } from '../../core/host/host-providers.service.js';
+import { localize } from '../../core/localized.js';
+import type { ToolOffer } from '../../models/model-call.js';
+import type { CallContext, HandlerContext } from '../definition/tool-context.js';
+import type { ToolDefinition } from '../definition/tool-definition.js';
+import type { ToolSettings } from '../definition/tool-definition.schema.js';
+
+/** Something in the host that has a say on a call. Only `true` lets it through. */
+export interface ToolCheck {
+  where: string;
+  allows(input: unknown, context: CallContext): unknown;
+}
+
+/** A tool with its defaults filled in and all its parts found. */
+export interface CatalogTool extends ToolSettings {
+  /** As the host wrote it. */
+  definition: ToolDefinition;
+  where: string;
+  offer: ToolOffer;
+  handle(input: unknown, context: HandlerContext & { tx?: unknown }): unknown;
+  checks: ToolCheck[];
+  presenter?: Pick<HostMethod<unknown>, 'where' | 'call'> & { safeForApprovers: boolean };
+}
+
+/** `projects.add-note` reads "Projects: add note" unless the tool has a name of its own. */
+export function displayNameOf(
+  tool: Pick<CatalogTool, 'id' | 'displayName'>,
+  locale: string,
+): string {
+  const words = tool.id.replace(/[-_]/g, ' ').replace('.', ': ').replaceAll('.', ' ');
+  const fromId = words.charAt(0).toUpperCase() + words.slice(1);
+  return localize(tool.displayName ?? fromId, locale) ?? fromId;
+}

@@ -1,0 +1,132 @@
+import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
+import { type HostMethod, HostProviders } from '../../core/host/host-providers.service.js';
+import { Policies } from '../../core/host/policies.service.js';
+import type { JsonObject } from '../../core/json.js';
+import { StartupProblems } from '../../core/startup-problems.js';
+import { Subjects } from '../../subjects/subjects.service.js';
+import type { ToolDefinition } from '../definition/tool-definition.js';
+import { toolDefinitionSchema, type ToolSettings } from '../definition/tool-definition.schema.js';
+import { AUTHORIZES, PRESENTS, TOOL } from '../definition/tool.decorators.js';
+import type { CatalogTool } from './catalog-tool.js';
+import { guardsOf } from './nest-enhancers.js';
+import { providerName } from './provider-names.js';
+
+/** Stands in for any input, so that a tool's `subject` shows at start-up which type it names. */
+const ANY_INPUT: object = new Proxy({}, { get: () => '' });
+
+/** Every tool of the application. It is filled at start-up and does not change afterwards. */
+@Injectable()
+export class ToolCatalog {
+  private readonly byId = new Map<string, CatalogTool>();
+  private readonly byName = new Map<string, CatalogTool>();
+  /** Includes tools with a problem, so that naming one is not reported as a second problem. */
+  private declaredIds: string[] = [];
+
+  constructor(
+    private readonly providers: HostProviders,
+    private readonly policies: Policies,
+    private readonly subjects: Subjects,
+    private readonly problems: StartupProblems,
+  ) {}
+
+  /** In the order of their ids, whatever the order of the host's modules. */
+  get tools(): CatalogTool[] {
+    return [...this.byId.values()];
+  }
+
+  isDeclared(toolId: string): boolean {
+    return this.declaredIds.includes(toolId);
+  }
+
+  get(toolId: string): CatalogTool | undefined {
+    return this.byId.get(toolId);
+  }
+
+  /** By its name for providers or, since history shows the model ids, by its id. */
+  named(name: string): CatalogTool | undefined {
+    return this.byName.get(name) ?? this.byId.get(name);
+  }
+
+  load(): void {
+    const handlers = this.providers
+      .methods(TOOL)
+      .filter((method) => this.namesTool(method, method.value));
+    this.declaredIds = handlers.map(({ value }) => value.id);
+    for (const handler of handlers.sort((a, b) => (a.value.id < b.value.id ? -1 : 1)))
+      this.add(handler);
+
+    for (const { value, where, call } of this.partsOf(this.providers.methods(AUTHORIZES))) {
+      this.get(value.tool.id)?.checks.push({ where, allows: call });
+    }
+    for (const { value, where, call } of this.partsOf(this.providers.methods(PRESENTS))) {
+      const tool = this.get(value.tool.id);
+      if (tool?.presenter)
+        this.problems.add(where, `"${tool.id}" is also presented by ${tool.presenter.where}`);
+      if (tool) tool.presenter = { where, call, safeForApprovers: value.safeForApprovers === true };
+    }
+  }
+
+  private add(handler: HostMethod<ToolDefinition>): void {
+    const { value: definition, where } = handler;
+    const checks = guardsOf(handler, this.problems);
+    const settings = this.problems.parse(where, toolDefinitionSchema, definition);
+    if (settings === undefined) return;
+    const { id, description } = settings;
+    const other = this.get(id);
+    if (other) this.problems.add(where, `the tool id "${id}" is also used by ${other.where}`);
+    this.policies.expect(settings.policy, where);
+    this.expectResolver(settings, where);
+
+    const name = providerName(id, this.declaredIds);
+    const offer = { toolId: id, name, description, parameters: this.parametersOf(settings, where) };
+    const tool = { ...settings, definition, where, offer, checks, handle: handler.call };
+    this.byId.set(id, tool);
+    this.byName.set(name, tool);
+  }
+
+  private parametersOf({ input }: ToolSettings, where: string): JsonObject {
+    try {
+      const schema = z.toJSONSchema(input, { io: 'input', unrepresentable: 'any' });
+      delete schema.$schema;
+      return JSON.parse(JSON.stringify(schema)) as JsonObject;
+    } catch (error) {
+      this.problems.add(`${where}.input`, `has no JSON Schema: ${(error as Error).message}`);
+      return {};
+    }
+  }
+
+  private expectResolver({ subject }: ToolSettings, where: string): void {
+    let type: string | undefined;
+    try {
+      type = this.subjects.referenceTo(subject?.(ANY_INPUT))?.type;
+    } catch {
+      // It needs real input. A type without a resolver then refuses every call.
+    }
+    if (!type || this.subjects.hasType(type)) return;
+    this.problems.add(
+      where,
+      `the subject type "${type}" has no resolver: add a @SubjectType for it`,
+    );
+  }
+
+  private partsOf<Part extends HostMethod<{ tool: ToolDefinition }>>(parts: Part[]): Part[] {
+    return parts.filter((part) => {
+      if (!this.namesTool(part, part.value.tool)) return false;
+      const { id } = part.value.tool;
+      if (!this.isDeclared(id))
+        this.problems.add(part.where, `the tool "${id}" has no @Tool handler`);
+      return true;
+    });
+  }
+
+  /** A circular import in the host leaves a decorator's argument undefined. */
+  private namesTool(
+    { where }: HostMethod<unknown>,
+    tool: Partial<ToolDefinition> | undefined,
+  ): boolean {
+    if (typeof tool?.id === 'string') return true;
+    this.problems.add(where, 'its decorator needs a tool from defineTool(), with an id');
+    return false;
+  }
+}

@@ -1,0 +1,68 @@
+import { Injectable } from '@nestjs/common';
+import type { Actor } from '../../core/actor.js';
+import { HostCode, scopeOf } from '../../core/host/host-code.service.js';
+import { type HostClass, HostProviders } from '../../core/host/host-providers.service.js';
+import { Policies } from '../../core/host/policies.service.js';
+import { Settings } from '../../core/options/settings.service.js';
+import { TOOL_FILTER, type ToolFilter } from '../definition/tool.decorators.js';
+import type { CatalogTool } from './catalog-tool.js';
+import { ToolCatalog } from './tool-catalog.service.js';
+
+export type Autonomy = 'observe' | 'propose' | 'execute';
+
+/** What decides an agent's tools. */
+export interface ToolUser {
+  id: string;
+  toolSelectors: readonly string[];
+  autonomy: Autonomy;
+}
+
+function matches(selector: string, toolId: string): boolean {
+  return selector.endsWith('.*') ? toolId.startsWith(selector.slice(0, -1)) : selector === toolId;
+}
+
+@Injectable()
+export class ToolOffers {
+  private filters: HostClass<ToolFilter>[] = [];
+
+  constructor(
+    private readonly catalog: ToolCatalog,
+    private readonly policies: Policies,
+    private readonly providers: HostProviders,
+    private readonly hostCode: HostCode,
+    private readonly settings: Settings,
+  ) {}
+
+  load(): void {
+    this.filters = this.providers.classes(TOOL_FILTER);
+  }
+
+  /** The most that the agent can be offered, whoever it works for. */
+  selectedBy({ toolSelectors, autonomy }: ToolUser): CatalogTool[] {
+    return this.catalog.tools.filter(
+      ({ id, exposure, effect }) =>
+        exposure.includes('agent') &&
+        (effect === 'read-only' || autonomy !== 'observe') &&
+        toolSelectors.some((selector) => matches(selector, id)),
+    );
+  }
+
+  async offeredTo(agent: ToolUser, actor: Actor): Promise<CatalogTool[]> {
+    let tools = this.selectedBy(agent);
+    const policies = [...new Set(tools.map(({ policy }) => policy))];
+    const verdicts = await Promise.all(
+      policies.map((policy) => this.policies.passes(actor, policy)),
+    );
+    tools = tools.filter(({ policy }) => verdicts[policies.indexOf(policy)]);
+
+    for (const { instance, where } of this.filters) {
+      const definitions = tools.map(({ definition }) => definition);
+      const call = { source: `${where}.filter`, scope: scopeOf(actor) };
+      const keptIds = await this.hostCode.attempt(call, async () =>
+        (await instance.filter(definitions, { actor, agentId: agent.id })).map(({ id }) => id),
+      );
+      tools = tools.filter(({ id }) => keptIds?.includes(id));
+    }
+    return tools.slice(0, this.settings.limits.maxToolsPerAgent);
+  }
+}

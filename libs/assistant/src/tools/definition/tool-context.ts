@@ -1,0 +1,38 @@
+import type { EntityManager } from 'typeorm';
+import type { Actor } from '../../core/actor.js';
+import type { Subject } from '../../subjects/subject.js';
+import type { ToolDefinition } from './tool-definition.js';
+
+/** What an authorizer, a presenter and a handler all know of a call. */
+export interface CallContext {
+  actor: Actor;
+  agent: { id: string; version: number; instructionHash: string };
+  conversationId?: string;
+  /** The object that the tool's `subject` names, as its resolver has just given it. */
+  target?: Subject;
+  locale: string;
+  /** Fires at the time limit and, except for a mutation, when the turn is cancelled. */
+  signal: AbortSignal;
+}
+
+export type PresenterContext = CallContext;
+
+export interface Decision {
+  actorId: string;
+  decision: 'approve';
+  at: Date;
+}
+
+export interface HandlerContext extends CallContext {
+  /** The same for every attempt at one call. */
+  idempotencyKey: string;
+  /** Of a call that was approved. */
+  decisions?: Decision[];
+}
+
+/** A transactional tool must make all its writes through `tx`. */
+export type ToolContext<
+  Definition extends ToolDefinition = ToolDefinition,
+  Tx = EntityManager,
+> = HandlerContext &
+  (NonNullable<Definition['execution']> extends 'transactional' ? { tx: Tx } : unknown);

@@ -1,0 +1,47 @@
+import { z } from 'zod';
+import { isRecord } from '../../core/json.js';
+import { localizedSchema } from '../../core/localized.js';
+import { functionSchema } from '../../core/options/option-schemas.js';
+
+const zodSchema = z.custom<z.ZodType>(
+  (value) => isRecord(value) && '_zod' in value,
+  'must be a zod 4 schema',
+);
+
+export const toolDefinitionSchema = z
+  .strictObject({
+    id: z
+      .string()
+      .regex(
+        /^[a-z][\w-]*(\.[\w-]+)*$/i,
+        'must be letters, digits, dashes and underscores, joined by dots',
+      )
+      .max(200)
+      .refine((id) => !/^(assistant|mcp)\./.test(id), '"assistant." and "mcp." are reserved'),
+    version: z.int32().min(1).default(1),
+    description: z.string().trim().min(1, 'is empty'),
+    displayName: localizedSchema.optional(),
+    input: zodSchema,
+    output: zodSchema.optional(),
+    effect: z.enum(['read-only', 'mutation']),
+    policy: z.string().optional(),
+    subject: functionSchema<(input: unknown) => unknown>().optional(),
+    approval: z.enum(['required', 'none']).optional(),
+    execution: z.enum(['transactional', 'idempotent', 'at-most-once']).optional(),
+    classification: z
+      .enum(['public', 'internal', 'confidential', 'restricted'])
+      .default('internal'),
+    retentionCategory: z.string().min(1).default('default'),
+    exposure: z.array(z.enum(['agent', 'mcp'])).default(['agent']),
+    untrustedOutput: z.boolean().default(false),
+  })
+  .refine(({ effect, approval }) => effect === 'mutation' || approval !== 'required', {
+    path: ['approval'],
+    error: 'only a mutation is approved',
+  })
+  .refine(({ effect, execution }) => effect === 'mutation' || execution !== 'transactional', {
+    path: ['execution'],
+    error: 'only a mutation gets a transaction',
+  });
+
+export type ToolSettings = z.output<typeof toolDefinitionSchema>;

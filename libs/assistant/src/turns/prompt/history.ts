@@ -1,0 +1,42 @@
+import type { HistoryMessage } from '../../conversations/messages.repository.js';
+import { escapeTags } from '../../core/text.js';
+import type { TranscriptEntry } from '../../models/model-call.js';
+import { preview, type ShownCall } from '../../tools/calls/tool-call-view.js';
+
+export const SUMMARY_ARGUMENT_CHARS = 200;
+const MAX_SUMMARISED_CALLS = 20;
+
+export type SummarisedCall = Omit<ShownCall, 'result' | 'displayName' | 'toolVersion'>;
+
+/**
+ * Earlier messages as plain text. No call or result is replayed as such, so the transcript is valid
+ * wherever the window's edge falls and however an earlier turn ended.
+ */
+export function replay(
+  messages: readonly HistoryMessage[],
+  calls: readonly SummarisedCall[],
+): TranscriptEntry[] {
+  const callsById = new Map(calls.map((call) => [call.id, call]));
+  const entries = messages.flatMap(({ role, content: { parts } }) => {
+    const texts = parts.flatMap((part) => (part.type === 'text' ? part.text : []));
+    const made = parts.flatMap((part) =>
+      part.type === 'tool-call' ? (callsById.get(part.invocationId) ?? []) : [],
+    );
+    const text = (made.length > 0 ? [...texts, summarise(made)] : texts).join('\n\n');
+    return text.trim() === '' ? [] : { role, text };
+  });
+  const firstQuestion = entries.findIndex(({ role }) => role === 'user');
+  return firstQuestion < 0 ? [] : entries.slice(firstQuestion);
+}
+
+function summarise(calls: SummarisedCall[]): string {
+  const lines = calls.slice(0, MAX_SUMMARISED_CALLS).map((call) => {
+    // A mutation that outlived its turn may still take effect.
+    const status = call.status === 'running' ? 'unknown' : call.status;
+    const outcome = call.resultCode === null ? status : `${status} (${call.resultCode})`;
+    const shown = preview(call.arguments, call.classification, SUMMARY_ARGUMENT_CHARS);
+    return escapeTags(`${call.toolId} ${shown.replace(/\s+/g, ' ')}: ${outcome}`);
+  });
+  if (calls.length > lines.length) lines.push(`and ${calls.length - lines.length} more`);
+  return `<tool-call-summary>\n${lines.join('\n')}\n</tool-call-summary>`;
+}

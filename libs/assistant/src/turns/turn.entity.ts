@@ -1,0 +1,66 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+import type { TurnErrorCode, TurnStatus } from '../core/wire.js';
+import type { ModelStep, ToolResultEntry } from '../models/model-call.js';
+import type { ToolOutcome } from '../tools/calls/tool-outcome.js';
+import type { Screen } from './prompt/screen.js';
+
+/** All that a paused turn needs to go on. A stored format, removed when the turn ends. */
+export interface Checkpoint {
+  version: 1;
+  locale: string;
+  screen: Screen | null;
+  /** The model's own messages in this turn, and the results so far. */
+  entries: (ModelStep | ToolResultEntry)[];
+  /** By the fingerprint of the call. */
+  rejections: Record<string, ToolOutcome>;
+}
+
+@Entity('turns')
+export class TurnEntity {
+  @PrimaryColumn('uuid') id!: string;
+  @Column('uuid') conversationId!: string;
+  @Column('uuid') userMessageId!: string;
+  @Column('uuid') assistantMessageId!: string;
+  @Column('text') tenantId!: string;
+  @Column('text') actorId!: string;
+  @Column('text') agentId!: string;
+  @Column('integer') agentVersion!: number;
+  @Column('text') channel!: string;
+  @Column('text') status!: TurnStatus | 'running';
+  @Column('text', { nullable: true }) errorCode!: TurnErrorCode | null;
+  /** Rises each time that the turn is resumed. Only the holder of the newest may write. */
+  @Column('integer') fence!: number;
+  /** Unique among an actor's running turns, which makes their limit exact without a counter. */
+  @Column('integer', { nullable: true }) slot!: number | null;
+  @Column('boolean') isCancelRequested!: boolean;
+  @Column('json', { nullable: true }) checkpoint!: Checkpoint | null;
+  @Column('integer') inputTokens!: number;
+  @Column('integer') outputTokens!: number;
+  @Column('integer') toolCalls!: number;
+  @Column('double precision') cost!: number;
+  @Column('timestamptz') startedAt!: Date;
+  /** When it stops keeping its conversation busy, whether it is running or waiting. */
+  @Column('timestamptz', { nullable: true }) deadlineAt!: Date | null;
+  @Column('timestamptz', { nullable: true }) endedAt!: Date | null;
+}
+
+export type TurnIdentity = Pick<
+  TurnEntity,
+  | 'id'
+  | 'conversationId'
+  | 'userMessageId'
+  | 'assistantMessageId'
+  | 'tenantId'
+  | 'actorId'
+  | 'agentId'
+  | 'agentVersion'
+  | 'channel'
+  | 'fence'
+>;
+
+export type TurnTotals = Pick<TurnEntity, 'inputTokens' | 'outputTokens' | 'toolCalls' | 'cost'>;
+
+export interface TurnEnd {
+  status: 'completed' | 'cancelled' | 'failed';
+  errorCode: TurnErrorCode | null;
+}

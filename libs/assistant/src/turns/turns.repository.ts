@@ -1,0 +1,178 @@
+import { randomInt } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { type Actor, tenantKey } from '../core/actor.js';
+import type { Limits } from '../core/options/limits.js';
+import { Settings } from '../core/options/settings.service.js';
+import { Database } from '../core/storage/database.service.js';
+import {
+  allRows,
+  firstRow,
+  fromNow,
+  GUARD_HELD,
+  insertWhere,
+  json,
+  mapRead,
+  type Read,
+  type Sql,
+  sql,
+  type Write,
+} from '../core/storage/sql.js';
+import {
+  type Checkpoint,
+  type TurnEnd,
+  TurnEntity,
+  type TurnIdentity,
+  type TurnTotals,
+} from './turn.entity.js';
+
+export type TurnState = Pick<TurnEntity, 'id' | 'conversationId' | 'status' | 'errorCode'>;
+
+export type OpenTurn = Pick<TurnEntity, keyof TurnEntity> & { isOverdue: boolean };
+
+function stillOwned({ id, fence }: TurnIdentity): Sql {
+  return sql`id = ${id} AND fence = ${fence} AND status = 'running'`;
+}
+
+function runningFor(tenantId: string, actorId: string): Sql {
+  return sql`tenant_id = ${tenantId} AND actor_id = ${actorId} AND status = 'running'`;
+}
+
+function totalling({ inputTokens, outputTokens, toolCalls, cost }: TurnTotals): Sql {
+  return sql`input_tokens = ${inputTokens}, output_tokens = ${outputTokens},
+    tool_calls = ${toolCalls}, cost = ${cost}`;
+}
+
+function ending({ status, errorCode }: TurnEnd): Sql {
+  return sql`status = ${status}, error_code = ${errorCode}, checkpoint = NULL, slot = NULL,
+    deadline_at = NULL, ended_at = now()`;
+}
+
+@Injectable()
+export class TurnsRepository {
+  private readonly limits: Limits;
+
+  constructor(
+    private readonly database: Database,
+    settings: Settings,
+  ) {
+    database.register(TurnEntity);
+    this.limits = settings.limits;
+  }
+
+  find(id: string): Promise<TurnEntity | null> {
+    return this.database.withEntities((manager) => manager.findOneBy(TurnEntity, { id }));
+  }
+
+  readOpen(conversationId: string): Read<OpenTurn | undefined> {
+    return firstRow(sql`
+      SELECT *, deadline_at <= now() AS is_overdue FROM nhai.turns
+      WHERE conversation_id = ${conversationId} AND ended_at IS NULL`);
+  }
+
+  readStates(turnIds: Sql): Read<TurnState[]> {
+    return allRows(sql`
+      SELECT id, conversation_id, status, error_code FROM nhai.turns WHERE id = ANY (ARRAY(${turnIds}))`);
+  }
+
+  readOpenStates(conversationIds: Sql): Read<TurnState[]> {
+    return allRows(sql`
+      SELECT id, conversation_id, status, error_code FROM nhai.turns
+      WHERE conversation_id = ANY (ARRAY(${conversationIds})) AND ended_at IS NULL`);
+  }
+
+  readRunningCount(actor: Actor): Read<number> {
+    const count = firstRow<{ count: number }>(sql`
+      SELECT count(*) FROM nhai.turns WHERE ${runningFor(tenantKey(actor), actor.id)}`);
+    return mapRead(count, (row) => row?.count ?? 0);
+  }
+
+  findOverdue(graceMs: number, limit: number): Promise<OpenTurn[]> {
+    return this.database.rows(sql`
+      SELECT *, true AS is_overdue FROM nhai.turns
+      WHERE ended_at IS NULL AND deadline_at <= CASE status WHEN 'running' THEN ${fromNow(-graceMs)} ELSE now() END
+      ORDER BY deadline_at LIMIT ${limit}`);
+  }
+
+  /** Of these turns, those that someone has cancelled or closed. */
+  async findStopped(ids: string[]): Promise<string[]> {
+    const rows = await this.database.rows<{ id: string }>(sql`
+      SELECT id FROM nhai.turns WHERE id = ANY (${ids}) AND (is_cancel_requested OR ended_at IS NOT NULL)`);
+    return rows.map(({ id }) => id);
+  }
+
+  /**
+   * A guard that holds if `condition` does, the conversation has no open turn and the actor has a
+   * free slot. The search starts at a random slot, so that simultaneous turns rarely want the same.
+   */
+  begin(turn: TurnIdentity, condition: Sql): Sql {
+    const slots = this.limits.maxConcurrentTurnsPerActor;
+    const first = randomInt(slots);
+    const freeSlot = sql`
+      SELECT candidate
+      FROM (SELECT generate_series(${first}::bigint, ${first + slots - 1}) % ${slots} AS candidate) slots
+      WHERE candidate <> ALL (ARRAY(
+        SELECT slot FROM nhai.turns WHERE ${runningFor(turn.tenantId, turn.actorId)} AND slot IS NOT NULL))
+      LIMIT 1`;
+    const row = {
+      ...turn,
+      status: 'running',
+      slot: sql`(SELECT candidate FROM free)`,
+      startedAt: sql`now()`,
+      deadlineAt: fromNow(this.limits.turnTimeoutMs),
+    };
+    return sql`
+      WITH free AS (${freeSlot})
+      ${insertWhere('turns', row, sql`EXISTS (SELECT FROM free) AND ${condition}`)}
+      ON CONFLICT DO NOTHING RETURNING id`;
+  }
+
+  /** A condition. Its lock keeps the turn from being closed until the statement has committed. */
+  stillOwns(turn: TurnIdentity): Sql {
+    return sql`EXISTS (SELECT FROM nhai.turns WHERE ${stillOwned(turn)} FOR NO KEY UPDATE)`;
+  }
+
+  saveTotals({ id }: TurnIdentity, totals: TurnTotals): Write {
+    return sql`UPDATE nhai.turns SET ${totalling(totals)} WHERE id = ${id} AND ${GUARD_HELD}`;
+  }
+
+  /** A guard that returns `deadline_at`. It fails for a turn that has been cancelled meanwhile. */
+  pause(turn: TurnIdentity, totals: TurnTotals, checkpoint: Checkpoint): Sql {
+    return sql`
+      UPDATE nhai.turns
+      SET status = 'waiting-for-approval', checkpoint = ${json(checkpoint)}, slot = NULL,
+        deadline_at = date_trunc('milliseconds', ${fromNow(this.limits.approvalLifetimeMs)}),
+        ${totalling(totals)}
+      WHERE ${stillOwned(turn)} AND NOT is_cancel_requested
+      RETURNING deadline_at`;
+  }
+
+  /** It takes no slot: a decision is never refused for the number of running turns. */
+  resume({ id, fence }: TurnIdentity): Write {
+    return sql`
+      UPDATE nhai.turns
+      SET status = 'running', fence = ${fence}, deadline_at = ${fromNow(this.limits.turnTimeoutMs)}
+      WHERE id = ${id} AND ${GUARD_HELD}`;
+  }
+
+  /** A guard. */
+  end(turn: TurnIdentity, totals: TurnTotals, end: TurnEnd): Sql {
+    return sql`UPDATE nhai.turns SET ${ending(end)}, ${totalling(totals)} WHERE ${stillOwned(turn)} RETURNING id`;
+  }
+
+  /** A guard, for a turn whose owner has let its deadline pass. */
+  endOverdue(turn: TurnIdentity, end: TurnEnd): Sql {
+    return sql`UPDATE nhai.turns SET ${ending(end)} WHERE ${stillOwned(turn)} AND deadline_at <= now() RETURNING id`;
+  }
+
+  /** A waiting turn has no owner. It moves with its proposal, whose status is the guard. */
+  endWaiting({ id }: TurnIdentity, end: TurnEnd): Write {
+    return sql`UPDATE nhai.turns SET ${ending(end)} WHERE id = ${id} AND ${GUARD_HELD}`;
+  }
+
+  /** False if the turn is no longer running. */
+  async requestCancel({ id }: TurnIdentity): Promise<boolean> {
+    const rows = await this.database.rows(sql`
+      UPDATE nhai.turns SET is_cancel_requested = true WHERE id = ${id} AND status = 'running' RETURNING id`);
+    return rows.length > 0;
+  }
+}
