@@ -1,0 +1,129 @@
+import type { DynamicModule, INestApplication, ModuleMetadata } from '@nestjs/common';
+import { Test, type TestingModuleBuilder } from '@nestjs/testing';
+import { Clock } from '../../assistant/src/core/clock.service.js';
+import { ADJUST_OPTIONS } from '../../assistant/src/core/options/option-reader.service.js';
+import { Maintenance } from '../../assistant/src/core/queue/maintenance.service.js';
+import { HttpMounts } from '../../assistant/src/http-mounts.service.js';
+import type { AssistantOptions, Identity, StorageOptions } from '../../assistant/src/index.js';
+import { ActiveTurns } from '../../assistant/src/turns/active-turns.service.js';
+import { AssistantClient, type AssistantClientOptions } from '../../client/src/index.js';
+import { embeddedStorage } from '../../embedded/src/index.js';
+import { ScriptedModel } from './scripted-model.js';
+import { TestAuthenticator } from './test-authenticator.js';
+
+export interface TestAssistantOptions extends Pick<
+  ModuleMetadata,
+  'imports' | 'providers' | 'controllers'
+> {
+  /** An embedded database in memory unless given. `configured` keeps the application's own. */
+  storage?: StorageOptions | 'configured';
+  /** Replace the application's options of the same name; `limits` are merged. */
+  options?: Partial<Omit<AssistantOptions, 'storage'>>;
+  /** For Nest's `overrideProvider` and its relatives. */
+  override?: (builder: TestingModuleBuilder) => unknown;
+  /** For what `main.ts` does before it listens. */
+  configure?: (app: INestApplication) => unknown;
+}
+
+export interface TestAssistant {
+  app: INestApplication;
+  /** Where the assistant's routes are, on the loopback interface. */
+  baseUrl: string;
+  /** Answers for every chat profile. */
+  model: ScriptedModel;
+  clientFor(
+    actor: Identity,
+    options?: Omit<AssistantClientOptions, 'baseUrl' | 'token'>,
+  ): AssistantClient;
+  /** Waits for the running turns, and then for all background work that is due. */
+  drain(): Promise<void>;
+  clock: {
+    now(): Date;
+    /** Moves the assistant's time forward, and does the work that falls due. */
+    advance(milliseconds: number): Promise<void>;
+  };
+  close(): Promise<void>;
+}
+
+class TestingKitModule {}
+
+/**
+ * Starts an application that imports `AssistantModule`, with a scripted model instead of a provider.
+ *
+ * @example
+ * const assistant = await createTestAssistant({ imports: [AppModule] });
+ * assistant.model.script('Hello.');
+ * const client = assistant.clientFor({ id: 'user-1', permissions: ['assistant'] });
+ * const chat = await client.createConversation({ agentId: 'planner' });
+ * const turn = await client.send(chat.id, { text: 'Hi' });
+ * expect((await turn.collect()).text).toBe('Hello.');
+ * await assistant.close();
+ */
+export async function createTestAssistant(given: TestAssistantOptions): Promise<TestAssistant> {
+  const { imports = [], providers, controllers } = given;
+  const model = new ScriptedModel();
+  const authenticator = new TestAuthenticator();
+  const kit: DynamicModule = {
+    module: TestingKitModule,
+    global: true,
+    providers: [
+      { provide: TestAuthenticator, useValue: authenticator },
+      {
+        provide: ADJUST_OPTIONS,
+        useValue: (own: Partial<AssistantOptions>) => underTest(own, given, model),
+      },
+    ],
+    exports: [ADJUST_OPTIONS],
+  };
+  const builder = Test.createTestingModule({ imports: [kit, ...imports], providers, controllers });
+  given.override?.(builder);
+  const app = (await builder.compile()).createNestApplication({ forceCloseConnections: true });
+  try {
+    await given.configure?.(app);
+    await app.listen(0, '127.0.0.1');
+  } catch (error) {
+    await app.close();
+    throw error;
+  }
+
+  const baseUrl = (await app.getUrl()) + app.get(HttpMounts).apiPath();
+  const clock = app.get(Clock);
+  const sweep = (): Promise<void> => app.get(Maintenance).sweep();
+  return {
+    app,
+    baseUrl,
+    model,
+    clientFor: (actor, options) =>
+      new AssistantClient({ ...options, baseUrl, token: authenticator.tokenFor(actor) }),
+    drain: () => app.get(ActiveTurns).untilIdle().then(sweep).then(sweep),
+    clock: {
+      now: () => clock.now(),
+      advance: async (milliseconds) => {
+        if (!(milliseconds >= 0)) throw new RangeError('The clock only moves forward.');
+        clock.offsetMs += Math.round(milliseconds);
+        await sweep();
+        // The first sweep makes audit events, which only a second relays.
+        await sweep();
+      },
+    },
+    close: () => app.close(),
+  };
+}
+
+function underTest(
+  own: Partial<AssistantOptions>,
+  { storage, options }: TestAssistantOptions,
+  model: ScriptedModel,
+): object {
+  const profiles = Object.entries(own.chatProfiles ?? {}).map(
+    ([name, { price }]) => [name, { model, price }] as const,
+  );
+  return {
+    ...own,
+    storage: storage === 'configured' ? own.storage : (storage ?? embeddedStorage()),
+    auth: { authenticator: TestAuthenticator, requireTenant: own.auth?.requireTenant },
+    chatProfiles: Object.fromEntries(profiles),
+    ...options,
+    limits: { ...own.limits, ...options?.limits },
+  };
+}

@@ -1,0 +1,38 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { eventually } from './wait.js';
+
+/** A Node program that prints `http://127.0.0.1:<port>` once it listens. It inherits no secrets. */
+export async function startServerProcess(
+  args: string[],
+  env: Record<string, string | undefined>,
+  cwd?: string,
+) {
+  const child = spawn(process.execPath, args, { cwd, env: { PATH: process.env.PATH, ...env } });
+  let output = '';
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (data) => (output += data));
+  const exited = once(child, 'close');
+  const hasExited = () => child.exitCode !== null || child.signalCode !== null;
+  const stop = async (signal: NodeJS.Signals) => {
+    if (!hasExited()) child.kill(signal);
+    await exited;
+  };
+
+  const address = () => /http:\/\/127\.0\.0\.1:\d+/.exec(output)?.[0];
+  await eventually(() => expect(Boolean(address()) || hasExited()).toBe(true), 90_000).catch(
+    () => undefined,
+  );
+  const origin = address();
+  if (origin === undefined) {
+    await stop('SIGKILL');
+    throw new Error(`The server did not start:\n${output}`);
+  }
+  return {
+    origin,
+    baseUrl: `${origin}/api/assistant`,
+    output: () => output,
+    signal: (signal: NodeJS.Signals) => child.kill(signal),
+    kill: () => stop('SIGKILL'),
+    terminate: () => stop('SIGTERM'),
+  };
+}
