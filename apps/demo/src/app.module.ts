@@ -1,0 +1,35 @@
+import { type DynamicModule, Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import { AssistantModule } from 'nest-assistant';
+import { assistantOptions } from './assistant/assistant-options.js';
+import { DemoConfig } from './config.js';
+import { HealthController } from './health.controller.js';
+import { PeopleModule } from './people/people.module.js';
+import { Note, Project } from './projects/project.entity.js';
+import { ProjectsModule } from './projects/projects.module.js';
+
+@Module({ controllers: [HealthController] })
+export class AppModule {
+  static with(config: DemoConfig): DynamicModule {
+    const { url, stream } = config.storage;
+    return {
+      module: AppModule,
+      global: true,
+      imports: [
+        // `stream` is set for the embedded database, which the application then shares.
+        TypeOrmModule.forRoot({
+          type: 'postgres',
+          url,
+          extra: { stream },
+          entities: [Project, Note],
+          retryAttempts: 1,
+        }),
+        AssistantModule.forRoot(assistantOptions(config)),
+        PeopleModule,
+        ProjectsModule,
+      ],
+      providers: [{ provide: DemoConfig, useValue: config }],
+      exports: [DemoConfig],
+    };
+  }
+}

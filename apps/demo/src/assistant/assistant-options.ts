@@ -1,0 +1,34 @@
+import { type AssistantOptions, permission } from 'nest-assistant';
+import type { DemoConfig } from '../config.js';
+import { STAND_IN_NOTICE, StandInModel } from '../stand-in/stand-in.model.js';
+import { assistant } from './assistant.agent.js';
+
+export function assistantOptions(config: DemoConfig): AssistantOptions {
+  return {
+    storage: config.storage,
+    auth: { jwt: { secret: config.jwtSecret } },
+    policies: {
+      'app.assistant.access': permission('assistant'),
+      'app.assistant.admin': permission('admin'),
+    },
+    chatProfiles: { default: { model: config.model ?? new StandInModel() } },
+    agents: [assistant],
+    defaultApplicationContext:
+      'A project-management application. A project has a status, a budget, notes and a client.',
+    timeZone: 'Europe/Amsterdam',
+    locales: ['en', 'nl'],
+    limits: config.limits,
+    console: {
+      path: '/console',
+      signInUrl: '/',
+      homeUrl: '/',
+      notice: config.model === undefined ? STAND_IN_NOTICE : undefined,
+      suggestions: [
+        'Tell me about Apollo',
+        'Add a note to Apollo: kick-off is on Monday',
+        'What is the budget of Borealis?',
+        'Put Apollo on hold',
+      ],
+    },
+  };
+}

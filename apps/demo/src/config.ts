@@ -1,0 +1,77 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { parseEnv } from 'node:util';
+import type { Limits, StorageOptions } from 'nest-assistant';
+import { embeddedStorage } from 'nest-assistant/embedded';
+import { z } from 'zod';
+
+const DATA_DIRECTORY = resolve('.data');
+
+const environmentSchema = z.object({
+  PORT: z.coerce.number().int().min(0).max(65535).default(3000),
+  HOST: z.string().default('127.0.0.1'),
+  DATABASE_URL: z.string().optional(),
+  MODEL: z.string().optional(),
+  JWT_SECRET: z.string().optional(),
+  CLIENT_WEBHOOK_URL: z.url().optional(),
+  ASSISTANT_LIMITS: z
+    .string()
+    .default('{}')
+    .transform((text, context) => {
+      try {
+        return JSON.parse(text) as Partial<Limits>;
+      } catch {
+        context.addIssue('It is not valid JSON.');
+        return z.NEVER;
+      }
+    }),
+});
+
+export class DemoConfig {
+  readonly port: number;
+  readonly host: string;
+  readonly storage: StorageOptions;
+  /** Without one, the stand-in answers. */
+  readonly model?: string;
+  readonly jwtSecret: string;
+  readonly clientWebhookUrl?: string;
+  readonly limits: Partial<Limits>;
+
+  constructor() {
+    loadEnvFile();
+    const given = Object.entries(process.env).filter(([, value]) => value !== '');
+    const parsed = environmentSchema.safeParse(Object.fromEntries(given));
+    if (!parsed.success)
+      throw new Error(`The environment is wrong:\n${z.prettifyError(parsed.error)}`);
+    const env = parsed.data;
+    this.port = env.PORT;
+    this.host = env.HOST;
+    this.model = env.MODEL;
+    this.clientWebhookUrl = env.CLIENT_WEBHOOK_URL;
+    this.limits = env.ASSISTANT_LIMITS;
+    this.jwtSecret = env.JWT_SECRET ?? keptSecret('jwt-secret');
+    this.storage = env.DATABASE_URL
+      ? { url: env.DATABASE_URL, runMigrations: true }
+      : embeddedStorage(join(DATA_DIRECTORY, 'postgres'));
+  }
+}
+
+/** Into `process.env`, where the model providers look too. What is already set there wins. */
+function loadEnvFile(): void {
+  if (!existsSync('.env')) return;
+  const variables = parseEnv(new TextDecoder().decode(readFileSync('.env')));
+  Object.assign(process.env, { ...variables, ...process.env });
+}
+
+/** Made once and kept with the data, so that a restart signs no one out. */
+function keptSecret(name: string): string {
+  const file = join(DATA_DIRECTORY, name);
+  mkdirSync(DATA_DIRECTORY, { recursive: true });
+  try {
+    writeFileSync(file, randomBytes(32).toString('base64'), { flag: 'wx', mode: 0o600 });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+  }
+  return readFileSync(file, 'utf8');
+}

@@ -1,0 +1,48 @@
+import { Injectable } from '@nestjs/common';
+import { type InputOf, type Presentation, type PresenterContext, Presents } from 'nest-assistant';
+import { addNote, setStatus } from './project.tool-definitions.js';
+
+const STATUS_NAMES = {
+  en: { active: 'Active', 'on-hold': 'On hold', done: 'Done' },
+  nl: { active: 'Actief', 'on-hold': 'Gepauzeerd', done: 'Afgerond' },
+};
+
+@Injectable()
+export class ProjectPresenters {
+  @Presents(addNote)
+  describeNote(
+    { projectId, text }: InputOf<typeof addNote>,
+    { locale, target }: PresenterContext,
+  ): Presentation {
+    const project = target?.displayName ?? projectId;
+    const isDutch = locale === 'nl';
+    return {
+      toolDisplayName: isDutch ? 'Notitie toevoegen' : 'Add a note',
+      summary: isDutch ? `Voeg een notitie toe aan ${project}.` : `Add a note to ${project}.`,
+      fields: [
+        { label: 'Project', value: project },
+        { label: isDutch ? 'Notitie' : 'Note', value: text },
+      ],
+    };
+  }
+
+  @Presents(setStatus)
+  describeStatus(
+    { projectId, status }: InputOf<typeof setStatus>,
+    { locale, target }: PresenterContext,
+  ): Presentation {
+    const project = target?.displayName ?? projectId;
+    const isDutch = locale === 'nl';
+    return {
+      toolDisplayName: isDutch ? 'Status wijzigen' : 'Change the status',
+      summary: isDutch ? `Wijzig de status van ${project}.` : `Change the status of ${project}.`,
+      fields: [
+        { label: 'Project', value: project },
+        {
+          label: isDutch ? 'Nieuwe status' : 'New status',
+          value: STATUS_NAMES[isDutch ? 'nl' : 'en'][status],
+        },
+      ],
+    };
+  }
+}

@@ -1,0 +1,94 @@
+import { Injectable, Logger } from '@nestjs/common';
+import { type InputOf, Tool, type ToolContext, ToolError } from 'nest-assistant';
+import { DemoConfig } from '../config.js';
+import {
+  addNote,
+  getBudget,
+  getProject,
+  notifyClient,
+  searchProjects,
+  setStatus,
+} from './project.tool-definitions.js';
+import { ProjectsRepository } from './projects.repository.js';
+
+const MAX_FOUND = 20;
+
+/** No handler checks a role: the assistant has done that for the tool's `subject`. */
+@Injectable()
+export class ProjectTools {
+  private readonly logger = new Logger('Demo');
+
+  constructor(
+    private readonly projects: ProjectsRepository,
+    private readonly config: DemoConfig,
+  ) {}
+
+  /** It has no subject, so it is the one tool that has to filter by the actor itself. */
+  @Tool(searchProjects)
+  async search({ query }: InputOf<typeof searchProjects>, { actor }: ToolContext): Promise<object> {
+    const found = await this.projects.search(actor.id, query, MAX_FOUND);
+    return found.map(({ id, name, status }) => ({ id, name, status }));
+  }
+
+  @Tool(getProject)
+  async get({ projectId }: InputOf<typeof getProject>): Promise<object | undefined> {
+    const [view] = await this.projects.withNotes(await this.projects.findByIds([projectId]));
+    return view;
+  }
+
+  /** The tool's `output` strips all but the budget. */
+  @Tool(getBudget)
+  async getBudget({ projectId }: InputOf<typeof getBudget>): Promise<object | undefined> {
+    const [project] = await this.projects.findByIds([projectId]);
+    return project;
+  }
+
+  @Tool(addNote)
+  async addNote(
+    { projectId, text }: InputOf<typeof addNote>,
+    { actor, tx }: ToolContext<typeof addNote>,
+  ): Promise<object> {
+    await this.projects.addNote({ projectId, text, authorId: actor.id }, tx);
+    return { added: true };
+  }
+
+  @Tool(setStatus)
+  async setStatus(
+    { projectId, status }: InputOf<typeof setStatus>,
+    { tx }: ToolContext<typeof setStatus>,
+  ): Promise<object> {
+    await this.projects.setStatus(projectId, status, tx);
+    return { status };
+  }
+
+  @Tool(notifyClient)
+  async notifyClient(
+    message: InputOf<typeof notifyClient>,
+    { signal }: ToolContext,
+  ): Promise<object> {
+    const url = this.config.clientWebhookUrl;
+    if (url === undefined) {
+      this.logger.warn('A client would be notified now, if CLIENT_WEBHOOK_URL were set.');
+      return {
+        sent: false,
+        reason: 'The demo has no address for clients, so it only logged this.',
+      };
+    }
+    const headers = { 'content-type': 'application/json' };
+    const response = await fetch(url, {
+      method: 'POST',
+      headers,
+      body: JSON.stringify(message),
+      signal,
+    }).catch((error: unknown) => {
+      const { code } = ((error as Error).cause ?? {}) as NodeJS.ErrnoException;
+      // Unless there never was a connection, the message may have arrived.
+      if (code === 'ECONNREFUSED' || code === 'ENOTFOUND') throw error;
+      throw new ToolError('ai-tool-outcome-unknown', 'The client did not answer.');
+    });
+    await response.body?.cancel();
+    if (!response.ok)
+      throw new ToolError('ai-tool-failed', `The client answered with status ${response.status}.`);
+    return { sent: true };
+  }
+}

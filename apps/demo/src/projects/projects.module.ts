@@ -1,0 +1,19 @@
+import { Module } from '@nestjs/common';
+import { ProjectPresenters } from './project.presenters.js';
+import { ProjectSubjects } from './project.subjects.js';
+import { ProjectTools } from './project.tools.js';
+import { ProjectsController } from './projects.controller.js';
+import { ProjectsRepository } from './projects.repository.js';
+import { SchemaRepository } from './schema.repository.js';
+
+@Module({
+  controllers: [ProjectsController],
+  providers: [
+    ProjectsRepository,
+    SchemaRepository,
+    ProjectSubjects,
+    ProjectTools,
+    ProjectPresenters,
+  ],
+})
+export class ProjectsModule {}

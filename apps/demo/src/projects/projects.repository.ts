@@ -1,0 +1,72 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import type { Role } from 'nest-assistant';
+import { DataSource, type EntityManager } from 'typeorm';
+import { PEOPLE } from '../people/people.js';
+import { Note, Project, type ProjectStatus } from './project.entity.js';
+
+const INITIAL_BUDGET = 48_250;
+
+export interface ProjectView extends Pick<Project, 'id' | 'name' | 'status' | 'version'> {
+  notes: { text: string }[];
+}
+
+export function newProject(name: string, id: string = randomUUID()): Project {
+  const roles = Object.fromEntries(
+    PEOPLE.flatMap((person) => (person.role ? [[person.id, person.role]] : [])),
+  );
+  return { id, name, status: 'active', version: 1, budget: INITIAL_BUDGET, roles };
+}
+
+@Injectable()
+export class ProjectsRepository {
+  constructor(private readonly dataSource: DataSource) {}
+
+  async create(name: string): Promise<string> {
+    const project = newProject(name);
+    await this.dataSource.manager.insert(Project, project);
+    return project.id;
+  }
+
+  findByIds(ids: string[]): Promise<Project[]> {
+    return this.dataSource.query('SELECT * FROM demo_projects WHERE id = ANY ($1)', [ids]);
+  }
+
+  /** Among those on which the person has a role. */
+  search(personId: string, query: string, limit: number): Promise<Project[]> {
+    return this.dataSource.query(
+      `SELECT * FROM demo_projects WHERE roles ? $1 AND strpos(lower(name), lower($2)) > 0
+       ORDER BY name, id LIMIT $3`,
+      [personId, query.trim(), limit],
+    );
+  }
+
+  async withNotes(projects: Project[]): Promise<ProjectView[]> {
+    const notes = await this.dataSource.query<Note[]>(
+      'SELECT * FROM demo_notes WHERE "projectId" = ANY ($1) ORDER BY id',
+      [projects.map(({ id }) => id)],
+    );
+    return projects.map(({ id, name, status, version }) => {
+      const own = notes.filter(({ projectId }) => projectId === id);
+      return { id, name, status, version, notes: own.map(({ text }) => ({ text })) };
+    });
+  }
+
+  async addNote(note: Omit<Note, 'id'>, tx: EntityManager): Promise<void> {
+    await tx.insert(Note, note);
+  }
+
+  async setStatus(id: string, status: ProjectStatus, tx = this.dataSource.manager): Promise<void> {
+    await tx.query(
+      'UPDATE demo_projects SET status = $2, version = version + 1 WHERE id = $1 AND status <> $2',
+      [id, status],
+    );
+  }
+
+  async setRole(id: string, personId: string, role: Role | null): Promise<void> {
+    await this.dataSource.query(
+      'UPDATE demo_projects SET roles = jsonb_strip_nulls(roles || $2::jsonb) WHERE id = $1',
+      [id, JSON.stringify({ [personId]: role })],
+    );
+  }
+}

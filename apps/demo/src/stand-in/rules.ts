@@ -1,0 +1,108 @@
+import type { ProjectView } from '../projects/projects.repository.js';
+import { type Intent, intentOf, requestIn } from './intents.js';
+
+export type Move = { say: string } | { call: string; input: object };
+
+export type ToolResult = (
+  { success: true; data: unknown } | { success: false; code: string; message: string }
+) & {
+  editedArguments?: object;
+};
+
+type Listed = Pick<ProjectView, 'id' | 'name' | 'status'>;
+
+const EXAMPLES = `I follow a few fixed rules, so ask in one of these ways:
+
+- Tell me about Apollo
+- What is the budget of Apollo?
+- Add a note to Apollo: kick-off is on Monday
+- Put Apollo on hold
+- Tell the client of Apollo: we are on schedule`;
+
+function plain(text: string): string {
+  return text.replace(/[\\`*_[\]<>#|~]/g, '\\$&').replace(/\s+/g, ' ');
+}
+
+/** First it lists the projects, then it makes one call on the one that was named, then it reports. */
+export function nextMove(messages: string[], results: ToolResult[]): Move {
+  const [listing, outcome] = results;
+  if (listing === undefined) return { call: 'projects.search', input: { query: '' } };
+  if (!listing.success) return { say: explain(listing) };
+
+  const projects = listing.data as Listed[];
+  const message = messages.at(-1) ?? '';
+  const intent = intentOf(message);
+  const refersBack = intent.kind !== 'describe' || /\b(it|its|this|het|dit)\b/i.test(message);
+  const project = (refersBack ? messages : [message])
+    .map((text) => requestIn(text).toLowerCase())
+    .map((request) => projects.find(({ name }) => request.includes(name.toLowerCase())))
+    .findLast(Boolean);
+  if (project === undefined) return { say: overview(projects) };
+  if (outcome === undefined) return callFor(intent, project);
+  return { say: outcome.success ? report(intent, project, outcome) : explain(outcome) };
+}
+
+function callFor(intent: Intent, { id: projectId, name }: Listed): Move {
+  switch (intent.kind) {
+    case 'describe':
+      return { call: 'projects.get', input: { projectId } };
+    case 'budget':
+      return { call: 'projects.get-budget', input: { projectId } };
+    case 'status':
+      return { call: 'projects.set-status', input: { projectId, status: intent.status } };
+    case 'note':
+    case 'notify': {
+      const isNote = intent.kind === 'note';
+      const example = `${isNote ? 'Add a note to' : 'Tell the client of'} ${plain(name)}: we start on Monday`;
+      if (!intent.text)
+        return { say: `What should it say? Put the text after a colon, as in “${example}”.` };
+      return {
+        call: isNote ? 'projects.add-note' : 'projects.notify-client',
+        input: { projectId, text: intent.text },
+      };
+    }
+  }
+}
+
+function report(
+  intent: Intent,
+  project: Listed,
+  { data, editedArguments }: ToolResult & { success: true },
+): string {
+  const name = `**${plain(project.name)}**`;
+  const edited = editedArguments ? ', with your changes' : '';
+  switch (intent.kind) {
+    case 'describe': {
+      const { status, notes } = data as ProjectView;
+      const list = notes.map(({ text }) => `- ${plain(text)}`).join('\n');
+      return `${name} is ${status.replace('-', ' ')}. ${list ? `Its notes:\n\n${list}` : 'It has no notes yet.'}`;
+    }
+    case 'budget':
+      return `The budget of ${name} is €${(data as { budget: number }).budget.toLocaleString('en')}.`;
+    case 'status':
+      return `${name} is now ${(data as Listed).status.replace('-', ' ')}.`;
+    case 'note':
+      return `I added the note to ${name}${edited}.`;
+    case 'notify':
+      return (
+        (data as { reason?: string }).reason ??
+        `I sent the message to the client of ${name}${edited}.`
+      );
+  }
+}
+
+function explain({ code, message }: ToolResult & { success: false }): string {
+  if (code === 'assistant-approval-rejected') return 'Understood. I changed nothing.';
+  if (code === 'ai-tool-not-authorized')
+    return 'Your role on this project does not allow that, so I cannot do it either.';
+  return `That did not work out. ${plain(message)}`;
+}
+
+function overview(projects: Listed[]): string {
+  if (projects.length === 0)
+    return 'You have no role on any project, so there is nothing that I can read for you.';
+  const rows = projects.map(
+    ({ name, status }) => `| ${plain(name)} | ${status.replace('-', ' ')} |`,
+  );
+  return `These are your projects.\n\n| Project | Status |\n| --- | --- |\n${rows.join('\n')}\n\n${EXAMPLES}`;
+}

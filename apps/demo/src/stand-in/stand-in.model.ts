@@ -1,0 +1,72 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { BaseChatModel } from '@langchain/core/language_models/chat_models';
+import {
+  AIMessageChunk,
+  type AIMessageChunkFields,
+  type BaseMessage,
+} from '@langchain/core/messages';
+import { ChatGenerationChunk, type ChatResult } from '@langchain/core/outputs';
+import { nextMove, type ToolResult } from './rules.js';
+
+export const STAND_IN_NOTICE =
+  'A rule-based stand-in is answering, not a language model. Set MODEL to use a real one.';
+
+/** Slow enough to see that an answer is streamed. */
+const WORD_DELAY_MS = 15;
+
+function chunk(fields: AIMessageChunkFields): ChatGenerationChunk {
+  const message = new AIMessageChunk({ content: '', ...fields });
+  return new ChatGenerationChunk({ message, text: message.text });
+}
+
+/** Lets the demo run with no key. To the assistant it is a LangChain chat model like any other. */
+export class StandInModel extends BaseChatModel {
+  constructor() {
+    super({});
+  }
+
+  _llmType(): string {
+    return 'stand-in';
+  }
+
+  /** Its rules know the demo's tools already. */
+  override bindTools(): this {
+    return this;
+  }
+
+  async _generate(
+    messages: BaseMessage[],
+    options: this['ParsedCallOptions'],
+  ): Promise<ChatResult> {
+    let whole = chunk({});
+    for await (const next of this._streamResponseChunks(messages, options))
+      whole = whole.concat(next);
+    return { generations: [whole] };
+  }
+
+  override async *_streamResponseChunks(
+    messages: BaseMessage[],
+    { signal }: this['ParsedCallOptions'],
+  ): AsyncGenerator<ChatGenerationChunk> {
+    const textsOf = (wanted: string): string[] =>
+      messages.filter(({ type }) => type === wanted).map(({ text }) => text);
+    const results = textsOf('tool').map((text) => JSON.parse(text) as ToolResult);
+    const move = nextMove(textsOf('human'), results);
+    if ('call' in move) {
+      const call = {
+        id: randomUUID(),
+        index: 0,
+        name: move.call,
+        args: JSON.stringify(move.input),
+      };
+      yield chunk({ tool_call_chunks: [call] });
+    } else {
+      for (const word of move.say.split(/(?<= )/)) {
+        yield chunk({ content: word });
+        await sleep(WORD_DELAY_MS, undefined, { signal });
+      }
+    }
+    yield chunk({ response_metadata: { finish_reason: 'stop' } });
+  }
+}
