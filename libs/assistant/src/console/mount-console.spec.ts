@@ -86,12 +86,8 @@ it('can be below the API', async () => {
   expect((await get('/assistant/console/chats/c1')).status).toBe(200);
 });
 
-it.each([
-  [{ path: '/console/*' }, 'console.path'],
-  [{ path: '/console', tokenUrl: 'https://auth.test/token' }, 'console.tokenUrl'],
-  [{ path: '/console', tokenUrl: '//auth.test/token' }, 'console.tokenUrl'],
-])('refuses %j at start-up', (options, where) => {
-  expect(() => mount(options)).toThrow(where);
+it.each(['https://auth.test/token', '//auth.test/token'])('refuses %s for a token', (tokenUrl) => {
+  expect(() => mount({ path: '/console', tokenUrl })).toThrow('console.tokenUrl');
 });
 
 it('names a missing build at start-up', () => {

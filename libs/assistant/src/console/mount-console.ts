@@ -6,7 +6,6 @@ import { findConsoleBuild } from './console-build.js';
 import type { ConsoleOptions } from './console-options.js';
 import { renderConsolePage } from './console-page.js';
 
-const PLAIN_PATH = /^(\/[\w.~-]+)*\/?$/;
 const SAME_ORIGIN_URL = /^\/(?![/\\])/;
 
 /** Nothing loads from or goes to another origin, whatever a model gets the page to render. */
@@ -32,10 +31,6 @@ export function mountConsole(
   const path = normalize(options.path);
   if (options.tokenUrl !== undefined && !SAME_ORIGIN_URL.test(options.tokenUrl)) {
     problems.add('console.tokenUrl', 'must be a path on the same origin, such as /auth/token');
-  }
-  if (!PLAIN_PATH.test(path)) {
-    problems.add('console.path', 'must be a plain path, such as /assistant');
-    return;
   }
   const build = findConsoleBuild();
   if (!build) {

@@ -1,0 +1,140 @@
+import { expectFocus, expectText, expectValue } from './support/browser.js';
+import { useConsole } from './support/console-page.js';
+import { call, proposeNote, useNotesHost } from './support/notes-host.js';
+
+const host = useNotesHost();
+const open = useConsole(host);
+
+async function openWithProposal(proposal = proposeNote()) {
+  const person = host.person();
+  host.model.script(proposal);
+  const { chat, turn } = await person.ask('Make a change');
+  const ui = await open({ person, path: `/chats/${chat}` });
+  await ui.button('Approve').waitFor();
+  return { ui, chat, approval: turn.approval };
+}
+
+const lastResult = () => JSON.stringify(host.model.requests.at(-1).results);
+
+it('presents a proposal, shows its exact arguments on request, and runs it once approved', async () => {
+  host.model.script(proposeNote(), 'The note is there.');
+  const ui = await open();
+  await ui.ask('Add a note');
+  await expectText(ui.card(), 'Everyone on the project can read it.');
+  await expectText(ui.card(), 'Expires in');
+  expect(await ui.card().innerText()).not.toContain('priority');
+  await ui.card().getByText('Exact arguments').click();
+  await expectText(ui.card(), '"priority": 1');
+  expect(host.notes).toEqual([]);
+
+  await ui.button('Approve').click();
+  await expectText(ui.answer, 'The note is there.');
+  await expectText(ui.card(), 'Approved and done');
+  expect(host.notes).toEqual([{ text: 'Kick-off is on Monday', priority: 1, pinned: false }]);
+});
+
+it('can be approved by keyboard, and keeps the focus in place', async () => {
+  const { ui } = await openWithProposal();
+  host.model.script('Done.');
+  await expectFocus(ui.composer);
+  await ui.page.keyboard.press('Shift+Tab');
+  await expectFocus(ui.button('Approve'));
+  await ui.page.keyboard.press('Enter');
+
+  await expectText(ui.answer, 'Done.');
+  await expectFocus(ui.card());
+});
+
+it('marks the field that an edit got wrong, keeps the rest, and runs the mended edit', async () => {
+  const { ui } = await openWithProposal();
+  await ui.button('Edit').click();
+  await ui.card().getByLabel('Text').fill('Kick-off is on Tuesday');
+  await ui.card().getByLabel('Pinned').check();
+  await ui.card().getByLabel('Priority').fill('9');
+  await ui.button('Approve with changes').click();
+
+  await expectText(ui.alert, 'Some of the values were not accepted.');
+  expect(await ui.card().getByLabel('Priority').getAttribute('aria-invalid')).toBe('true');
+  expect(await ui.card().getByLabel('Text').getAttribute('aria-invalid')).toBe('false');
+  await expectValue(ui.card().getByLabel('Text'), 'Kick-off is on Tuesday');
+
+  host.model.script('Added, with your change.');
+  await ui.card().getByLabel('Priority').fill('2');
+  await ui.button('Approve with changes').click();
+  await expectText(ui.answer, 'Added, with your change.');
+  await expectText(ui.card(), 'Edited');
+  await expectText(ui.card(), 'Kick-off is on Tuesday');
+  expect(host.notes).toEqual([{ text: 'Kick-off is on Tuesday', priority: 2, pinned: true }]);
+});
+
+it('passes the reason for a rejection to the model', async () => {
+  const { ui } = await openWithProposal();
+  host.model.script('Understood.');
+  await ui.button('Reject').click();
+  await ui.card().getByLabel('Reason').fill('The date is not fixed yet');
+  await ui.button('Reject proposal').click();
+
+  await expectText(ui.answer, 'Understood.');
+  await expectText(ui.card(), 'Rejected');
+  expect(lastResult()).toContain('The date is not fixed yet');
+  expect(host.notes).toEqual([]);
+});
+
+it('takes no message until the proposal is decided or withdrawn', async () => {
+  const { ui } = await openWithProposal();
+  await ui.composer.fill('Something else');
+  expect(await ui.button('Send').isDisabled()).toBe(true);
+
+  await ui.button('Withdraw it').click();
+  await expectText(ui.card(), 'Withdrawn');
+  host.model.script('Certainly.');
+  await ui.button('Send').click();
+  await expectText(ui.answer, 'Certainly.');
+});
+
+it('lists the arguments of a tool that has no presenter', async () => {
+  const { ui } = await openWithProposal(call('send-mail', { mailSubject: 'Planning' }));
+  await expectText(ui.card('Send mail').getByRole('term'), 'Mail subject');
+  await expectText(ui.card('Send mail').getByRole('definition'), 'Planning');
+});
+
+it('neither shows nor edits the arguments of a confidential tool', async () => {
+  const { ui } = await openWithProposal(call('set-budget', { euros: 48250 }));
+  await ui.page.getByText('Exact arguments').click();
+  await expectText(ui.answer, 'Confidential, and therefore not shown.');
+  expect(await ui.answer.innerText()).not.toContain('48250');
+  expect(await ui.button('Edit').count()).toBe(0);
+});
+
+describe('when the page has not yet heard what became of a proposal', () => {
+  /** Keeps the page's polling from finding out before the click does. */
+  async function holdPolling(ui, chat) {
+    const decided = ui.page.waitForResponse('**/decide');
+    await ui.page.route(`**/conversations/${chat}`, (route) =>
+      decided.then(() => route.continue()),
+    );
+  }
+
+  it('says that it was decided elsewhere, and catches up', async () => {
+    const { ui, chat, approval } = await openWithProposal();
+    await holdPolling(ui, chat);
+    host.model.script('Left as it was.');
+    await ui.person.decide(chat, approval, 'reject');
+
+    await ui.button('Approve').click();
+    await expectText(ui.answer, 'Left as it was.');
+    await expectText(ui.alert, 'This proposal has already been decided or withdrawn.');
+    expect(host.notes).toEqual([]);
+  });
+
+  it('says that it has expired', async () => {
+    const { ui, chat, approval } = await openWithProposal();
+    await holdPolling(ui, chat);
+    await host.clock.advance(Date.parse(approval.expiresAt) - host.clock.now().getTime() + 1000);
+
+    await ui.button('Approve').click();
+    await expectText(ui.card(), 'Expired');
+    await expectText(ui.answer, 'The proposal expired before it was decided.');
+    expect(host.notes).toEqual([]);
+  });
+});

@@ -1,0 +1,174 @@
+import { testAgent } from '../support/host.js';
+import { eventually, gate, never } from '../support/wait.js';
+import { expectFocus, expectText, expectTexts, expectValue } from './support/browser.js';
+import { useConsole } from './support/console-page.js';
+import { call, pausing, useNotesHost } from './support/notes-host.js';
+
+const host = useNotesHost({
+  agents: [testAgent, { ...testAgent, id: 'planner', displayName: 'Planner' }],
+  limits: { maxMessageChars: 100 },
+  console: { suggestions: ['What is new?'], notice: 'A test system.', homeUrl: '/home' },
+});
+const open = useConsole(host);
+
+it('shows an answer while it is being written, as Markdown', async () => {
+  const rest = gate();
+  host.model.script(pausing('It is **on track**', rest.opened, ':\n\n- scope\n- budget'));
+  const ui = await open();
+  await ui.ask('How is Apollo?');
+
+  await expectText(ui.answer.locator('strong'), 'on track');
+  await expectValue(ui.composer, '');
+  await expectTexts(ui.chats, ['How is Apollo?']);
+  rest.open();
+  await expectTexts(ui.answer.getByRole('listitem'), ['scope', 'budget']);
+  await expectText(ui.page.getByRole('main').getByRole('status'), 'The answer is complete.');
+});
+
+it('sends on Enter, starts a line on Shift+Enter, and keeps the focus', async () => {
+  host.model.script('Noted.');
+  const ui = await open();
+  await expectFocus(ui.composer);
+  for (const key of ['a', 'Shift+Enter', 'b', 'Enter']) await ui.page.keyboard.press(key);
+
+  await expectText(ui.answer, 'Noted.');
+  await expectTexts(ui.questions, ['a\nb']);
+  await expectFocus(ui.composer);
+});
+
+it("starts from a suggestion with the chosen agent, under the host's notice", async () => {
+  host.model.script('Nothing.');
+  const ui = await open();
+  await ui.page.getByRole('radio', { name: 'Planner' }).check();
+  await ui.button('What is new?').click();
+
+  await expectText(ui.answer, 'Nothing.');
+  expect(await ui.person.conversation(ui.conversationId)).toMatchObject({
+    agentId: 'planner',
+    title: 'What is new?',
+  });
+  await expectText(ui.page.getByRole('complementary', { name: 'Notice' }), 'A test system.');
+  const home = ui.page.getByRole('link', { name: 'Back to the application' });
+  expect(await home.getAttribute('href')).toBe('/home');
+});
+
+it('folds a tool call open', async () => {
+  host.model.script(call('find-notes', { query: 'Apollo' }), 'Found one.');
+  const ui = await open();
+  await ui.ask('Find notes');
+  await expectText(ui.answer, 'Found one.');
+  expect(await ui.answer.innerText()).not.toContain('A note about');
+
+  await ui.answer.getByText('Find notes').click();
+  await expectText(ui.answer, '"query": "Apollo"');
+  await expectText(ui.answer, 'A note about Apollo');
+});
+
+it('stops an answer, keeps what was written, and takes the next message', async () => {
+  host.model.script(pausing('Once upon a time', never()), 'The end.');
+  const ui = await open();
+  await ui.ask('Tell a story');
+  await expectText(ui.answer, 'Once upon a time');
+  await ui.composer.fill('Shorter');
+  await ui.button('Stop').click();
+
+  await expectText(ui.answer, 'Once upon a time\n\nStopped');
+  await ui.button('Send').click();
+  await expectText(ui.answer, 'The end.');
+  await expectTexts(ui.questions, ['Tell a story', 'Shorter']);
+});
+
+it('loses neither the answer nor the next message in a reload', async () => {
+  const rest = gate();
+  host.model.script(pausing('First half, ', rest.opened, 'second half.'));
+  const ui = await open();
+  await ui.ask('Go');
+  await expectText(ui.answer, 'First half,');
+  await ui.composer.fill('And then');
+
+  await ui.page.reload();
+  await ui.answer.getByRole('img', { name: 'Working…' }).waitFor();
+  rest.open();
+  await expectText(ui.answer, 'First half, second half.');
+  await expectValue(ui.composer, 'And then');
+});
+
+it('goes on streaming while the person looks elsewhere', async () => {
+  const middle = gate();
+  host.model.script(async function* () {
+    yield* pausing('One, ', middle.opened, 'two')();
+    await never();
+  });
+  const ui = await open();
+  await ui.ask('Count');
+  await expectText(ui.answer, 'One,');
+  await ui.page.getByRole('link', { name: 'New chat' }).first().click();
+  await ui.page.getByRole('heading', { name: 'How can I help?' }).waitFor();
+  middle.open();
+
+  await ui.chats.click();
+  await expectText(ui.answer, 'One, two');
+  await ui.button('Stop').click();
+  await expectText(ui.answer, 'Stopped');
+});
+
+it('explains a failed answer, and asks again on request', async () => {
+  host.model.script({ status: 400 }, 'Here it is.');
+  const ui = await open();
+  await ui.ask('Hello');
+  await expectText(ui.answer, 'The language model is not available right now.');
+
+  await ui.button('Try again').click();
+  await expectText(ui.answer, 'Here it is.');
+  await expectTexts(ui.questions, ['Hello', 'Hello']);
+});
+
+it('keeps a message whose fate is unknown, and does not double it', async () => {
+  host.model.script('Got it.');
+  const ui = await open();
+  const loseTheResponse = async (route) => {
+    await route.fetch();
+    await route.abort();
+  };
+  await ui.page.route('**/messages', loseTheResponse, { times: 1 });
+  await ui.ask('Only once');
+  await expectText(ui.alert, 'The assistant cannot be reached.');
+  await expectValue(ui.composer, 'Only once');
+
+  await ui.button('Send').click();
+  await expectText(ui.answer, 'Got it.');
+  await expectTexts(ui.questions, ['Only once']);
+  await expectTexts(ui.chats, ['Only once']);
+});
+
+it('holds back a message that is too long', async () => {
+  const ui = await open();
+  await ui.composer.fill('x'.repeat(103));
+  await expectText(ui.page.getByRole('main'), '3 characters too long');
+  expect(await ui.button('Send').isDisabled()).toBe(true);
+});
+
+it('opens a long chat at its end, and puts earlier messages in front without moving', async () => {
+  const person = host.person();
+  const chat = await person.newChat();
+  for (let turn = 1; turn <= 52; turn++) {
+    host.model.script(`Answer ${turn}`);
+    await person.send(chat, `Question ${turn}`);
+  }
+  const ui = await open({ person, path: `/chats/${chat}` });
+  const top = async (text) => (await ui.page.getByText(text, { exact: true }).boundingBox()).y;
+  await eventually(async () => expect(await top('Answer 52')).toBeLessThan(800));
+  expect(await ui.questions.count()).toBe(50);
+
+  await ui.button('Show earlier messages').scrollIntoViewIfNeeded();
+  await ui.button('Go to the latest message').waitFor();
+  const before = await top('Question 3');
+  await ui.button('Show earlier messages').click();
+  await expectText(ui.questions.first(), 'Question 1');
+  expect(Math.abs((await top('Question 3')) - before)).toBeLessThan(2);
+
+  host.model.script('Answer 53');
+  await ui.ask('Question 53');
+  await eventually(async () => expect(await top('Answer 53')).toBeLessThan(800));
+  expect(await ui.questions.count()).toBe(53);
+});

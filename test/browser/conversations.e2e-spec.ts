@@ -1,0 +1,72 @@
+import { eventually } from '../support/wait.js';
+import { expectFocus, expectText, expectTexts, PHONE } from './support/browser.js';
+import { useConsole } from './support/console-page.js';
+import { useNotesHost } from './support/notes-host.js';
+
+const host = useNotesHost();
+const open = useConsole(host);
+
+async function personWithChats(...titles) {
+  const person = host.person();
+  for (const title of titles) {
+    await person.client.createConversation({ agentId: 'helper', title });
+    // Chats from the same millisecond have no order.
+    await host.clock.advance(10);
+  }
+  return person;
+}
+
+it('searches by title, and says when nothing matches', async () => {
+  const ui = await open({ person: await personWithChats('Apollo budget', 'Holidays') });
+  await expectTexts(ui.chats, ['Holidays', 'Apollo budget']);
+  await ui.page.getByRole('searchbox').fill('apollo');
+  await expectTexts(ui.chats, ['Apollo budget']);
+  await ui.page.getByRole('searchbox').fill('zeus');
+  await expectText(ui.page.getByRole('navigation'), 'No chat has “zeus” in its title.');
+});
+
+it('shows more chats on request', async () => {
+  const titles = Array.from({ length: 32 }, (_, index) => `Chat ${index}`);
+  const ui = await open({ person: await personWithChats(...titles) });
+  await expectTexts(ui.chats, titles.toReversed().slice(0, 30));
+  await ui.button('Show more').click();
+  await expectTexts(ui.chats, titles.toReversed());
+  expect(await ui.button('Show more').count()).toBe(0);
+});
+
+it('renames a chat by keyboard, and gives the focus back', async () => {
+  const ui = await open({ person: await personWithChats('Draft') });
+  await ui.chats.click();
+  await expectText(ui.page.getByRole('heading', { level: 1 }), 'Draft');
+  await ui.chats.press('Tab');
+  await ui.page.keyboard.press('Enter');
+  await expectFocus(ui.page.getByLabel('Title'));
+  await ui.page.keyboard.type('Planning');
+  await ui.page.keyboard.press('Enter');
+
+  await expectTexts(ui.chats, ['Planning']);
+  await expectText(ui.page.getByRole('heading', { level: 1 }), 'Planning');
+  await expectFocus(ui.button('Rename: Planning'));
+});
+
+it('deletes the open chat after asking, and its address then says so', async () => {
+  const ui = await open({ person: await personWithChats('Keep', 'Drop') });
+  await ui.chats.first().click();
+  await expectText(ui.page.getByRole('heading', { level: 1 }), 'Drop');
+  const address = ui.page.url();
+  await ui.button('Delete: Drop').click();
+  await ui.button('Delete').click();
+
+  await expectTexts(ui.chats, ['Keep']);
+  await expectText(ui.page.getByRole('heading', { level: 1 }), 'How can I help?');
+  await ui.page.goto(address);
+  await expectText(ui.page.getByRole('main'), 'This chat does not exist, or it has been deleted.');
+});
+
+it('has the list behind a menu on a phone', async () => {
+  const ui = await open({ person: await personWithChats('Planning'), ...PHONE });
+  await ui.button('Menu').tap();
+  await ui.chats.tap();
+  await expectText(ui.page.getByRole('main'), 'No messages yet.');
+  await eventually(async () => expect(await ui.page.getByRole('dialog').count()).toBe(0));
+});

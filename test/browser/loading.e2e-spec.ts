@@ -1,0 +1,63 @@
+import { gzipSync } from 'node:zlib';
+import { expectText, expectValue } from './support/browser.js';
+import { useConsole } from './support/console-page.js';
+import { useNotesHost } from './support/notes-host.js';
+
+const host = useNotesHost({ console: { signInUrl: '/login' } });
+const open = useConsole(host);
+
+it('loads at most 250 kB gzipped at first, its font included', async () => {
+  const ui = await open();
+  await ui.composer.waitFor();
+  const urls = await ui.page.evaluate<string[]>(
+    `document.fonts.ready.then(() => performance.getEntriesByType('resource').map(({ name }) => name))`,
+  );
+  const files = [...new Set([ui.page.url(), ...urls.filter((url) => url.includes('/console/'))])];
+  const bodies = await Promise.all(files.map(async (url) => (await fetch(url)).arrayBuffer()));
+
+  expect(files.map((url) => url.split('.').at(-1))).toEqual(
+    expect.arrayContaining(['js', 'css', 'woff2']),
+  );
+  expect(bodies.reduce((sum, body) => sum + gzipSync(body).length, 0)).toBeLessThan(250_000);
+});
+
+it('offers the sign-in page, and then takes a token from sessionStorage', async () => {
+  const ui = await open({ person: host.person(null) });
+  expect(await ui.page.getByRole('link', { name: 'Sign in' }).getAttribute('href')).toBe('/login');
+
+  await ui.page.evaluate(`sessionStorage['nest-assistant.token'] = '${host.person().token}'`);
+  await ui.page.reload();
+  await expectText(ui.page.getByRole('main'), 'How can I help?');
+});
+
+it('keeps the message when the session ends', async () => {
+  const ui = await open();
+  await ui.composer.waitFor();
+  await ui.page.evaluate('localStorage.clear()');
+  await ui.ask('A long thought');
+
+  await expectText(ui.page.getByRole('main').getByRole('alert'), 'your session has ended');
+  await ui.page.getByRole('main').getByRole('link', { name: 'Sign in' }).waitFor();
+  await expectValue(ui.composer, 'A long thought');
+});
+
+it('tells someone without access so', async () => {
+  const ui = await open({ person: host.person({ permissions: [] }) });
+  await expectText(ui.page.getByRole('main'), 'Your account has no access to the assistant.');
+});
+
+it('recovers when the server can be reached again', async () => {
+  const ui = await open();
+  await ui.page.route('**/status', (route) => route.abort());
+  await ui.page.reload();
+  await expectText(ui.page.getByRole('main'), 'The assistant cannot be reached.');
+
+  await ui.page.unroute('**/status');
+  await ui.button('Try again').click();
+  await expectText(ui.page.getByRole('main'), 'How can I help?');
+});
+
+it('has a page for an address that leads nowhere', async () => {
+  const ui = await open({ path: '/no/such/page' });
+  await expectText(ui.page.getByRole('main'), 'Page not found');
+});
