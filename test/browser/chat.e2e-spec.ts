@@ -25,6 +25,29 @@ it('shows an answer while it is being written, as Markdown', async () => {
   await expectText(ui.page.getByRole('main').getByRole('status'), 'The answer is complete.');
 });
 
+it('redraws only the message that a delta belongs to', async () => {
+  const second = gate();
+  host.model.script('Earlier.', async function* () {
+    yield* pausing('One, ', second.opened, 'two')();
+    await never();
+  });
+  const ui = await open();
+  await ui.ask('Start');
+  await expectText(ui.answer, 'Earlier.');
+  await ui.ask('Count');
+  await expectText(ui.answer, 'One,');
+
+  // React leaves an element's props on its node, and makes new ones whenever it renders it.
+  const props = `[...document.querySelectorAll('article')].map((node) =>
+    Object.entries(node).find(([key]) => key.startsWith('__reactProps'))[1])`;
+  await ui.page.evaluate(`void (window.before = ${props})`);
+  second.open();
+  await expectText(ui.answer, 'One, two');
+  const redrawn = await ui.page.evaluate(`${props}.map((now, index) => now !== before[index])`);
+  expect(redrawn).toEqual([false, false, false, true]);
+  await ui.person.client.cancel(ui.conversationId);
+});
+
 it('sends on Enter, starts a line on Shift+Enter, and keeps the focus', async () => {
   host.model.script('Noted.');
   const ui = await open();
@@ -118,9 +141,11 @@ it('explains a failed answer, and asks again on request', async () => {
   await ui.ask('Hello');
   await expectText(ui.answer, 'The language model is not available right now.');
 
+  await ui.composer.fill('Hello, in other words');
   await ui.button('Try again').click();
   await expectText(ui.answer, 'Here it is.');
   await expectTexts(ui.questions, ['Hello', 'Hello']);
+  await expectValue(ui.composer, 'Hello, in other words');
 });
 
 it('keeps a message whose fate is unknown, and does not double it', async () => {

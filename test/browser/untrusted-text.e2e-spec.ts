@@ -56,3 +56,12 @@ it('keeps what people, tools and the host write as plain text', async () => {
   await expectText(ui.page.getByRole('complementary', { name: 'Notice' }), MARKUP);
   expect(await activeElements(ui).count()).toBe(0);
 });
+
+it('survives Markdown that nests too deeply to render', async () => {
+  host.model.script(`${'>'.repeat(10_000)} The bottom`, 'Still here.');
+  const ui = await open();
+  await ui.ask('Nest');
+  await expectText(ui.answer, '>>> The bottom');
+  await ui.ask('Hello?');
+  await expectText(ui.answer, 'Still here.');
+});

@@ -29,12 +29,12 @@ export function ConversationView({ conversationId: id, ...props }: Props) {
   const { data: conversation, error, refetch } = useConversation(id);
   const stop = useMutation({ mutationFn: () => store.stop(id) });
   const send = useMutation({
-    mutationFn: (text: string) => store.send(id, text),
-    onMutate: () => stop.reset(),
-    onSuccess: (_, text) => {
-      store.drafts.removeSent(id, text);
-      transcript.current?.scrollToEnd();
+    mutationFn: async ({ text, isDraft }: { text: string; isDraft: boolean }) => {
+      await store.send(id, text);
+      if (isDraft) store.drafts.removeSent(id, text);
     },
+    onMutate: () => stop.reset(),
+    onSuccess: () => transcript.current?.scrollToEnd(),
   });
   const reload = () => void refetch();
 
@@ -79,7 +79,7 @@ export function ConversationView({ conversationId: id, ...props }: Props) {
         ref={transcript}
         conversation={conversation}
         onAskAgain={(text) => {
-          if (!send.isPending) send.mutate(text);
+          if (!send.isPending) send.mutate({ text, isDraft: false });
         }}
       />
       <p className="sr-only" role="status">
@@ -92,7 +92,7 @@ export function ConversationView({ conversationId: id, ...props }: Props) {
           maxChars={props.maxMessageChars}
           isBusy={send.isPending || status !== 'idle'}
           hint={status === 'waiting-for-approval' ? waitingHint : undefined}
-          onSend={send.mutate}
+          onSend={(text) => send.mutate({ text, isDraft: true })}
           onStop={status === 'running' ? stopTurn : undefined}
         />
       </div>

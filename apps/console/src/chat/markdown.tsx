@@ -4,6 +4,7 @@ import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { useTexts } from '../i18n/texts';
 import { CopyButton } from '../ui/copy-button';
+import { ErrorBoundary } from '../ui/error-boundary';
 import { safeLink } from './safe-link';
 import './markdown.css';
 
@@ -76,13 +77,16 @@ export const Markdown = memo(function Markdown({ text }: { text: string }) {
   const footnoteLabel = useTexts().chat.footnotes;
   return (
     <div className="markdown">
-      <ReactMarkdown
-        remarkPlugins={plugins}
-        remarkRehypeOptions={{ footnoteLabel, footnoteBackContent: '' }}
-        components={components}
-      >
-        {text}
-      </ReactMarkdown>
+      {/* The parser recurses, so text that nests deeply enough overflows the stack. */}
+      <ErrorBoundary fallback={<p className="unparsed">{text}</p>}>
+        <ReactMarkdown
+          remarkPlugins={plugins}
+          remarkRehypeOptions={{ footnoteLabel, footnoteBackContent: '' }}
+          components={components}
+        >
+          {text}
+        </ReactMarkdown>
+      </ErrorBoundary>
     </div>
   );
 });

@@ -18,6 +18,12 @@ interface Props {
   onStarted: (conversationId: string) => void;
 }
 
+interface FirstMessage {
+  agentId: string;
+  text: string;
+  isDraft: boolean;
+}
+
 /** A conversation is only created with its first message, so that looking around leaves none behind. */
 export function NewChat({ agents, maxMessageChars, suggestions = [], onStarted }: Props) {
   const texts = useTexts().chat;
@@ -28,13 +34,13 @@ export function NewChat({ agents, maxMessageChars, suggestions = [], onStarted }
   const created = useRef<{ id: string; agentId: string }>(null);
 
   const start = useMutation({
-    mutationFn: async ({ agentId, text }: { agentId: string; text: string }) => {
+    mutationFn: async ({ agentId, text, isDraft }: FirstMessage) => {
       if (created.current?.agentId !== agentId) {
         created.current = { id: await store.create(agentId), agentId };
       }
       const { id } = created.current;
       await store.send(id, text);
-      store.drafts.removeSent(undefined, text);
+      if (isDraft) store.drafts.removeSent(undefined, text);
       return id;
     },
   });
@@ -49,8 +55,8 @@ export function NewChat({ agents, maxMessageChars, suggestions = [], onStarted }
     store.drafts.move(undefined, id);
     onStarted(id);
   };
-  const send = (text: string) => {
-    if (!start.isPending) start.mutate({ agentId: agent.id, text }, { onSuccess: open });
+  const send = (text: string, isDraft: boolean) => {
+    if (!start.isPending) start.mutate({ agentId: agent.id, text, isDraft }, { onSuccess: open });
   };
 
   return (
@@ -64,12 +70,16 @@ export function NewChat({ agents, maxMessageChars, suggestions = [], onStarted }
           <AgentChoice agents={agents} value={agent.id} onChange={setChosenId} />
         )}
         <ErrorNotice error={start.error} />
-        <Composer maxChars={maxMessageChars} isBusy={start.isPending} onSend={send} />
+        <Composer
+          maxChars={maxMessageChars}
+          isBusy={start.isPending}
+          onSend={(text) => send(text, true)}
+        />
         {suggestions.length > 0 && (
           <ul className="suggestions" aria-label={texts.suggestions}>
             {suggestions.map((suggestion, index) => (
               <li key={index}>
-                <button type="button" onClick={() => send(suggestion)}>
+                <button type="button" onClick={() => send(suggestion, false)}>
                   {suggestion}
                   <ArrowUpRight />
                 </button>

@@ -23,6 +23,8 @@ export function DecisionPanel({ approval, onDecide }: Props) {
   // An accepted decision stays pending here until the stream says what became of the proposal.
   const isPending = status === 'pending' || status === 'success';
 
+  // The end of its message already explains an expiry.
+  if (approval.status === 'expired') return null;
   if (approval.status !== 'pending') {
     // Says why a decision came too late, after the card has caught up with what happened.
     return (
