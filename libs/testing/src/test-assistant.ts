@@ -1,4 +1,9 @@
-import type { DynamicModule, INestApplication, ModuleMetadata } from '@nestjs/common';
+import {
+  type DynamicModule,
+  type INestApplication,
+  Module,
+  type ModuleMetadata,
+} from '@nestjs/common';
 import { Test, type TestingModuleBuilder } from '@nestjs/testing';
 import { Clock } from '../../assistant/src/core/clock.service.js';
 import { ADJUST_OPTIONS } from '../../assistant/src/core/options/option-reader.service.js';
@@ -45,6 +50,7 @@ export interface TestAssistant {
   close(): Promise<void>;
 }
 
+@Module({})
 class TestingKitModule {}
 
 /**

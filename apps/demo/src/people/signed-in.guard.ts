@@ -20,7 +20,8 @@ export class SignedInGuard implements CanActivate {
     const request = context.switchToHttp().getRequest<SignedInRequest>();
     const token = request.headers.authorization?.replace(/^Bearer /i, '') ?? '';
     try {
-      request.person = personWithId(jwt.verify(token, this.config.jwtSecret).sub);
+      const claims = jwt.verify(token, this.config.jwtSecret) as jwt.JwtPayload;
+      request.person = personWithId(claims.sub);
     } catch {
       throw new UnauthorizedException('Sign in first.');
     }

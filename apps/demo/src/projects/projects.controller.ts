@@ -74,7 +74,7 @@ export class ProjectsController {
     @Param('id') id: string,
     @Param('user') user: string,
     @Body() { role }: SetRoleDto,
-  ): Promise<SetRoleDto> {
+  ): Promise<{ role: Role | null }> {
     await this.require(person, id, 'approver');
     if (!personWithId(user)) throw new NotFoundException('There is no such person.');
     await this.projects.setRole(id, user, role);

@@ -11,11 +11,19 @@ export interface ProjectView extends Pick<Project, 'id' | 'name' | 'status' | 'v
   notes: { text: string }[];
 }
 
-export function newProject(name: string, id: string = randomUUID()): Project {
+export function newProject(name: string, given: Partial<Project> = {}): Project {
   const roles = Object.fromEntries(
     PEOPLE.flatMap((person) => (person.role ? [[person.id, person.role]] : [])),
   );
-  return { id, name, status: 'active', version: 1, budget: INITIAL_BUDGET, roles };
+  const initial = {
+    id: randomUUID(),
+    name,
+    status: 'active',
+    version: 1,
+    budget: INITIAL_BUDGET,
+    roles,
+  };
+  return Object.assign(new Project(), initial, given);
 }
 
 @Injectable()

@@ -21,9 +21,9 @@ const TABLES = `
   CREATE INDEX IF NOT EXISTS demo_notes_of_project ON demo_notes ("projectId");`;
 
 const SAMPLE_PROJECTS: Project[] = [
-  newProject('Apollo', 'p1'),
-  { ...newProject('Borealis', 'p2'), status: 'on-hold', budget: 120_000 },
-  { ...newProject('Cascade', 'p3'), status: 'done', budget: 16_500 },
+  newProject('Apollo', { id: 'p1' }),
+  newProject('Borealis', { id: 'p2', status: 'on-hold', budget: 120_000 }),
+  newProject('Cascade', { id: 'p3', status: 'done', budget: 16_500 }),
 ];
 
 const SAMPLE_NOTES = [

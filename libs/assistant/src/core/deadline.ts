@@ -16,7 +16,7 @@ export async function withDeadline<T>(
   let giveUp!: (reason: unknown) => void;
   const givenUp = new Promise<never>((_resolve, reject) => {
     giveUp = (reason) => {
-      reject(reason as Error);
+      reject(reason);
       controller.abort(reason);
     };
   });

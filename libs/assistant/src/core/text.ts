@@ -41,7 +41,9 @@ export function toSingleLine(text: string): string {
 
 /** Counts as people do: an emoji outside the basic plane is one character, not two. */
 export function isLongerThan(text: string, maxChars: number): boolean {
-  return text.length > maxChars && (text.length > 2 * maxChars || [...text].length > maxChars);
+  return (
+    text.length > maxChars && (text.length > 2 * maxChars || Array.from(text).length > maxChars)
+  );
 }
 
 /** For text inside one of the prompt's tagged blocks, which it must not be able to close. */

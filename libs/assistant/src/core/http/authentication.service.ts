@@ -88,7 +88,7 @@ export class Authentication {
     token: NonNullable<AuthSettings['authenticator']>,
   ): Promise<Authenticator> {
     try {
-      return this.modules.get(token, { strict: false });
+      return this.modules.get<Authenticator>(token, { strict: false });
     } catch (error) {
       if (typeof token !== 'function') throw error;
       // A class that needs only global providers does not have to be listed in a module.

@@ -1,0 +1,114 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { AssistantClient } from 'nest-assistant/client';
+import { startDemo } from '../support/demo.js';
+import { createDatabase } from '../support/postgres.js';
+
+async function chatAs(demo, user) {
+  const token = await demo.login(user);
+  const client = new AssistantClient({ baseUrl: demo.baseUrl, token });
+  const { id } = await client.createConversation({ agentId: 'assistant' });
+  return {
+    id,
+    token,
+    say: async (text) => (await client.send(id, { text })).collect(),
+    approve: async ({ approval }) =>
+      (await client.decide(id, approval, { decision: 'approve' })).collect(),
+  };
+}
+
+test('on the embedded database, a chat and a waiting approval survive being killed', async () => {
+  const first = await startDemo();
+  expect(first.output()).toContain('not a language model');
+  const lead = await chatAs(first, 'lead');
+  expect((await lead.say('Tell me about Apollo')).text).toContain('no notes yet');
+  await lead.say('Add a note to it: kick-off is on Monday');
+  await expect(startDemo({}, first.files)).rejects.toThrow(/did not start/);
+  await first.kill();
+
+  const second = await startDemo({}, first.files);
+  try {
+    const client = new AssistantClient({ baseUrl: second.baseUrl, token: lead.token });
+    const { messages, pendingApproval } = await client.getConversation(lead.id);
+    expect(messages).toHaveLength(4);
+    await (await client.decide(lead.id, pendingApproval!, { decision: 'approve' })).collect();
+    const project = await second.request('GET', 'projects/p1', lead.token);
+    expect(project.body.notes).toEqual([{ text: 'kick-off is on Monday' }]);
+  } finally {
+    await second.close();
+  }
+}, 180_000);
+
+describe('on PostgreSQL, named in a .env file saved on Windows', () => {
+  let database;
+  let demo;
+  beforeAll(async () => {
+    database = await createDatabase();
+    const files = mkdtempSync(join(tmpdir(), 'nest-assistant-demo-'));
+    writeFileSync(
+      join(files, '.env'),
+      `\ufeffDATABASE_URL=${database.url}\r\nMODEL=\r\nASSISTANT_LIMITS={"maxMessageChars":500}\r\n`,
+    );
+    demo = await startDemo({}, files);
+  });
+  afterAll(async () => {
+    await demo.close();
+    await database.drop();
+  });
+
+  test('the settings apply', async () => {
+    const client = new AssistantClient({ baseUrl: demo.baseUrl, token: await demo.login('admin') });
+    expect(await client.status()).toMatchObject({
+      canAdminister: true,
+      limits: { maxMessageChars: 500 },
+    });
+    expect(await database.query('SELECT FROM demo_projects')).toHaveLength(3);
+  });
+
+  test('the stand-in shows every tool', async () => {
+    const member = await chatAs(demo, 'member');
+    expect((await member.say('hello')).text).toContain('| Borealis | on hold |');
+    expect((await member.say('What is the budget of Apollo?')).text).toContain('€48,250');
+    expect((await member.approve(await member.say('Put Apollo on hold'))).text).toContain(
+      'now on hold',
+    );
+    const notice = await member.say('Tell the client of Apollo that the budget is done');
+    expect(notice.approval).toMatchObject({
+      toolId: 'projects.notify-client',
+      arguments: { text: 'the budget is done' },
+    });
+    expect((await member.approve(notice)).status).toBe('completed');
+    expect((await demo.request('GET', 'projects/p1', member.token)).body).toMatchObject({
+      status: 'on-hold',
+      version: 2,
+    });
+  });
+
+  test('the assistant and the routes follow the same roles', async () => {
+    const [viewer, outsider] = [await chatAs(demo, 'viewer'), await chatAs(demo, 'outsider')];
+    expect(await viewer.say('Add a note to Cascade: mine')).toMatchObject({
+      status: 'completed',
+      text: expect.stringContaining('role'),
+    });
+    expect((await outsider.say('Tell me about Cascade')).text).toContain('no role on any project');
+    expect(
+      (await demo.request('PATCH', 'projects/p3', viewer.token, { status: 'active' })).status,
+    ).toBe(403);
+    expect((await demo.request('GET', 'projects/p3', outsider.token)).status).toBe(404);
+    expect((await demo.request('GET', 'projects/p3')).status).toBe(401);
+
+    await demo.request('PUT', 'projects/p3/members/outsider', await demo.login('admin'), {
+      role: 'reader',
+    });
+    expect((await outsider.say('Tell me about Cascade')).text).toContain('Handed over');
+  });
+});
+
+test('a wrong setting stops the demo, and is named', async () => {
+  const files = mkdtempSync(join(tmpdir(), 'nest-assistant-demo-'));
+  await expect(startDemo({ ASSISTANT_LIMITS: '{oops' }, files)).rejects.toThrow(
+    /not valid JSON[^]*ASSISTANT_LIMITS/,
+  );
+  rmSync(files, { recursive: true });
+});
