@@ -1,0 +1,93 @@
+import { execFile } from 'node:child_process';
+import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+
+export interface HostKind {
+  type: 'module' | 'commonjs';
+  /** TypeScript's option of that name. */
+  module: 'nodenext' | 'commonjs';
+}
+
+const MAIN = `
+import { NestFactory } from '@nestjs/core';
+import { AssistantClient } from 'nest-assistant/client';
+import { embeddedStorage } from 'nest-assistant/embedded';
+import { createTestAssistant } from 'nest-assistant/testing';
+import { AppModule } from './app.module.js';
+
+// So that every entry point has to resolve, for the compiler and for Node.
+export const entryPoints = [AssistantClient, embeddedStorage, createTestAssistant];
+
+async function main() {
+  const app = await NestFactory.create(AppModule);
+  await app.listen(0, '127.0.0.1');
+  console.log(await app.getUrl());
+}
+void main();
+`;
+
+/** An application outside the checkout, whose module is the README's example, word for word. */
+export class HostProject {
+  private constructor(readonly folder: string) {}
+
+  static async create({ type, module }: HostKind): Promise<HostProject> {
+    const host = new HostProject(await mkdtemp(join(tmpdir(), 'nest-assistant-host-')));
+    const compilerOptions = {
+      module,
+      target: 'ES2023',
+      types: ['node'],
+      strict: true,
+      esModuleInterop: true,
+      isolatedModules: true,
+      experimentalDecorators: true,
+      emitDecoratorMetadata: true,
+      skipLibCheck: true,
+      rootDir: 'src',
+      outDir: 'dist',
+    };
+    await host.write('package.json', { name: 'host', private: true, type });
+    await host.write('tsconfig.json', { compilerOptions, exclude: ['dist', '**/*.spec.ts'] });
+    await host.write('src/app.module.ts', await readmeExample());
+    await host.write('src/main.ts', MAIN);
+    return host;
+  }
+
+  async write(path: string, content: string | object): Promise<void> {
+    const file = join(this.folder, path);
+    await mkdir(dirname(file), { recursive: true });
+    await writeFile(file, typeof content === 'string' ? content : JSON.stringify(content, null, 2));
+  }
+
+  /** Gives standard output, or rejects with everything that the program printed. */
+  run(program: string, ...args: string[]): Promise<string> {
+    return new Promise((resolve, reject) => {
+      execFile(program, args, { cwd: this.folder }, (error, stdout) => {
+        if (error) reject(new Error(`${error.message}\n${stdout}`));
+        else resolve(stdout);
+      });
+    });
+  }
+
+  /** Packs the checkout as it was last built, and gives the tarball's path. */
+  async pack(): Promise<string> {
+    const report = await this.run('npm', 'pack', ROOT, '--ignore-scripts', '--json');
+    return join(this.folder, JSON.parse(report)[0].filename);
+  }
+
+  remove(): Promise<void> {
+    return rm(this.folder, { recursive: true });
+  }
+}
+
+async function readmeExample(): Promise<string> {
+  const readme = await readFile(join(ROOT, 'README.md'), 'utf8');
+  const example = [...readme.matchAll(/^```ts\n(.*?)^```/gms)]
+    .map(([, code]) => code)
+    .find((code) => code?.includes('export class AppModule'));
+  if (!example) throw new Error('The README has no example that exports an AppModule.');
+  return example;
+}

@@ -1,0 +1,51 @@
+// `npm run check:package`. It installs from the registry, so it is no part of `npm test`.
+// The git URL gives what is committed, and the tarball what is in the working tree.
+import { pathToFileURL } from 'node:url';
+import { runHostJest } from './host-jest.js';
+import { HostProject, ROOT, type HostKind } from './host-project.js';
+import { itRunsTheReadmeExample } from './readme-example.js';
+
+const INSTALL_TIMEOUT_MS = 600_000;
+const NEST = ['common', 'core', 'platform-express', 'testing'];
+const OTHERS = ['@langchain/openai', '@electric-sql/pglite', '@types/node@20'];
+const JEST = ['jest', 'ts-jest', '@swc/core', '@swc/jest'];
+
+interface Host extends HostKind {
+  source: 'tarball' | 'git';
+  nest: string;
+  typeorm: string;
+  typescript: string;
+}
+
+// prettier-ignore
+const HOSTS: Host[] = [
+  { type: 'module', module: 'nodenext', source: 'tarball', nest: '12', typeorm: '1', typescript: '6.0' },
+  { type: 'module', module: 'nodenext', source: 'git', nest: '12', typeorm: '0.3', typescript: '6.0' },
+  { type: 'commonjs', module: 'nodenext', source: 'git', nest: '11', typeorm: '1', typescript: '5.9' },
+  { type: 'commonjs', module: 'commonjs', source: 'tarball', nest: '11', typeorm: '0.3', typescript: '5.9' },
+];
+
+describe.each(HOSTS)('a $type host on Nest $nest and TypeORM $typeorm, from $source', (kind) => {
+  let host: HostProject;
+  beforeAll(async () => {
+    host = await HostProject.create(kind);
+    await host.run(
+      'npm',
+      'install',
+      '--no-audit',
+      kind.source === 'git' ? `git+${pathToFileURL(ROOT).href}` : await host.pack(),
+      ...NEST.map((name) => `@nestjs/${name}@${kind.nest}`),
+      `typeorm@${kind.typeorm}`,
+      `typescript@${kind.typescript}`,
+      ...OTHERS,
+      ...JEST,
+    );
+  }, INSTALL_TIMEOUT_MS);
+  afterAll(() => host.remove());
+
+  itRunsTheReadmeExample(() => host);
+
+  it("runs the testing kit in the host's own Jest", async () => {
+    expect(await runHostJest(host, kind)).toMatchObject({ success: true, numPassedTests: 1 });
+  }, 300_000);
+});
