@@ -1,0 +1,65 @@
+import { type Host, startHost } from '../support/host.js';
+import { createDatabase } from '../support/postgres.js';
+import { eventually } from '../support/wait.js';
+import { startDatabaseProxy } from './fixtures/chat-database-proxy.js';
+import { refusal, startHeldTurn, textOf } from './fixtures/chat-turns.js';
+
+const UNAVAILABLE = refusal(503, 'assistant-storage-unavailable');
+
+describe('when PostgreSQL goes away', () => {
+  let host: Host, database, proxy, person;
+
+  beforeAll(async () => {
+    database = await createDatabase();
+    proxy = await startDatabaseProxy(database.url);
+    host = await startHost({ database: { ...database, url: proxy.url } });
+    person = host.person();
+  });
+  afterEach(() => proxy.comeBack());
+  afterAll(async () => {
+    await host.close();
+    await proxy.close();
+    await database.drop();
+  });
+
+  it('requests are answered with 503, and work again once it is back', async () => {
+    const chat = await person.newChat();
+    proxy.goAway();
+    expect([
+      await person.get('conversations'),
+      await person.get(`conversations/${chat}`),
+      await person.get('preferences'),
+      await person.post('conversations', { agentId: 'helper' }),
+      await person.post(`conversations/${chat}/cancel`),
+      await person.send(chat, 'A private remark.'),
+    ]).toMatchObject(Array(6).fill(UNAVAILABLE));
+
+    proxy.comeBack();
+    host.model.script('Back again.');
+    expect((await person.send(chat)).text).toBe('Back again.');
+    expect(host.logs.join()).not.toContain('private remark');
+  });
+
+  it('a turn that ends during a short outage is still recorded', async () => {
+    const { chat, turn, release } = await startHeldTurn(host, person);
+    proxy.goAway();
+    release();
+    await eventually(() => expect(turn.text).toBe('Half, the rest.'));
+    proxy.comeBack();
+    expect((await turn.ended()).outcome.status).toBe('completed');
+    expect(textOf((await person.conversation(chat)).messages[1])).toBe(turn.text);
+  });
+
+  it('a turn whose end cannot be recorded ends in an error, and its deadline frees the chat', async () => {
+    const { chat, turn, release } = await startHeldTurn(host, person, { rest: 'a private remark' });
+    proxy.goAway();
+    release();
+    expect((await turn.ended()).events.at(-1)).toEqual({ type: 'error', data: UNAVAILABLE.body });
+    expect(turn.outcome).toBeUndefined();
+    expect(host.logs.join()).not.toContain('private remark');
+
+    proxy.comeBack();
+    await host.clock.advance(130_000);
+    expect((await person.conversation(chat)).status).toBe('idle');
+  });
+});
