@@ -11,7 +11,7 @@ import { type Caller, tenantKey } from '../core/actor.js';
 import { AssistantError } from '../core/assistant-error.js';
 import { Settings } from '../core/options/settings.service.js';
 import { Database } from '../core/storage/database.service.js';
-import { abbreviate, isLongerThan, toSingleLine } from '../core/text.js';
+import { abbreviate, isBlank, isLongerThan, toSingleLine } from '../core/text.js';
 import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
 import { replay, SUMMARY_ARGUMENT_CHARS } from '../turns/prompt/history.js';
 import { readScreen } from '../turns/prompt/screen.js';
@@ -60,7 +60,7 @@ export class ChatMessages {
     listener: TurnListener,
   ): Promise<void> {
     const { maxMessageChars } = this.settings.limits;
-    if (message.text.trim() === '') throw new AssistantError('assistant-message-invalid');
+    if (isBlank(message.text)) throw new AssistantError('assistant-message-invalid');
     if (isLongerThan(message.text, maxMessageChars)) {
       const sentence = `The message has more than ${maxMessageChars} characters.`;
       throw new AssistantError('assistant-message-too-long', { message: sentence });
@@ -97,8 +97,10 @@ export class ChatMessages {
       await this.closer.closeOverdue(state.open);
       return false;
     }
-    if (state.running >= maxConcurrentTurnsPerActor)
+    if (state.running >= maxConcurrentTurnsPerActor) {
+      if (await this.closer.closeOverdueOf(actor)) return false;
       throw new AssistantError('assistant-too-many-turns');
+    }
 
     const turn = newTurn(chat, message, {
       ...listener,

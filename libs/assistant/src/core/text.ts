@@ -39,6 +39,10 @@ export function toSingleLine(text: string): string {
     .trim();
 }
 
+export function isBlank(text: string): boolean {
+  return /^[\s\p{Cc}]*$/u.test(text);
+}
+
 /** Counts as people do: an emoji outside the basic plane is one character, not two. */
 export function isLongerThan(text: string, maxChars: number): boolean {
   return (

@@ -112,7 +112,7 @@ export class ToolStep {
       request,
     );
     if (begun === undefined) {
-      // Someone has closed the turn, and what they recorded stands.
+      // Someone has cancelled the turn, or closed it.
       turn.stop(CANCELLED);
       return undefined;
     }
@@ -144,6 +144,8 @@ export class ToolStep {
     begun: Exclude<BegunCall, { next: 'approval' }>,
   ): Promise<ToolResultEntry> {
     const ended = begun.next === 'run' ? await begun.run(turn.signal) : begun.call;
+    // Whoever closed the call has closed the turn with it.
+    if (ended.resultCode === INTERRUPTED.resultCode) turn.stop(CANCELLED);
     announceEnd(turn, ended);
     return toolResult(callId, ended);
   }

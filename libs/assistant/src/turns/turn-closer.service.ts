@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { ProposalsRepository } from '../approvals/proposals.repository.js';
 import { Proposals } from '../approvals/proposals.service.js';
 import { type Origin, originOf, systemOrigin } from '../audit/audit.service.js';
-import type { Caller } from '../core/actor.js';
+import type { Actor, Caller } from '../core/actor.js';
 import { Maintenance } from '../core/queue/maintenance.service.js';
 import { Database } from '../core/storage/database.service.js';
 import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
@@ -52,6 +52,13 @@ export class TurnCloser {
     const end = turn.isCancelRequested ? CANCELLED : failed('assistant-turn-timeout');
     const writes = this.recorder.endWrites(turn, end, origin);
     return (await this.database.commit(this.turns.endOverdue(turn, end), writes)) !== undefined;
+  }
+
+  /** Frees the slots that dead processes hold. True if there were any. */
+  async closeOverdueOf(actor: Actor): Promise<boolean> {
+    const overdue = await this.turns.findOverdueOf(actor);
+    for (const turn of overdue) await this.closeOverdue(turn);
+    return overdue.length > 0;
   }
 
   private async tryToCancel(caller: Caller, turn: OpenTurn): Promise<boolean> {

@@ -93,6 +93,12 @@ export class TurnsRepository {
       ORDER BY deadline_at LIMIT ${limit}`);
   }
 
+  findOverdueOf(actor: Actor): Promise<OpenTurn[]> {
+    return this.database.rows(sql`
+      SELECT *, true AS is_overdue FROM nhai.turns
+      WHERE ${runningFor(tenantKey(actor), actor.id)} AND deadline_at <= now()`);
+  }
+
   /** Of these turns, those that someone has cancelled or closed. */
   async findStopped(ids: string[]): Promise<string[]> {
     const rows = await this.database.rows<{ id: string }>(sql`
@@ -128,7 +134,9 @@ export class TurnsRepository {
 
   /** A condition. Its lock keeps the turn from being closed until the statement has committed. */
   stillOwns(turn: TurnIdentity): Sql {
-    return sql`EXISTS (SELECT FROM nhai.turns WHERE ${stillOwned(turn)} FOR NO KEY UPDATE)`;
+    return sql`EXISTS (
+      SELECT FROM nhai.turns WHERE ${stillOwned(turn)} AND NOT is_cancel_requested
+      FOR NO KEY UPDATE)`;
   }
 
   saveTotals({ id }: TurnIdentity, totals: TurnTotals): Write {

@@ -5,7 +5,7 @@ import {
   type ValidationError,
 } from 'class-validator';
 import { AssistantError } from '../assistant-error.js';
-import { cleanText, isLongerThan } from '../text.js';
+import { cleanText, isBlank, isLongerThan } from '../text.js';
 import type { FieldError } from '../wire.js';
 import type { HttpRequest } from './exchange.js';
 import { bodyOf } from './json-body.js';
@@ -30,7 +30,7 @@ export function IsNotBlank(): PropertyDecorator {
   return ValidateBy({
     name: 'isNotBlank',
     validator: {
-      validate: (value) => typeof value !== 'string' || value.trim() !== '',
+      validate: (value) => typeof value !== 'string' || !isBlank(value),
       defaultMessage: () => '$property must not be blank',
     },
   });
