@@ -36,7 +36,7 @@ export class AgentsRepository {
         'AgentRecorded',
         systemOrigin('', id),
         {},
-        sql`jsonb_build_object('agentVersion', version)`,
+        sql`SELECT version AS "agentVersion" FROM guard`,
       ),
     ]);
   }

@@ -8,7 +8,7 @@ import { Maintenance } from '../core/queue/maintenance.service.js';
 import { CallLedger } from '../tools/calls/call-ledger.service.js';
 import type { ToolCall } from '../tools/calls/tool-call.entity.js';
 import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
-import { ACTOR_UNAVAILABLE, FAILED, NOT_AUTHORIZED, UNKNOWN } from '../tools/calls/tool-outcome.js';
+import { ACTOR_UNAVAILABLE, FAILED, NOT_AUTHORIZED } from '../tools/calls/tool-outcome.js';
 import { ToolOffers } from '../tools/catalog/tool-offers.service.js';
 import { ToolInvoker } from '../tools/tool-invoker.service.js';
 
@@ -58,11 +58,8 @@ export class CallRecovery {
   }
 
   private async finish(call: ToolCall): Promise<unknown> {
-    if (call.execution === 'at-most-once' && call.attempts > 0)
-      return this.ledger.end(call, UNKNOWN);
-    if (call.attempts >= MAX_ATTEMPTS) {
-      return this.ledger.end(call, call.execution === 'transactional' ? FAILED : UNKNOWN);
-    }
+    const maxAttempts = call.execution === 'at-most-once' ? 1 : MAX_ATTEMPTS;
+    if (call.attempts >= maxAttempts) return this.invoker.abandon(call, FAILED);
     const actor = await this.actors.find({
       id: call.actorId,
       tenantId: call.tenantId || undefined,
@@ -71,7 +68,7 @@ export class CallRecovery {
     if (actor === undefined) return this.ledger.end(call, ACTOR_UNAVAILABLE);
     const agent =
       (await this.policies.hasAccess(actor)) && (await this.agents.check(actor, call.agentId));
-    if (!agent) return this.ledger.end(call, NOT_AUTHORIZED);
+    if (!agent) return this.invoker.abandon(call, NOT_AUTHORIZED);
     return this.invoker.finish(call, actor, await this.offers.offeredTo(agent, actor));
   }
 }

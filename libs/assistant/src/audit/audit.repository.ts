@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../core/storage/database.service.js';
-import { fromNow, json, type Sql, sql, type Write } from '../core/storage/sql.js';
+import { fromNow, GUARD_HELD, json, type Sql, sql, type Write } from '../core/storage/sql.js';
 import { AuditEventEntity } from './audit-event.entity.js';
 
 export type NewAuditRow = Pick<
@@ -20,15 +20,15 @@ export class AuditRepository {
     database.register(AuditEventEntity);
   }
 
-  /** One event for each row of the guard. The casts are for drivers that send typed parameters. */
-  insert(row: NewAuditRow, moreDetails: Sql, isRelayed: boolean): Write {
+  /** The casts are for drivers that send typed parameters. */
+  insert(row: NewAuditRow, each: Sql, isRelayed: boolean): Write {
     return sql`
       INSERT INTO nhai.audit_events
         (id, type, tenant_id, actor_id, agent_id, channel, details, occurred_at, relay_at)
       SELECT gen_random_uuid(), ${row.type}::text, ${row.tenantId}::text, ${row.actorId}::text,
-        ${row.agentId}::text, ${row.channel}::text, ${json(row.details)}::jsonb || ${moreDetails},
+        ${row.agentId}::text, ${row.channel}::text, ${json(row.details)}::jsonb || jsonb_strip_nulls(to_jsonb(more)),
         now(), ${isRelayed ? sql`now()` : sql`NULL`}
-      FROM guard`;
+      FROM (${each}) more WHERE ${GUARD_HELD}`;
   }
 
   /** Takes due events for `leaseMs`, after which another node may take them. */

@@ -32,16 +32,17 @@ export class Audit {
 
   /**
    * An event exists only as a write of the transition that it describes, so neither can happen
-   * without the other. `fromGuard` is a `jsonb` object of details that only the guard's row knows.
+   * without the other. `each` is a query for details that only the statement knows: there is an
+   * event for each of its rows, and its columns are named as the details are.
    */
   event(
     type: AuditEventType,
     { tenantId, actorId, agentId, channel }: Origin,
     details: AuditDetails,
-    fromGuard: Sql = sql`'{}'`,
+    each: Sql = sql`SELECT`,
   ): Write {
     this.relay.expectEvent();
     const row = { type, tenantId, actorId, agentId, channel, details };
-    return this.repository.insert(row, fromGuard, this.relay.hasSinks);
+    return this.repository.insert(row, each, this.relay.hasSinks);
   }
 }

@@ -79,8 +79,12 @@ export class Chats {
       calls: this.calls.readShown(turnIds),
       proposals: this.proposals.readOfCalls(this.calls.idsOfTurns(turnIds)),
     });
+    const summary = toSummary(found(chat), open);
+    // No one should be shown a proposal to decide that only maintenance has yet to close.
+    if (awaited?.hasExpired && open && (await this.closer.closeOverdue(open)))
+      return this.get(actor, id, before);
     return {
-      ...toSummary(found(chat), open),
+      ...summary,
       messages: toMessages(records),
       hasOlderMessages: (records.messages[0]?.sequence ?? 1) > 1,
       pendingApproval: awaited ? toApproval(awaited) : null,

@@ -2,6 +2,21 @@ export class TimeoutError extends Error {
   override readonly name = 'TimeoutError';
 }
 
+/** Settles as `work` does, or rejects with the signal's reason if that comes first. */
+export async function orAbort<T>(work: T | Promise<T>, signal: AbortSignal): Promise<T> {
+  let giveUp!: () => void;
+  const givenUp = new Promise<never>((_resolve, reject) => {
+    giveUp = () => reject(signal.reason);
+  });
+  if (signal.aborted) giveUp();
+  signal.addEventListener('abort', giveUp);
+  try {
+    return await Promise.race([givenUp, work]);
+  } finally {
+    signal.removeEventListener('abort', giveUp);
+  }
+}
+
 /**
  * Rejects with a `TimeoutError` after `timeoutMs`, or with the reason of `outer`, whether or not
  * `work` heeds the signal that it is given.
@@ -13,22 +28,16 @@ export async function withDeadline<T>(
 ): Promise<T> {
   outer?.throwIfAborted();
   const controller = new AbortController();
-  let giveUp!: (reason: unknown) => void;
-  const givenUp = new Promise<never>((_resolve, reject) => {
-    giveUp = (reason) => {
-      reject(reason);
-      controller.abort(reason);
-    };
-  });
-  const followOuter = (): void => {
-    giveUp(outer?.reason);
-  };
-  const timer = setTimeout(() => {
-    giveUp(new TimeoutError(`No answer within ${timeoutMs} ms.`));
-  }, timeoutMs);
+  const followOuter = (): void => controller.abort(outer?.reason);
+  const timeOut = (): void => controller.abort(new TimeoutError(`No answer in ${timeoutMs} ms.`));
+  const timer = setTimeout(timeOut, timeoutMs);
   outer?.addEventListener('abort', followOuter);
   try {
-    return await Promise.race([givenUp, work(controller.signal)]);
+    return await orAbort(work(controller.signal), controller.signal);
+  } catch (error) {
+    // Work that heeds the signal may fail first, with an error of its own.
+    controller.signal.throwIfAborted();
+    throw error;
   } finally {
     clearTimeout(timer);
     outer?.removeEventListener('abort', followOuter);

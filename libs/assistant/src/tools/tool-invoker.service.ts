@@ -23,6 +23,7 @@ import {
   NOT_AUTHORIZED,
   STALE,
   type ToolOutcome,
+  UNKNOWN,
 } from './calls/tool-outcome.js';
 import { type CatalogTool, displayNameOf } from './catalog/catalog-tool.js';
 import { ToolCatalog } from './catalog/tool-catalog.service.js';
@@ -126,12 +127,18 @@ export class ToolInvoker {
     if (admission.verdict === 'forbidden') {
       // The call stays owed: an accepted approval is not lost to a database that is restarting.
       if (admission.isOutage) throw new AssistantError('assistant-storage-unavailable');
-      return this.ledger.end(call, admission.outcome);
+      return this.abandon(call, admission.outcome);
     }
     // A schema that now reads the stored arguments differently has changed, whatever its version says.
     if (admission.verdict !== 'admitted' || admission.json !== call.arguments)
-      return this.ledger.end(call, STALE);
+      return this.abandon(call, STALE);
     return this.executor.mutate(call, admission);
+  }
+
+  /** Ends an owed call without running it. An earlier attempt that had no transaction may have counted. */
+  abandon(call: ToolCall, why: ToolOutcome): Promise<EndedCall> {
+    const mayHaveRun = call.attempts > 0 && call.execution !== 'transactional';
+    return this.ledger.end(call, mayHaveRun ? UNKNOWN : why);
   }
 
   private async refuse(

@@ -6,10 +6,8 @@ import { ConversationsRepository } from '../conversations/conversations.reposito
 import { MessagesRepository } from '../conversations/messages.repository.js';
 import { Database } from '../core/storage/database.service.js';
 import { sql, type Write } from '../core/storage/sql.js';
-import type { CallJournal } from '../tools/calls/call-ledger.service.js';
+import { type CallJournal, CallLedger } from '../tools/calls/call-ledger.service.js';
 import type { ToolCall } from '../tools/calls/tool-call.entity.js';
-import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
-import { INTERRUPTED } from '../tools/calls/tool-outcome.js';
 import type { TurnEnd, TurnIdentity } from './turn.entity.js';
 import type { Turn } from './turn.js';
 import { TurnsRepository } from './turns.repository.js';
@@ -31,7 +29,7 @@ export class TurnRecorder {
     private readonly turns: TurnsRepository,
     private readonly conversations: ConversationsRepository,
     private readonly messages: MessagesRepository,
-    private readonly calls: ToolCallsRepository,
+    private readonly ledger: CallLedger,
     private readonly proposals: Proposals,
     private readonly audit: Audit,
   ) {}
@@ -88,6 +86,6 @@ export class TurnRecorder {
     ];
     return status === 'completed'
       ? writes
-      : [...writes, this.calls.endUnleased(turnId, INTERRUPTED)];
+      : [...this.ledger.interruptAll(turnId, origin), ...writes];
   }
 }

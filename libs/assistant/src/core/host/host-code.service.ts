@@ -1,8 +1,10 @@
 import { Injectable, Logger } from '@nestjs/common';
 import type { Actor } from '../actor.js';
+import { AssistantError } from '../assistant-error.js';
 import { withDeadline } from '../deadline.js';
 import { errorType } from '../error-type.js';
 import { Settings } from '../options/settings.service.js';
+import { isOutage } from '../storage/storage-error.js';
 import { CALL_SCOPE, type CallScope, type CallScopeContext } from './call-scope.decorator.js';
 import { ERROR_REPORTER, type ErrorReporter } from './error-reporter.decorator.js';
 import { HostProviders } from './host-providers.service.js';
@@ -68,6 +70,17 @@ export class HostCode {
     work: (signal: AbortSignal) => T | Promise<T>,
   ): Promise<T | undefined> {
     return this.call(call, work).catch(() => undefined);
+  }
+
+  /**
+   * Like `attempt`, for a question of rights. It still rejects when the host's code could not reach
+   * its database: that is no refusal, and taking it for one would lose an accepted approval.
+   */
+  judge<T>(call: HostCall, work: () => T | Promise<T>): Promise<T | undefined> {
+    return this.call(call, work).catch((error: unknown) => {
+      if (isOutage(error)) throw new AssistantError('assistant-storage-unavailable');
+      return undefined;
+    });
   }
 
   report(error: unknown, { source, scope }: HostCall): void {

@@ -52,7 +52,7 @@ export class Policies {
   async passes(actor: Actor, name: string | undefined): Promise<boolean> {
     if (name === undefined) return true;
     const call = { source: `The policy "${name}"`, scope: scopeOf(actor) };
-    return (await this.hostCode.attempt(call, () => this.checks.get(name)?.(actor))) === true;
+    return (await this.hostCode.judge(call, () => this.checks.get(name)?.(actor))) === true;
   }
 
   hasAccess(actor: Actor): Promise<boolean> {

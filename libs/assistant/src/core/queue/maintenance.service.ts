@@ -9,9 +9,6 @@ import { withoutContent } from '../storage/storage-error.js';
 
 const QUEUE = 'nest-assistant-maintenance';
 
-/** So that a sweep which waits for a slow tool or sink does not hold up the next ones. */
-const CONCURRENT_SWEEPS = 4;
-
 /**
  * Finds whatever a crash or a missed signal left undone. One node sweeps per interval. A task is
  * made of guarded transitions, so it does no harm when two sweeps overlap.
@@ -19,6 +16,7 @@ const CONCURRENT_SWEEPS = 4;
 @Injectable()
 export class Maintenance {
   private readonly tasks = new Map<string, () => Promise<void>>();
+  private readonly busy = new Set<string>();
   private parts: { close(): Promise<void> }[] = [];
 
   constructor(
@@ -37,8 +35,13 @@ export class Maintenance {
     const connection = { ...pool, schema: queueSchemaOf(storage.schema) } as PostgresPoolConfig;
     // The backend is passed to each, because BullMQ's default is shared with the host's queues.
     const queue = new Queue(QUEUE, { connection }, createPostgresBackend);
-    const workerOptions = { connection, concurrency: CONCURRENT_SWEEPS };
-    const worker = new Worker(QUEUE, () => this.sweep(), workerOptions, createPostgresBackend);
+    const workerOptions = { connection, concurrency: this.tasks.size + 1 };
+    const worker = new Worker(
+      QUEUE,
+      () => this.sweepWhatIsIdle(),
+      workerOptions,
+      createPostgresBackend,
+    );
     const onError = (error: unknown): void => {
       logFailure('The maintenance queue', withoutContent(error));
     };
@@ -57,13 +60,25 @@ export class Maintenance {
     for (const part of this.parts.splice(0)) await part.close();
   }
 
+  /** Runs every task to its end, also one that is already under way. */
   async sweep(): Promise<void> {
+    await Promise.all([...this.tasks].map(([name, task]) => this.run(name, task)));
+  }
+
+  /** A task that waits for a slow tool or sink takes one of the worker's slots, and never more. */
+  private async sweepWhatIsIdle(): Promise<void> {
+    const idle = [...this.tasks].filter(([name]) => !this.busy.has(name));
     await Promise.all(
-      [...this.tasks].map(([name, task]) =>
-        task().catch((error: unknown) => {
-          logFailure(name, error);
-        }),
-      ),
+      idle.map(([name, task]) => {
+        this.busy.add(name);
+        return this.run(name, task).finally(() => this.busy.delete(name));
+      }),
     );
+  }
+
+  private run(name: string, task: () => Promise<void>): Promise<void> {
+    return task().catch((error: unknown) => {
+      logFailure(name, error);
+    });
   }
 }

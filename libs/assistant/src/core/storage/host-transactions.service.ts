@@ -1,6 +1,7 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { DiscoveryService } from '@nestjs/core';
 import { DataSource } from 'typeorm';
+import { orAbort, withDeadline } from '../deadline.js';
 import { isRecord } from '../json.js';
 import type { Transactions } from '../options/core-options.js';
 import { OptionReader } from '../options/option-reader.service.js';
@@ -15,11 +16,14 @@ import { TypeOrmTransactions } from './typeorm-transactions.js';
 const DATABASE_IDENTITY = sql`
   SELECT current_database() || ' ' || extract(epoch FROM pg_postmaster_start_time()) AS identity`;
 
+const MAX_OVERRUN_MS = 5 * 60_000;
+
 export class ConnectionLostError extends Error {}
 
 /** Transactions that hold the host's writes and the library's record of them. */
 @Injectable()
-export class HostTransactions {
+export class HostTransactions implements OnModuleDestroy {
+  private readonly closing = new AbortController();
   private adapter?: Transactions;
 
   constructor(
@@ -38,7 +42,9 @@ export class HostTransactions {
     try {
       const [ours] = await this.database.rows<{ identity: string }>(DATABASE_IDENTITY);
       const { text } = this.database.prepare(DATABASE_IDENTITY);
-      const [theirs] = rowsIn(await this.run((tx) => this.transactions.query(tx, text, [])));
+      const [theirs] = rowsIn(
+        await this.transactions.run((tx) => this.transactions.query(tx, text, [])),
+      );
       if (isRecord(theirs) && theirs.identity === ours?.identity) return;
       this.problems.add(
         where,
@@ -52,17 +58,29 @@ export class HostTransactions {
     }
   }
 
-  /** Rejects with a `ConnectionLostError` when the fault is the database's and not the work's. */
-  async run<T>(work: (tx: unknown) => Promise<T>): Promise<T> {
+  onModuleDestroy(): void {
+    this.closing.abort();
+  }
+
+  /**
+   * Rolls back when `deadline` fires. Rejects with a `ConnectionLostError` when the fault is the
+   * database's and not the work's.
+   */
+  async run<T>(work: (tx: unknown) => Promise<T>, deadline: AbortSignal): Promise<T> {
     let ownFault: { error: unknown } | undefined;
     try {
-      return await this.transactions.run((tx) =>
-        work(tx).catch(async (error: unknown) => {
+      return await this.transactions.run(async (tx) => {
+        deadline.throwIfAborted();
+        const working = work(tx);
+        try {
+          return await orAbort(working, deadline);
+        } catch (error) {
+          if (deadline.aborted) await this.outlast(working, tx);
           // A refused connection may be to any service. Only the transaction can say if it was ours.
           if (!isOutage(error) || (await this.isAlive(tx))) ownFault = { error };
           throw error;
-        }),
-      );
+        }
+      });
     } catch (error) {
       if (ownFault) throw ownFault.error;
       throw isOutage(error) ? new ConnectionLostError('The connection was lost.') : error;
@@ -77,6 +95,18 @@ export class HostTransactions {
     } catch (error) {
       throw withoutContent(error);
     }
+  }
+
+  /**
+   * Work that is past its deadline still holds `tx`. If the host's adapter gave the connection back
+   * now, a late write would commit on its own. So a failing statement ends the transaction's effects
+   * and locks, and the connection is kept until the work has stopped.
+   */
+  private async outlast(working: Promise<unknown>, tx: unknown): Promise<void> {
+    if (this.transactions instanceof TypeOrmTransactions) return;
+    const spoiling = this.transactions.query(tx, 'SELECT 1 / 0', []);
+    const stopped = Promise.allSettled([spoiling, working]);
+    await withDeadline(MAX_OVERRUN_MS, () => stopped, this.closing.signal).catch(() => undefined);
   }
 
   private isAlive(tx: unknown): Promise<boolean> {

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Audit, systemOrigin } from '../../audit/audit.service.js';
+import { Audit, type Origin, systemOrigin } from '../../audit/audit.service.js';
 import type { Actor } from '../../core/actor.js';
 import { logFailure } from '../../core/log-failure.js';
 import { Settings } from '../../core/options/settings.service.js';
@@ -12,7 +12,7 @@ import type { ApprovalVerifier } from './approval-verifier.js';
 import { auditDetailsOf } from './call-identity.js';
 import type { ToolCall } from './tool-call.entity.js';
 import { ToolCallsRepository } from './tool-calls.repository.js';
-import { type ToolOutcome, UNKNOWN } from './tool-outcome.js';
+import { INTERRUPTED, type ToolOutcome, UNKNOWN } from './tool-outcome.js';
 
 const NOTHING_TO_APPROVE = sql`SELECT NULL AS decided_by, NULL AS decided_at`;
 
@@ -129,6 +129,15 @@ export class CallLedger {
     const event = this.audit.event('ToolCallRecovered', origin, auditDetailsOf(call));
     const taken = await this.database.commit(this.calls.takeOver(call), [event]);
     return taken && { ...call, fence: call.fence + 1 };
+  }
+
+  /** Ends the calls that a turn leaves open. */
+  interruptAll(turnId: string, origin: Origin): Write[] {
+    const details = { status: INTERRUPTED.status, code: INTERRUPTED.resultCode ?? undefined };
+    return [
+      this.audit.event('ToolCallEnded', origin, details, this.calls.describeUnleased(turnId)),
+      this.calls.endUnleased(turnId, INTERRUPTED),
+    ];
   }
 
   endedEvent(call: ToolCall, { status, resultCode }: ToolOutcome): Write {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { isNestedDeeperThan, isRecord } from '../../core/json.js';
+import { isNestedDeeperThan, isRecord, type Json } from '../../core/json.js';
 import { toCleanJson } from '../../core/text.js';
 import type { FieldError } from '../../core/wire.js';
 import { MAX_PAYLOAD_BYTES } from './tool-outcome.js';
@@ -62,14 +62,36 @@ export async function parseArguments(schema: z.ZodType, value: unknown): Promise
     return { isValid: false, faults: parsed.error.issues.slice(0, MAX_FAULTS).map(toFault) };
   }
 
-  // The stored form is parsed again before it runs. So it is the schema's output, with defaults
-  // filled in and unknown keys gone, unless a second pass would transform that once more.
-  const output = toCleanJson(parsed.data);
-  const again = isDeepStrictEqual(output, given) ? parsed : await z.safeParseAsync(schema, output);
-  const isSettled = again.success && isRecord(output) && isDeepStrictEqual(again.data, parsed.data);
-  const json = JSON.stringify(isSettled ? output : given);
+  const json = JSON.stringify(await storedForm(schema, given, parsed.data));
   if (Buffer.byteLength(json) > MAX_PAYLOAD_BYTES) return TOO_LARGE;
   return { isValid: true, json, input: parsed.data };
+}
+
+/**
+ * The stored form is parsed again before it runs, and must then give the same input. That is usually
+ * the schema's output, but not where a second pass would transform a value once more.
+ */
+async function storedForm(schema: z.ZodType, given: Json, input: unknown): Promise<Json> {
+  const output = toCleanJson(input);
+  if (isDeepStrictEqual(output, given)) return output;
+  for (const candidate of [output, withKeysOf(output, given)].filter(isRecord)) {
+    const again = await z.safeParseAsync(schema, candidate);
+    if (again.success && isDeepStrictEqual(again.data, input)) return candidate;
+  }
+  return given;
+}
+
+/** The given values, with the defaults that the schema added and without the keys that it dropped. */
+function withKeysOf(output: Json, given: Json | undefined): Json {
+  if (given === undefined) return output;
+  if (Array.isArray(output) && Array.isArray(given)) {
+    return output.map((item, index) => withKeysOf(item, given[index]));
+  }
+  if (!isRecord(output) || !isRecord(given)) return given;
+  const own = new Map(Object.entries(given));
+  return Object.fromEntries(
+    Object.entries(output).map(([key, value]) => [key, withKeysOf(value, own.get(key))]),
+  );
 }
 
 function toFault(issue: z.core.$ZodIssue): ArgumentFault {

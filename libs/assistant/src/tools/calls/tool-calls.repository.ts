@@ -30,6 +30,11 @@ function stillHeld({ id, fence }: ToolCall): Sql {
   return sql`id = ${id}::text::uuid AND fence = ${fence}::int AND status = 'running'`;
 }
 
+/** Not a mutation that is owed or under way: its lease decides, and not its turn. */
+function unleasedIn(turnId: string): Sql {
+  return sql`turn_id = ${turnId} AND status = 'running' AND lease_expires_at IS NULL`;
+}
+
 @Injectable()
 export class ToolCallsRepository {
   private readonly leaseEnd: Sql;
@@ -97,11 +102,18 @@ export class ToolCallsRepository {
     return sql`UPDATE nhai.tool_calls SET ${ending(outcome)} WHERE id = ${id} AND ${GUARD_HELD}`;
   }
 
-  /** Leaves alone a mutation that is owed or under way: its lease decides, not its turn. */
   endUnleased(turnId: string, outcome: ToolOutcome): Write {
     return sql`
-      UPDATE nhai.tool_calls SET ${ending(outcome)}
-      WHERE turn_id = ${turnId} AND status = 'running' AND lease_expires_at IS NULL AND ${GUARD_HELD}`;
+      UPDATE nhai.tool_calls SET ${ending(outcome)} WHERE ${unleasedIn(turnId)} AND ${GUARD_HELD}`;
+  }
+
+  /** A query for the audit details of the calls that `endUnleased` ends. */
+  describeUnleased(turnId: string): Sql {
+    return sql`
+      SELECT id AS "invocationId", tool_id AS "toolId", tool_version AS "toolVersion",
+        conversation_id AS "conversationId", turn_id AS "turnId", agent_version AS "agentVersion",
+        instructions
+      FROM nhai.tool_calls WHERE ${unleasedIn(turnId)}`;
   }
 
   /** A guard that takes the lease for one attempt, if `evidence` has a row, and returns that row. */

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { AssistantError } from '../../core/assistant-error.js';
-import { TimeoutError, withDeadline } from '../../core/deadline.js';
+import { TimeoutError } from '../../core/deadline.js';
 import { type HostCall, HostCode, scopeOf } from '../../core/host/host-code.service.js';
 import { isDeliberateRefusal } from '../../core/host/refusal.js';
 import { Settings } from '../../core/options/settings.service.js';
@@ -74,17 +74,14 @@ export class ToolExecutor {
     admitted: Admitted,
     decisions: Extras['decisions'],
   ): Promise<EndedCall> {
-    const hostCall = this.hostCall(admitted);
     try {
-      const outcome = await this.hostCode.call(hostCall, (deadline) =>
+      const outcome = await this.hostCode.call(this.hostCall(admitted), (signal) =>
         this.transactions.run(async (tx) => {
-          const handle = (signal: AbortSignal): Promise<ToolOutcome> =>
-            this.handle(call, admitted, { signal, decisions, tx });
-          // Raced in here too, so that a handler that hangs does not keep the transaction open.
-          const outcome = await withDeadline(hostCall.timeoutMs, handle, deadline);
+          const outcome = await this.handle(call, admitted, { signal, decisions, tx });
+          signal.throwIfAborted();
           if (!(await this.ledger.endIn(tx, call, outcome))) throw new LeaseLostError();
           return outcome;
-        }),
+        }, signal),
       );
       return { ...call, ...outcome };
     } catch (error) {
@@ -113,7 +110,7 @@ export class ToolExecutor {
     }
   }
 
-  private hostCall({ tool, setting }: Admitted): HostCall & { timeoutMs: number } {
+  private hostCall({ tool, setting }: Admitted): HostCall {
     const timeoutMs = this.settings.limits.toolTimeoutMs;
     return { source: tool.where, scope: scopeOf(setting.actor), timeoutMs };
   }

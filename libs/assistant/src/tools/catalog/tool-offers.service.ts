@@ -58,7 +58,7 @@ export class ToolOffers {
     for (const { instance, where } of this.filters) {
       const definitions = tools.map(({ definition }) => definition);
       const call = { source: `${where}.filter`, scope: scopeOf(actor) };
-      const keptIds = await this.hostCode.attempt(call, async () =>
+      const keptIds = await this.hostCode.judge(call, async () =>
         (await instance.filter(definitions, { actor, agentId: agent.id })).map(({ id }) => id),
       );
       tools = tools.filter(({ id }) => keptIds?.includes(id));
