@@ -91,6 +91,19 @@ test('keys are fetched from a key set', async () => {
   server.closeAllConnections();
 });
 
+test('a key set that is away signs no one out', async () => {
+  const server = createServer((_request, response) => response.writeHead(500).end())
+    .listen(0, '127.0.0.1')
+    .unref();
+  await once(server, 'listening');
+  await start({ jwt: { jwksUri: `http://127.0.0.1:${(server.address() as any).port}/keys` } });
+  expect(await statusFor(jwt.sign(CLAIMS, privateKey, { algorithm: 'RS256', keyid: 'any' }))).toBe(
+    503,
+  );
+  server.close();
+  server.closeAllConnections();
+});
+
 test('toActor maps claims of another shape, and may refuse', async () => {
   const toActor = ({ uid }) =>
     uid && { id: uid, permissions: ['assistant'], accountableOwnerId: 'manager' };

@@ -333,6 +333,22 @@ describe('code agents', () => {
     await straggler.close();
   });
 
+  test('never get the rights of newer code on a node that was rolled back', async () => {
+    @Injectable()
+    class Tools {
+      @Tool(tool('test.write', { effect: 'mutation' })) write() {}
+    }
+    await (await start('rollback', { version: 2, autonomy: 'execute' })).close();
+    const agents = [{ ...testAgent, autonomy: 'observe' }];
+    const host = await startHost({
+      database,
+      providers: [Tools],
+      options: { storage: { schema: 'rollback' }, agents },
+    });
+    expect((await host.person().get('agents')).body).toMatchObject([{ canMutate: false }]);
+    await host.close();
+  });
+
   test('that the code no longer has leave their conversations readable', async () => {
     const before = await start('removed', {});
     before.model.script('Kept.');

@@ -6,6 +6,7 @@ import compression from 'compression';
 import serveStatic from 'serve-static';
 import { AppModule } from './app.module.js';
 import { DemoConfig } from './config.js';
+import { FlatBodyPipe } from './flat-body.pipe.js';
 import { STAND_IN_NOTICE } from './stand-in/stand-in.model.js';
 
 /** From the built file, in `dist/apps/demo/src`. */
@@ -24,7 +25,7 @@ async function main(): Promise<void> {
   });
   // Only top-level paths, so that a request to the API never waits for the disk.
   app.getHttpAdapter().getInstance().get('/{:file}', pages);
-  app.useGlobalPipes(new ValidationPipe({ whitelist: true }));
+  app.useGlobalPipes(new FlatBodyPipe(), new ValidationPipe({ whitelist: true }));
   app.enableShutdownHooks();
   await app.listen(config.port, config.host);
 

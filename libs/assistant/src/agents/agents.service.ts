@@ -9,7 +9,6 @@ import { ToolOffers } from '../tools/catalog/tool-offers.service.js';
 import type { AgentEntity } from './agent.entity.js';
 import type { Agent, AgentSettings, CodeAgent } from './agent.js';
 import { AgentsRepository } from './agents.repository.js';
-import { ChatProfiles } from './chat-profiles.service.js';
 import { CodeAgents } from './code-agents.service.js';
 
 /** The agents that this node offers. They are kept in memory, so a turn makes no query for them. */
@@ -21,7 +20,6 @@ export class Agents {
   constructor(
     private readonly code: CodeAgents,
     private readonly repository: AgentsRepository,
-    private readonly profiles: ChatProfiles,
     private readonly policies: Policies,
     private readonly offers: ToolOffers,
     private readonly settings: Settings,
@@ -70,16 +68,13 @@ export class Agents {
     });
   }
 
-  /** During a rolling deploy the newest record applies everywhere that it can. */
+  /** A newer record's texts apply here too, but what the agent may do is for this code to say. */
   private settingsOf(own: CodeAgent, row: AgentEntity | undefined): AgentSettings {
-    const recorded = row?.codeDefinition;
-    if (!recorded || (row.codeVersion ?? 0) <= own.codeVersion) return own.settings;
-    const isUsable =
-      this.profiles.has(recorded.chatProfile) &&
-      (recorded.requiredPolicy === null || this.policies.has(recorded.requiredPolicy));
+    if (!row?.codeDefinition || (row.codeVersion ?? 0) <= own.codeVersion) return own.settings;
     this.logger.warn(
       `The agent "${own.id}" is version ${own.codeVersion} in this code, but version ${String(row.codeVersion)} is recorded. To roll it back, raise its version.`,
     );
-    return isUsable ? recorded : own.settings;
+    const { displayName, description, instructions } = row.codeDefinition;
+    return { ...own.settings, displayName, description, instructions };
   }
 }

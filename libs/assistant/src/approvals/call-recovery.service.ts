@@ -9,6 +9,7 @@ import { CallLedger } from '../tools/calls/call-ledger.service.js';
 import type { ToolCall } from '../tools/calls/tool-call.entity.js';
 import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
 import { ACTOR_UNAVAILABLE, FAILED, NOT_AUTHORIZED } from '../tools/calls/tool-outcome.js';
+import { ToolCatalog } from '../tools/catalog/tool-catalog.service.js';
 import { ToolOffers } from '../tools/catalog/tool-offers.service.js';
 import { ToolInvoker } from '../tools/tool-invoker.service.js';
 
@@ -24,6 +25,7 @@ export class CallRecovery {
     private readonly calls: ToolCallsRepository,
     private readonly ledger: CallLedger,
     private readonly invoker: ToolInvoker,
+    private readonly catalog: ToolCatalog,
     private readonly offers: ToolOffers,
     private readonly agents: Agents,
     private readonly actors: Actors,
@@ -40,8 +42,14 @@ export class CallRecovery {
       const abandoned = await this.calls.findAbandoned(BATCH_SIZE, tried);
       if (abandoned.length === 0) return;
       tried.push(...abandoned.map(({ id }) => id));
-      await Promise.all(abandoned.map((call) => this.takeOver(call)));
+      const ours = abandoned.filter((call) => call.isLongAbandoned || !this.isOfNewerCode(call));
+      await Promise.all(ours.map((call) => this.takeOver(call)));
     }
+  }
+
+  /** In a rolling deploy another node may still run what this one could only call stale. */
+  private isOfNewerCode({ toolId, toolVersion }: ToolCall): boolean {
+    return (this.catalog.get(toolId)?.version ?? 0) < toolVersion;
   }
 
   /** If this fails too, the new lease runs out and a later sweep tries again. */

@@ -185,7 +185,7 @@ function newTurn(chat: ConversationEntity, message: NewMessage, driver: TurnDriv
       locale,
       screen: readScreen(message.clientContext),
       entries: [],
-      rejections: {},
+      refusals: {},
     },
     parts: [],
     totals: { inputTokens: 0, outputTokens: 0, toolCalls: 0, cost: 0 },

@@ -19,6 +19,7 @@ import type { ToolCall } from './calls/tool-call.entity.js';
 import { ToolExecutor } from './calls/tool-executor.service.js';
 import {
   BUDGET_EXHAUSTED,
+  INTERRUPTED,
   invalidArguments,
   NOT_AUTHORIZED,
   STALE,
@@ -41,8 +42,8 @@ export interface CallSite {
   mayActAlone: boolean;
   /** Refuses the call without looking at it. */
   refusal?: ToolOutcome;
-  /** What a person has already said no to, by fingerprint. */
-  rejections: Readonly<Record<string, ToolOutcome | undefined>>;
+  /** The answer to each mutation that must not be repeated, by fingerprint. */
+  refusals: Readonly<Record<string, ToolOutcome | undefined>>;
   journalFor(call: ToolCall, admitted?: CatalogTool): CallJournal;
 }
 
@@ -91,8 +92,8 @@ export class ToolInvoker {
 
     const valid = { ...asked, arguments: admitted.json };
     const isMutation = tool.effect === 'mutation';
-    const rejection = isMutation ? site.rejections[fingerprintOf(valid)] : undefined;
-    if (rejection) return this.refuse(site, valid, rejection);
+    const earlier = isMutation ? site.refusals[fingerprintOf(valid)] : undefined;
+    if (earlier) return this.refuse(site, valid, earlier);
 
     const needsApproval = isMutation && !(site.mayActAlone && tool.approval === 'none');
     const call = { ...valid, approvalId: needsApproval ? randomUUID() : null };
@@ -100,10 +101,13 @@ export class ToolInvoker {
       return this.refuse(site, valid, BUDGET_EXHAUSTED);
     }
     if (needsApproval) return { next: 'approval', call, admitted };
-    const run = (cancelled: AbortSignal): Promise<EndedCall> =>
-      isMutation
+    const run = (cancelled: AbortSignal): Promise<EndedCall> => {
+      // The checks above take time, and the turn may have been stopped during them.
+      if (cancelled.aborted) return this.ledger.end(call, INTERRUPTED);
+      return isMutation
         ? this.executor.mutate(call, admitted)
         : this.executor.read(call, admitted, cancelled);
+    };
     return { next: 'run', call, admitted, run };
   }
 
@@ -179,7 +183,8 @@ function newCall(site: CallSite, request: RequestedCall, tool: CatalogTool | und
     classification: tool?.classification ?? 'internal',
     retentionCategory: tool?.retentionCategory ?? 'default',
     execution: executionOf(tool),
-    arguments: cut(cleanText(request.argumentsText), 2 * MAX_PREVIEW_CHARS),
+    // A misspelt name may stand for a restricted tool, so such a call keeps no arguments.
+    arguments: tool ? cut(cleanText(request.argumentsText), 2 * MAX_PREVIEW_CHARS) : '',
     approvalId: null,
     status: 'running',
     resultCode: null,

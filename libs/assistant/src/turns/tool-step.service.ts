@@ -14,6 +14,8 @@ import {
   BUDGET_EXHAUSTED,
   INTERRUPTED,
   LIMIT_REACHED,
+  NOT_REPEATED,
+  TIMED_OUT,
   type ToolOutcome,
 } from '../tools/calls/tool-outcome.js';
 import type { CatalogTool } from '../tools/catalog/catalog-tool.js';
@@ -42,7 +44,6 @@ export class ToolStep {
     for (const changed of superseded ? [superseded, proposal] : [proposal]) {
       driver.emit({ type: 'approval.updated', data: toApproval(changed) });
     }
-    if (rejection) checkpoint.rejections[fingerprintOf(call)] = rejection;
     const ended = rejection
       ? { ...call, ...rejection }
       : await this.invoker.finish(call, driver.caller.actor, offered);
@@ -52,7 +53,7 @@ export class ToolStep {
         data: toApproval({ ...proposal, status: statusAfter(ended) }),
       });
     }
-    announceEnd(turn, ended);
+    noteEnd(turn, ended);
     checkpoint.entries.push(
       toolResult(turn.openCalls[0]?.callId ?? '', ended, superseded && call.arguments),
     );
@@ -105,7 +106,7 @@ export class ToolStep {
         offered,
         mayActAlone: agent.autonomy === 'execute' && !turn.hasOutsideText,
         refusal,
-        rejections: turn.checkpoint.rejections,
+        refusals: turn.checkpoint.refusals,
         journalFor: (call, tool) =>
           this.recorder.journalFor(turn, call, tool?.untrustedOutput === true),
       },
@@ -146,7 +147,7 @@ export class ToolStep {
     const ended = begun.next === 'run' ? await begun.run(turn.signal) : begun.call;
     // Whoever closed the call has closed the turn with it.
     if (ended.resultCode === INTERRUPTED.resultCode) turn.stop(CANCELLED);
-    announceEnd(turn, ended);
+    noteEnd(turn, ended);
     return toolResult(callId, ended);
   }
 
@@ -158,15 +159,23 @@ export class ToolStep {
       return true;
     }
     turn.stop(CANCELLED);
-    announceEnd(turn, await this.ledger.end({ ...call, approvalId: null }, INTERRUPTED));
+    noteEnd(turn, await this.ledger.end({ ...call, approvalId: null }, INTERRUPTED));
     return false;
   }
 }
 
-function announceEnd({ driver }: Turn, call: EndedCall): void {
+function noteEnd({ driver, checkpoint }: Turn, call: EndedCall): void {
   const { invocationId, status, resultCode, resultPreview } = toToolCallPart(call);
   driver.emit({
     type: 'tool.completed',
     data: { invocationId, status, resultCode, resultPreview },
   });
+
+  // Telling the model not to repeat such a call is no guarantee that it will not.
+  const mayHaveRun =
+    status === 'unknown' ||
+    (call.execution === 'idempotent' && resultCode === TIMED_OUT.resultCode);
+  if (mayHaveRun && call.attempts > 0) checkpoint.refusals[fingerprintOf(call)] = NOT_REPEATED;
+  if (status === 'rejected')
+    checkpoint.refusals[fingerprintOf(call)] = { status, resultCode, result: call.result };
 }

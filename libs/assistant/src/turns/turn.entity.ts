@@ -11,8 +11,8 @@ export interface Checkpoint {
   screen: Screen | null;
   /** The model's own messages in this turn, and the results so far. */
   entries: (ModelStep | ToolResultEntry)[];
-  /** By the fingerprint of the call. */
-  rejections: Record<string, ToolOutcome>;
+  /** The answer to each call that must not be made again, by its fingerprint. */
+  refusals: Record<string, ToolOutcome>;
 }
 
 @Entity('turns')

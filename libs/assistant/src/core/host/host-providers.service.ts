@@ -19,6 +19,8 @@ export interface HostMethod<Value> {
   type: Type;
   method: string | symbol;
   handler: (...parameters: unknown[]) => unknown;
+  /** Every function that has stood for the method: wrapped, inherited or overriding. */
+  versions: object[];
   call: (...parameters: unknown[]) => unknown;
   /** The instance that Nest made, in the method's module, of a class named in `@UseGuards`. */
   enhancer: (type: Type) => unknown;
@@ -54,12 +56,13 @@ export class HostProviders {
   methods<Value>(mark: Mark<object, Value>): HostMethod<Value>[] {
     return this.marked(mark).flatMap(({ wrapper, type, metadata }) => {
       const instance = wrapper.instance as Record<string | symbol, HostMethod<Value>['handler']>;
-      return (metadata as MarkedMethod<Value>[]).map(({ method, value }) => ({
+      return (metadata as MarkedMethod<Value>[]).map(({ method, marked, value }) => ({
         value,
         where: `${type.name}.${String(method)}`,
         type,
         method,
         handler: Reflect.get(type.prototype, method) as HostMethod<Value>['handler'],
+        versions: [...new Set([marked, ...definitionsOf(type.prototype, method)])] as object[],
         // Looked up at each call, so that a spy in the host's tests is seen.
         call: (...parameters) => instance[method]?.(...parameters),
         enhancer: (enhancerType) => {
@@ -87,6 +90,12 @@ export class HostProviders {
       return [{ wrapper, type, metadata: Reflect.getMetadata(mark.key, type) as unknown }];
     });
   }
+}
+
+function definitionsOf(prototype: unknown, method: string | symbol): unknown[] {
+  if (prototype === null) return [];
+  const own: unknown = Object.getOwnPropertyDescriptor(prototype, method)?.value;
+  return [...(own ? [own] : []), ...definitionsOf(Object.getPrototypeOf(prototype), method)];
 }
 
 /** A factory's or a value's class shows on the instance; a test double's only on the token. */

@@ -31,6 +31,8 @@ export function markClass<Target, Value>(
 
 export interface MarkedMethod<Value> {
   method: string | symbol;
+  /** The function as the decorator found it, before any later one wrapped it. */
+  marked: unknown;
   value: Value;
 }
 
@@ -38,9 +40,9 @@ export interface MarkedMethod<Value> {
 export function markMethod<Value>(
   mark: Mark<object, Value>,
   value: Value,
-): (prototype: object, method: string | symbol) => void {
-  return ({ constructor }, method) => {
+): (prototype: object, method: string | symbol, descriptor: { value?: unknown }) => void {
+  return ({ constructor }, method, { value: marked }) => {
     const earlier = Reflect.getMetadata(mark.key, constructor) as MarkedMethod<Value>[] | undefined;
-    Reflect.defineMetadata(mark.key, [...(earlier ?? []), { method, value }], constructor);
+    Reflect.defineMetadata(mark.key, [...(earlier ?? []), { method, marked, value }], constructor);
   };
 }

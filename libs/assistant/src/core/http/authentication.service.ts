@@ -79,6 +79,7 @@ export class Authentication {
       }
       this.hostCode.report(error, { source: 'Authentication', scope: {} });
       // A 401 would sign people out over a passing fault of the session store.
+      if (error instanceof AssistantError) throw error;
       if (isOutage(error)) throw new AssistantError('assistant-storage-unavailable');
       return undefined;
     }

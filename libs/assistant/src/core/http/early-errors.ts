@@ -28,7 +28,7 @@ export function answerEarlyErrors(
 }
 
 function undecodableId(url: string): AssistantError | undefined {
-  const [, collection = ''] = /([a-z]+)\/[^/?]*%/.exec(url) ?? [];
+  const [, collection = ''] = /([a-z]+)\/[^/?]*%/.exec(url.toLowerCase()) ?? [];
   const code = Object.hasOwn(NOT_FOUND_IN, collection) ? NOT_FOUND_IN[collection] : undefined;
   return code && new AssistantError(code);
 }

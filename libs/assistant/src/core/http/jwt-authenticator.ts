@@ -1,6 +1,7 @@
 import { createPublicKey, createSecretKey, type KeyObject } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { ExtractJwt, type SecretOrKeyProvider, Strategy } from 'passport-jwt';
+import { AssistantError } from '../assistant-error.js';
 import { isRecord } from '../json.js';
 import type { Authenticator, Identity, JwtOptions } from '../options/core-options.js';
 
@@ -37,9 +38,10 @@ export class JwtAuthenticator implements Authenticator {
 
   /** As Passport does, it gives the strategy its outcomes on an object for this request alone. */
   private verify(request: Pick<IncomingMessage, 'headers'>): Promise<unknown> {
-    return new Promise((resolve) => {
-      const refuse = (): void => {
-        resolve(undefined);
+    return new Promise((resolve, reject) => {
+      const refuse = (cause: unknown): void => {
+        if (cause instanceof AssistantError) reject(cause);
+        else resolve(undefined);
       };
       const attempt = Object.create(this.strategy) as Strategy;
       Object.assign(attempt, { success: resolve, fail: refuse, error: refuse });
@@ -53,6 +55,15 @@ function fromClaims({ sub, name, tenant_id, permissions }: Claims): Identity {
   return { id: sub, name, tenantId: tenant_id, permissions } as Identity;
 }
 
+/** An unknown key refuses the token. A key set that cannot be fetched says nothing about it. */
+function handleSigningKeyError(error: Error | null, done: (error: Error | null) => void): void {
+  const isUnknownKey = ['SigningKeyNotFoundError', 'JwksRateLimitError'].includes(
+    error?.name ?? '',
+  );
+  const message = 'The keys that verify tokens cannot be fetched at the moment.';
+  done(isUnknownKey ? null : new AssistantError('assistant-storage-unavailable', { message }));
+}
+
 async function keyProvider({
   secret,
   publicKey,
@@ -60,7 +71,13 @@ async function keyProvider({
 }: JwtOptions): Promise<SecretOrKeyProvider> {
   if (jwksUri !== undefined) {
     const { default: jwks } = await import('jwks-rsa');
-    return jwks.passportJwtSecret({ jwksUri, cache: true, rateLimit: true, timeout: 5000 });
+    return jwks.passportJwtSecret({
+      jwksUri,
+      cache: true,
+      rateLimit: true,
+      timeout: 5000,
+      handleSigningKeyError,
+    });
   }
   // A key object is parsed once, and its kind decides which algorithms are accepted.
   const key: KeyObject =

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type Type } from '@nestjs/common';
+import type pg from 'pg';
 import type { DataSource, EntityManager } from 'typeorm';
 import { z } from 'zod';
 import { AssistantError } from '../assistant-error.js';
@@ -13,6 +14,7 @@ import { applyMigrations, migrationState } from './migrator.js';
 import { inSchema, type Read, render, type Sql, together, transition, type Write } from './sql.js';
 import { isOutage, StorageError, withoutContent } from './storage-error.js';
 
+const QUERY_TIMEOUT_MS = 30_000;
 const OUTAGE_WAITS_MS = [200, 1000, 3000];
 
 type Results<Reads> = { [Key in keyof Reads]: Reads[Key] extends Read<infer R> ? R : never };
@@ -86,10 +88,18 @@ export class Database {
   async rows<Row>(statement: Sql): Promise<Row[]> {
     const { text, parameters } = this.prepare(statement);
     const runner = this.dataSource.createQueryRunner();
+    let client: pg.Client | undefined;
     try {
-      const { records } = await runner.query(text, parameters, true);
-      return (records as object[]).map(toEntityShape) as Row[];
+      client = (await runner.connect()) as pg.Client;
+      const query = {
+        text,
+        values: parameters,
+        query_timeout: this.storage?.stream ? 0 : QUERY_TIMEOUT_MS,
+      };
+      return (await client.query<object>(query)).rows.map(toEntityShape) as Row[];
     } catch (error) {
+      // A connection that has gone silent must not go back into the pool.
+      if (isOutage(error)) void client?.end();
       throw withoutContent(error);
     } finally {
       await runner.release();

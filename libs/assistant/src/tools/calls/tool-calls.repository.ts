@@ -136,9 +136,14 @@ export class ToolCallsRepository {
     return sql`UPDATE nhai.tool_calls SET ${ending(outcome)} WHERE ${stillHeld(call)} RETURNING id`;
   }
 
-  findAbandoned(limit: number, exceptIds: string[]): Promise<ToolCall[]> {
+  /** `isLongAbandoned` once the lease has been over for as long as a lease lasts. */
+  findAbandoned(
+    limit: number,
+    exceptIds: string[],
+  ): Promise<(ToolCall & { isLongAbandoned: boolean })[]> {
     return this.database.rows(sql`
-      SELECT * FROM nhai.tool_calls WHERE lease_expires_at <= now() AND id <> ALL (${exceptIds})
+      SELECT *, now() - lease_expires_at > ${this.leaseEnd} - now() AS is_long_abandoned
+      FROM nhai.tool_calls WHERE lease_expires_at <= now() AND id <> ALL (${exceptIds})
       ORDER BY lease_expires_at LIMIT ${limit}`);
   }
 

@@ -1,4 +1,4 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { z } from 'zod';
 import { AssistantError } from '../../core/assistant-error.js';
 import { TimeoutError } from '../../core/deadline.js';
@@ -31,13 +31,19 @@ class LeaseLostError extends Error {}
 
 /** Runs handlers and records what came of it. Only the invoker uses it. */
 @Injectable()
-export class ToolExecutor {
+export class ToolExecutor implements OnModuleDestroy {
+  private isHostClosing = false;
+
   constructor(
     private readonly ledger: CallLedger,
     private readonly transactions: HostTransactions,
     private readonly hostCode: HostCode,
     private readonly settings: Settings,
   ) {}
+
+  onModuleDestroy(): void {
+    this.isHostClosing = true;
+  }
 
   async read(call: ToolCall, admitted: Admitted, cancelled: AbortSignal): Promise<EndedCall> {
     const outcome = await this.hostCode
@@ -60,11 +66,7 @@ export class ToolExecutor {
         .call(this.hostCall(admitted), (signal) =>
           this.handle(call, admitted, { signal, decisions }),
         )
-        .catch((error: unknown) =>
-          error instanceof TimeoutError && call.execution === 'at-most-once'
-            ? UNKNOWN
-            : outcomeOf(error),
-        );
+        .catch((error: unknown) => this.outcomeOfFailed(call, error));
       return this.ledger.end(call, outcome);
     });
   }
@@ -85,12 +87,22 @@ export class ToolExecutor {
       );
       return { ...call, ...outcome };
     } catch (error) {
-      // The call is still owed, so it is left to maintenance and not recorded as a failure.
-      if (error instanceof ConnectionLostError)
-        throw new AssistantError('assistant-storage-unavailable');
       // If the commit went through after all, this finds the fence gone and reads that outcome.
-      return this.ledger.end(call, outcomeOf(error));
+      return this.ledger.end(call, this.outcomeOfFailed(call, error));
     }
+  }
+
+  /**
+   * Throws where the fault is not the call's and it may be repeated. It then stays owed, and
+   * maintenance runs it. A host that shuts down closes its pools under the calls that still run.
+   */
+  private outcomeOfFailed({ execution }: ToolCall, error: unknown): ToolOutcome {
+    const isCutOff =
+      error instanceof ConnectionLostError || (this.isHostClosing && !isDeliberateRefusal(error));
+    if (execution === 'at-most-once')
+      return isCutOff || error instanceof TimeoutError ? UNKNOWN : outcomeOf(error);
+    if (isCutOff) throw new AssistantError('assistant-storage-unavailable');
+    return outcomeOf(error);
   }
 
   private async handle(call: ToolCall, admitted: Admitted, extras: Extras): Promise<ToolOutcome> {

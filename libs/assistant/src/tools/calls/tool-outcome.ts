@@ -40,6 +40,12 @@ export const UNKNOWN = outcome(
   'It is not known whether this change was made. Do not try it again: a person has to check.',
 );
 
+export const NOT_REPEATED = outcome(
+  'not-executed',
+  'ai-tool-outcome-unknown',
+  'Not run: this same call may already have taken effect. A person has to check.',
+);
+
 export const STALE = outcome(
   'not-executed',
   'assistant-approval-stale',

@@ -19,8 +19,9 @@ const NOT_APPLIED = {
   'an exception filter': EXCEPTION_FILTERS_METADATA,
 };
 
-function enhancersOf({ type, handler }: HostMethod<unknown>, key: string): unknown[] {
-  return [type, handler].flatMap((target) => (Reflect.getMetadata(key, target) ?? []) as unknown[]);
+function enhancersOf({ type, versions }: HostMethod<unknown>, key: string): unknown[] {
+  const on = (target: object): unknown[] => (Reflect.getMetadata(key, target) ?? []) as unknown[];
+  return [...new Set([type, ...versions].flatMap(on))];
 }
 
 /** A tool's guards, as checks. Any other enhancer is a problem, since it would silently not run. */
