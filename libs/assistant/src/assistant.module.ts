@@ -1,33 +1,24 @@
 import { type DynamicModule, Module, type Provider } from '@nestjs/common';
 import { RouterModule } from '@nestjs/core';
+import { AdminModule } from './admin/admin.module.js';
 import { AgentsModule } from './agents/agents.module.js';
 import type { AssistantAsyncOptions, AssistantOptions } from './assistant-options.js';
-import { AuditModule } from './audit/audit.module.js';
 import { ChatModule } from './chat/chat.module.js';
 import { CoreModule } from './core/core.module.js';
 import type { PathOptions } from './core/options/core-options.js';
 import { HOST_OPTIONS } from './core/options/option-reader.service.js';
 import { HOST_PATHS } from './core/options/settings.service.js';
 import { HttpMounts } from './http-mounts.service.js';
-import { Lifecycle } from './lifecycle.service.js';
-import { SubjectsModule } from './subjects/subjects.module.js';
-import { ToolsModule } from './tools/tools.module.js';
-import { TurnsModule } from './turns/turns.module.js';
+import { HubModule } from './hub/hub.module.js';
+import { NotificationsModule } from './notifications/notifications.module.js';
 
-const MODULES_WITH_ROUTES = [AgentsModule, ChatModule];
+const MODULES_WITH_ROUTES = [AdminModule, AgentsModule, ChatModule, HubModule, NotificationsModule];
 
 /** It is static, so Nest makes one of it however often `AssistantModule` is imported. */
 @Module({
-  imports: [
-    CoreModule,
-    AgentsModule,
-    AuditModule,
-    ChatModule,
-    SubjectsModule,
-    ToolsModule,
-    TurnsModule,
-  ],
-  providers: [HttpMounts, Lifecycle],
+  imports: [CoreModule, ...MODULES_WITH_ROUTES],
+  providers: [HttpMounts],
+  exports: [AdminModule, ChatModule],
 })
 class FeaturesModule {}
 
@@ -76,11 +67,11 @@ function assemble(
   const routes = MODULES_WITH_ROUTES.map((module) => ({ path: paths.basePath, module }));
   return {
     module: AssistantModule,
-    // Global only so that the static modules can inject these two tokens.
+    // Global, so that the static modules get the options and the host's modules get the services.
     global: true,
     imports: [...imports, FeaturesModule, RouterModule.register(routes)],
     providers: [options, { provide: HOST_PATHS, useValue: paths }],
-    exports: [HOST_OPTIONS, HOST_PATHS],
+    exports: [HOST_OPTIONS, HOST_PATHS, FeaturesModule],
   };
 }
 

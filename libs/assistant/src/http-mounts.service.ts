@@ -4,6 +4,7 @@ import { z } from 'zod';
 import type { ConsoleOptions } from './console/console-options.js';
 import { mountConsole } from './console/mount-console.js';
 import { answerEarlyErrors } from './core/http/early-errors.js';
+import { Lifecycle } from './core/lifecycle.service.js';
 import { OptionReader } from './core/options/option-reader.service.js';
 import { Settings } from './core/options/settings.service.js';
 import { StartupProblems } from './core/startup-problems.js';
@@ -30,11 +31,13 @@ export class HttpMounts {
     private readonly application: ApplicationConfig,
     private readonly settings: Settings,
     private readonly problems: StartupProblems,
+    lifecycle: Lifecycle,
   ) {
     this.console = options.read('console', consoleSchema);
+    lifecycle.on('check', () => this.mount());
   }
 
-  mount(): void {
+  private mount(): void {
     // An application context has no HTTP server.
     const adapter = this.host.httpAdapter as AbstractHttpAdapter | null | undefined;
     if (!adapter) return;

@@ -41,3 +41,6 @@ export {
   type TurnContext,
   TurnContextProvider,
 } from './turns/prompt/turn-context-provider.decorator.js';
+
+export * from './admin/index.js';
+export * from './notifications/index.js';

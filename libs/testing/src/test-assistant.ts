@@ -130,6 +130,7 @@ function underTest(
     auth: { authenticator: TestAuthenticator, requireTenant: own.auth?.requireTenant },
     chatProfiles: Object.fromEntries(profiles),
     ...options,
-    limits: { ...own.limits, ...options?.limits },
+    // A test that leaves a turn hanging should not have to wait for it.
+    limits: { shutdownGraceMs: 0, ...own.limits, ...options?.limits },
   };
 }

@@ -3,7 +3,6 @@ import { AuditModule } from '../audit/audit.module.js';
 import { CoreModule } from '../core/core.module.js';
 import { ModelsModule } from '../models/models.module.js';
 import { ToolsModule } from '../tools/tools.module.js';
-import { AgentsController } from './agents.controller.js';
 import { AgentsRepository } from './agents.repository.js';
 import { Agents } from './agents.service.js';
 import { ChatProfiles } from './chat-profiles.service.js';
@@ -16,7 +15,7 @@ const shared = [Agents, ChatProfiles, CodeAgents, InstructionComposer, Preferenc
 
 @Module({
   imports: [CoreModule, AuditModule, ModelsModule, ToolsModule],
-  controllers: [AgentsController, PreferencesController],
+  controllers: [PreferencesController],
   providers: [...shared, AgentsRepository],
   exports: shared,
 })

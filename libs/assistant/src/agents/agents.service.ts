@@ -3,6 +3,7 @@ import type { Actor } from '../core/actor.js';
 import { AssistantError } from '../core/assistant-error.js';
 import { sha256 } from '../core/hash.js';
 import { Policies } from '../core/host/policies.service.js';
+import { Lifecycle } from '../core/lifecycle.service.js';
 import { Settings } from '../core/options/settings.service.js';
 import type { AgentSummary } from '../core/wire.js';
 import { ToolOffers } from '../tools/catalog/tool-offers.service.js';
@@ -23,9 +24,12 @@ export class Agents {
     private readonly policies: Policies,
     private readonly offers: ToolOffers,
     private readonly settings: Settings,
-  ) {}
+    lifecycle: Lifecycle,
+  ) {
+    lifecycle.on('prepare', () => this.record());
+  }
 
-  async record(): Promise<void> {
+  private async record(): Promise<void> {
     for (const agent of this.code.all) await this.repository.record(agent);
     const rows = await this.repository.findAll();
     for (const own of this.code.all) {

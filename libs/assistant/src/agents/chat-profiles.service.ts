@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
+import { Lifecycle } from '../core/lifecycle.service.js';
 import { OptionReader } from '../core/options/option-reader.service.js';
 import { chatProfileSchema } from '../core/options/option-schemas.js';
 import { Settings } from '../core/options/settings.service.js';
@@ -15,11 +16,13 @@ export class ChatProfiles {
     private readonly models: ChatModels,
     private readonly settings: Settings,
     private readonly problems: StartupProblems,
+    lifecycle: Lifecycle,
   ) {
     this.declared = options.read('chatProfiles', z.record(z.string(), z.unknown())) ?? {};
+    lifecycle.on('load', () => this.load());
   }
 
-  async load(): Promise<void> {
+  private async load(): Promise<void> {
     const profiles = Object.entries(this.declared).flatMap(([name, declared]) => {
       const profile = this.problems.parse(`chatProfiles.${name}`, chatProfileSchema, declared);
       if (profile && !profile.price && this.settings.limits.dailyCostBudgetPerActor !== undefined) {

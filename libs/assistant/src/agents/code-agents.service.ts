@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { Policies } from '../core/host/policies.service.js';
+import { Lifecycle } from '../core/lifecycle.service.js';
 import { OptionReader } from '../core/options/option-reader.service.js';
 import { StartupProblems } from '../core/startup-problems.js';
 import { ToolCatalog } from '../tools/catalog/tool-catalog.service.js';
@@ -20,11 +21,13 @@ export class CodeAgents {
     private readonly policies: Policies,
     private readonly tools: ToolCatalog,
     private readonly problems: StartupProblems,
+    lifecycle: Lifecycle,
   ) {
     this.declared = options.read('agents', z.array(z.unknown()).optional()) ?? [];
+    lifecycle.on('load', () => this.load());
   }
 
-  load(): void {
+  private load(): void {
     const ids = new Set<string | undefined>();
     for (const [index, declared] of this.declared.entries()) {
       const references = agentReferencesSchema.safeParse(declared).data;

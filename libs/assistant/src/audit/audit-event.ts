@@ -2,7 +2,20 @@ import type { InstructionsRecord } from '../core/instructions-record.js';
 
 export type AuditEventType =
   | 'AgentRecorded'
+  | 'AdminContextChanged'
+  | 'AdminAgentCreated'
+  | 'AdminAgentChanged'
+  | 'AdminAgentReset'
+  | 'AdminAgentDeleted'
+  | 'AdminAgentStateChanged'
+  | 'AdminKillSwitchEngaged'
+  | 'AdminKillSwitchReleased'
   | 'PreferencesChanged'
+  | 'PushSubscribed'
+  | 'PushUnsubscribed'
+  | 'ApplicationMessagePosted'
+  | 'QuestionAsked'
+  | 'QuestionAnswered'
   | 'ConversationCreated'
   | 'ConversationRenamed'
   | 'ConversationDeleted'
@@ -31,6 +44,10 @@ export interface AuditDetails {
   conversationId?: string;
   turnId?: string;
   invocationId?: string;
+  messageId?: string;
+  questionId?: string;
+  contextVersion?: number;
+  contextHash?: string;
   toolId?: string;
   toolVersion?: number;
   approvalId?: string;

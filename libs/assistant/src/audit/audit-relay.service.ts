@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { TimeoutError } from '../core/deadline.js';
 import { HostCode } from '../core/host/host-code.service.js';
 import { type HostClass, HostProviders } from '../core/host/host-providers.service.js';
+import { Lifecycle } from '../core/lifecycle.service.js';
 import { logFailure } from '../core/log-failure.js';
 import { Settings } from '../core/options/settings.service.js';
 import { Maintenance } from '../core/queue/maintenance.service.js';
@@ -33,19 +34,22 @@ export class AuditRelay {
     private readonly hostCode: HostCode,
     private readonly settings: Settings,
     maintenance: Maintenance,
+    lifecycle: Lifecycle,
   ) {
     maintenance.register('Relaying audit events', async () => {
       // A pass that is under way may have looked before the newest commit.
       await this.relaying;
       await this.relay();
     });
+    lifecycle.on('load', () => this.load());
+    lifecycle.on('drain', () => this.stop());
   }
 
   get hasSinks(): boolean {
     return this.sinks.length > 0;
   }
 
-  load(): void {
+  private load(): void {
     this.sinks = this.providers.classes(AUDIT_SINK).map((sink, index, all) => {
       const isNameTaken = all.findIndex(({ where }) => where === sink.where) < index;
       return isNameTaken ? { ...sink, where: `${sink.where}#${index}` } : sink;
@@ -58,7 +62,7 @@ export class AuditRelay {
     this.watching ??= this.watch().finally(() => (this.watching = undefined));
   }
 
-  async stop(): Promise<void> {
+  private async stop(): Promise<void> {
     this.stopping.abort();
     await this.relaying;
   }

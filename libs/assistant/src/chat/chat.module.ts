@@ -10,6 +10,7 @@ import { ChatDecisions } from './chat-decisions.service.js';
 import { ChatMessages } from './chat-messages.service.js';
 import { Chats } from './chats.service.js';
 import { ConversationsController } from './conversations.controller.js';
+import { StatusController } from './status.controller.js';
 import { TurnsController } from './turns.controller.js';
 
 @Module({
@@ -22,7 +23,7 @@ import { TurnsController } from './turns.controller.js';
     ToolsModule,
     TurnsModule,
   ],
-  controllers: [ConversationsController, TurnsController],
+  controllers: [ConversationsController, StatusController, TurnsController],
   providers: [Chats, ChatMessages, ChatDecisions],
 })
 export class ChatModule {}

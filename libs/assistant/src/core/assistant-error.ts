@@ -5,7 +5,10 @@ const REFUSALS: Record<RefusalCode, [status: number, message: string]> = {
   'assistant-forbidden': [403, 'You do not have access to the assistant.'],
   'assistant-validation': [400, 'The request is not valid.'],
   'assistant-payload-too-large': [413, 'The request body is too large.'],
-  'assistant-route-not-found': [404, 'The assistant is turned off, so this route does not exist.'],
+  'assistant-route-not-found': [
+    404,
+    'This route does not exist, because its feature is turned off.',
+  ],
   'assistant-request-refused': [400, 'The application refused the request.'],
   'assistant-storage-unavailable': [503, 'The database cannot be reached at the moment.'],
   'assistant-internal-error': [500, 'The assistant ran into an unexpected error.'],
@@ -21,6 +24,17 @@ const REFUSALS: Record<RefusalCode, [status: number, message: string]> = {
   'assistant-approval-expired': [409, 'The proposal has expired.'],
   'assistant-approval-not-pending': [409, 'The proposal has already been decided or closed.'],
   'assistant-proposal-hash-mismatch': [409, 'The proposal is not the one that the hash describes.'],
+  'assistant-version-conflict': [409, 'Someone else has changed this since you read it.'],
+  'assistant-agent-exists': [409, 'There is already an agent with this id.'],
+  'assistant-code-agent-not-deletable': [409, 'An agent that the code defines cannot be deleted.'],
+  'assistant-agent-disabled': [409, 'The agent is turned off.'],
+  'assistant-agent-stopped': [409, 'An administrator has stopped the agent.'],
+  'assistant-question-not-found': [404, 'There is no such question.'],
+  'assistant-question-expired': [409, 'The question has expired.'],
+  'assistant-question-not-pending': [409, 'The question has already been answered or withdrawn.'],
+  'assistant-mcp-host-blocked': [400, 'The server may not connect to this address.'],
+  'assistant-turn-unreachable': [503, 'The node that runs this turn does not answer.'],
+  'assistant-shutting-down': [503, 'This node is shutting down, and another can take the request.'],
 };
 
 interface Particulars {

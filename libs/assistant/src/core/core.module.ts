@@ -1,11 +1,13 @@
 import { Module } from '@nestjs/common';
 import { DiscoveryModule } from '@nestjs/core';
 import { Clock } from './clock.service.js';
+import { DomainEvents } from './domain-events.service.js';
 import { Actors } from './host/actors.service.js';
 import { HostCode } from './host/host-code.service.js';
 import { HostProviders } from './host/host-providers.service.js';
 import { Policies } from './host/policies.service.js';
 import { Authentication } from './http/authentication.service.js';
+import { Lifecycle } from './lifecycle.service.js';
 import { OptionReader } from './options/option-reader.service.js';
 import { Settings } from './options/settings.service.js';
 import { Maintenance } from './queue/maintenance.service.js';
@@ -18,9 +20,11 @@ const providers = [
   Authentication,
   Clock,
   Database,
+  DomainEvents,
   HostCode,
   HostProviders,
   HostTransactions,
+  Lifecycle,
   Maintenance,
   OptionReader,
   Policies,

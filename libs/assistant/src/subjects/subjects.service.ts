@@ -4,6 +4,7 @@ import type { Actor } from '../core/actor.js';
 import { HostCode, scopeOf } from '../core/host/host-code.service.js';
 import { HostProviders } from '../core/host/host-providers.service.js';
 import { isRecord } from '../core/json.js';
+import { Lifecycle } from '../core/lifecycle.service.js';
 import { localizedSchema } from '../core/localized.js';
 import { functionSchema } from '../core/options/option-schemas.js';
 import { StartupProblems } from '../core/startup-problems.js';
@@ -41,9 +42,12 @@ export class Subjects {
     private readonly providers: HostProviders,
     private readonly hostCode: HostCode,
     private readonly problems: StartupProblems,
-  ) {}
+    lifecycle: Lifecycle,
+  ) {
+    lifecycle.on('load', () => this.load());
+  }
 
-  load(): void {
+  private load(): void {
     for (const { instance, value, where } of this.providers.classes(SUBJECT_TYPE)) {
       this.problems.parse(where, subjectTypeSchema, value);
       const other = this.types.get(value.id);

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Lifecycle } from '../core/lifecycle.service.js';
 import { logFailure } from '../core/log-failure.js';
 import { CANCELLED, type Turn } from './turn.js';
 import { TurnsRepository } from './turns.repository.js';
@@ -12,7 +13,13 @@ export class ActiveTurns {
   private watch?: NodeJS.Timeout;
   private isShuttingDown = false;
 
-  constructor(private readonly turns: TurnsRepository) {}
+  constructor(
+    private readonly turns: TurnsRepository,
+    lifecycle: Lifecycle,
+  ) {
+    lifecycle.on('drain', () => this.stop());
+    lifecycle.on('close', () => this.untilIdle());
+  }
 
   /** `run` must not reject. */
   track(turn: Turn, run: () => Promise<void>): void {
@@ -24,6 +31,13 @@ export class ActiveTurns {
     this.watchForCancels();
   }
 
+  /** The turn that runs here in this conversation, until it has sent its final event. */
+  findIn(conversationId: string): Turn | undefined {
+    return [...this.running.keys()].findLast(
+      ({ identity }) => identity.conversationId === conversationId,
+    );
+  }
+
   cancel(turnId: string): void {
     for (const turn of this.running.keys()) if (turn.identity.id === turnId) turn.stop(CANCELLED);
   }
@@ -32,7 +46,7 @@ export class ActiveTurns {
     while (this.running.size > 0) await Promise.all(this.running.values());
   }
 
-  async stop(): Promise<void> {
+  private async stop(): Promise<void> {
     this.isShuttingDown = true;
     for (const turn of this.running.keys()) turn.stop(CANCELLED);
     await this.untilIdle();

@@ -38,6 +38,8 @@ export class Turn {
   readonly parts: StoredPart[];
   readonly totals: TurnTotals;
   hasOutsideText: boolean;
+  /** Of the last event, counted across pauses. */
+  sequence = 0;
   /** Since the start or the last decision. */
   callsMade = 0;
   /** Set once a call was refused for want of allowance or budget. The model then has to answer. */

@@ -38,8 +38,21 @@ export interface ApprovalPart extends Approval {
   type: 'approval';
 }
 
+export interface Question {
+  questionId: string;
+  question: string;
+  choices: string[];
+  expiresAt: string;
+}
+
+/** It can be answered while its message's status is `waiting-for-answer` and it has no `choice`. */
+export interface QuestionPart extends Question {
+  type: 'question';
+  choice: string | null;
+}
+
 /** Later releases add part types: ignore those that you do not know. */
-export type Part = TextPart | ToolCallPart | ApprovalPart;
+export type Part = TextPart | ToolCallPart | ApprovalPart | QuestionPart;
 
 export interface Message {
   id: string;
@@ -54,6 +67,10 @@ export interface Message {
   /** Of an assistant message: its turn's. */
   status?: TurnStatus | 'running';
   errorCode?: string;
+  /** Of an application message. `link` is a path or an http(s) URL. */
+  title?: string;
+  sender?: string;
+  link?: string;
 }
 
 /** A conversation as a list shows it. */
@@ -94,5 +111,12 @@ export interface SendMessageRequest {
   clientMessageId: string;
   clientContext?: ClientContext;
   /** What becomes of the turn when the client goes away. The default is `cancel`. */
+  onDisconnect?: 'cancel' | 'continue';
+}
+
+export interface AnswerRequest {
+  /** One of the question's choices. */
+  choice: string;
+  /** What becomes of the resumed turn when the client goes away. The default is `cancel`. */
   onDisconnect?: 'cancel' | 'continue';
 }

@@ -19,7 +19,18 @@ export type RefusalCode =
   | 'assistant-approval-not-found'
   | 'assistant-approval-expired'
   | 'assistant-approval-not-pending'
-  | 'assistant-proposal-hash-mismatch';
+  | 'assistant-proposal-hash-mismatch'
+  | 'assistant-version-conflict'
+  | 'assistant-agent-exists'
+  | 'assistant-code-agent-not-deletable'
+  | 'assistant-agent-disabled'
+  | 'assistant-agent-stopped'
+  | 'assistant-question-not-found'
+  | 'assistant-question-expired'
+  | 'assistant-question-not-pending'
+  | 'assistant-mcp-host-blocked'
+  | 'assistant-turn-unreachable'
+  | 'assistant-shutting-down';
 
 /** The `errorCode` of a turn and of its message. */
 export type TurnErrorCode =
@@ -29,6 +40,9 @@ export type TurnErrorCode =
   | 'assistant-budget-exhausted'
   | 'assistant-tool-call-limit-reached'
   | 'assistant-answer-too-long'
+  | 'assistant-question-expired'
+  | 'assistant-agent-stopped'
+  | 'assistant-shutting-down'
   | 'assistant-approval-expired'
   | 'assistant-storage-unavailable'
   | 'assistant-internal-error';

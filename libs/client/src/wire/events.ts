@@ -1,5 +1,5 @@
 import type { Approval } from './approval.js';
-import type { ToolCallPart, TurnStatus } from './conversation.js';
+import type { Message, Question, ToolCallPart, TurnStatus } from './conversation.js';
 import type { ErrorBody } from './errors.js';
 
 /** Of the whole turn so far, pauses included. */
@@ -11,8 +11,10 @@ export interface TurnUsage {
 
 /** The data of each event of a turn's stream, by the event's name. */
 export interface TurnEventData {
-  /** Opens every stream. After a decision it repeats the ids, and the same message goes on. */
+  /** Opens the stream of a message, decision or answer. After a pause it repeats the ids, and the same message goes on. */
   'turn.started': { turnId: string; userMessageId: string; assistantMessageId: string };
+  /** Opens a stream that joins a turn in progress, with the assistant message so far. */
+  'turn.snapshot': { turnId: string; message: Message };
   'message.delta': { messageId: string; text: string };
   'tool.started': Pick<
     ToolCallPart,
@@ -26,6 +28,8 @@ export interface TurnEventData {
    * call back to `running`, with the approval's `argumentsPreview`.
    */
   'approval.updated': Approval;
+  'question.asked': Question;
+  'question.answered': { questionId: string; choice: string };
   'turn.completed': {
     turnId: string;
     status: TurnStatus;

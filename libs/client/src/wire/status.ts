@@ -15,4 +15,6 @@ export type AssistantStatus =
       limits: { maxMessageChars: number; maxToolCallsPerTurn: number };
       canAdminister: boolean;
       hubPath: string;
+      /** For `PushManager.subscribe`, when the host has set up Web Push. */
+      pushPublicKey?: string;
     };

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Actor } from '../actor.js';
 import { readIdentity } from '../identity.js';
+import { Lifecycle } from '../lifecycle.service.js';
 import { ACTOR_DIRECTORY, type ActorDirectory } from './actor-directory.decorator.js';
 import { HostCode } from './host-code.service.js';
 import { type HostClass, HostProviders } from './host-providers.service.js';
@@ -13,9 +14,12 @@ export class Actors {
   constructor(
     private readonly providers: HostProviders,
     private readonly hostCode: HostCode,
-  ) {}
+    lifecycle: Lifecycle,
+  ) {
+    lifecycle.on('load', () => this.load());
+  }
 
-  load(): void {
+  private load(): void {
     this.directory = this.providers.single(ACTOR_DIRECTORY);
   }
 

@@ -3,6 +3,7 @@ import type { Actor } from '../actor.js';
 import { AssistantError } from '../assistant-error.js';
 import { withDeadline } from '../deadline.js';
 import { errorType } from '../error-type.js';
+import { Lifecycle } from '../lifecycle.service.js';
 import { Settings } from '../options/settings.service.js';
 import { isOutage } from '../storage/storage-error.js';
 import { CALL_SCOPE, type CallScope, type CallScopeContext } from './call-scope.decorator.js';
@@ -35,11 +36,13 @@ export class HostCode {
   constructor(
     private readonly providers: HostProviders,
     settings: Settings,
+    lifecycle: Lifecycle,
   ) {
     this.checkTimeoutMs = Math.min(CHECK_TIMEOUT_MS, settings.limits.toolTimeoutMs);
+    lifecycle.on('check', () => this.load());
   }
 
-  load(): void {
+  private load(): void {
     this.scopes = this.providers.classes(CALL_SCOPE).map(({ instance }) => instance);
     this.reporters = this.providers.classes(ERROR_REPORTER).map(({ instance }) => instance);
   }

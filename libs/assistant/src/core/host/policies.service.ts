@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import type { Actor } from '../actor.js';
+import { Lifecycle } from '../lifecycle.service.js';
 import type { PolicyCheck } from '../options/core-options.js';
 import { OptionReader } from '../options/option-reader.service.js';
 import { functionSchema } from '../options/option-schemas.js';
@@ -23,13 +24,15 @@ export class Policies {
     private readonly providers: HostProviders,
     private readonly hostCode: HostCode,
     private readonly problems: StartupProblems,
+    lifecycle: Lifecycle,
   ) {
     this.checks = new Map(Object.entries(options.read('policies', policiesSchema) ?? {}));
     this.accessPolicy = options.read('accessPolicy', nameSchema) ?? 'app.assistant.access';
     this.adminPolicy = options.read('adminPolicy', nameSchema) ?? 'app.assistant.admin';
+    lifecycle.on('check', () => this.load());
   }
 
-  load(): void {
+  private load(): void {
     for (const { instance, value: name, where } of this.providers.classes(POLICY)) {
       if (this.has(name)) this.problems.add(where, `the policy "${name}" is defined twice`);
       this.checks.set(name, (actor) => instance.allows(actor));

@@ -9,6 +9,7 @@ import { HostCode } from '../host/host-code.service.js';
 import { Policies } from '../host/policies.service.js';
 import { isClientError } from '../host/refusal.js';
 import { readIdentity } from '../identity.js';
+import { Lifecycle } from '../lifecycle.service.js';
 import type { Authenticator } from '../options/core-options.js';
 import { OptionReader } from '../options/option-reader.service.js';
 import { authSchema } from '../options/option-schemas.js';
@@ -31,11 +32,13 @@ export class Authentication {
     private readonly policies: Policies,
     private readonly hostCode: HostCode,
     private readonly problems: StartupProblems,
+    lifecycle: Lifecycle,
   ) {
     this.auth = options.read('auth', authSchema);
+    lifecycle.on('check', () => this.load());
   }
 
-  async load(): Promise<void> {
+  private async load(): Promise<void> {
     const { jwt, authenticator } = this.auth ?? {};
     if (jwt !== undefined) {
       this.authenticator = await JwtAuthenticator.create(jwt).catch((error: unknown) => {

@@ -25,6 +25,7 @@ export const limitsSchema = z.strictObject({
     .max(3650 * DAY)
     .default(15 * MINUTE),
   leaseDurationMs: positive.default(5 * MINUTE),
+  shutdownGraceMs: count.default(10 * SECOND),
   maintenanceIntervalMs: positive.default(MINUTE),
   dailyToolCallBudgetPerActor: count.default(200),
   dailyModelCallBudgetPerActor: count.optional(),

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { createPostgresBackend, type PostgresPoolConfig, Queue, Worker } from 'bullmq';
+import { Lifecycle } from '../lifecycle.service.js';
 import { logFailure } from '../log-failure.js';
 import { Settings } from '../options/settings.service.js';
 import { poolConfig } from '../storage/data-source.js';
@@ -22,13 +23,17 @@ export class Maintenance {
   constructor(
     private readonly database: Database,
     private readonly settings: Settings,
-  ) {}
+    lifecycle: Lifecycle,
+  ) {
+    lifecycle.on('start', () => this.start());
+    lifecycle.on('drain', () => this.stop());
+  }
 
   register(name: string, task: () => Promise<void>): void {
     this.tasks.set(name, task);
   }
 
-  async start(): Promise<void> {
+  private async start(): Promise<void> {
     const { storage } = this.database;
     if (storage === undefined) return;
     const pool = poolConfig({ ...storage, url: storage.directUrl ?? storage.url, poolSize: 2 });
@@ -56,7 +61,7 @@ export class Maintenance {
     );
   }
 
-  async stop(): Promise<void> {
+  private async stop(): Promise<void> {
     for (const part of this.parts.splice(0)) await part.close();
   }
 

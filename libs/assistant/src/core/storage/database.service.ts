@@ -5,13 +5,23 @@ import type { DataSource, EntityManager } from 'typeorm';
 import { z } from 'zod';
 import { AssistantError } from '../assistant-error.js';
 import { Clock } from '../clock.service.js';
+import { Lifecycle } from '../lifecycle.service.js';
 import { OptionReader } from '../options/option-reader.service.js';
 import { storageSchema, type StorageSettings } from '../options/option-schemas.js';
 import { Settings } from '../options/settings.service.js';
 import { StartupProblems } from '../startup-problems.js';
 import { createDataSource } from './data-source.js';
 import { applyMigrations, migrationState } from './migrator.js';
-import { inSchema, type Read, render, type Sql, together, transition, type Write } from './sql.js';
+import {
+  announce,
+  inSchema,
+  type Read,
+  render,
+  type Sql,
+  together,
+  transition,
+  type Write,
+} from './sql.js';
 import { isOutage, StorageError, withoutContent } from './storage-error.js';
 
 const QUERY_TIMEOUT_MS = 30_000;
@@ -32,9 +42,12 @@ export class Database {
     settings: Settings,
     private readonly clock: Clock,
     private readonly problems: StartupProblems,
+    lifecycle: Lifecycle,
   ) {
     if (settings.enabled) this.storage = options.read('storage', storageSchema);
     else options.read('storage', z.unknown());
+    lifecycle.on('load', () => this.open());
+    lifecycle.on('close', () => this.close());
   }
 
   /** A repository names its entities when it is constructed. */
@@ -51,7 +64,7 @@ export class Database {
     return this.opened;
   }
 
-  async open(): Promise<void> {
+  private async open(): Promise<void> {
     const { storage } = this;
     if (storage === undefined) return;
     try {
@@ -69,7 +82,7 @@ export class Database {
     }
   }
 
-  async close(): Promise<void> {
+  private async close(): Promise<void> {
     const { opened } = this;
     this.opened = undefined;
     await opened?.destroy();
@@ -120,7 +133,9 @@ export class Database {
   /** The guard's row, or `undefined` if someone else came first and nothing was written. */
   async commit<Row = object>(guard: Sql, writes: readonly Write[]): Promise<Row | undefined> {
     try {
-      return (await this.rows<Row>(transition(guard, writes)))[0];
+      const [row] = await this.rows<Row & { committedAt: Date }>(transition(guard, writes));
+      if (row) announce(writes, row.committedAt);
+      return row;
     } catch (error) {
       if (error instanceof StorageError && error.isUniqueViolation) return undefined;
       throw error;

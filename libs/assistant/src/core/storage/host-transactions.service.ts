@@ -1,8 +1,9 @@
-import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { DiscoveryService } from '@nestjs/core';
 import { DataSource } from 'typeorm';
 import { orAbort, withDeadline } from '../deadline.js';
 import { isRecord } from '../json.js';
+import { Lifecycle } from '../lifecycle.service.js';
 import type { Transactions } from '../options/core-options.js';
 import { OptionReader } from '../options/option-reader.service.js';
 import { transactionsSchema } from '../options/option-schemas.js';
@@ -22,14 +23,14 @@ export class ConnectionLostError extends Error {}
 
 /** Transactions that hold the host's writes and the library's record of them. */
 @Injectable()
-export class HostTransactions implements OnModuleDestroy {
-  private readonly closing = new AbortController();
+export class HostTransactions {
   private adapter?: Transactions;
 
   constructor(
     options: OptionReader,
     private readonly database: Database,
     private readonly discovery: DiscoveryService,
+    private readonly lifecycle: Lifecycle,
     private readonly problems: StartupProblems,
   ) {
     this.adapter = options.read('transactions', transactionsSchema.optional());
@@ -58,10 +59,6 @@ export class HostTransactions implements OnModuleDestroy {
     }
   }
 
-  onModuleDestroy(): void {
-    this.closing.abort();
-  }
-
   /**
    * Rolls back when `deadline` fires. Rejects with a `ConnectionLostError` when the fault is the
    * database's and not the work's.
@@ -87,7 +84,7 @@ export class HostTransactions implements OnModuleDestroy {
     }
   }
 
-  /** Like `Database.commit`, but it takes effect with the transaction. */
+  /** Like `Database.commit`, but it takes effect with the transaction, whose owner then announces it. */
   async commitIn(tx: unknown, guard: Sql, writes: readonly Write[]): Promise<boolean> {
     const { text, parameters } = this.database.prepare(transition(guard, writes));
     try {
@@ -106,7 +103,9 @@ export class HostTransactions implements OnModuleDestroy {
     if (this.transactions instanceof TypeOrmTransactions) return;
     const spoiling = this.transactions.query(tx, 'SELECT 1 / 0', []);
     const stopped = Promise.allSettled([spoiling, working]);
-    await withDeadline(MAX_OVERRUN_MS, () => stopped, this.closing.signal).catch(() => undefined);
+    await withDeadline(MAX_OVERRUN_MS, () => stopped, this.lifecycle.closing).catch(
+      () => undefined,
+    );
   }
 
   private isAlive(tx: unknown): Promise<boolean> {

@@ -35,7 +35,16 @@ export const ALWAYS = sql`true`;
 export const GUARD_HELD = sql`EXISTS (SELECT FROM guard)`;
 
 /** A statement that follows a guard. It must read `FROM guard` or test `GUARD_HELD`. */
-export type Write = Sql;
+export type Write = Sql & { afterCommit?: (at: Date) => void };
+
+/** `effect` runs once the write has committed, and not if its guard failed. It must not throw. */
+export function announcing(write: Sql, effect: (at: Date) => void): Write {
+  return Object.assign(new Sql(write.strings, write.values), { afterCommit: effect });
+}
+
+export function announce(writes: readonly Write[], at: Date): void {
+  for (const write of writes) write.afterCommit?.(at);
+}
 
 /**
  * One atomic statement. `guard` states what must still be true and returns a row if it is; the
@@ -46,7 +55,7 @@ export function transition(guard: Sql, writes: readonly Write[]): Sql {
   const followers = writes.map((write, index) => sql`${name(`write_${index}`)} AS (${write})`);
   // PostgreSQL runs them last to first; this way audit events are numbered in the order given.
   followers.reverse();
-  return sql`WITH ${list([sql`guard AS (${guard})`, ...followers])} SELECT * FROM guard`;
+  return sql`WITH ${list([sql`guard AS (${guard})`, ...followers])} SELECT *, now() AS committed_at FROM guard`;
 }
 
 /** `row` has camelCase keys, as the table's entity has. */

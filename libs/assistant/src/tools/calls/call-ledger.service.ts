@@ -5,7 +5,7 @@ import { logFailure } from '../../core/log-failure.js';
 import { Settings } from '../../core/options/settings.service.js';
 import { Database } from '../../core/storage/database.service.js';
 import { HostTransactions } from '../../core/storage/host-transactions.service.js';
-import { type Sql, sql, type Write } from '../../core/storage/sql.js';
+import { announce, type Sql, sql, type Write } from '../../core/storage/sql.js';
 import { Budgets } from '../../ledgers/budgets.repository.js';
 import type { Decision } from '../definition/tool-context.js';
 import type { ApprovalVerifier } from './approval-verifier.js';
@@ -114,13 +114,18 @@ export class CallLedger {
     return recorded?.result ? (recorded as EndedCall) : { ...call, ...UNKNOWN };
   }
 
-  /** Commits with the tool's own writes, or not at all. False when the fence has moved on. */
-  endIn(tx: unknown, call: ToolCall, outcome: ToolOutcome): Promise<boolean> {
-    return this.transactions.commitIn(
-      tx,
-      this.calls.end(call, outcome),
-      this.endWrites(call, outcome),
-    );
+  /**
+   * Commits with the tool's own writes, or not at all. Gives what to call after that commit, or
+   * `undefined` when the fence has moved on.
+   */
+  async endIn(
+    tx: unknown,
+    call: ToolCall,
+    outcome: ToolOutcome,
+  ): Promise<(() => void) | undefined> {
+    const writes = this.endWrites(call, outcome);
+    const isHeld = await this.transactions.commitIn(tx, this.calls.end(call, outcome), writes);
+    return isHeld ? () => announce(writes, new Date()) : undefined;
   }
 
   /** The call as its new holder has it, or `undefined` if it was not abandoned after all. */

@@ -1,14 +1,16 @@
-import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { AssistantError } from '../../core/assistant-error.js';
 import { TimeoutError } from '../../core/deadline.js';
 import { type HostCall, HostCode, scopeOf } from '../../core/host/host-code.service.js';
 import { isDeliberateRefusal } from '../../core/host/refusal.js';
+import { Lifecycle } from '../../core/lifecycle.service.js';
 import { Settings } from '../../core/options/settings.service.js';
 import {
   ConnectionLostError,
   HostTransactions,
 } from '../../core/storage/host-transactions.service.js';
+import { ToolCatalog } from '../catalog/tool-catalog.service.js';
 import type { HandlerContext } from '../definition/tool-context.js';
 import { CallLedger, type EndedCall } from './call-ledger.service.js';
 import type { Admitted } from './tool-admission.service.js';
@@ -31,18 +33,19 @@ class LeaseLostError extends Error {}
 
 /** Runs handlers and records what came of it. Only the invoker uses it. */
 @Injectable()
-export class ToolExecutor implements OnModuleDestroy {
-  private isHostClosing = false;
-
+export class ToolExecutor {
   constructor(
     private readonly ledger: CallLedger,
     private readonly transactions: HostTransactions,
     private readonly hostCode: HostCode,
     private readonly settings: Settings,
-  ) {}
-
-  onModuleDestroy(): void {
-    this.isHostClosing = true;
+    private readonly lifecycle: Lifecycle,
+    catalog: ToolCatalog,
+  ) {
+    lifecycle.on('load', async () => {
+      if (catalog.tools.some(({ execution }) => execution === 'transactional'))
+        await transactions.expectSameDatabase();
+    });
   }
 
   async read(call: ToolCall, admitted: Admitted, cancelled: AbortSignal): Promise<EndedCall> {
@@ -77,14 +80,16 @@ export class ToolExecutor implements OnModuleDestroy {
     decisions: Extras['decisions'],
   ): Promise<EndedCall> {
     try {
-      const outcome = await this.hostCode.call(this.hostCall(admitted), (signal) =>
+      const { outcome, afterCommit } = await this.hostCode.call(this.hostCall(admitted), (signal) =>
         this.transactions.run(async (tx) => {
           const outcome = await this.handle(call, admitted, { signal, decisions, tx });
           signal.throwIfAborted();
-          if (!(await this.ledger.endIn(tx, call, outcome))) throw new LeaseLostError();
-          return outcome;
+          const afterCommit = await this.ledger.endIn(tx, call, outcome);
+          if (!afterCommit) throw new LeaseLostError();
+          return { outcome, afterCommit };
         }, signal),
       );
+      afterCommit();
       return { ...call, ...outcome };
     } catch (error) {
       // If the commit went through after all, this finds the fence gone and reads that outcome.
@@ -98,7 +103,8 @@ export class ToolExecutor implements OnModuleDestroy {
    */
   private outcomeOfFailed({ execution }: ToolCall, error: unknown): ToolOutcome {
     const isCutOff =
-      error instanceof ConnectionLostError || (this.isHostClosing && !isDeliberateRefusal(error));
+      error instanceof ConnectionLostError ||
+      (this.lifecycle.closing.aborted && !isDeliberateRefusal(error));
     if (execution === 'at-most-once')
       return isCutOff || error instanceof TimeoutError ? UNKNOWN : outcomeOf(error);
     if (isCutOff) throw new AssistantError('assistant-storage-unavailable');

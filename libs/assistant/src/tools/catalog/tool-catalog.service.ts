@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { type HostMethod, HostProviders } from '../../core/host/host-providers.service.js';
 import { Policies } from '../../core/host/policies.service.js';
 import type { JsonObject } from '../../core/json.js';
+import { Lifecycle } from '../../core/lifecycle.service.js';
 import { StartupProblems } from '../../core/startup-problems.js';
 import { Subjects } from '../../subjects/subjects.service.js';
 import type { ToolDefinition } from '../definition/tool-definition.js';
@@ -28,7 +29,10 @@ export class ToolCatalog {
     private readonly policies: Policies,
     private readonly subjects: Subjects,
     private readonly problems: StartupProblems,
-  ) {}
+    lifecycle: Lifecycle,
+  ) {
+    lifecycle.on('load', () => this.load());
+  }
 
   /** In the order of their ids, whatever the order of the host's modules. */
   get tools(): CatalogTool[] {
@@ -48,7 +52,7 @@ export class ToolCatalog {
     return this.byName.get(name) ?? this.byId.get(name);
   }
 
-  load(): void {
+  private load(): void {
     const handlers = this.providers
       .methods(TOOL)
       .filter((method) => this.namesTool(method, method.value));

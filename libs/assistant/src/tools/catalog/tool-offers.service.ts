@@ -3,6 +3,7 @@ import type { Actor } from '../../core/actor.js';
 import { HostCode, scopeOf } from '../../core/host/host-code.service.js';
 import { type HostClass, HostProviders } from '../../core/host/host-providers.service.js';
 import { Policies } from '../../core/host/policies.service.js';
+import { Lifecycle } from '../../core/lifecycle.service.js';
 import { Settings } from '../../core/options/settings.service.js';
 import { TOOL_FILTER, type ToolFilter } from '../definition/tool.decorators.js';
 import type { CatalogTool } from './catalog-tool.js';
@@ -31,9 +32,12 @@ export class ToolOffers {
     private readonly providers: HostProviders,
     private readonly hostCode: HostCode,
     private readonly settings: Settings,
-  ) {}
+    lifecycle: Lifecycle,
+  ) {
+    lifecycle.on('load', () => this.load());
+  }
 
-  load(): void {
+  private load(): void {
     this.filters = this.providers.classes(TOOL_FILTER);
   }
 

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Clock } from '../../core/clock.service.js';
 import { HostCode, scopeOf } from '../../core/host/host-code.service.js';
 import { type HostClass, HostProviders } from '../../core/host/host-providers.service.js';
+import { Lifecycle } from '../../core/lifecycle.service.js';
 import { Settings } from '../../core/options/settings.service.js';
 import { abbreviate, escapeTags, toSingleLine } from '../../core/text.js';
 import {
@@ -24,6 +25,7 @@ export class Situation {
     private readonly hostCode: HostCode,
     private readonly clock: Clock,
     private readonly settings: Settings,
+    lifecycle: Lifecycle,
   ) {
     this.format = new Intl.DateTimeFormat('en', {
       timeZone: settings.timeZone,
@@ -35,9 +37,10 @@ export class Situation {
       minute: '2-digit',
       hourCycle: 'h23',
     });
+    lifecycle.on('load', () => this.load());
   }
 
-  load(): void {
+  private load(): void {
     this.providers = this.hostProviders.classes(TURN_CONTEXT_PROVIDER);
   }
 

@@ -1,4 +1,14 @@
 import { createChat } from './1798156800000-create-chat.js';
+import { addQuestions } from './1798243200001-add-questions.js';
+import { addAdministration } from './1798243200002-add-administration.js';
+import { addHub } from './1798243200003-add-hub.js';
+import { addNotifications } from './1798243200004-add-notifications.js';
 import type { SqlMigration } from './migration.js';
 
-export const MIGRATIONS: readonly SqlMigration[] = [createChat];
+export const MIGRATIONS: readonly SqlMigration[] = [
+  createChat,
+  addQuestions,
+  addAdministration,
+  addHub,
+  addNotifications,
+];

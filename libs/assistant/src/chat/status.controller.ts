@@ -5,10 +5,10 @@ import { AnswersWhenOff } from '../core/http/assistant.guard.js';
 import { CALLER, type HttpRequest, type HttpResponse, sendJson } from '../core/http/exchange.js';
 import { Settings } from '../core/options/settings.service.js';
 import type { AssistantStatus } from '../core/wire.js';
-import { Agents } from './agents.service.js';
+import { Agents } from '../agents/agents.service.js';
 
 @AssistantController()
-export class AgentsController {
+export class StatusController {
   constructor(
     private readonly agents: Agents,
     private readonly policies: Policies,
