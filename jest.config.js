@@ -1,7 +1,13 @@
+import { availableParallelism } from 'node:os';
+
 export default {
   roots: ['<rootDir>/libs', '<rootDir>/apps', '<rootDir>/test'],
   testRegex: '\\.(spec|e2e-spec)\\.tsx?$',
   testTimeout: 60_000,
+  // The tests mostly wait, and all share one PostgreSQL and its connections.
+  maxWorkers: Math.min(Math.max(availableParallelism() - 1, 2), 4),
+  // Jest does not free the ES modules of a finished test file.
+  workerIdleMemoryLimit: '1GB',
   globalSetup: '<rootDir>/test/support/postgres-server/global-setup.js',
   globalTeardown: '<rootDir>/test/support/postgres-server/global-teardown.js',
   extensionsToTreatAsEsm: ['.ts', '.tsx'],
@@ -10,7 +16,10 @@ export default {
     '^nest-assistant/(client|embedded|testing)$': '<rootDir>/libs/$1/src/index.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },
+  // jwks-rsa require()s jose, an ES module. Node can do that, and Jest cannot before Node 24.9.
+  transformIgnorePatterns: ['/node_modules/(?!jose/)'],
   transform: {
+    '/node_modules/jose/.+\\.js$': '@swc/jest',
     '\\.tsx?$': [
       '@swc/jest',
       {
