@@ -1,0 +1,6 @@
+import { Injectable } from '@nestjs/common';
+
+@Injectable()
+export class PushSubscriptions {
+  readonly publicKey: string | undefined;
+}
