@@ -2,6 +2,7 @@ import { Transport, type AssistantClientOptions, type RequestOptions } from './t
 import { EVENT_STREAM, openTurnStream, type TurnStream } from './turn-stream.js';
 import type {
   AgentSummary,
+  AnswerRequest,
   Approval,
   AssistantStatus,
   Conversation,
@@ -11,6 +12,7 @@ import type {
   Page,
   PageQuery,
   Preferences,
+  Question,
   SendMessageRequest,
 } from './wire/index.js';
 
@@ -20,6 +22,14 @@ export interface OutgoingMessage extends Omit<SendMessageRequest, 'clientMessage
 }
 
 export type Decision = Omit<DecisionRequest, 'expectedProposalHash'>;
+
+/** A browser's `PushSubscription`, or what its `toJSON()` gives. */
+interface BrowserSubscription {
+  endpoint?: string;
+  keys?: Record<string, string>;
+}
+
+const TURN_OR_REFUSAL = `${EVENT_STREAM}, application/json`;
 
 /**
  * The assistant's routes, for browsers and Node.
@@ -97,6 +107,27 @@ export class AssistantClient {
     return this.stream(`${path}/decide`, body, options);
   }
 
+  /** Answers with one of the question's choices, and resumes its turn. */
+  answer(
+    id: string,
+    question: Pick<Question, 'questionId'>,
+    answer: AnswerRequest,
+    options?: RequestOptions,
+  ): Promise<TurnStream> {
+    const path = `${conversationPath(id)}/questions/${encodeURIComponent(question.questionId)}`;
+    return this.stream(`${path}/answer`, answer, options);
+  }
+
+  /**
+   * Follows the turn in progress, from `turn.snapshot` on, or gives `null` when none runs. Leaving
+   * this stream does not stop the turn.
+   */
+  async join(id: string, options?: RequestOptions): Promise<TurnStream | null> {
+    const call = { ...options, accept: TURN_OR_REFUSAL };
+    const response = await this.transport.request('GET', `${conversationPath(id)}/events`, call);
+    return response.status === 204 ? null : openTurnStream(response, options?.signal);
+  }
+
   /** Stops the turn that runs or waits, if there is one. */
   cancel(id: string, options?: RequestOptions): Promise<void> {
     return this.transport.withoutAnswer('POST', `${conversationPath(id)}/cancel`, options);
@@ -110,8 +141,19 @@ export class AssistantClient {
     return this.transport.json('PUT', 'preferences', { ...options, body: preferences });
   }
 
+  /** Sends the caller's notifications to this browser. The key to subscribe with is in `status()`. */
+  subscribeToPush(subscription: BrowserSubscription, options?: RequestOptions): Promise<void> {
+    const call = { ...options, body: subscription };
+    return this.transport.withoutAnswer('PUT', 'push-subscriptions', call);
+  }
+
+  unsubscribeFromPush(subscription: BrowserSubscription, options?: RequestOptions): Promise<void> {
+    const call = { ...options, body: subscription };
+    return this.transport.withoutAnswer('DELETE', 'push-subscriptions', call);
+  }
+
   private async stream(path: string, body: object, options?: RequestOptions): Promise<TurnStream> {
-    const call = { ...options, body, accept: `${EVENT_STREAM}, application/json` };
+    const call = { ...options, body, accept: TURN_OR_REFUSAL };
     return openTurnStream(await this.transport.request('POST', path, call), options?.signal);
   }
 }

@@ -1,5 +1,11 @@
 import { applyToParts } from './part-reducer.js';
-import type { Conversation, Message, TurnEvent, TurnEventData } from './wire/index.js';
+import type {
+  Conversation,
+  ConversationEvent,
+  Message,
+  TurnEvent,
+  TurnEventData,
+} from './wire/index.js';
 
 /** Stands for the id of a person's message until `turn.started` brings the real one. */
 const UNCONFIRMED_ID = 'unconfirmed';
@@ -23,14 +29,19 @@ export function addUserMessage(
 }
 
 /**
- * The conversation after one event of its turn. Messages and parts that the event does not touch
+ * The conversation after one event of a stream or of the hub. Messages and parts that the event does not touch
  * keep their identity, and an event that changes nothing gives back `conversation` itself.
  *
  * @example
  * conversation = addUserMessage(conversation, { text });
  * for await (const event of turn) conversation = applyTurnEvent(conversation, event);
  */
-export function applyTurnEvent(conversation: Conversation, event: TurnEvent): Conversation {
+export function applyTurnEvent(
+  conversation: Conversation,
+  event: TurnEvent | ConversationEvent,
+): Conversation {
+  if (event.type === 'message.added') return addMessage(conversation, event.data);
+  if (event.type === 'turn.snapshot') return joinTurn(conversation, event.data.message);
   if (event.type === 'turn.started') return startTurn(conversation, event.data);
   if (event.type === 'turn.completed') return endTurn(conversation, event.data);
 
@@ -65,6 +76,17 @@ function startTurn(conversation: Conversation, ids: TurnEventData['turn.started'
   });
 }
 
+function joinTurn(conversation: Conversation, answer: Message): Conversation {
+  return { ...put(conversation, answer), status: 'running', pendingApproval: null };
+}
+
+/** The hub also tells a person of their own message, which may be there already without its id. */
+function addMessage(conversation: Conversation, message: Message): Conversation {
+  if (message.role !== 'user') return put(conversation, message);
+  const messages = conversation.messages.filter(({ id }) => id !== UNCONFIRMED_ID);
+  return put({ ...conversation, messages }, message);
+}
+
 function endTurn(conversation: Conversation, end: TurnEventData['turn.completed']): Conversation {
   const { status, errorCode } = end;
   const isPaused = status === 'waiting-for-approval' || status === 'waiting-for-answer';
@@ -90,6 +112,15 @@ function updateAnswer(
   const updated = update(answer);
   if (updated === answer) return conversation;
   return { ...conversation, messages: conversation.messages.with(index, updated) };
+}
+
+/** A message that only guessed its sequence, in `append`, gives way to one that knows it. */
+function put(conversation: Conversation, message: Message): Conversation {
+  const { messages } = conversation;
+  const known = messages.findIndex(({ id }) => id === message.id);
+  if (known >= 0) return { ...conversation, messages: messages.with(known, message) };
+  const place = messages.findLastIndex(({ sequence }) => sequence < message.sequence) + 1;
+  return { ...conversation, messages: messages.toSpliced(place, 0, message) };
 }
 
 /** The stream carries no times and a reducer reads no clock, so `createdAt` is the last one known. */

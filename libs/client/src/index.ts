@@ -2,5 +2,6 @@ export { AssistantClient, type Decision, type OutgoingMessage } from './assistan
 export { AssistantClientError, type ClientErrorCode } from './assistant-client-error.js';
 export { addUserMessage, applyTurnEvent } from './conversation-reducer.js';
 export type { AssistantClientOptions, RequestOptions } from './transport.js';
-export type { TurnOutcome, TurnStream } from './turn-stream.js';
+export type { TurnOutcome } from './turn-outcome.js';
+export type { TurnStream } from './turn-stream.js';
 export type * from './wire/index.js';

@@ -1,4 +1,6 @@
-import type { Approval, Part, ToolCallPart, TurnEvent } from './wire/index.js';
+import type { Approval, Part, QuestionPart, ToolCallPart, TurnEvent } from './wire/index.js';
+
+type CallChange = Partial<ToolCallPart> & { invocationId: string };
 
 /** The parts of the turn's message after `event`: the same array when it does not touch them. */
 export function applyToParts(parts: Part[], event: TurnEvent): Part[] {
@@ -14,13 +16,21 @@ export function applyToParts(parts: Part[], event: TurnEvent): Part[] {
         resultCode: null,
       };
       const isKnown = parts.some((part) => isCall(part, call.invocationId));
-      return isKnown ? updateCall(parts, call) : [...parts, call];
+      return isKnown ? updateOpenCall(parts, call) : [...parts, call];
     }
     case 'tool.completed':
       return updateCall(parts, event.data);
     case 'approval.required':
     case 'approval.updated':
       return followApproval(putApproval(parts, event.data), event.data);
+    case 'question.asked':
+      return parts.some((part) => isQuestion(part, event.data.questionId))
+        ? parts
+        : [...parts, { type: 'question', ...event.data, choice: null }];
+    case 'question.answered': {
+      const { questionId, choice } = event.data;
+      return parts.map((part) => (isQuestion(part, questionId) ? { ...part, choice } : part));
+    }
     default:
       return parts;
   }
@@ -50,14 +60,21 @@ function followApproval(parts: Part[], approval: Approval): Part[] {
   const { invocationId, argumentsPreview, status } = approval;
   if (status !== 'pending' && status !== 'approved') return parts;
   const callStatus = status === 'pending' ? 'awaiting-approval' : 'running';
-  return updateCall(parts, { invocationId, argumentsPreview, status: callStatus });
+  return updateOpenCall(parts, { invocationId, argumentsPreview, status: callStatus });
 }
 
-function updateCall(
-  parts: Part[],
-  change: Partial<ToolCallPart> & { invocationId: string },
-): Part[] {
+/** A snapshot may be ahead of the events that follow it, which must not reopen a finished call. */
+function updateOpenCall(parts: Part[], change: CallChange): Part[] {
+  const status = parts.find((part) => isCall(part, change.invocationId))?.status;
+  return status === 'running' || status === 'awaiting-approval' ? updateCall(parts, change) : parts;
+}
+
+function updateCall(parts: Part[], change: CallChange): Part[] {
   return parts.map((part) => (isCall(part, change.invocationId) ? { ...part, ...change } : part));
+}
+
+function isQuestion(part: Part, questionId: string): part is QuestionPart {
+  return part.type === 'question' && part.questionId === questionId;
 }
 
 function isCall(part: Part, invocationId: string): part is ToolCallPart {

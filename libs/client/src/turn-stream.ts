@@ -1,19 +1,7 @@
 import { createParser } from 'eventsource-parser';
 import { clientError } from './assistant-client-error.js';
-import type { Approval, TurnEvent, TurnStatus, TurnUsage } from './wire/index.js';
-
-export interface TurnOutcome {
-  events: TurnEvent[];
-  /** What the model wrote in this stream. */
-  text: string;
-  /** The approval that the turn now waits for. */
-  approval: Approval | null;
-  /** `failed` also when the stream ended with an `error` event. */
-  status: TurnStatus;
-  errorCode: string | null;
-  /** `null` when the stream ended with an `error` event. */
-  usage: TurnUsage | null;
-}
+import { collectTurn, type TurnOutcome } from './turn-outcome.js';
+import type { TurnEvent } from './wire/index.js';
 
 /**
  * The events of a turn, to be read once. Leaving the loop early disconnects. The last event is
@@ -36,7 +24,7 @@ export async function openTurnStream(
     throw clientError('assistant-unexpected-response', status);
   }
   const events = readTurn(body, status, signal);
-  return { [Symbol.asyncIterator]: () => events, collect: () => collect(events) };
+  return { [Symbol.asyncIterator]: () => events, collect: () => collectTurn(events) };
 }
 
 async function* readTurn(
@@ -69,26 +57,4 @@ async function* readTurn(
     await reader.cancel().catch(() => undefined);
   }
   throw clientError('assistant-stream-interrupted', status);
-}
-
-async function collect(stream: AsyncIterable<TurnEvent>): Promise<TurnOutcome> {
-  const events: TurnEvent[] = [];
-  let text = '';
-  let required: Approval | null = null;
-  for await (const event of stream) {
-    events.push(event);
-    if (event.type === 'message.delta') text += event.data.text;
-    if (event.type === 'approval.required') required = event.data;
-  }
-  const last = events.at(-1);
-  if (last?.type === 'turn.completed') {
-    const { status, errorCode, usage } = last.data;
-    const approval = status === 'waiting-for-approval' ? required : null;
-    return { events, text, approval, status, errorCode, usage };
-  }
-  if (last?.type === 'error') {
-    const errorCode = last.data.code;
-    return { events, text, approval: null, status: 'failed', errorCode, usage: null };
-  }
-  throw new TypeError('This turn has already been read.');
 }

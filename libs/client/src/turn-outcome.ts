@@ -1,0 +1,64 @@
+import type { Approval, Question, TurnEvent, TurnStatus, TurnUsage } from './wire/index.js';
+
+export interface TurnOutcome {
+  events: TurnEvent[];
+  /** What the model wrote in this stream, including what a snapshot brought. */
+  text: string;
+  /** The approval that the turn now waits for. */
+  approval: Approval | null;
+  /** The question that the turn now waits for. */
+  question: Question | null;
+  /** `failed` also when the stream ended with an `error` event. */
+  status: TurnStatus;
+  errorCode: string | null;
+  /** `null` when the stream ended with an `error` event. */
+  usage: TurnUsage | null;
+}
+
+export async function collectTurn(stream: AsyncIterable<TurnEvent>): Promise<TurnOutcome> {
+  const events: TurnEvent[] = [];
+  let text = '';
+  let approval: Approval | null = null;
+  let question: Question | null = null;
+  for await (const event of stream) {
+    events.push(event);
+    if (event.type === 'message.delta') text += event.data.text;
+    if (event.type === 'approval.required') approval = event.data;
+    if (event.type === 'question.asked') question = event.data;
+    if (event.type !== 'turn.snapshot') continue;
+    for (const part of event.data.message.parts) {
+      if (part.type === 'text') text += part.text;
+      if (part.type === 'approval') approval = withoutType(part);
+      if (part.type === 'question') {
+        const { questionId, choices, expiresAt } = part;
+        question = { questionId, question: part.question, choices, expiresAt };
+      }
+    }
+  }
+  const last = events.at(-1);
+  if (last?.type === 'turn.completed') {
+    const { status, errorCode, usage } = last.data;
+    if (status !== 'waiting-for-approval') approval = null;
+    if (status !== 'waiting-for-answer') question = null;
+    return { events, text, approval, question, status, errorCode, usage };
+  }
+  if (last?.type === 'error') {
+    const errorCode = last.data.code;
+    return {
+      events,
+      text,
+      approval: null,
+      question: null,
+      status: 'failed',
+      errorCode,
+      usage: null,
+    };
+  }
+  throw new TypeError('This turn has already been read.');
+}
+
+function withoutType(part: Approval & { type?: 'approval' }): Approval {
+  const approval = { ...part };
+  delete approval.type;
+  return approval;
+}
