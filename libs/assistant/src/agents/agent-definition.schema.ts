@@ -5,11 +5,13 @@ import { cleanText } from '../core/text.js';
 import type { TextFile } from './agent-definition.js';
 import type { CodeAgent } from './agent.js';
 
-const MAX_INSTRUCTION_CHARS = 32_768;
-const MAX_SELECTORS = 128;
+export const MAX_INSTRUCTION_CHARS = 32_768;
+export const MAX_SELECTORS = 128;
+export const AGENT_ID = /^[a-z][a-z0-9-]{0,63}$/;
+export const SELECTOR = /^[^*\s]+(\.\*)?$/;
 
 /** The same text, and so the same hash, whichever system it was saved on. */
-function normalise(text: string): string {
+export function normalise(text: string): string {
   return cleanText(text).replace(/\r\n?/g, '\n').trim();
 }
 
@@ -36,7 +38,7 @@ export const textSchema = z
 
 const selectorSchema = z.preprocess(
   (tool) => (isRecord(tool) ? tool.id : tool),
-  z.string().regex(/^[^*\s]+(\.\*)?$/, 'must be a tool, its id, or a prefix that ends in ".*"'),
+  z.string().regex(SELECTOR, 'must be a tool, its id, or a prefix that ends in ".*"'),
 );
 
 /** The fields that refer to other things, so that those are checked even if another is wrong. */
@@ -49,7 +51,7 @@ export const agentReferencesSchema = z.object({
 
 export const agentDefinitionSchema = z
   .strictObject({
-    id: z.string().regex(/^[a-z][a-z0-9-]{0,63}$/, 'must be dash-case, in at most 64 characters'),
+    id: z.string().regex(AGENT_ID, 'must be dash-case, in at most 64 characters'),
     version: z.int32().min(1),
     displayName: z.string().trim().min(1, 'is empty').transform(cleanText),
     description: z.string().transform(cleanText).optional(),
@@ -58,6 +60,7 @@ export const agentDefinitionSchema = z
     tools: z.array(selectorSchema).max(MAX_SELECTORS),
     autonomy: z.enum(['observe', 'propose', 'execute']).default('propose'),
     requiredPolicy: z.string().optional(),
+    allowQuestions: z.boolean().default(false),
   })
   .transform(({ id, version, tools, description, requiredPolicy, ...rest }): CodeAgent => ({
     id,

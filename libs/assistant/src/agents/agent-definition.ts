@@ -31,6 +31,8 @@ export interface AgentDefinition {
   autonomy?: Autonomy;
   /** The policy that someone must pass to use the agent. */
   requiredPolicy?: string;
+  /** Lets the agent ask the person a question, and wait for the answer. Off unless given. */
+  allowQuestions?: boolean;
 }
 
 /**

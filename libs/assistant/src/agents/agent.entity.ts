@@ -1,13 +1,24 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import type { AgentSettings } from './agent.js';
+import type { AgentVersion } from '../core/wire.js';
+import type { AgentSettings, CodeSettings } from './agent.js';
 
 @Entity('agents')
 export class AgentEntity {
   @PrimaryColumn('text') id!: string;
-  @Column('text') source!: 'code';
+  @Column('text') source!: 'code' | 'admin';
   @Column('integer') version!: number;
   @Column('integer', { nullable: true }) codeVersion!: number | null;
-  @Column('jsonb', { nullable: true }) codeDefinition!: AgentSettings | null;
+  @Column('jsonb', { nullable: true }) codeDefinition!: CodeSettings | null;
+  /** An admin agent's settings, or a code agent's override. */
+  @Column('jsonb', { nullable: true }) adminDefinition!: AgentSettings | null;
+  @Column('boolean') hasCodeChanged!: boolean;
+  @Column('boolean') isEnabled!: boolean;
+  @Column('boolean') isPaused!: boolean;
+  @Column('boolean') isStopped!: boolean;
+  /** Shows a node that there has been a stop, even if it is over by the time the node looks. */
+  @Column('integer') stopCount!: number;
+  /** The row stays, so that an id and a version never come to mean something else. */
+  @Column('boolean') isDeleted!: boolean;
   @Column('timestamptz') updatedAt!: Date;
 }
 
@@ -16,6 +27,9 @@ export class AgentEntity {
 export class AgentVersionEntity {
   @PrimaryColumn('text') agentId!: string;
   @PrimaryColumn('integer') version!: number;
+  @Column('text') change!: AgentVersion['change'];
   @Column('jsonb') definition!: AgentSettings;
+  @Column('boolean') isEnabled!: boolean;
+  @Column('text', { nullable: true }) savedBy!: string | null;
   @Column('timestamptz') savedAt!: Date;
 }

@@ -3,20 +3,34 @@ import { AuditModule } from '../audit/audit.module.js';
 import { CoreModule } from '../core/core.module.js';
 import { ModelsModule } from '../models/models.module.js';
 import { ToolsModule } from '../tools/tools.module.js';
+import { AgentResolver } from './agent-resolver.service.js';
 import { AgentsRepository } from './agents.repository.js';
 import { Agents } from './agents.service.js';
 import { ChatProfiles } from './chat-profiles.service.js';
 import { CodeAgents } from './code-agents.service.js';
+import { ApplicationContexts } from './configuration/application-context.service.js';
+import { ConfigurationRepository } from './configuration/configuration.repository.js';
+import { LiveConfiguration } from './configuration/live-configuration.service.js';
 import { InstructionComposer } from './instructions/instruction-composer.service.js';
 import { PreferencesController } from './preferences/preferences.controller.js';
 import { PreferencesRepository } from './preferences/preferences.repository.js';
 
-const shared = [Agents, ChatProfiles, CodeAgents, InstructionComposer, PreferencesRepository];
+const shared = [
+  AgentResolver,
+  Agents,
+  AgentsRepository,
+  ApplicationContexts,
+  LiveConfiguration,
+  ChatProfiles,
+  CodeAgents,
+  InstructionComposer,
+  PreferencesRepository,
+];
 
 @Module({
   imports: [CoreModule, AuditModule, ModelsModule, ToolsModule],
   controllers: [PreferencesController],
-  providers: [...shared, AgentsRepository],
+  providers: [...shared, ConfigurationRepository],
   exports: shared,
 })
 export class AgentsModule {}

@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Audit, systemOrigin } from '../audit/audit.service.js';
 import { Database } from '../core/storage/database.service.js';
-import { json, sql } from '../core/storage/sql.js';
+import { json, type Sql, sql, type Write } from '../core/storage/sql.js';
 import { AgentEntity, AgentVersionEntity } from './agent.entity.js';
 import type { CodeAgent } from './agent.js';
+import { RAISE_STAMP } from './configuration/configuration.repository.js';
 
 @Injectable()
 export class AgentsRepository {
@@ -14,24 +15,57 @@ export class AgentsRepository {
     database.register(AgentEntity, AgentVersionEntity);
   }
 
-  findAll(): Promise<AgentEntity[]> {
-    return this.database.withEntities((manager) => manager.find(AgentEntity));
+  /**
+   * False in every statement that begins after the kill switch has answered. It takes no lock,
+   * since a steady flow of sharers could keep the kill switch itself waiting. So a statement that
+   * overlaps a stop may pass, and what it starts must look again: a turn at the agent's state once
+   * it can be cancelled, an approved call when it takes its lease.
+   */
+  isWorking(agentId: string): Sql {
+    return sql`EXISTS (SELECT FROM nhai.agents working
+      WHERE working.id = ${agentId} AND working.is_enabled
+        AND NOT working.is_stopped AND NOT working.is_deleted)`;
   }
 
-  /** Changes nothing if the same is already recorded, or something newer is. */
+  isStopped(agentId: Sql): Sql {
+    return sql`EXISTS (SELECT FROM nhai.agents stopped
+      WHERE stopped.id = ${agentId} AND stopped.is_stopped)`;
+  }
+
+  /** Follows a guard that returns the agent's row. It adds nothing if the version has not risen. */
+  keepVersion(change: AgentVersionEntity['change'], savedBy: string | null): Write {
+    return sql`
+      INSERT INTO nhai.agent_versions (agent_id, version, change, definition, is_enabled, saved_by, saved_at)
+      SELECT id, version, ${change},
+        coalesce(code_definition, '{}') || jsonb_strip_nulls(coalesce(admin_definition, '{}'))
+          || jsonb_build_object('description', coalesce(admin_definition, code_definition) -> 'description'),
+        is_enabled, ${savedBy}, now()
+      FROM guard ON CONFLICT DO NOTHING`;
+  }
+
+  /**
+   * Changes nothing if the same is already recorded, or something newer is. An admin agent with
+   * this id becomes an override, so that its texts are kept and the code is its ceiling.
+   */
   async record({ id, codeVersion, settings }: CodeAgent): Promise<void> {
     const guard = sql`
       INSERT INTO nhai.agents AS agent (id, source, version, code_version, code_definition, updated_at)
       VALUES (${id}, 'code', 1, ${codeVersion}, ${json(settings)}, now())
       ON CONFLICT (id) DO UPDATE
-      SET version = agent.version + 1, code_version = excluded.code_version,
-        code_definition = excluded.code_definition, updated_at = now()
-      WHERE agent.code_version < excluded.code_version
+      SET source = 'code', version = agent.version + 1, code_version = excluded.code_version,
+        code_definition = excluded.code_definition, updated_at = now(),
+        admin_definition = CASE WHEN NOT agent.is_deleted THEN agent.admin_definition END,
+        has_code_changed = agent.admin_definition IS NOT NULL AND NOT agent.is_deleted,
+        is_enabled = agent.is_enabled OR agent.is_deleted,
+        is_paused = agent.is_paused AND NOT agent.is_deleted,
+        is_stopped = agent.is_stopped AND NOT agent.is_deleted,
+        is_deleted = false
+      WHERE agent.source = 'admin' OR agent.code_version < excluded.code_version
         OR (agent.code_version = excluded.code_version AND agent.code_definition <> excluded.code_definition)
-      RETURNING id, version, code_definition`;
+      RETURNING *`;
     await this.database.commit(guard, [
-      sql`INSERT INTO nhai.agent_versions (agent_id, version, definition, saved_at)
-        SELECT id, version, code_definition, now() FROM guard`,
+      this.keepVersion('recorded', null),
+      RAISE_STAMP,
       this.audit.event(
         'AgentRecorded',
         systemOrigin('', id),

@@ -1,57 +1,52 @@
 import { Injectable, Logger } from '@nestjs/common';
 import type { Actor } from '../core/actor.js';
 import { AssistantError } from '../core/assistant-error.js';
-import { sha256 } from '../core/hash.js';
+import { DomainEvents } from '../core/domain-events.service.js';
 import { Policies } from '../core/host/policies.service.js';
 import { Lifecycle } from '../core/lifecycle.service.js';
 import { Settings } from '../core/options/settings.service.js';
 import type { AgentSummary } from '../core/wire.js';
 import { ToolOffers } from '../tools/catalog/tool-offers.service.js';
-import type { AgentEntity } from './agent.entity.js';
-import type { Agent, AgentSettings, CodeAgent } from './agent.js';
+import { AgentResolver } from './agent-resolver.service.js';
+import type { Agent } from './agent.js';
 import { AgentsRepository } from './agents.repository.js';
+import { ChatProfiles } from './chat-profiles.service.js';
 import { CodeAgents } from './code-agents.service.js';
+import type { Snapshot } from './configuration/configuration.repository.js';
+import { LiveConfiguration } from './configuration/live-configuration.service.js';
 
 /** The agents that this node offers. They are kept in memory, so a turn makes no query for them. */
 @Injectable()
 export class Agents {
   private readonly logger = new Logger('Assistant');
-  private readonly byId = new Map<string, Agent>();
+  private byId = new Map<string, Agent>();
 
   constructor(
     private readonly code: CodeAgents,
     private readonly repository: AgentsRepository,
+    private readonly configuration: LiveConfiguration,
+    private readonly resolver: AgentResolver,
+    private readonly profiles: ChatProfiles,
     private readonly policies: Policies,
     private readonly offers: ToolOffers,
+    private readonly events: DomainEvents,
     private readonly settings: Settings,
     lifecycle: Lifecycle,
   ) {
     lifecycle.on('prepare', () => this.record());
+    configuration.onChange((snapshot, previous) => {
+      this.load(snapshot);
+      if (previous) this.announceStops(snapshot, previous);
+    });
   }
 
-  private async record(): Promise<void> {
-    for (const agent of this.code.all) await this.repository.record(agent);
-    const rows = await this.repository.findAll();
-    for (const own of this.code.all) {
-      const row = rows.find(({ id }) => id === own.id);
-      const settings = this.settingsOf(own, row);
-      const instructionsHash = sha256(settings.instructions);
-      const agent = { ...settings, id: own.id, version: row?.version ?? 1, instructionsHash };
-      this.byId.set(own.id, agent);
-      if (this.offers.selectedBy(agent).length > this.settings.limits.maxToolsPerAgent) {
-        this.logger.warn(
-          `The agent "${own.id}" has more tools than maxToolsPerAgent lets it be offered.`,
-        );
-      }
-    }
-  }
-
-  /** The agent, if it exists here and the actor may use it. */
+  /** The agent, in whatever state, if it exists here and the actor may use it. */
   async check(actor: Actor, agentId: string): Promise<Agent | undefined> {
     const agent = this.byId.get(agentId);
-    return agent && (await this.policies.passes(actor, agent.requiredPolicy ?? undefined))
-      ? agent
-      : undefined;
+    for (const policy of agent?.requiredPolicies ?? []) {
+      if (!(await this.policies.passes(actor, policy))) return undefined;
+    }
+    return agent;
   }
 
   async require(actor: Actor, agentId: string): Promise<Agent> {
@@ -62,23 +57,58 @@ export class Agents {
     );
   }
 
+  /** Goes by what this node knows now, which may be newer than `agent`. */
+  expectWorking(agent: Agent): void {
+    const { state } = this.byId.get(agent.id) ?? agent;
+    if (state === 'stopped') throw new AssistantError('assistant-agent-stopped');
+    if (state === 'off') throw new AssistantError('assistant-agent-disabled');
+  }
+
   async summariesFor(actor: Actor): Promise<AgentSummary[]> {
     const agents = await Promise.all([...this.byId.keys()].map((id) => this.check(actor, id)));
     return agents.flatMap((agent) => {
-      if (agent === undefined) return [];
+      if (agent === undefined || agent.state === 'off' || agent.state === 'stopped') return [];
       const { id, version, displayName, description } = agent;
       const canMutate = this.offers.selectedBy(agent).some(({ effect }) => effect === 'mutation');
       return { id, version, displayName, description, canMutate };
     });
   }
 
-  /** A newer record's texts apply here too, but what the agent may do is for this code to say. */
-  private settingsOf(own: CodeAgent, row: AgentEntity | undefined): AgentSettings {
-    if (!row?.codeDefinition || (row.codeVersion ?? 0) <= own.codeVersion) return own.settings;
-    this.logger.warn(
-      `The agent "${own.id}" is version ${own.codeVersion} in this code, but version ${String(row.codeVersion)} is recorded. To roll it back, raise its version.`,
-    );
-    const { displayName, description, instructions } = row.codeDefinition;
-    return { ...own.settings, displayName, description, instructions };
+  async refresh(): Promise<void> {
+    await this.configuration.refresh();
+  }
+
+  private async record(): Promise<void> {
+    for (const agent of this.code.all) await this.repository.record(agent);
+    const { agents: rows } = await this.configuration.refresh();
+    for (const { id, codeVersion } of this.code.all) {
+      const recorded = rows.find((row) => row.id === id)?.codeVersion ?? 0;
+      if (recorded <= codeVersion) continue;
+      this.logger.warn(
+        `The agent "${id}" is version ${codeVersion} in this code, but version ${recorded} is recorded. To roll it back, raise its version.`,
+      );
+    }
+    for (const agent of this.byId.values()) {
+      if (this.offers.selectedBy(agent).length <= this.settings.limits.maxToolsPerAgent) continue;
+      this.logger.warn(
+        `The agent "${agent.id}" has more tools than maxToolsPerAgent lets it be offered.`,
+      );
+    }
+  }
+
+  /** The code's agents come first and in the code's order, since clients start with the first. */
+  private load({ agents: rows }: Snapshot): void {
+    const own = this.code.all.flatMap(({ id }) => rows.filter((row) => row.id === id));
+    const agents = [...new Set([...own, ...rows])]
+      .flatMap((row) => this.resolver.resolve(row) ?? [])
+      .filter(({ chatProfile }) => this.profiles.has(chatProfile));
+    this.byId = new Map(agents.map((agent) => [agent.id, agent]));
+  }
+
+  private announceStops(snapshot: Snapshot, previous: Snapshot): void {
+    const known = new Map(previous.agents.map(({ id, stopCount }) => [id, stopCount]));
+    for (const { id: agentId, stopCount } of snapshot.agents) {
+      if (stopCount > (known.get(agentId) ?? 0)) this.events.publish('agentStopped', { agentId });
+    }
   }
 }

@@ -1,0 +1,62 @@
+import { Injectable } from '@nestjs/common';
+import { sha256 } from '../core/hash.js';
+import { stateOf } from './agent-state.js';
+import type { AgentEntity } from './agent.entity.js';
+import type { Agent, AgentSettings, CodeSettings } from './agent.js';
+import { commonSelectors, lowerAutonomy } from './ceiling.js';
+import { ChatProfiles } from './chat-profiles.service.js';
+import { CodeAgents } from './code-agents.service.js';
+
+/** What a stored agent comes to on this node, whose code may be older or newer than the record. */
+@Injectable()
+export class AgentResolver {
+  constructor(
+    private readonly code: CodeAgents,
+    private readonly profiles: ChatProfiles,
+  ) {}
+
+  /** Nothing for an agent that was deleted, or that only other code defines. */
+  resolve(row: AgentEntity): Agent | undefined {
+    const code = this.codeBeneath(row);
+    const settings = code ? this.withinCeiling(row.adminDefinition, code) : ownSettings(row);
+    if (settings === undefined) return undefined;
+    const policies = new Set([code?.requiredPolicy, settings.requiredPolicy]);
+    return {
+      ...settings,
+      id: row.id,
+      version: row.version,
+      instructionsHash: sha256(settings.instructions),
+      state: stateOf(row).state,
+      requiredPolicies: [...policies].filter((name) => typeof name === 'string'),
+    };
+  }
+
+  /** A newer record's texts apply here too, but what the agent may do is for this code to say. */
+  codeBeneath(row: AgentEntity): CodeSettings | undefined {
+    const own = this.code.all.find(({ id }) => id === row.id);
+    if (!own || !row.codeDefinition || (row.codeVersion ?? 0) <= own.codeVersion) {
+      return own?.settings;
+    }
+    const { displayName, description, instructions } = row.codeDefinition;
+    return { ...own.settings, displayName, description, instructions };
+  }
+
+  /** The override was within the ceiling when it was saved, but a deploy may have lowered that. */
+  private withinCeiling(override: AgentSettings | null, code: CodeSettings): CodeSettings {
+    if (override === null) return code;
+    const { chatProfile, toolSelectors, autonomy, requiredPolicy } = override;
+    return {
+      ...override,
+      chatProfile: this.profiles.has(chatProfile) ? chatProfile : code.chatProfile,
+      toolSelectors: commonSelectors(toolSelectors, code.toolSelectors),
+      autonomy: lowerAutonomy(autonomy, code.autonomy),
+      requiredPolicy: requiredPolicy ?? code.requiredPolicy,
+      allowQuestions: code.allowQuestions,
+    };
+  }
+}
+
+function ownSettings(row: AgentEntity): CodeSettings | undefined {
+  if (row.source !== 'admin' || row.isDeleted || row.adminDefinition === null) return undefined;
+  return { ...row.adminDefinition, allowQuestions: false };
+}

@@ -1,0 +1,66 @@
+import { Injectable } from '@nestjs/common';
+import { Lifecycle } from '../../core/lifecycle.service.js';
+import { logFailure } from '../../core/log-failure.js';
+import { ConfigurationRepository, type Snapshot } from './configuration.repository.js';
+
+const LOOK_EVERY_MS = 1000;
+
+type Listener = (snapshot: Snapshot, previous: Snapshot | undefined) => void;
+
+/** This node's copy of the stored configuration, so that a turn makes no query for it. */
+@Injectable()
+export class LiveConfiguration {
+  private readonly listeners: Listener[] = [];
+  private current?: Snapshot;
+  private timer?: NodeJS.Timeout;
+  private isWatching = false;
+  private isFailing = false;
+
+  constructor(
+    private readonly repository: ConfigurationRepository,
+    lifecycle: Lifecycle,
+  ) {
+    lifecycle.on('start', () => {
+      this.isWatching = true;
+      this.lookLater();
+    });
+    // Not sooner: the kill switch must reach the turns that are finishing during a shutdown.
+    lifecycle.on('close', () => {
+      this.isWatching = false;
+      clearTimeout(this.timer);
+    });
+  }
+
+  onChange(listener: Listener): void {
+    this.listeners.push(listener);
+  }
+
+  /** Afterwards this node has every change that was committed before the call. */
+  async refresh(): Promise<Snapshot> {
+    const before = this.current;
+    const read = await this.repository.snapshot();
+    const { current } = this;
+    // Only a read that was overtaken can be out of date. Otherwise even a lower stamp is the
+    // truth, as it is after the database was restored.
+    if (current && current !== before && current.stamp >= read.stamp) return current;
+    if (current?.stamp === read.stamp) return current;
+    this.current = read;
+    for (const listener of this.listeners) listener(read, current);
+    return read;
+  }
+
+  private lookLater(): void {
+    if (this.isWatching) this.timer = setTimeout(() => void this.look(), LOOK_EVERY_MS).unref();
+  }
+
+  private async look(): Promise<void> {
+    try {
+      if ((await this.repository.stamp()) !== this.current?.stamp) await this.refresh();
+      this.isFailing = false;
+    } catch (error) {
+      if (this.isWatching && !this.isFailing) logFailure('Reading the configuration', error);
+      this.isFailing = true;
+    }
+    this.lookLater();
+  }
+}
