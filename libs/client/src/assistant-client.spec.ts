@@ -41,6 +41,16 @@ describe('requests', () => {
     ['PATCH conversations/c', (client) => client.renameConversation('c', 'T'), { title: 'T' }],
     ['DELETE conversations/c', (client) => client.deleteConversation('c'), undefined],
     ['POST conversations/c/cancel', (client) => client.cancel('c'), undefined],
+    [
+      'PUT push-subscriptions',
+      (client) => client.subscribeToPush({ toJSON: () => ({ endpoint: 'e' }) }),
+      { endpoint: 'e' },
+    ],
+    [
+      'DELETE push-subscriptions',
+      (client) => client.unsubscribeFromPush({ endpoint: 'e' }),
+      { endpoint: 'e' },
+    ],
     ['GET preferences', (client) => client.getPreferences(), undefined],
     [
       'PUT preferences',
@@ -141,4 +151,24 @@ describe('failures', () => {
     const { client } = clientAnswering(({ signal }) => signal.throwIfAborted());
     await expect(client.status({ signal: AbortSignal.abort(reason) })).rejects.toBe(reason);
   });
+});
+
+it('answers a question', async () => {
+  const { client, requests } = clientAnswering(emptyTurn);
+  await client.answer('c', { questionId: 'q/1' }, { choice: 'Yes' });
+  expect(requests).toMatchObject([
+    {
+      method: 'POST',
+      url: 'https://host.test/api/assistant/conversations/c/questions/q%2F1/answer',
+      body: { choice: 'Yes' },
+    },
+  ]);
+});
+
+it('joins a turn, and gives null when none runs', async () => {
+  const turn = await clientAnswering(emptyTurn).client.join('c');
+  expect(await turn.collect()).toMatchObject({ status: 'completed' });
+  expect(
+    await clientAnswering(() => new Response(null, { status: 204 })).client.join('c'),
+  ).toBeNull();
 });

@@ -1,3 +1,5 @@
+import type { AssistantHub } from './assistant-hub.js';
+import { ReconnectingHub } from './reconnecting-hub.js';
 import { Transport, type AssistantClientOptions, type RequestOptions } from './transport.js';
 import { EVENT_STREAM, openTurnStream, type TurnStream } from './turn-stream.js';
 import type {
@@ -131,6 +133,11 @@ export class AssistantClient {
   /** Stops the turn that runs or waits, if there is one. */
   cancel(id: string, options?: RequestOptions): Promise<void> {
     return this.transport.withoutAnswer('POST', `${conversationPath(id)}/cancel`, options);
+  }
+
+  /** Connects in the background, and loads Socket.IO to do so. Close it when you are done. */
+  openHub(): AssistantHub {
+    return new ReconnectingHub(this.transport);
   }
 
   getPreferences(options?: RequestOptions): Promise<Preferences> {

@@ -128,3 +128,47 @@ it('leaves its input alone, and keeps the identity of what a delta does not touc
 it('ignores an event of a later release', () => {
   expect(applyTurnEvent(waiting, event('weather.changed', {}))).toBe(waiting);
 });
+
+describe('a joined turn', () => {
+  const question = { questionId: 'q1', question: 'Which?', choices: ['A', 'B'] };
+  const parts = [
+    { type: 'tool-call', invocationId: 'i1', status: 'succeeded', argumentsPreview: 'proposed' },
+    { type: 'approval', ...approval('p1', 'approved') },
+    { type: 'question', ...question, choice: 'A' },
+    { type: 'text', text: 'So far' },
+  ];
+  const message = { id: 'a1', sequence: 2, role: 'assistant', status: 'running', parts };
+  const joined = fold(waiting, event('turn.snapshot', { message }));
+
+  it('goes on from the snapshot', () => {
+    expect(joined).toMatchObject({ status: 'running', pendingApproval: null });
+    const { messages } = fold(joined, delta(', so good'));
+    expect(messages).toHaveLength(2);
+    expect(messages[1].parts.at(-1).text).toBe('So far, so good');
+  });
+
+  it.each([
+    called('i1'),
+    event('tool.completed', { invocationId: 'i1', status: 'succeeded' }),
+    event('approval.updated', approval('p1', 'approved')),
+    event('question.asked', question),
+    event('question.answered', { questionId: 'q1', choice: 'A' }),
+  ])('is not changed by a $type that the snapshot holds', (repeated) => {
+    expect(fold(joined, repeated)).toEqual(joined);
+  });
+});
+
+it('adds messages once and in order, and goes on writing the answer before them', () => {
+  const added = (id, sequence, role) => event('message.added', { id, sequence, role, parts: [] });
+  const { messages } = ask(
+    empty,
+    added('u1', 1, 'user'),
+    started(),
+    added('n2', 4, 'application'),
+    added('n1', 3, 'application'),
+    added('n2', 4, 'application'),
+    delta('Hello'),
+  );
+  expect(messages.map(({ id }) => id)).toEqual(['u1', 'a1', 'n1', 'n2']);
+  expect(messages[1].parts).toEqual([{ type: 'text', text: 'Hello' }]);
+});

@@ -1,5 +1,6 @@
 export { AssistantClient, type Decision, type OutgoingMessage } from './assistant-client.js';
 export { AssistantClientError, type ClientErrorCode } from './assistant-client-error.js';
+export type { AssistantHub, AssistantHubEvents } from './assistant-hub.js';
 export { addUserMessage, applyTurnEvent } from './conversation-reducer.js';
 export type { AssistantClientOptions, RequestOptions } from './transport.js';
 export type { TurnOutcome } from './turn-outcome.js';

@@ -1,7 +1,7 @@
 import { AssistantClientError, clientError } from './assistant-client-error.js';
 import type { ErrorBody } from './wire/index.js';
 
-/** A function is asked before every request. */
+/** A function is asked before every request, and before every connection to the hub. */
 type Supplied = string | (() => string | undefined | Promise<string | undefined>);
 
 export interface AssistantClientOptions {
@@ -31,7 +31,19 @@ type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
 /** Makes authenticated requests, and turns whatever is not a success into the one error class. */
 export class Transport {
-  constructor(private readonly options: AssistantClientOptions) {}
+  readonly baseUrl: string;
+
+  constructor(private readonly options: AssistantClientOptions) {
+    this.baseUrl = options.baseUrl.replace(/\/$/, '');
+  }
+
+  async credentials(): Promise<{ token?: string; divisionId?: string }> {
+    const [token, divisionId] = await Promise.all([
+      resolve(this.options.token),
+      resolve(this.options.activeDivisionId),
+    ]);
+    return { token, divisionId };
+  }
 
   async json<Answer>(method: Method, path: string, call: Call = {}): Promise<Answer> {
     const response = await this.request(method, path, call);
@@ -77,13 +89,12 @@ export class Transport {
       if (value !== undefined && value !== '') parameters.set(name, String(value));
     }
     const search = parameters.toString();
-    return `${this.options.baseUrl.replace(/\/$/, '')}/${path}${search && `?${search}`}`;
+    return `${this.baseUrl}/${path}${search && `?${search}`}`;
   }
 
   private async headers(call: Call): Promise<Record<string, string>> {
-    const [token, divisionId, locale] = await Promise.all([
-      resolve(this.options.token),
-      resolve(this.options.activeDivisionId),
+    const [{ token, divisionId }, locale] = await Promise.all([
+      this.credentials(),
       resolve(this.options.locale),
     ]);
     return {

@@ -28,6 +28,7 @@ it('reads events that arrive a byte at a time, in the middle of a character too'
     events,
     text: 'Één 🚀',
     approval: null,
+    question: null,
     status: 'completed',
     errorCode: null,
     usage,
