@@ -1,3 +1,4 @@
+import { startExport } from './export.js';
 import { callApi, currentPersonId, SignedOutError, signIn, signOut } from './session.js';
 
 const STATUS_NAMES = { active: 'Active', 'on-hold': 'On hold', done: 'Done' };
@@ -6,7 +7,7 @@ const element = (id) => document.getElementById(id);
 const fromTemplate = (id) => element(id).content.cloneNode(true);
 
 async function render() {
-  const { model, people } = await callApi('info');
+  const { model, people } = await callApi('demo/info');
   const person = people.find(({ id }) => id === currentPersonId());
   // Before the projects load, so that someone who is refused them can still switch.
   element('account').hidden = !person;
@@ -29,7 +30,7 @@ async function render() {
 
 async function loadProjects() {
   try {
-    return await callApi('projects');
+    return await callApi('demo/projects');
   } catch (error) {
     if (!(error instanceof SignedOutError)) throw error;
     signOut();
@@ -62,10 +63,23 @@ function noteItem({ text }) {
   return item;
 }
 
+async function exportProjects() {
+  const status = element('export-status');
+  try {
+    const link = document.createElement('a');
+    link.href = `/console/chats/${await startExport()}`;
+    link.textContent = 'Open the chat';
+    status.replaceChildren('The export has started. ', link);
+  } catch (error) {
+    status.textContent = error.message;
+  }
+}
+
 /** Draws the page afresh, after `changePerson` if that is given. */
 async function update(changePerson) {
   try {
     await changePerson?.();
+    if (changePerson) element('export-status').replaceChildren();
     await render();
     element('problem').hidden = true;
     if (changePerson) document.querySelector('section:not([hidden]) h1').focus();
@@ -76,6 +90,7 @@ async function update(changePerson) {
 }
 
 element('switch').addEventListener('click', () => update(signOut));
+element('export').addEventListener('click', exportProjects);
 element('retry').addEventListener('click', () => update());
 // Coming back from the assistant, by the back button or from another tab, shows what it changed.
 addEventListener('pageshow', () => update());

@@ -9,7 +9,7 @@ export function currentPersonId() {
 }
 
 export async function signIn(user) {
-  const { token } = await callApi('login', { user });
+  const { token } = await callApi('demo/login', { user });
   localStorage.setItem(TOKEN_KEY, token);
   localStorage.setItem(PERSON_KEY, user);
 }
@@ -23,7 +23,7 @@ export function signOut() {
 
 export async function callApi(path, body) {
   const token = localStorage.getItem(TOKEN_KEY);
-  const response = await fetch(`/api/demo/${path}`, {
+  const response = await fetch(`/api/${path}`, {
     method: body ? 'POST' : 'GET',
     headers: {
       ...(body && { 'Content-Type': 'application/json' }),
@@ -35,5 +35,5 @@ export async function callApi(path, body) {
   });
   if (response.status === 401) throw new SignedOutError('That person could not be signed in.');
   if (!response.ok) throw new Error(`The demo answered with status ${response.status}.`);
-  return response.json();
+  return response.status === 202 ? undefined : response.json();
 }

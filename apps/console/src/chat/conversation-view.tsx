@@ -8,7 +8,7 @@ import { EmptyState } from '../ui/empty-state';
 import { codeOf, describeCode, ErrorNotice, WayOn } from '../ui/error-notice';
 import { Skeleton } from '../ui/skeleton';
 import { Composer } from './composer';
-import { textOf } from './message-view';
+import { textOf } from './message-text';
 import { useChatStore } from './state/chat-context';
 import { useConversation } from './state/queries';
 import { Transcript, type TranscriptHandle } from './transcript';
@@ -62,16 +62,17 @@ export function ConversationView({ conversationId: id, ...props }: Props) {
   }
 
   const { status } = conversation;
+  const isWaiting = status === 'waiting-for-approval' || status === 'waiting-for-answer';
   const actionError = stop.error ?? send.error;
   const stopTurn = () => stop.mutate();
-  const waitingHint = (
+  const waitingHint = isWaiting ? (
     <>
-      {texts.composer.decideFirst}{' '}
+      {status === 'waiting-for-answer' ? texts.composer.answerFirst : texts.composer.decideFirst}{' '}
       <button type="button" onClick={stopTurn}>
         {texts.composer.withdraw}
       </button>
     </>
-  );
+  ) : undefined;
   return (
     <div className="chat">
       {props.renderHeading(titleOf(conversation, texts), conversation.agentId)}
@@ -91,7 +92,7 @@ export function ConversationView({ conversationId: id, ...props }: Props) {
           conversationId={id}
           maxChars={props.maxMessageChars}
           isBusy={send.isPending || status !== 'idle'}
-          hint={status === 'waiting-for-approval' ? waitingHint : undefined}
+          hint={waitingHint}
           onSend={(text) => send.mutate({ text, isDraft: true })}
           onStop={status === 'running' ? stopTurn : undefined}
         />
@@ -101,16 +102,20 @@ export function ConversationView({ conversationId: id, ...props }: Props) {
 }
 
 /** The server titles a chat after its first message, but the stream does not say so. */
-function titleOf({ title, messages: [first] }: Conversation, texts: Texts): string {
+function titleOf({ title, messages }: Conversation, texts: Texts): string {
+  const first = messages.find((message) => message.role === 'user');
   return title ?? (first ? textOf(first).slice(0, 200) : texts.chat.new);
 }
 
 /** For screen readers, which would stutter if every delta were announced. */
 function announcement({ messages }: Conversation, texts: Texts): string {
-  const last = messages.at(-1);
+  const last = messages.findLast((message) => message.role === 'assistant');
+  const isNews = messages.at(-1)?.role === 'application';
+  if (isNews && (!last || last.status === 'completed')) return texts.application.arrived;
   if (last?.errorCode) return describeCode(texts, last.errorCode);
   if (last?.status === 'running') return texts.chat.working;
   if (last?.status === 'waiting-for-approval') return texts.approval.status.pending;
+  if (last?.status === 'waiting-for-answer') return texts.question.status.open;
   if (last?.status === 'cancelled') return texts.chat.stopped;
   return last?.status === 'completed' ? texts.chat.answered : '';
 }

@@ -1,26 +1,26 @@
-import type { Approval, Decision, Message, Part } from 'nest-assistant/client';
+import type { Approval, Decision, Message, Part, Question } from 'nest-assistant/client';
 import { memo } from 'react';
 import { useTexts } from '../i18n/texts';
 import { CopyButton } from '../ui/copy-button';
 import { describeCode, Notice } from '../ui/error-notice';
+import { ApplicationMessage } from './application-message';
 import { ApprovalCard } from './approval/approval-card';
 import { Markdown } from './markdown';
+import { textOf } from './message-text';
+import { QuestionCard } from './question-card';
 import { ToolCall } from './tool-call';
 import './message-view.css';
 
 interface Props {
   message: Message;
   onDecide: (approval: Approval, decision: Decision) => Promise<void>;
-  /** Given when the question can be asked again. */
+  onAnswer: (question: Question, choice: string) => Promise<void>;
+  /** Given when the request can be made again. */
   onRetry?: () => void;
 }
 
-export function textOf(message: Message): string {
-  return message.parts.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\n\n');
-}
-
 /** Memoized, and the reducer keeps other messages as they are, so a delta redraws only its own. */
-export const MessageView = memo(function MessageView({ message, onDecide, onRetry }: Props) {
+export const MessageView = memo(function MessageView({ message, onRetry, ...actions }: Props) {
   const texts = useTexts();
   return (
     <article
@@ -28,17 +28,12 @@ export const MessageView = memo(function MessageView({ message, onDecide, onRetr
       aria-label={texts.chat.authors[message.role]}
       aria-busy={message.status === 'running'}
     >
-      {message.role === 'user' ? (
-        <p>{textOf(message)}</p>
-      ) : (
+      {message.role === 'user' && <p>{textOf(message)}</p>}
+      {message.role === 'application' && <ApplicationMessage message={message} />}
+      {message.role === 'assistant' && (
         <>
           {message.parts.map((part, index) => (
-            <PartView
-              key={keyOf(part, index)}
-              part={part}
-              parts={message.parts}
-              onDecide={onDecide}
-            />
+            <PartView key={keyOf(part, index)} part={part} message={message} {...actions} />
           ))}
           <Ending message={message} onRetry={onRetry} />
         </>
@@ -52,16 +47,14 @@ function keyOf(part: Part, index: number): string | number {
   return part.type === 'tool-call' ? part.invocationId : index;
 }
 
-function PartView({
-  part,
-  parts,
-  onDecide,
-}: { part: Part; parts: Part[] } & Pick<Props, 'onDecide'>) {
+function PartView({ part, message, onDecide, onAnswer }: { part: Part } & Omit<Props, 'onRetry'>) {
   if (part.type === 'text') return <Markdown text={part.text} />;
+  if (part.type === 'question')
+    return <QuestionCard question={part} message={message} onAnswer={onAnswer} />;
   if (part.type !== 'tool-call') return null;
 
   // A call and its approvals are one thing to a person, so they share one card.
-  const approvals = parts
+  const approvals = message.parts
     .filter((other) => other.type === 'approval')
     .filter((approval) => approval.invocationId === part.invocationId);
   const latest = approvals.at(-1);

@@ -1,11 +1,12 @@
 import { useMutation } from '@tanstack/react-query';
 import { ArrowDown } from 'lucide-react';
-import type { Approval, Conversation, Decision } from 'nest-assistant/client';
+import type { Approval, Conversation, Decision, Question } from 'nest-assistant/client';
 import { useCallback, useImperativeHandle, type Ref } from 'react';
 import { useTexts } from '../i18n/texts';
 import { ErrorNotice } from '../ui/error-notice';
 import { IconButton } from '../ui/icon-button';
-import { MessageView, textOf } from './message-view';
+import { textOf } from './message-text';
+import { MessageView } from './message-view';
 import { useChatStore } from './state/chat-context';
 import { useTranscriptScroll } from './use-transcript-scroll';
 
@@ -35,11 +36,18 @@ export function Transcript({ ref, conversation, onAskAgain }: Props) {
     },
     [store, id, scrollToEnd],
   );
+  const answer = useCallback(
+    async (question: Question, choice: string) => {
+      await store.answer(id, question, choice);
+      scrollToEnd();
+    },
+    [store, id, scrollToEnd],
+  );
 
-  const last = messages.at(-1);
-  const question = messages.findLast((message) => message.role === 'user');
+  const last = messages.findLast((message) => message.role === 'assistant');
+  const request = messages.findLast((message) => message.role === 'user');
   const retry =
-    question && last?.status === 'failed' ? () => onAskAgain(textOf(question)) : undefined;
+    request && last?.status === 'failed' ? () => onAskAgain(textOf(request)) : undefined;
 
   return (
     <div className="transcript">
@@ -68,9 +76,10 @@ export function Transcript({ ref, conversation, onAskAgain }: Props) {
           {messages.length === 0 && <p className="message-note older">{texts.empty}</p>}
           {messages.map((message) => (
             <MessageView
-              key={message.sequence}
+              key={message.id}
               message={message}
               onDecide={decide}
+              onAnswer={answer}
               onRetry={message === last ? retry : undefined}
             />
           ))}

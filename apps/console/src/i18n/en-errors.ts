@@ -25,6 +25,19 @@ export const enErrors: ErrorSentences = {
   'assistant-approval-expired': 'The proposal expired before it was decided. Ask again if needed.',
   'assistant-approval-not-pending': 'This proposal has already been decided or withdrawn.',
   'assistant-proposal-hash-mismatch': 'The proposal is not the one you saw. Look at it again.',
+  'assistant-version-conflict': 'Someone else changed this in the meantime. Load it again.',
+  'assistant-agent-exists': 'An agent with this id already exists.',
+  'assistant-code-agent-not-deletable':
+    'This agent is part of the application, so it cannot be deleted.',
+  'assistant-agent-disabled': 'An administrator has switched this agent off.',
+  'assistant-agent-stopped': 'An administrator has stopped this agent.',
+  'assistant-question-not-found': 'This question no longer exists.',
+  'assistant-question-expired': 'The question expired before it was answered. Ask again if needed.',
+  'assistant-question-not-pending': 'This question has already been answered or withdrawn.',
+  'assistant-mcp-host-blocked': 'The server is not allowed to contact this address.',
+  'assistant-turn-unreachable':
+    'The answer cannot be followed right now. It appears when it is done.',
+  'assistant-shutting-down': 'The server is restarting. Try again in a moment.',
 
   'assistant-turn-timeout': 'The answer took too long and was stopped.',
   'assistant-model-unavailable': 'The language model is not available right now.',

@@ -79,6 +79,7 @@ export const en = {
     stop: 'Stop',
     caution: 'Answers can be wrong. Check what matters.',
     decideFirst: 'Decide on the proposal to continue.',
+    answerFirst: 'Answer the question to continue.',
     withdraw: 'Withdraw it',
     tooLong: (excess: number) => `${excess} ${excess === 1 ? 'character' : 'characters'} too long`,
   },
@@ -127,6 +128,19 @@ export const en = {
       'execution-unknown': 'Outcome unknown',
       resolved: 'Resolved',
     } satisfies Record<ApprovalStatus, string>,
+  },
+  question: {
+    status: {
+      open: 'Needs your answer',
+      answered: 'Answered',
+      expired: 'Expired',
+      withdrawn: 'Withdrawn',
+    },
+  },
+  application: {
+    origin: 'From the application',
+    arrived: 'The application has sent a message.',
+    open: 'Open',
   },
   preferences: {
     title: 'Preferences',

@@ -26,6 +26,19 @@ export const nlErrors: ErrorSentences = {
     'Het voorstel is zonder besluit verlopen. Vraag het zo nodig opnieuw.',
   'assistant-approval-not-pending': 'Over dit voorstel is al besloten, of het is ingetrokken.',
   'assistant-proposal-hash-mismatch': 'Dit is niet het voorstel dat je zag. Bekijk het opnieuw.',
+  'assistant-version-conflict': 'Iemand anders heeft dit intussen gewijzigd. Laad het opnieuw.',
+  'assistant-agent-exists': 'Er bestaat al een agent met dit id.',
+  'assistant-code-agent-not-deletable':
+    'Deze agent hoort bij de applicatie en kan dus niet worden verwijderd.',
+  'assistant-agent-disabled': 'Een beheerder heeft deze agent uitgeschakeld.',
+  'assistant-agent-stopped': 'Een beheerder heeft deze agent stilgezet.',
+  'assistant-question-not-found': 'Deze vraag bestaat niet meer.',
+  'assistant-question-expired': 'De vraag is zonder antwoord verlopen. Vraag het zo nodig opnieuw.',
+  'assistant-question-not-pending': 'Deze vraag is al beantwoord of ingetrokken.',
+  'assistant-mcp-host-blocked': 'De server mag geen verbinding maken met dit adres.',
+  'assistant-turn-unreachable':
+    'Het antwoord is nu niet te volgen. Het verschijnt zodra het klaar is.',
+  'assistant-shutting-down': 'De server wordt opnieuw gestart. Probeer het zo opnieuw.',
 
   'assistant-turn-timeout': 'Het antwoord duurde te lang en is gestopt.',
   'assistant-model-unavailable': 'Het taalmodel is op dit moment niet beschikbaar.',

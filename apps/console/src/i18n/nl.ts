@@ -79,6 +79,7 @@ export const nl: Texts = {
     stop: 'Stoppen',
     caution: 'Antwoorden kunnen fout zijn. Controleer wat belangrijk is.',
     decideFirst: 'Beslis eerst over het voorstel.',
+    answerFirst: 'Beantwoord de vraag om verder te gaan.',
     withdraw: 'Intrekken',
     tooLong: (excess) => `${excess} ${excess === 1 ? 'teken' : 'tekens'} te lang`,
   },
@@ -127,6 +128,19 @@ export const nl: Texts = {
       'execution-unknown': 'Uitkomst onbekend',
       resolved: 'Afgehandeld',
     },
+  },
+  question: {
+    status: {
+      open: 'Wacht op je antwoord',
+      answered: 'Beantwoord',
+      expired: 'Verlopen',
+      withdrawn: 'Ingetrokken',
+    },
+  },
+  application: {
+    origin: 'Van de applicatie',
+    arrived: 'De applicatie heeft een bericht gestuurd.',
+    open: 'Openen',
   },
   preferences: {
     title: 'Voorkeuren',

@@ -4,11 +4,12 @@ import { BrowserRouter } from 'react-router';
 import { ChatProvider } from '../chat/state/chat-context';
 import { ChatStore } from '../chat/state/chat-store';
 import { Drafts } from '../chat/state/drafts';
+import { LiveUpdates } from '../chat/state/live-updates';
 import { createQueryClient } from '../chat/state/query-client';
 import { TextsContext } from '../i18n/texts';
 import { SignInUrlContext } from '../ui/error-notice';
-import { authenticatedFetch } from './authenticated-fetch';
 import { tabStorage } from './browser-storage';
+import { credentials } from './credentials';
 import { displayTexts, useDisplay } from './display';
 import { Gate } from './gate';
 import { Layout } from './layout';
@@ -35,9 +36,11 @@ export function App({ settings }: { settings: ConsoleSettings }) {
             {settings.notice && <NoticeBanner text={settings.notice} />}
             <Gate homeUrl={settings.homeUrl}>
               {(status) => (
-                <Layout homeUrl={settings.homeUrl}>
-                  <Pages status={status} suggestions={settings.suggestions} />
-                </Layout>
+                <LiveUpdates>
+                  <Layout homeUrl={settings.homeUrl}>
+                    <Pages status={status} suggestions={settings.suggestions} />
+                  </Layout>
+                </LiveUpdates>
               )}
             </Gate>
           </BrowserRouter>
@@ -51,7 +54,7 @@ function createStore({ apiPath, tokenUrl }: ConsoleSettings): ChatStore {
   const client = new AssistantClient({
     baseUrl: apiPath,
     locale: () => displayTexts().locale,
-    fetch: authenticatedFetch(tokenUrl),
+    ...credentials(tokenUrl),
   });
   // Drafts stay with the tab, so that they survive a reload and a visit to the sign-in page.
   return new ChatStore(client, createQueryClient(), new Drafts(tabStorage));

@@ -15,6 +15,7 @@ const CONTENT_SECURITY_POLICY = [
   "style-src 'self'",
   "font-src 'self'",
   "img-src 'self'",
+  // This admits the hub's WebSocket on the page's own host and port. `wss:` would admit any host.
   "connect-src 'self'",
   "base-uri 'self'",
   "form-action 'none'",

@@ -5,7 +5,7 @@ import { useState } from 'react';
 import { useTexts } from '../../i18n/texts';
 import { ErrorNotice } from '../../ui/error-notice';
 import { EditForm } from './edit-form';
-import { Expiry } from './expiry';
+import { Expiry } from '../expiry';
 import { RejectForm } from './reject-form';
 
 type Form = 'edit' | 'reject';

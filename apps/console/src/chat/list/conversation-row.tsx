@@ -17,14 +17,19 @@ export function ConversationRow({ conversation, renderLink, onRename, onDelete }
   const texts = useTexts();
   const { id, status } = conversation;
   const title = conversation.title ?? texts.chat.new;
-  const activity = status === 'running' ? texts.chat.working : texts.approval.status.pending;
+  const activity = {
+    idle: undefined,
+    running: texts.chat.working,
+    'waiting-for-approval': texts.approval.status.pending,
+    'waiting-for-answer': texts.question.status.open,
+  }[status];
   return (
     <li className="conversation-row">
       {renderLink(
         id,
         <>
           <span className="conversation-title">{title}</span>
-          {status !== 'idle' && (
+          {activity && (
             <span
               className="activity"
               data-status={status}

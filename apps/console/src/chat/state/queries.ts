@@ -1,33 +1,48 @@
 import { keepPreviousData, useInfiniteQuery, useQuery } from '@tanstack/react-query';
 import type { ConversationStatus, ConversationSummary, Page } from 'nest-assistant/client';
-import { useSyncExternalStore } from 'react';
+import { useEffect, useSyncExternalStore } from 'react';
 import { useChatStore } from './chat-context';
-import { conversationKey, listKey } from './chat-store';
+import { conversationKey, listKey } from './conversation-cache';
+import { useIsLive } from './live-updates';
 
 const PAGE_SIZE = 30;
-const LIST_POLL_MS = 5_000;
+const POLL_WITHOUT_HUB_MS = 5_000;
 
-/** Without a stream, this is how the end of an answer and the expiry of a proposal are noticed. */
+/** Without a stream, this is how the end of an answer and the expiry of a wait are noticed. */
 const POLL_MS: Partial<Record<ConversationStatus, number>> = {
   running: 1_000,
   'waiting-for-approval': 15_000,
+  'waiting-for-answer': 15_000,
 };
 
 export function useConversation(id: string) {
   const store = useChatStore();
-  const isStreaming = useSyncExternalStore(store.subscribe, () => store.isStreaming(id));
-  return useQuery({
+  const isLive = useIsLive();
+  const isStreaming = useSyncExternalStore(store.streams.subscribe, () => store.streams.isOpen(id));
+  const query = useQuery({
     queryKey: conversationKey(id),
     queryFn: ({ signal }) => store.load(id, signal),
     enabled: !isStreaming,
-    refetchInterval: ({ state }) => state.data && POLL_MS[state.data.status],
+    refetchInterval: ({ state }) => {
+      const interval = state.data && POLL_MS[state.data.status];
+      return isLive ? interval : Math.min(interval ?? Infinity, POLL_WITHOUT_HUB_MS);
+    },
     // Longer than any turn, so that a stream never loses the conversation that it writes to.
     gcTime: 60 * 60_000,
   });
+
+  // Each fetch that finds the turn still running is another chance to join it.
+  const seenRunningAt = query.data?.status === 'running' && query.dataUpdatedAt;
+  useEffect(() => {
+    if (seenRunningAt) void store.join(id);
+  }, [store, id, seenRunningAt]);
+
+  return query;
 }
 
 export function useConversationList(search: string) {
   const { client } = useChatStore();
+  const isLive = useIsLive();
   return useInfiniteQuery({
     queryKey: [...listKey, search],
     queryFn: ({ pageParam: page, signal }) =>
@@ -36,8 +51,7 @@ export function useConversationList(search: string) {
     getNextPageParam: ({ total }, _pages, page) => (page * PAGE_SIZE < total ? page + 1 : null),
     select: ({ pages }) => distinct(pages),
     placeholderData: keepPreviousData,
-    refetchInterval: ({ state }) =>
-      distinct(state.data?.pages ?? []).some(({ status }) => status === 'running') && LIST_POLL_MS,
+    refetchInterval: !isLive && POLL_WITHOUT_HUB_MS,
   });
 }
 

@@ -1,17 +1,19 @@
+import type { AssistantClientOptions } from 'nest-assistant/client';
 import { deviceStorage, tabStorage } from './browser-storage';
 
 const TOKEN_KEY = 'nest-assistant.token';
 
-type Fetch = (url: string, init: RequestInit) => Promise<Response>;
+type Credentials = Pick<AssistantClientOptions, 'token' | 'fetch'>;
 
-/** Adds the host's token. Without one, a request relies on the cookies that it carries anyway. */
-export function authenticatedFetch(tokenUrl: string | undefined): Fetch {
+/** The host's token. Without one, a request relies on the cookies that it carries anyway. */
+export function credentials(tokenUrl: string | undefined): Credentials {
   if (tokenUrl) return withTokenFrom(tokenUrl);
-  return (url, init) =>
-    fetchWith(deviceStorage.getItem(TOKEN_KEY) ?? tabStorage.getItem(TOKEN_KEY), url, init);
+  return {
+    token: () => deviceStorage.getItem(TOKEN_KEY) ?? tabStorage.getItem(TOKEN_KEY) ?? undefined,
+  };
 }
 
-function withTokenFrom(tokenUrl: string): Fetch {
+function withTokenFrom(tokenUrl: string): Credentials {
   let current: Promise<string | null> | undefined;
 
   function token(): Promise<string | null> {
@@ -22,7 +24,7 @@ function withTokenFrom(tokenUrl: string): Fetch {
     return current;
   }
 
-  return async (url, init) => {
+  async function fetchAndRenew(url: string, init: RequestInit): Promise<Response> {
     const used = token();
     const response = await fetchWith(await used, url, init);
     if (response.status !== 401) return response;
@@ -30,6 +32,12 @@ function withTokenFrom(tokenUrl: string): Fetch {
     if (current === used) current = undefined;
     const renewed = await token();
     return renewed ? fetchWith(renewed, url, init) : response;
+  }
+
+  // A token that cannot be had is for the request to report, as a server that is out of reach.
+  return {
+    token: async () => (await token().catch(() => null)) ?? undefined,
+    fetch: fetchAndRenew,
   };
 }
 

@@ -1,6 +1,7 @@
 import { Clock } from 'lucide-react';
-import { useTexts } from '../../i18n/texts';
-import { useNow } from '../../ui/use-now';
+import { useTexts } from '../i18n/texts';
+import { useNow } from '../ui/use-now';
+import './expiry.css';
 
 /** Only informs. This device's clock may be wrong, so the server says when it is too late. */
 export function Expiry({ at }: { at: string }) {

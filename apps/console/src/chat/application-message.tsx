@@ -1,0 +1,43 @@
+import { ArrowUpRight, Bell } from 'lucide-react';
+import type { Message } from 'nest-assistant/client';
+import { useTexts } from '../i18n/texts';
+import { Markdown } from './markdown';
+import { textOf } from './message-text';
+import { safeLink } from './safe-link';
+import './application-message.css';
+
+/** It always says where it is from, so that a sender's name cannot pass for the assistant. */
+export function ApplicationMessage({ message }: { message: Message }) {
+  const texts = useTexts();
+  const { title, sender, createdAt } = message;
+  const address = safeLink(message.link, location.origin);
+  const sentAt = new Date(createdAt);
+  return (
+    <div className="application-message">
+      <p className="application-origin">
+        <Bell />
+        <span>
+          {texts.application.origin}
+          {sender && ` · ${sender}`}
+        </span>
+        <time dateTime={createdAt} title={sentAt.toLocaleString(texts.locale)}>
+          {sentAt.toLocaleTimeString(texts.locale, { timeStyle: 'short' })}
+        </time>
+      </p>
+      {title && <h2>{title}</h2>}
+      <Markdown text={textOf(message)} />
+      {address && (
+        <a
+          className="button small"
+          href={address}
+          title={address}
+          target="_blank"
+          rel="noopener noreferrer"
+        >
+          {texts.application.open}
+          <ArrowUpRight />
+        </a>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,50 @@
+import type { QueryClient, QueryKey } from '@tanstack/react-query';
+import type { Conversation } from 'nest-assistant/client';
+
+export const listKey = ['conversations'] as const;
+const allConversationsKey = ['conversation'] as const;
+export const conversationKey = (id: string) => [...allConversationsKey, id] as const;
+
+/** The conversations and their list, as the components see them. */
+export class ConversationCache {
+  constructor(private readonly queries: QueryClient) {}
+
+  ids(): string[] {
+    const cached = this.queries.getQueryCache().findAll({ queryKey: allConversationsKey });
+    return cached.map(({ queryKey }) => queryKey[1] as string);
+  }
+
+  get(id: string): Conversation | undefined {
+    return this.queries.getQueryData(conversationKey(id));
+  }
+
+  add(conversation: Conversation): void {
+    this.queries.setQueryData(conversationKey(conversation.id), conversation);
+  }
+
+  update(id: string, change: (conversation: Conversation) => Conversation): void {
+    this.queries.setQueryData<Conversation>(conversationKey(id), (old) => old && change(old));
+  }
+
+  remove(id: string): void {
+    this.queries.removeQueries({ queryKey: conversationKey(id) });
+  }
+
+  cancelFetch(id: string): Promise<void> {
+    return this.queries.cancelQueries({ queryKey: conversationKey(id) });
+  }
+
+  refresh(id: string): Promise<void> {
+    return this.refetch(conversationKey(id));
+  }
+
+  refreshList(): Promise<void> {
+    return this.refetch(listKey);
+  }
+
+  private async refetch(queryKey: QueryKey): Promise<void> {
+    // Invalidating alone would settle for a first load that is under way, and already out of date.
+    await this.queries.cancelQueries({ queryKey });
+    await this.queries.invalidateQueries({ queryKey });
+  }
+}
