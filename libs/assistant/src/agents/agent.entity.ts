@@ -9,7 +9,7 @@ export class AgentEntity {
   @Column('integer') version!: number;
   @Column('integer', { nullable: true }) codeVersion!: number | null;
   @Column('jsonb', { nullable: true }) codeDefinition!: CodeSettings | null;
-  /** An admin agent's settings, or a code agent's override. */
+  /** An admin agent's settings, or an override, which names a policy only if it adds one. */
   @Column('jsonb', { nullable: true }) adminDefinition!: AgentSettings | null;
   @Column('boolean') hasCodeChanged!: boolean;
   @Column('boolean') isEnabled!: boolean;

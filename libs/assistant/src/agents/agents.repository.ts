@@ -37,8 +37,8 @@ export class AgentsRepository {
     return sql`
       INSERT INTO nhai.agent_versions (agent_id, version, change, definition, is_enabled, saved_by, saved_at)
       SELECT id, version, ${change},
-        coalesce(code_definition, '{}') || jsonb_strip_nulls(coalesce(admin_definition, '{}'))
-          || jsonb_build_object('description', coalesce(admin_definition, code_definition) -> 'description'),
+        coalesce(admin_definition, code_definition) || jsonb_build_object('requiredPolicy',
+          coalesce(admin_definition ->> 'requiredPolicy', code_definition ->> 'requiredPolicy')),
         is_enabled, ${savedBy}, now()
       FROM guard ON CONFLICT DO NOTHING`;
   }
@@ -58,7 +58,6 @@ export class AgentsRepository {
         has_code_changed = agent.admin_definition IS NOT NULL AND NOT agent.is_deleted,
         is_enabled = agent.is_enabled OR agent.is_deleted,
         is_paused = agent.is_paused AND NOT agent.is_deleted,
-        is_stopped = agent.is_stopped AND NOT agent.is_deleted,
         is_deleted = false
       WHERE agent.source = 'admin' OR agent.code_version < excluded.code_version
         OR (agent.code_version = excluded.code_version AND agent.code_definition <> excluded.code_definition)

@@ -59,7 +59,8 @@ export class Agents {
 
   /** Goes by what this node knows now, which may be newer than `agent`. */
   expectWorking(agent: Agent): void {
-    const { state } = this.byId.get(agent.id) ?? agent;
+    const state = this.byId.get(agent.id)?.state;
+    if (state === undefined) throw new AssistantError('assistant-agent-not-found');
     if (state === 'stopped') throw new AssistantError('assistant-agent-stopped');
     if (state === 'off') throw new AssistantError('assistant-agent-disabled');
   }

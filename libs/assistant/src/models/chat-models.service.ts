@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { ChatModel, ChatProfile, ModelPrice } from '../core/chat-profile.js';
 import type { StartupProblems } from '../core/startup-problems.js';
-import type { ModelReply, ModelRequest, UsageEstimate } from './model-call.js';
+import type { ModelReply, ModelRequest, ToolOffer, UsageEstimate } from './model-call.js';
 import { loadModel } from './model-loader.js';
 import { ProviderModel } from './provider-model.js';
 import { estimateUsage, settleUsage } from './usage.js';
@@ -16,6 +16,10 @@ interface LoadedProfile {
 @Injectable()
 export class ChatModels {
   private readonly profiles = new Map<string, LoadedProfile>();
+  private readonly refusalListeners: ((fingerprint: string) => void)[] = [];
+  private readonly announceRefusal = (fingerprint: string): void => {
+    for (const listener of this.refusalListeners) listener(fingerprint);
+  };
 
   async load(profiles: Record<string, ChatProfile>, problems: StartupProblems): Promise<void> {
     for (const [name, { model, fallback, price }] of Object.entries(profiles)) {
@@ -23,12 +27,24 @@ export class ChatModels {
       const add = async (where: string, source: ChatModel): Promise<void> => {
         const loaded = await loadModel(source);
         if ('problem' in loaded) problems.add(where, loaded.problem);
-        else models.push(new ProviderModel(where, loaded.model));
+        else models.push(new ProviderModel(where, loaded.model, this.announceRefusal));
       };
       await add(`chatProfiles.${name}.model`, model);
       if (fallback !== undefined) await add(`chatProfiles.${name}.fallback`, fallback);
       this.profiles.set(name, { models, price });
     }
+  }
+
+  /** Hears when a provider has refused a tool's schema. The listener must not throw. */
+  onRefusal(listener: (fingerprint: string) => void): void {
+    this.refusalListeners.push(listener);
+  }
+
+  /** For each model, the option that names it and what its refusal of `tool` would be known by. */
+  fingerprintsOf(tool: ToolOffer): { model: string; fingerprint: string }[] {
+    return [...this.profiles.values()]
+      .flatMap(({ models }) => models)
+      .map((model) => ({ model: model.label, fingerprint: model.fingerprintOf(tool) }));
   }
 
   estimate(request: ModelRequest): UsageEstimate {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BaseChatModel } from '@langchain/core/language_models/chat_models';
 import { Logger } from '@nestjs/common';
+import { sha256 } from '../core/hash.js';
 import { DriverCache } from './drivers/driver-cache.js';
 import { isAnthropic, isOpenAi, propertyOf } from './langchain-model.js';
 import type { ModelRequest, ToolOffer } from './model-call.js';
@@ -29,8 +30,9 @@ export class ProviderModel {
 
   /** `label` is the option that names this model, for the log. */
   constructor(
-    private readonly label: string,
+    readonly label: string,
     model: BaseChatModel,
+    private readonly onRefusal: (fingerprint: string) => void,
   ) {
     const name = propertyOf(model, 'model');
     this.origin = `${model._llmType()}:${typeof name === 'string' ? name : ''}`;
@@ -39,6 +41,11 @@ export class ProviderModel {
       this.logger.warn(`${label} does not accept the schema of tool ${toolId}, which is left out.`);
     });
     this.givesFinishReasons = isOpenAi(model) || isAnthropic(model);
+  }
+
+  /** The same on every node, for as long as the model and the tool's schema stay the same. */
+  fingerprintOf({ toolId, parameters }: ToolOffer): string {
+    return sha256(JSON.stringify([this.label, this.origin, toolId, parameters]));
   }
 
   /** Answers `undefined` when the model stayed out of reach, so that another may be asked. */
@@ -55,6 +62,7 @@ export class ProviderModel {
         if (failure.kind === 'filtered') return endWith({ outcome: 'refused' });
         if (failure.kind === 'refused-tool' && !draft.hasUpdates) {
           this.refusedTools.add(failure.tool);
+          this.onRefusal(this.fingerprintOf(failure.tool));
           continue;
         }
         this.logger.warn(`${this.label} failed: ${describeFailure(error)}.`);

@@ -18,11 +18,15 @@ export class RefusedTools {
   }
 
   without(tools: readonly ToolOffer[]): ToolOffer[] {
-    for (const tool of tools) if (!hasPlainObjectRoot(tool)) this.add(tool);
+    for (const tool of tools) if (schemaProblem(tool) !== undefined) this.add(tool);
     return tools.filter((tool) => !this.refused.has(tool));
   }
 }
 
-function hasPlainObjectRoot({ parameters }: ToolOffer): boolean {
-  return parameters.type === 'object' && !REFUSED_AT_THE_ROOT.some((key) => key in parameters);
+/** What providers are known to refuse, without asking one. */
+export function schemaProblem({ parameters }: ToolOffer): string | undefined {
+  const keyword = REFUSED_AT_THE_ROOT.find((key) => key in parameters);
+  if (keyword) return `Providers refuse an input schema with "${keyword}" at its root.`;
+  if (parameters.type !== 'object') return 'Providers refuse an input schema that is no object.';
+  return undefined;
 }

@@ -1,0 +1,111 @@
+import { Injectable } from '@nestjs/common';
+import { AgentResolver } from '../../agents/agent-resolver.service.js';
+import type { AgentEntity } from '../../agents/agent.entity.js';
+import { LiveConfiguration } from '../../agents/configuration/live-configuration.service.js';
+import { AssistantError, invalidField } from '../../core/assistant-error.js';
+import type { AdminAgent, RefusalCode } from '../../core/wire.js';
+import type { Author } from '../author.js';
+import { parseFields } from '../fields.js';
+import { AgentChanges } from './agent-changes.repository.js';
+import { AgentChoices } from './agent-choices.service.js';
+import {
+  agentChangeSchema,
+  deletionSchema,
+  newAgentSchema,
+  resetSchema,
+} from './agent-input.schema.js';
+import { AgentRecords } from './agent-records.service.js';
+import { overrideOf, settingsOf } from './agent-settings.js';
+
+const CONFLICT = 'assistant-version-conflict';
+
+const DEFAULTS = {
+  description: null,
+  chatProfile: 'default',
+  autonomy: 'propose',
+  requiredPolicy: null,
+} as const;
+
+@Injectable()
+export class AgentEditor {
+  constructor(
+    private readonly records: AgentRecords,
+    private readonly changes: AgentChanges,
+    private readonly choices: AgentChoices,
+    private readonly resolver: AgentResolver,
+    private readonly configuration: LiveConfiguration,
+  ) {}
+
+  async create(
+    author: Author,
+    input: unknown,
+    whenTaken: RefusalCode = 'assistant-agent-exists',
+  ): Promise<AdminAgent> {
+    const given = parseFields(newAgentSchema, input);
+    const { id, displayName, instructions, toolSelectors, isEnabled = true } = given;
+    const definition = settingsOf({ ...DEFAULTS, displayName, instructions, toolSelectors }, given);
+    this.choices.expectAllowed(definition);
+    return this.answer(await this.changes.create(author, id, { definition, isEnabled }), whenTaken);
+  }
+
+  async save(author: Author, id: string, input: unknown): Promise<AdminAgent> {
+    const { expectedVersion, ...given } = parseFields(agentChangeSchema, input);
+    if (expectedVersion === 0 && !(await this.exists(id))) {
+      return this.create(author, { ...given, id }, CONFLICT);
+    }
+    const { row, current } = await this.read(id, expectedVersion);
+    const code = this.resolver.codeBeneath(row);
+    const wanted = settingsOf(current, given);
+    this.choices.expectAllowed(wanted, current, code);
+    const content = {
+      definition: code ? overrideOf(wanted, code) : wanted,
+      isEnabled: given.isEnabled ?? row.isEnabled,
+    };
+    return this.answer(await this.changes.replace(author, row, 'changed', content));
+  }
+
+  /** The state stays, since the code says nothing of it. */
+  async reset(author: Author, id: string, input: unknown): Promise<AdminAgent> {
+    const { row } = await this.read(id, parseFields(resetSchema, input).expectedVersion);
+    if (row.source !== 'code') {
+      throw invalidField('id', 'not-allowed', 'Only an agent that the code defines can be reset.');
+    }
+    const content = { definition: null, isEnabled: row.isEnabled };
+    return this.answer(await this.changes.replace(author, row, 'reset', content));
+  }
+
+  async delete(author: Author, id: string, input: unknown): Promise<void> {
+    const { expectedVersion } = parseFields(deletionSchema, input);
+    const { source } = await this.records.require(id);
+    if (source === 'code') throw new AssistantError('assistant-code-agent-not-deletable');
+    if (!(await this.changes.delete(author, id, expectedVersion))) {
+      await this.records.require(id);
+      throw new AssistantError(CONFLICT);
+    }
+    await this.configuration.refresh();
+  }
+
+  private async exists(id: string): Promise<boolean> {
+    return (await this.records.list()).some((agent) => agent.id === id);
+  }
+
+  /** The write is guarded by the same version, so what is checked against this still holds then. */
+  private async read(
+    id: string,
+    expectedVersion: number,
+  ): Promise<{ row: AgentEntity; current: AdminAgent }> {
+    const row = await this.records.require(id);
+    const current = this.records.requireView(row);
+    if (row.version !== expectedVersion) throw new AssistantError(CONFLICT);
+    return { row, current };
+  }
+
+  private async answer(
+    saved: AgentEntity | undefined,
+    refusal: RefusalCode = CONFLICT,
+  ): Promise<AdminAgent> {
+    if (saved === undefined) throw new AssistantError(refusal);
+    await this.configuration.refresh();
+    return this.records.requireView(saved);
+  }
+}

@@ -1,0 +1,44 @@
+import { Injectable } from '@nestjs/common';
+import { AGENT_ID } from '../../agents/agent-definition.schema.js';
+import { stateOf } from '../../agents/agent-state.js';
+import { AssistantError } from '../../core/assistant-error.js';
+import type { AgentStateView } from '../../core/wire.js';
+import type { Author } from '../author.js';
+import { parseFields } from '../fields.js';
+import { killSwitchSchema, stateSchema } from './agent-input.schema.js';
+import { AgentRecords } from './agent-records.service.js';
+import { AgentStatesRepository, type Move } from './agent-states.repository.js';
+
+@Injectable()
+export class AgentStates {
+  constructor(
+    private readonly records: AgentRecords,
+    private readonly repository: AgentStatesRepository,
+  ) {}
+
+  async get(id: string): Promise<AgentStateView> {
+    return stateOf(await this.records.require(id));
+  }
+
+  async set(author: Author, id: string, input: unknown): Promise<AgentStateView> {
+    const { state } = parseFields(stateSchema, input);
+    const reached = await this.move(author, id, state);
+    // A pause would let chats go on, and only `active` or the release may end a stop.
+    if (state === 'paused' && reached.state === 'stopped') {
+      throw new AssistantError('assistant-agent-stopped');
+    }
+    return reached;
+  }
+
+  async setKillSwitch(author: Author, id: string, input: unknown): Promise<AgentStateView> {
+    const { engaged } = parseFields(killSwitchSchema, input);
+    return this.move(author, id, engaged ? 'stopped' : 'released');
+  }
+
+  private async move(author: Author, id: string, move: Move): Promise<AgentStateView> {
+    const moved = AGENT_ID.test(id) ? await this.repository.move(author, id, move) : undefined;
+    // This read also brings the node up to date before it answers.
+    const latest = await this.records.require(id);
+    return stateOf(moved ?? latest);
+  }
+}

@@ -1,0 +1,28 @@
+import { Get, Res } from '@nestjs/common';
+import { type HttpResponse, sendJson } from '../../core/http/exchange.js';
+import type { AdminTool } from '../../core/wire.js';
+import { ToolCatalog } from '../../tools/catalog/tool-catalog.service.js';
+import { AdminController } from '../admin-controller.decorator.js';
+import { ToolProblems } from './tool-problems.service.js';
+
+@AdminController('tools')
+export class AdminToolsController {
+  constructor(
+    private readonly catalog: ToolCatalog,
+    private readonly problems: ToolProblems,
+  ) {}
+
+  @Get()
+  async list(@Res() response: HttpResponse): Promise<void> {
+    const selectable = this.catalog.tools.filter(({ exposure }) => exposure.includes('agent'));
+    const problems = await this.problems.of(selectable.map(({ offer }) => offer));
+    const tools = selectable.map(({ id, effect, description }): AdminTool => ({
+      id,
+      source: 'local',
+      effect,
+      description,
+      problem: problems.get(id),
+    }));
+    sendJson(response, tools);
+  }
+}
