@@ -1,5 +1,5 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import type { AuditDetails } from './audit-event.js';
+import type { AuditDetails, AuditEvent } from './audit-event.js';
 
 @Entity('audit_events')
 export class AuditEventEntity {
@@ -12,8 +12,12 @@ export class AuditEventEntity {
   @Column('text') channel!: string;
   @Column('jsonb') details!: AuditDetails;
   @Column('timestamptz') occurredAt!: Date;
-  /** When it is next offered to the sinks; `null` once all of them have it. */
+  /** Set until the event has been put in the outbox. */
   @Column('timestamptz', { nullable: true }) relayAt!: Date | null;
-  /** The sinks that have it, while others do not. */
-  @Column('text', { array: true, nullable: true }) relayedTo!: string[] | null;
+}
+
+export function toAuditEvent(row: Omit<AuditEventEntity, 'position' | 'relayAt'>): AuditEvent {
+  const { id, type, actorId, agentId, channel, details } = row;
+  const at = row.occurredAt.toISOString();
+  return { id, type, at, tenantId: row.tenantId || null, actorId, agentId, channel, ...details };
 }

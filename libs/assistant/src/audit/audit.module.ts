@@ -1,12 +1,12 @@
 import { Module } from '@nestjs/common';
 import { CoreModule } from '../core/core.module.js';
-import { AuditRelay } from './audit-relay.service.js';
+import { OutboxModule } from '../core/outbox/outbox.module.js';
 import { AuditRepository } from './audit.repository.js';
 import { Audit } from './audit.service.js';
 
 @Module({
-  imports: [CoreModule],
-  providers: [Audit, AuditRelay, AuditRepository],
-  exports: [Audit, AuditRelay],
+  imports: [CoreModule, OutboxModule],
+  providers: [Audit, AuditRepository],
+  exports: [Audit],
 })
 export class AuditModule {}

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
+import type { Topic } from '../core/outbox/topic.js';
 import { Database } from '../core/storage/database.service.js';
-import { fromNow, GUARD_HELD, json, type Sql, sql, type Write } from '../core/storage/sql.js';
+import { GUARD_HELD, json, type Sql, sql, type Write } from '../core/storage/sql.js';
 import { AuditEventEntity } from './audit-event.entity.js';
 
 export type NewAuditRow = Pick<
@@ -8,11 +9,7 @@ export type NewAuditRow = Pick<
   'type' | 'tenantId' | 'actorId' | 'agentId' | 'channel' | 'details'
 >;
 
-export interface Delivery {
-  id: string;
-  relayedTo: string[];
-  isComplete: boolean;
-}
+export type QueuedAuditRow = NewAuditRow & { id: string; occurredAt: string };
 
 @Injectable()
 export class AuditRepository {
@@ -31,25 +28,21 @@ export class AuditRepository {
       FROM (${each}) more WHERE ${GUARD_HELD}`;
   }
 
-  /** Takes due events for `leaseMs`, after which another node may take them. */
-  claimDue(limit: number, leaseMs: number): Promise<AuditEventEntity[]> {
-    return this.database.rows(sql`
-      WITH claimed AS (
-        UPDATE nhai.audit_events SET relay_at = ${fromNow(leaseMs)}
-        WHERE id IN (
-          SELECT id FROM nhai.audit_events WHERE relay_at <= now()
-          ORDER BY relay_at LIMIT ${limit} FOR UPDATE SKIP LOCKED)
-        RETURNING *)
-      SELECT * FROM claimed ORDER BY occurred_at, position`);
-  }
-
-  async recordDeliveries(deliveries: Delivery[], retryAfterMs: number): Promise<void> {
+  /**
+   * Waits for a node that is moving the same events, so that they are in the outbox when this
+   * resolves, whoever put them there.
+   */
+  async moveToOutbox(topic: Topic): Promise<void> {
+    const messages = sql`
+      SELECT jsonb_build_object('id', id, 'type', type, 'tenantId', tenant_id, 'actorId', actor_id,
+        'agentId', agent_id, 'channel', channel, 'details', details, 'occurredAt', occurred_at) AS payload
+      FROM moved ORDER BY occurred_at, position`;
     await this.database.rows(sql`
-      UPDATE nhai.audit_events event
-      SET relay_at = CASE WHEN NOT "isComplete" THEN ${fromNow(retryAfterMs)} END,
-        relayed_to = CASE WHEN NOT "isComplete" THEN "relayedTo" END
-      FROM json_to_recordset(${json(deliveries)})
-        AS delivery (id uuid, "relayedTo" text[], "isComplete" boolean)
-      WHERE event.id = delivery.id AND event.relay_at IS NOT NULL`);
+      WITH moved AS (
+        UPDATE nhai.audit_events SET relay_at = NULL
+        WHERE id IN (
+          SELECT id FROM nhai.audit_events WHERE relay_at <= now() ORDER BY position FOR UPDATE)
+        RETURNING *)
+      ${topic.insert(messages)}`);
   }
 }

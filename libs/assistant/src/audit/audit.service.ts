@@ -1,9 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { type Caller, tenantKey } from '../core/actor.js';
+import { Lifecycle } from '../core/lifecycle.service.js';
+import { HostSinks } from '../core/outbox/host-sinks.service.js';
+import { Outbox } from '../core/outbox/outbox.service.js';
+import type { Topic } from '../core/outbox/topic.js';
 import { type Sql, sql, type Write } from '../core/storage/sql.js';
+import { toAuditEvent } from './audit-event.entity.js';
 import type { AuditDetails, AuditEventType } from './audit-event.js';
-import { AuditRelay } from './audit-relay.service.js';
-import { AuditRepository } from './audit.repository.js';
+import { AUDIT_SINK } from './audit-sink.decorator.js';
+import { AuditRepository, type QueuedAuditRow } from './audit.repository.js';
 
 /** Who caused an event, and through what. */
 export interface Origin {
@@ -25,10 +30,23 @@ export function systemOrigin(tenantId: string, agentId: string): Origin {
 
 @Injectable()
 export class Audit {
+  private topic?: Topic;
+
   constructor(
     private readonly repository: AuditRepository,
-    private readonly relay: AuditRelay,
-  ) {}
+    outbox: Outbox,
+    sinks: HostSinks,
+    lifecycle: Lifecycle,
+  ) {
+    lifecycle.on('load', () => {
+      const receivers = sinks.receivers(AUDIT_SINK, (row: QueuedAuditRow) =>
+        toAuditEvent({ ...row, occurredAt: new Date(row.occurredAt) }),
+      );
+      this.topic = outbox.open('audit events', receivers, (topic) =>
+        repository.moveToOutbox(topic),
+      );
+    });
+  }
 
   /**
    * An event exists only as a write of the transition that it describes, so neither can happen
@@ -41,8 +59,8 @@ export class Audit {
     details: AuditDetails,
     each: Sql = sql`SELECT`,
   ): Write {
-    this.relay.expectEvent();
     const row = { type, tenantId, actorId, agentId, channel, details };
-    return this.repository.insert(row, each, this.relay.hasSinks);
+    const write = this.repository.insert(row, each, this.topic !== undefined);
+    return this.topic?.deliveringAfter(write) ?? write;
   }
 }
