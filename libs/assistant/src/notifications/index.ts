@@ -1,1 +1,2 @@
-export {};
+export { NotificationSink } from './notification-sink.decorator.js';
+export type { AssistantNotification } from './notification.js';

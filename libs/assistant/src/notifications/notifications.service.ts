@@ -1,10 +1,61 @@
+import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import type { Write } from '../core/storage/sql.js';
-import type { NewNotification } from './notification.js';
+import { Clock } from '../core/clock.service.js';
+import { Lifecycle } from '../core/lifecycle.service.js';
+import { HostSinks } from '../core/outbox/host-sinks.service.js';
+import { Outbox } from '../core/outbox/outbox.service.js';
+import type { Topic } from '../core/outbox/topic.js';
+import { GUARD_HELD, json, type Sql, sql, type Write } from '../core/storage/sql.js';
+import { NOTIFICATION_SINK } from './notification-sink.decorator.js';
+import type { AssistantNotification, NewNotification } from './notification.js';
+import { PushSender } from './push-sender.service.js';
+import { PushSubscriptionsRepository } from './push-subscriptions.repository.js';
 
 @Injectable()
 export class Notifications {
-  send(_notification: NewNotification): Write[] {
-    return [];
+  private toSinks?: Topic;
+  private toBrowsers?: Topic;
+
+  constructor(
+    private readonly subscriptions: PushSubscriptionsRepository,
+    private readonly clock: Clock,
+    outbox: Outbox,
+    sinks: HostSinks,
+    push: PushSender,
+    lifecycle: Lifecycle,
+  ) {
+    lifecycle.on('load', () => {
+      const asStored = (notification: AssistantNotification) => notification;
+      this.toSinks = outbox.open('notifications', sinks.receivers(NOTIFICATION_SINK, asStored));
+      this.toBrowsers = outbox.open('push messages', push.vapid ? [push] : []);
+    });
   }
+
+  /** A notification exists only as writes of the transition that it is about. */
+  send(about: NewNotification): Write[] {
+    const { kind, tenantId, agentId, conversationId, approvalId, invocationId, messageId } = about;
+    const recipientIds = [...new Set(about.recipientIds)];
+    if (recipientIds.length === 0) return [];
+    const message = {
+      id: randomUUID(),
+      kind,
+      at: this.clock.now().toISOString(),
+      tenantId: tenantId || null,
+      agentId,
+      conversationId,
+      approvalId,
+      invocationId,
+      messageId,
+    };
+    return [
+      ...queue(this.toSinks, sql`SELECT ${json({ ...message, recipientIds })}::jsonb AS payload`),
+      ...queue(this.toBrowsers, this.subscriptions.pushesOf(message, tenantId, recipientIds)),
+    ];
+  }
+}
+
+function queue(topic: Topic | undefined, messages: Sql): Write[] {
+  if (topic === undefined) return [];
+  const guarded = sql`SELECT payload FROM (${messages}) unguarded WHERE ${GUARD_HELD}`;
+  return [topic.deliveringAfter(topic.insert(guarded))];
 }
