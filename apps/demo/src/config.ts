@@ -12,6 +12,7 @@ const environmentSchema = z.object({
   PORT: z.coerce.number().int().min(0).max(65535).default(3000),
   HOST: z.string().default('127.0.0.1'),
   DATABASE_URL: z.string().optional(),
+  REDIS_URL: z.string().optional(),
   MODEL: z.string().optional(),
   JWT_SECRET: z.string().optional(),
   CLIENT_WEBHOOK_URL: z.url().optional(),
@@ -32,6 +33,7 @@ export class DemoConfig {
   readonly port: number;
   readonly host: string;
   readonly storage: StorageOptions;
+  readonly redisUrl?: string;
   /** Without one, the stand-in answers. */
   readonly model?: string;
   readonly jwtSecret: string;
@@ -47,6 +49,7 @@ export class DemoConfig {
     const env = parsed.data;
     this.port = env.PORT;
     this.host = env.HOST;
+    this.redisUrl = env.REDIS_URL;
     this.model = env.MODEL;
     this.clientWebhookUrl = env.CLIENT_WEBHOOK_URL;
     this.limits = env.ASSISTANT_LIMITS;

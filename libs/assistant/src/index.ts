@@ -2,6 +2,7 @@ export { AssistantModule } from './assistant.module.js';
 export type { AssistantAsyncOptions, AssistantOptions } from './assistant-options.js';
 
 export type { Actor } from './core/actor.js';
+export { AssistantError } from './core/assistant-error.js';
 export type { ChatProfile } from './core/chat-profile.js';
 export type {
   Authenticator,
@@ -18,6 +19,14 @@ export { permission, Policy } from './core/host/policy.decorator.js';
 export { ToolError } from './core/host/refusal.js';
 
 export { type AgentDefinition, defineAgent, textFile } from './agents/agent-definition.js';
+
+export {
+  type ApplicationMessage,
+  ConversationMessages,
+} from './chat/channels/conversation-messages.service.js';
+export { type ChannelTurn, ConversationTurns } from './chat/channels/conversation-turns.service.js';
+export { escapeMarkdown } from './chat/channels/escape-markdown.js';
+export { type Proposal, Proposals } from './chat/channels/proposals.service.js';
 
 export type { AuditEvent } from './audit/audit-event.js';
 export { AuditSink } from './audit/audit-sink.decorator.js';

@@ -6,6 +6,7 @@ import { assistant } from './assistant.agent.js';
 export function assistantOptions(config: DemoConfig): AssistantOptions {
   return {
     storage: config.storage,
+    redis: config.redisUrl,
     auth: { jwt: { secret: config.jwtSecret } },
     policies: {
       'app.assistant.access': permission('assistant'),
@@ -18,6 +19,7 @@ export function assistantOptions(config: DemoConfig): AssistantOptions {
     timeZone: 'Europe/Amsterdam',
     locales: ['en', 'nl'],
     limits: config.limits,
+    mcp: { allowLoopback: true },
     console: {
       path: '/console',
       signInUrl: '/',

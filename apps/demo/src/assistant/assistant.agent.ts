@@ -2,7 +2,7 @@ import { defineAgent } from 'nest-assistant';
 
 export const assistant = defineAgent({
   id: 'assistant',
-  version: 1,
+  version: 2,
   displayName: 'Project assistant',
   description: 'Answers questions about your projects, and proposes changes to them.',
   instructions: `Help people with their projects.
@@ -10,4 +10,5 @@ People name a project by its name, so search for it to learn its id.
 Keep notes short, and in the person's own words.`,
   tools: ['projects.*', 'assistant.consult.*', 'assistant.request.*'],
   autonomy: 'propose',
+  allowQuestions: true,
 });

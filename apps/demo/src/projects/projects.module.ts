@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { ExportsController } from './exports.controller.js';
 import { ProjectPresenters } from './project.presenters.js';
 import { ProjectSubjects } from './project.subjects.js';
 import { ProjectTools } from './project.tools.js';
@@ -7,7 +8,7 @@ import { ProjectsRepository } from './projects.repository.js';
 import { SchemaRepository } from './schema.repository.js';
 
 @Module({
-  controllers: [ProjectsController],
+  controllers: [ExportsController, ProjectsController],
   providers: [
     ProjectsRepository,
     SchemaRepository,

@@ -1,3 +1,4 @@
+import { escapeMarkdown } from 'nest-assistant';
 import type { ProjectView } from '../projects/projects.repository.js';
 import { type Intent, intentOf, requestIn } from './intents.js';
 
@@ -11,6 +12,8 @@ export type ToolResult = (
 
 type Listed = Pick<ProjectView, 'id' | 'name' | 'status'>;
 
+const MAX_CHOICES = 6;
+
 const EXAMPLES = `I follow a few fixed rules, so ask in one of these ways:
 
 - Tell me about Apollo
@@ -19,27 +22,37 @@ const EXAMPLES = `I follow a few fixed rules, so ask in one of these ways:
 - Put Apollo on hold
 - Tell the client of Apollo: we are on schedule`;
 
-function plain(text: string): string {
-  return text.replace(/[\\`*_[\]<>#|~]/g, '\\$&').replace(/\s+/g, ' ');
-}
-
-/** First it lists the projects, then it makes one call on the one that was named, then it reports. */
-export function nextMove(messages: string[], results: ToolResult[]): Move {
-  const [listing, outcome] = results;
+/** It lists the projects, asks which one if need be, makes one call on it, and reports. */
+export function nextMove(messages: string[], [listing, ...results]: ToolResult[]): Move {
   if (listing === undefined) return { call: 'projects.search', input: { query: '' } };
-  if (!listing.success) return { say: explain(listing) };
+  if (!listing.success) return { say: exescapeMarkdown(listing) };
 
   const projects = listing.data as Listed[];
-  const message = messages.at(-1) ?? '';
-  const intent = intentOf(message);
-  const refersBack = intent.kind !== 'describe' || /\b(it|its|this|het|dit)\b/i.test(message);
-  const project = (refersBack ? messages : [message])
+  const intent = intentOf(messages.at(-1) ?? '');
+  let project = namedIn(messages, intent, projects);
+  if (project === undefined && intent.kind !== 'describe' && projects.length > 1) {
+    const choices = [...new Set(projects.map(({ name }) => name))].slice(0, MAX_CHOICES);
+    const answer = results.shift();
+    if (answer === undefined)
+      return { call: 'assistant.ask', input: { question: 'Which project?', choices } };
+    project = projects.find(
+      ({ name }) => answer.success && name === (answer.data as { choice: string }).choice,
+    );
+  }
+  if (project === undefined) return { say: overview(projects) };
+  const [outcome] = results;
+  if (outcome === undefined) return callFor(intent, project);
+  return { say: outcome.success ? report(intent, project, outcome) : exescapeMarkdown(outcome) };
+}
+
+/** In the last message or, where that says "it" or asks for an action, in an earlier one. */
+function namedIn(messages: string[], intent: Intent, projects: Listed[]): Listed | undefined {
+  const refersBack =
+    intent.kind !== 'describe' || /\b(it|its|this|het|dit)\b/i.test(messages.at(-1) ?? '');
+  return (refersBack ? messages : messages.slice(-1))
     .map((text) => requestIn(text).toLowerCase())
     .map((request) => projects.find(({ name }) => request.includes(name.toLowerCase())))
     .findLast(Boolean);
-  if (project === undefined) return { say: overview(projects) };
-  if (outcome === undefined) return callFor(intent, project);
-  return { say: outcome.success ? report(intent, project, outcome) : explain(outcome) };
 }
 
 function callFor(intent: Intent, { id: projectId, name }: Listed): Move {
@@ -53,7 +66,7 @@ function callFor(intent: Intent, { id: projectId, name }: Listed): Move {
     case 'note':
     case 'notify': {
       const isNote = intent.kind === 'note';
-      const example = `${isNote ? 'Add a note to' : 'Tell the client of'} ${plain(name)}: we start on Monday`;
+      const example = `${isNote ? 'Add a note to' : 'Tell the client of'} ${escapeMarkdown(name)}: we start on Monday`;
       if (!intent.text)
         return { say: `What should it say? Put the text after a colon, as in “${example}”.` };
       return {
@@ -69,12 +82,12 @@ function report(
   project: Listed,
   { data, editedArguments }: ToolResult & { success: true },
 ): string {
-  const name = `**${plain(project.name)}**`;
+  const name = `**${escapeMarkdown(project.name)}**`;
   const edited = editedArguments ? ', with your changes' : '';
   switch (intent.kind) {
     case 'describe': {
       const { status, notes } = data as ProjectView;
-      const list = notes.map(({ text }) => `- ${plain(text)}`).join('\n');
+      const list = notes.map(({ text }) => `- ${escapeMarkdown(text)}`).join('\n');
       return `${name} is ${status.replace('-', ' ')}. ${list ? `Its notes:\n\n${list}` : 'It has no notes yet.'}`;
     }
     case 'budget':
@@ -91,18 +104,18 @@ function report(
   }
 }
 
-function explain({ code, message }: ToolResult & { success: false }): string {
+function exescapeMarkdown({ code, message }: ToolResult & { success: false }): string {
   if (code === 'assistant-approval-rejected') return 'Understood. I changed nothing.';
   if (code === 'ai-tool-not-authorized')
     return 'Your role on this project does not allow that, so I cannot do it either.';
-  return `That did not work out. ${plain(message)}`;
+  return `That did not work out. ${escapeMarkdown(message)}`;
 }
 
 function overview(projects: Listed[]): string {
   if (projects.length === 0)
     return 'You have no role on any project, so there is nothing that I can read for you.';
   const rows = projects.map(
-    ({ name, status }) => `| ${plain(name)} | ${status.replace('-', ' ')} |`,
+    ({ name, status }) => `| ${escapeMarkdown(name)} | ${status.replace('-', ' ')} |`,
   );
   return `These are your projects.\n\n| Project | Status |\n| --- | --- |\n${rows.join('\n')}\n\n${EXAMPLES}`;
 }

@@ -7,7 +7,6 @@ import { logFailure } from '../core/log-failure.js';
 import { Maintenance } from '../core/queue/maintenance.service.js';
 import { CallLedger } from '../tools/calls/call-ledger.service.js';
 import type { ToolCall } from '../tools/calls/tool-call.entity.js';
-import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
 import { ACTOR_UNAVAILABLE, FAILED, NOT_AUTHORIZED } from '../tools/calls/tool-outcome.js';
 import { ToolCatalog } from '../tools/catalog/tool-catalog.service.js';
 import { ToolOffers } from '../tools/catalog/tool-offers.service.js';
@@ -22,7 +21,6 @@ const MAX_ATTEMPTS = 10;
 @Injectable()
 export class CallRecovery {
   constructor(
-    private readonly calls: ToolCallsRepository,
     private readonly ledger: CallLedger,
     private readonly invoker: ToolInvoker,
     private readonly catalog: ToolCatalog,
@@ -39,7 +37,7 @@ export class CallRecovery {
     // Each call is tried once per sweep, however short its lease.
     const tried: string[] = [];
     for (;;) {
-      const abandoned = await this.calls.findAbandoned(BATCH_SIZE, tried);
+      const abandoned = await this.ledger.findAbandoned(BATCH_SIZE, tried);
       if (abandoned.length === 0) return;
       tried.push(...abandoned.map(({ id }) => id));
       const ours = abandoned.filter((call) => call.isLongAbandoned || !this.isOfNewerCode(call));

@@ -1,11 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { Agent } from '../agents/agent.js';
+import { AgentsRepository } from '../agents/agents.repository.js';
+import { Agents } from '../agents/agents.service.js';
 import { originOf } from '../audit/audit.service.js';
 import type { Caller } from '../core/actor.js';
 import { AssistantError, invalidField } from '../core/assistant-error.js';
+import type { Sql } from '../core/storage/sql.js';
 import type { DecisionRequest, FieldError } from '../core/wire.js';
 import { fingerprintOf } from '../tools/calls/call-identity.js';
+import { CallLedger } from '../tools/calls/call-ledger.service.js';
 import type { Admitted } from '../tools/calls/tool-admission.service.js';
 import { describeFaults } from '../tools/calls/tool-arguments.js';
 import type { ToolCall } from '../tools/calls/tool-call.entity.js';
@@ -15,7 +19,7 @@ import { ToolOffers } from '../tools/catalog/tool-offers.service.js';
 import { ToolInvoker } from '../tools/tool-invoker.service.js';
 import type { Proposal } from './proposal.entity.js';
 import { type FoundProposal, ProposalsRepository } from './proposals.repository.js';
-import { type Change, Proposals } from './proposals.service.js';
+import { type Change, ProposalLedger } from './proposal-ledger.service.js';
 
 /** What a decision comes to, once its change is committed. */
 export interface Verdict {
@@ -38,8 +42,11 @@ interface Case {
 export class Decisions {
   constructor(
     private readonly repository: ProposalsRepository,
-    private readonly proposals: Proposals,
+    private readonly proposals: ProposalLedger,
     private readonly calls: ToolCallsRepository,
+    private readonly ledger: CallLedger,
+    private readonly agents: Agents,
+    private readonly agentRows: AgentsRepository,
     private readonly invoker: ToolInvoker,
     private readonly offers: ToolOffers,
   ) {}
@@ -51,6 +58,7 @@ export class Decisions {
     if (proposal.status !== 'pending') throw new AssistantError('assistant-approval-not-pending');
     if (proposal.hash !== request.expectedProposalHash)
       throw new AssistantError('assistant-proposal-hash-mismatch');
+    this.agents.expectWorking(given.agent);
 
     // What runs is what the person was shown, so the arguments are the proposal's.
     const call = { ...given.call, arguments: proposal.arguments, channel: caller.channel };
@@ -82,8 +90,12 @@ export class Decisions {
       call,
     );
     return {
-      guard: this.repository.decide(proposal),
-      writes: [event, ...this.proposals.endCall(call, rejection)],
+      guard: this.guardFor(proposal),
+      writes: [
+        event,
+        ...this.ledger.endWaiting(call, rejection),
+        ...this.proposals.closedNotice(call),
+      ],
       verdict: { call, proposal, rejection },
     };
   }
@@ -102,8 +114,8 @@ export class Decisions {
       call,
     );
     return {
-      guard: this.repository.decide(proposal),
-      writes: [event, this.calls.accept(call)],
+      guard: this.guardFor(proposal),
+      writes: [event, this.calls.accept(call), ...this.proposals.closedNotice(call)],
       verdict: { call, proposal },
     };
   }
@@ -131,16 +143,21 @@ export class Decisions {
     };
     const origin = originOf(edited.caller, call.agentId);
     return {
-      guard: this.repository.decide(superseded),
+      guard: this.guardFor(superseded),
       writes: [
         this.proposals.event('ApprovalSuperseded', origin, superseded, call),
         this.repository.insert(proposal, expiresAt),
         this.proposals.event('ApprovalRequested', origin, proposal, call),
         this.proposals.event('ApprovalApproved', origin, proposal, call),
         this.calls.accept(call),
+        ...this.proposals.closedNotice(edited.call),
       ],
       verdict: { call, proposal, superseded },
     };
+  }
+
+  private guardFor(decided: Proposal): Sql {
+    return this.repository.decide(decided, this.agentRows.isWorking(decided.agentId));
   }
 
   private async admitEdit(

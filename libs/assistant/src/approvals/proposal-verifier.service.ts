@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { AgentsRepository } from '../agents/agents.repository.js';
 import type { AuditEventType } from '../audit/audit-event.js';
 import { Audit } from '../audit/audit.service.js';
 import type { Sql, Write } from '../core/storage/sql.js';
@@ -21,6 +22,7 @@ const EVENTS: Record<ExecutionStatus, AuditEventType> = {
 export class ProposalVerifier implements ApprovalVerifier {
   constructor(
     private readonly proposals: ProposalsRepository,
+    private readonly agents: AgentsRepository,
     private readonly audit: Audit,
     ledger: CallLedger,
   ) {
@@ -30,6 +32,10 @@ export class ProposalVerifier implements ApprovalVerifier {
   /** The hash is made anew from what is about to run, so a stored call that was altered has none. */
   evidenceFor(call: ToolCall): Sql {
     return this.proposals.evidence(call.approvalId, call.id, proposalHashOf(call));
+  }
+
+  isHalted(agentId: Sql): Sql {
+    return this.agents.isStopped(agentId);
   }
 
   onStart({ approvalId }: ToolCall): Write[] {

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '../core/storage/database.service.js';
 import {
   allRows,
+  countOf,
   firstRow,
   GUARD_HELD,
   insertWhere,
@@ -11,7 +12,7 @@ import {
   sql,
   type Write,
 } from '../core/storage/sql.js';
-import type { ApprovalStatus } from '../core/wire.js';
+import type { ApprovalStatus, PageQuery } from '../core/wire.js';
 import { statusesBefore } from './approval-status.js';
 import { type DraftProposal, type Proposal, ProposalEntity } from './proposal.entity.js';
 
@@ -50,6 +51,24 @@ export class ProposalsRepository {
     return one(sql`id = ${id} AND conversation_id = ${conversationId}`);
   }
 
+  /** `conversationIds` is a query. */
+  byIdIn(id: string, conversationIds: Sql): ProposalReads {
+    return one(sql`id = ${id} AND conversation_id IN (${conversationIds})`);
+  }
+
+  listPendingIn(
+    conversationIds: Sql,
+    { page, itemsPerPage }: Required<PageQuery>,
+  ): { items: Read<Proposal[]>; total: Read<number> } {
+    const all = sql`FROM nhai.proposals
+      WHERE status = 'pending' AND expires_at > now() AND conversation_id IN (${conversationIds})`;
+    return {
+      items: allRows(sql`SELECT * ${all} ORDER BY expires_at, id
+        LIMIT ${itemsPerPage} OFFSET ${(page - 1) * itemsPerPage}`),
+      total: countOf(all),
+    };
+  }
+
   /** The one that the conversation's turn waits for. */
   awaitedIn(conversationId: string): ProposalReads {
     return one(sql`conversation_id = ${conversationId} AND status = 'pending' AND mode = 'inline'`);
@@ -73,9 +92,9 @@ export class ProposalsRepository {
   }
 
   /** A guard. Of simultaneous decisions it holds for one, and for none after the expiry. */
-  decide({ id, hash, status, decidedBy, reason }: Proposal): Sql {
+  decide({ id, hash, status, decidedBy, reason }: Proposal, condition: Sql): Sql {
     const decided = sql`, decided_by = ${decidedBy}, reason = ${reason}, decided_at = now()`;
-    return sql`${move(id, status, sql`hash = ${hash} AND expires_at > now()`, decided)} RETURNING id`;
+    return sql`${move(id, status, sql`hash = ${hash} AND expires_at > now() AND ${condition}`, decided)} RETURNING id`;
   }
 
   /** A guard. */

@@ -1,25 +1,32 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import { AgentsRepository } from '../agents/agents.repository.js';
 import { Agents } from '../agents/agents.service.js';
 import { InstructionComposer } from '../agents/instructions/instruction-composer.service.js';
 import { PreferencesRepository } from '../agents/preferences/preferences.repository.js';
 import { Audit, originOf } from '../audit/audit.service.js';
 import type { ConversationEntity } from '../conversations/conversation.entity.js';
 import { ConversationsRepository } from '../conversations/conversations.repository.js';
+import type { MessageContent } from '../conversations/message.entity.js';
 import { MessagesRepository } from '../conversations/messages.repository.js';
 import { type Caller, tenantKey } from '../core/actor.js';
 import { AssistantError } from '../core/assistant-error.js';
 import { Settings } from '../core/options/settings.service.js';
 import { Database } from '../core/storage/database.service.js';
+import { sql } from '../core/storage/sql.js';
 import { abbreviate, isBlank, isLongerThan, toSingleLine } from '../core/text.js';
 import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
+import { ActiveTurns } from '../turns/active-turns.service.js';
+import { applicationBlocks } from '../turns/prompt/application-messages.js';
 import { replay, SUMMARY_ARGUMENT_CHARS } from '../turns/prompt/history.js';
 import { readScreen } from '../turns/prompt/screen.js';
 import { TurnCloser } from '../turns/turn-closer.service.js';
 import { TurnEngine } from '../turns/turn-engine.service.js';
 import { Turn, type TurnDriver } from '../turns/turn.js';
 import { TurnsRepository } from '../turns/turns.repository.js';
+import { ChatAnnouncer } from './chat-announcer.service.js';
 import { found } from './chats.service.js';
+import { toPlainMessage } from './conversation-view.js';
 
 const TITLE_CHARS = 60;
 
@@ -45,6 +52,9 @@ export class ChatMessages {
     private readonly calls: ToolCallsRepository,
     private readonly preferences: PreferencesRepository,
     private readonly agents: Agents,
+    private readonly agentRows: AgentsRepository,
+    private readonly active: ActiveTurns,
+    private readonly announcer: ChatAnnouncer,
     private readonly composer: InstructionComposer,
     private readonly engine: TurnEngine,
     private readonly closer: TurnCloser,
@@ -59,16 +69,21 @@ export class ChatMessages {
     message: NewMessage,
     listener: TurnListener,
   ): Promise<void> {
-    const { maxMessageChars } = this.settings.limits;
-    if (isBlank(message.text)) throw new AssistantError('assistant-message-invalid');
-    if (isLongerThan(message.text, maxMessageChars)) {
-      const sentence = `The message has more than ${maxMessageChars} characters.`;
-      throw new AssistantError('assistant-message-too-long', { message: sentence });
-    }
+    this.expectSendable(message.text);
     for (let round = 0; round < MAX_ROUNDS; round++) {
       if (await this.tryToStart(caller, chatId, message, listener)) return;
     }
     throw new AssistantError('assistant-conversation-busy');
+  }
+
+  expectSendable(text: string): void {
+    this.active.expectOpenForWork();
+    const { maxMessageChars } = this.settings.limits;
+    if (isBlank(text)) throw new AssistantError('assistant-message-invalid');
+    if (isLongerThan(text, maxMessageChars)) {
+      const message = `The message has more than ${maxMessageChars} characters.`;
+      throw new AssistantError('assistant-message-too-long', { message });
+    }
   }
 
   private async tryToStart(
@@ -91,6 +106,7 @@ export class ChatMessages {
     });
     const chat = found(state.chat);
     const agent = await this.agents.require(actor, chat.agentId);
+    this.agents.expectWorking(agent);
     if (state.isSent) throw new AssistantError('assistant-message-duplicate');
     if (state.open) {
       if (!state.open.isOverdue) throw new AssistantError('assistant-conversation-busy');
@@ -108,60 +124,67 @@ export class ChatMessages {
       agent,
       instructions: this.composer.compose(agent, state.preferences, locale),
       history: [...replay(state.history, state.calls), { role: 'user', text: message.text }],
+      blocks: applicationBlocks(state.history),
     });
-    if (!(await this.accept(chat, message, turn))) return false;
-    this.engine.start(turn);
-    return true;
+    const isAccepted = await this.accept(chat, message, turn);
+    // The guard may have met a kill switch that this node has not heard of.
+    if (isAccepted) this.engine.start(turn);
+    else await this.agents.refresh();
+    return isAccepted;
   }
 
   private async accept(
     chat: ConversationEntity,
     { text, clientMessageId }: NewMessage,
-    turn: Turn,
+    { identity, driver }: Turn,
   ): Promise<boolean> {
-    const { identity, driver } = turn;
-    const { id: turnId, conversationId, agentVersion } = identity;
-    const author = {
+    const { id: turnId, conversationId, agentId, agentVersion } = identity;
+    const asked = {
+      id: identity.userMessageId,
+      conversationId,
+      turnId,
+      sequence: chat.lastSequence + 1,
+      role: 'user',
       authorKind: 'person',
       authorActorId: identity.actorId,
       clientMessageId,
     } as const;
-    const [asked, answered] = [chat.lastSequence + 1, chat.lastSequence + 2];
-    const title = abbreviate(toSingleLine(text), TITLE_CHARS);
-    const accepted = await this.database.commit(
-      this.turns.begin(identity, this.conversations.isUnchanged(chat)),
+    const content: MessageContent = { version: 1, parts: [{ type: 'text', text }] };
+    const lastSequence = asked.sequence + 1;
+    const answer = {
+      id: identity.assistantMessageId,
+      conversationId,
+      turnId,
+      sequence: lastSequence,
+      role: 'assistant',
+    } as const;
+    const details = {
+      conversationId,
+      turnId,
+      agentVersion,
+      instructions: driver.instructions.record,
+    };
+    const mayBegin = sql`${this.agentRows.isWorking(agentId)} AND ${this.conversations.isUnchanged(chat)}`;
+
+    const accepted = await this.database.commit<{ committedAt: Date }>(
+      this.turns.begin(identity, mayBegin),
       [
-        this.conversations.advance(conversationId, { lastSequence: answered, agentVersion, title }),
-        this.messages.insert(
-          {
-            id: identity.userMessageId,
-            conversationId,
-            turnId,
-            sequence: asked,
-            role: 'user',
-            ...author,
-          },
-          [{ type: 'text', text }],
-        ),
-        this.messages.insert(
-          {
-            id: identity.assistantMessageId,
-            conversationId,
-            turnId,
-            sequence: answered,
-            role: 'assistant',
-          },
-          [],
-        ),
-        this.audit.event('TurnStarted', originOf(driver.caller, identity.agentId), {
-          conversationId,
-          turnId,
+        this.conversations.advance(identity, {
+          lastSequence,
           agentVersion,
-          instructions: driver.instructions.record,
+          title: abbreviate(toSingleLine(text), TITLE_CHARS),
         }),
+        this.messages.insert(asked, content),
+        this.messages.insert(answer, { version: 1, parts: [] }),
+        this.audit.event('TurnStarted', originOf(driver.caller, agentId), details),
       ],
     );
-    return accepted !== undefined;
+    if (accepted === undefined) return false;
+    this.announcer.messageAdded(
+      chat,
+      toPlainMessage({ ...asked, content, createdAt: accepted.committedAt }),
+    );
+    return true;
   }
 }
 

@@ -2,6 +2,7 @@ import { Allow, IsIn, IsInt, IsObject, IsOptional, IsString, Max, Min } from 'cl
 import { PageDto } from '../core/http/page.dto.js';
 import { IsNotBlank, MaxChars } from '../core/http/validation.js';
 import type {
+  AnswerRequest,
   CreateConversationRequest,
   DecisionRequest,
   SendMessageRequest,
@@ -78,4 +79,10 @@ export class DecisionDto extends StreamedDto implements DecisionRequest {
   @IsOptional()
   @IsObject()
   arguments?: Record<string, unknown>;
+}
+
+export class AnswerDto extends StreamedDto implements AnswerRequest {
+  @IsString()
+  @IsNotBlank()
+  choice!: string;
 }

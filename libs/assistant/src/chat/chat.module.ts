@@ -4,14 +4,25 @@ import { ApprovalsModule } from '../approvals/approvals.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { ConversationsModule } from '../conversations/conversations.module.js';
 import { CoreModule } from '../core/core.module.js';
+import { NotificationsModule } from '../notifications/notifications.module.js';
+import { QuestionsModule } from '../questions/questions.module.js';
 import { ToolsModule } from '../tools/tools.module.js';
 import { TurnsModule } from '../turns/turns.module.js';
+import { ChannelCallers } from './channels/channel-callers.service.js';
+import { ConversationMessages } from './channels/conversation-messages.service.js';
+import { ConversationTurns } from './channels/conversation-turns.service.js';
+import { Proposals } from './channels/proposals.service.js';
+import { ChatAnnouncer } from './chat-announcer.service.js';
+import { ChatAnswers } from './chat-answers.service.js';
 import { ChatDecisions } from './chat-decisions.service.js';
 import { ChatMessages } from './chat-messages.service.js';
 import { Chats } from './chats.service.js';
 import { ConversationsController } from './conversations.controller.js';
 import { StatusController } from './status.controller.js';
 import { TurnsController } from './turns.controller.js';
+import { WaitingTurns } from './waiting-turns.service.js';
+
+const shared = [Chats, ConversationMessages, ConversationTurns, Proposals];
 
 @Module({
   imports: [
@@ -20,10 +31,21 @@ import { TurnsController } from './turns.controller.js';
     ApprovalsModule,
     AuditModule,
     ConversationsModule,
+    NotificationsModule,
+    QuestionsModule,
     ToolsModule,
     TurnsModule,
   ],
   controllers: [ConversationsController, StatusController, TurnsController],
-  providers: [Chats, ChatMessages, ChatDecisions],
+  providers: [
+    ...shared,
+    ChannelCallers,
+    ChatAnnouncer,
+    ChatAnswers,
+    ChatDecisions,
+    ChatMessages,
+    WaitingTurns,
+  ],
+  exports: shared,
 })
 export class ChatModule {}

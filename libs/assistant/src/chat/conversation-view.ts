@@ -3,6 +3,7 @@ import type { Proposal } from '../approvals/proposal.entity.js';
 import type { ConversationEntity } from '../conversations/conversation.entity.js';
 import type { MessageEntity, StoredPart } from '../conversations/message.entity.js';
 import type { ConversationStatus, ConversationSummary, Message, Part } from '../core/wire.js';
+import { type QuestionEntity, toQuestion } from '../questions/question.entity.js';
 import { type ShownCall, toToolCallPart } from '../tools/calls/tool-call-view.js';
 import type { TurnState } from '../turns/turns.repository.js';
 
@@ -11,6 +12,7 @@ export interface MessageRecords {
   turns: TurnState[];
   calls: ShownCall[];
   proposals: Proposal[];
+  questions: QuestionEntity[];
 }
 
 export function toSummary(
@@ -30,7 +32,41 @@ export function toSummary(
   };
 }
 
-export function toMessages({ messages, turns, calls, proposals }: MessageRecords): Message[] {
+type Shown = Pick<MessageEntity, 'id' | 'sequence' | 'role' | 'createdAt' | 'content'> &
+  Partial<Pick<MessageEntity, 'authorKind' | 'authorActorId'>>;
+
+/** With its text alone, which is all that a person's or the application's message has. */
+export function toPlainMessage({
+  id,
+  sequence,
+  role,
+  createdAt,
+  content,
+  authorKind,
+  authorActorId,
+}: Shown): Message {
+  const { title, sender, link } = content;
+  return {
+    id,
+    sequence,
+    role,
+    createdAt: createdAt.toISOString(),
+    parts: content.parts.filter((part) => part.type === 'text'),
+    authorKind: authorKind ?? undefined,
+    authorActorId: authorActorId ?? undefined,
+    title,
+    sender,
+    link,
+  };
+}
+
+export function toMessages({
+  messages,
+  turns,
+  calls,
+  proposals,
+  questions,
+}: MessageRecords): Message[] {
   const turnsById = new Map(turns.map((turn) => [turn.id, turn]));
   const callParts = new Map(
     calls.map((call): [string, Part[]] => [call.id, [toToolCallPart(call)]]),
@@ -38,23 +74,23 @@ export function toMessages({ messages, turns, calls, proposals }: MessageRecords
   for (const proposal of proposals) {
     callParts.get(proposal.invocationId)?.push({ type: 'approval', ...toApproval(proposal) });
   }
-  const expand = (part: StoredPart): Part[] =>
-    part.type === 'text' ? [part] : (callParts.get(part.invocationId) ?? []);
+  const expand = (part: StoredPart): Part[] => {
+    if (part.type === 'text') return [part];
+    if (part.type === 'tool-call') return callParts.get(part.invocationId) ?? [];
+    const asked = questions.find(({ id }) => id === part.invocationId);
+    return asked
+      ? [{ type: 'question', ...toQuestion(asked, asked.expiresAt), choice: asked.choice }]
+      : [];
+  };
 
-  return messages.map(
-    ({ id, sequence, role, createdAt, content, turnId, authorKind, authorActorId }) => {
-      const turn = role === 'assistant' ? turnsById.get(turnId ?? '') : undefined;
-      return {
-        id,
-        sequence,
-        role,
-        createdAt: createdAt.toISOString(),
-        parts: content.parts.flatMap(expand),
-        authorKind: authorKind ?? undefined,
-        authorActorId: authorActorId ?? undefined,
-        status: turn?.status,
-        errorCode: turn?.errorCode ?? undefined,
-      };
-    },
-  );
+  return messages.map((message) => {
+    const turn = message.role === 'assistant' ? turnsById.get(message.turnId ?? '') : undefined;
+    const parts = message.content.parts.flatMap(expand);
+    return {
+      ...toPlainMessage(message),
+      parts,
+      status: turn?.status,
+      errorCode: turn?.errorCode ?? undefined,
+    };
+  });
 }

@@ -6,12 +6,14 @@ import { CALLER, type HttpRequest, type HttpResponse, sendJson } from '../core/h
 import { Settings } from '../core/options/settings.service.js';
 import type { AssistantStatus } from '../core/wire.js';
 import { Agents } from '../agents/agents.service.js';
+import { PushSubscriptions } from '../notifications/push-subscriptions.service.js';
 
 @AssistantController()
 export class StatusController {
   constructor(
     private readonly agents: Agents,
     private readonly policies: Policies,
+    private readonly push: PushSubscriptions,
     private readonly settings: Settings,
   ) {}
 
@@ -28,6 +30,7 @@ export class StatusController {
           limits: { maxMessageChars, maxToolCallsPerTurn },
           canAdminister: await this.policies.canAdminister(actor),
           hubPath,
+          pushPublicKey: this.push.publicKey,
         }
       : { enabled, agents: [] };
     sendJson(response, status);

@@ -3,9 +3,10 @@ import { AssistantController } from '../core/http/assistant-controller.decorator
 import { CALLER, type HttpRequest, type HttpResponse } from '../core/http/exchange.js';
 import { parseBody } from '../core/http/validation.js';
 import { asId } from '../core/ids.js';
+import { ChatAnswers } from './chat-answers.service.js';
 import { ChatDecisions } from './chat-decisions.service.js';
 import { ChatMessages, type TurnListener } from './chat-messages.service.js';
-import { DecisionDto, SendMessageDto } from './chat.dto.js';
+import { AnswerDto, DecisionDto, SendMessageDto } from './chat.dto.js';
 import { EventStream } from './event-stream.js';
 
 /** The handlers return once the turn has started, so a host's time-out on handlers cannot cut it. */
@@ -14,6 +15,7 @@ export class TurnsController {
   constructor(
     private readonly messages: ChatMessages,
     private readonly decisions: ChatDecisions,
+    private readonly answers: ChatAnswers,
   ) {}
 
   @Post('messages')
@@ -40,6 +42,23 @@ export class TurnsController {
     await this.decisions.decide(
       request[CALLER],
       { ...decision, ...ids },
+      streamTo(response, onDisconnect),
+    );
+  }
+
+  @Post('questions/:questionId/answer')
+  async answer(
+    @Req() request: HttpRequest<'id' | 'questionId'>,
+    @Res() response: HttpResponse,
+  ): Promise<void> {
+    const { onDisconnect, choice } = parseBody(request, AnswerDto);
+    const ids = {
+      conversationId: asId(request.params.id),
+      questionId: asId(request.params.questionId),
+    };
+    await this.answers.answer(
+      request[CALLER],
+      { ...ids, choice },
       streamTo(response, onDisconnect),
     );
   }

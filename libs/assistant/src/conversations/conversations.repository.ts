@@ -2,20 +2,22 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Audit, originOf } from '../audit/audit.service.js';
 import { type Actor, type Caller, tenantKey } from '../core/actor.js';
+import { DomainEvents } from '../core/domain-events.service.js';
 import { Database } from '../core/storage/database.service.js';
 import {
   allRows,
   ALWAYS,
+  announcing,
+  countOf,
   firstRow,
   GUARD_HELD,
   insertWhere,
-  mapRead,
   type Read,
   type Sql,
   sql,
   type Write,
 } from '../core/storage/sql.js';
-import type { PageQuery } from '../core/wire.js';
+import type { ConversationStatus, PageQuery } from '../core/wire.js';
 import { ConversationEntity } from './conversation.entity.js';
 
 /** Without case and accents, as people search. */
@@ -32,6 +34,12 @@ function ownedBy(actor: Actor): Sql {
     AND archived_at IS NULL`;
 }
 
+interface ChatInTurn {
+  conversationId: string;
+  tenantId: string;
+  actorId: string;
+}
+
 export interface ChatListing {
   page: Read<ConversationEntity[]>;
   total: Read<number>;
@@ -44,12 +52,22 @@ export class ConversationsRepository {
   constructor(
     private readonly database: Database,
     private readonly audit: Audit,
+    private readonly events: DomainEvents,
   ) {
     database.register(ConversationEntity);
   }
 
   readOwned(id: string, actor: Actor): Read<ConversationEntity | undefined> {
     return firstRow(sql`SELECT * FROM nhai.conversations WHERE id = ${id} AND ${ownedBy(actor)}`);
+  }
+
+  /** For the application itself, whoever owns it. */
+  readAny(id: string): Read<ConversationEntity | undefined> {
+    return firstRow(sql`SELECT * FROM nhai.conversations WHERE id = ${id} AND archived_at IS NULL`);
+  }
+
+  idsOwnedBy(actor: Actor): Sql {
+    return sql`SELECT id FROM nhai.conversations WHERE ${ownedBy(actor)}`;
   }
 
   listOwned(
@@ -63,10 +81,7 @@ export class ConversationsRepository {
       LIMIT ${itemsPerPage} OFFSET ${(page - 1) * itemsPerPage}`;
     return {
       page: allRows(sql`SELECT * ${paged}`),
-      total: mapRead(
-        firstRow<{ count: number }>(sql`SELECT count(*) ${all}`),
-        (row) => row?.count ?? 0,
-      ),
+      total: countOf(all),
       ids: sql`SELECT id ${paged}`,
     };
   }
@@ -126,21 +141,46 @@ export class ConversationsRepository {
       FOR NO KEY UPDATE)`;
   }
 
-  /** `title` counts only if it has none yet. */
+  /** For the start of a turn. `title` counts only if it has none yet. */
   advance(
-    id: string,
+    chat: ChatInTurn,
     change: { lastSequence: number; agentVersion: number; title: string },
   ): Write {
-    return sql`
-      UPDATE nhai.conversations
-      SET last_sequence = ${change.lastSequence}, agent_version = ${change.agentVersion},
+    return this.touch(
+      chat,
+      'running',
+      sql`, last_sequence = ${change.lastSequence}, agent_version = ${change.agentVersion},
         title = coalesce(title, ${change.title}),
-        search_title = coalesce(search_title, ${fold(change.title)}), updated_at = now()
-      WHERE id = ${id} AND ${GUARD_HELD}`;
+        search_title = coalesce(search_title, ${fold(change.title)})`,
+    );
   }
 
-  touch(id: string): Write {
-    return sql`UPDATE nhai.conversations SET updated_at = now() WHERE id = ${id} AND ${GUARD_HELD}`;
+  /** Goes with every transition that gives the conversation a new status, and tells of it afterwards. */
+  touch(
+    { conversationId, tenantId, actorId }: ChatInTurn,
+    status: ConversationStatus,
+    alsoSet = sql``,
+  ): Write {
+    const write = sql`
+      UPDATE nhai.conversations SET updated_at = now() ${alsoSet}
+      WHERE id = ${conversationId} AND archived_at IS NULL AND ${GUARD_HELD}`;
+    const audience = { tenantId, ownerId: actorId };
+    return announcing(write, (at) => {
+      this.events.publish('conversationChanged', {
+        conversationId,
+        status,
+        updatedAt: at.toISOString(),
+        audience,
+      });
+    });
+  }
+
+  /** A guard that returns the next `sequence`, and the `status` that the given query has. */
+  takeSequence(id: string, condition: Sql, status: Sql): Sql {
+    return sql`
+      UPDATE nhai.conversations SET last_sequence = last_sequence + 1, updated_at = now()
+      WHERE id = ${id} AND archived_at IS NULL AND ${condition}
+      RETURNING last_sequence AS sequence, ${status} AS status`;
   }
 
   markOutsideText(id: string): Write {

@@ -2,12 +2,17 @@ import { Column, Entity, PrimaryColumn } from 'typeorm';
 
 /** A call is kept by reference. Its status and approvals have one home, so they cannot go stale here. */
 export type StoredPart =
-  { type: 'text'; text: string } | { type: 'tool-call'; invocationId: string };
+  { type: 'text'; text: string } | { type: 'tool-call' | 'question'; invocationId: string };
 
 /** A stored format: a change that an older reader would misread needs a new `version`. */
 export interface MessageContent {
   version: 1;
   parts: StoredPart[];
+  /** Of an application message. */
+  title?: string;
+  sender?: string;
+  link?: string;
+  trusted?: boolean;
 }
 
 @Entity('messages')
@@ -15,11 +20,12 @@ export class MessageEntity {
   @PrimaryColumn('uuid') id!: string;
   @Column('uuid') conversationId!: string;
   @Column('integer') sequence!: number;
-  @Column('text') role!: 'user' | 'assistant';
+  @Column('text') role!: 'user' | 'assistant' | 'application';
   @Column('uuid', { nullable: true }) turnId!: string | null;
   @Column('text', { nullable: true }) authorKind!: 'person' | null;
   @Column('text', { nullable: true }) authorActorId!: string | null;
   @Column('text', { nullable: true }) clientMessageId!: string | null;
+  @Column('text', { nullable: true }) idempotencyKey!: string | null;
   @Column('json') content!: MessageContent;
   @Column('timestamptz') createdAt!: Date;
 }

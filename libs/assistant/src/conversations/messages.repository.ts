@@ -3,6 +3,7 @@ import { Database } from '../core/storage/database.service.js';
 import {
   allRows,
   ALWAYS,
+  firstRow,
   GUARD_HELD,
   insertWhere,
   json,
@@ -14,8 +15,12 @@ import {
 } from '../core/storage/sql.js';
 import { type MessageContent, MessageEntity, type StoredPart } from './message.entity.js';
 
-type NewMessage = Pick<MessageEntity, 'id' | 'conversationId' | 'sequence' | 'role' | 'turnId'> &
-  Partial<Pick<MessageEntity, 'authorKind' | 'authorActorId' | 'clientMessageId'>>;
+type NewMessage = Pick<MessageEntity, 'id' | 'conversationId' | 'role' | 'turnId'> &
+  Partial<
+    Pick<MessageEntity, 'authorKind' | 'authorActorId' | 'clientMessageId' | 'idempotencyKey'>
+  > & {
+    sequence: number | Sql;
+  };
 
 export type HistoryMessage = Pick<MessageEntity, 'id' | 'role' | 'content'>;
 
@@ -28,8 +33,8 @@ export interface MessageWindow {
   turnIds: Sql;
 }
 
-function contentOf(parts: StoredPart[]): Sql {
-  return json({ version: 1, parts } satisfies MessageContent);
+function postedWith(conversationId: string, key: string | undefined): Sql {
+  return sql`FROM nhai.messages WHERE conversation_id = ${conversationId} AND idempotency_key = ${key}`;
 }
 
 @Injectable()
@@ -39,7 +44,23 @@ export class MessagesRepository {
   }
 
   window(conversationId: string, size: number, before?: number): MessageWindow {
-    const isEarlier = before === undefined ? ALWAYS : sql`sequence < ${before}::bigint`;
+    return this.newest(
+      conversationId,
+      size,
+      before === undefined ? ALWAYS : sql`sequence < ${before}::bigint`,
+    );
+  }
+
+  /** It ends with the message whose id `lastId` gives, whatever was posted after that. */
+  windowUpTo(conversationId: string, size: number, lastId: Sql): MessageWindow {
+    return this.newest(
+      conversationId,
+      size,
+      sql`sequence <= (SELECT sequence FROM nhai.messages WHERE id = (${lastId}))`,
+    );
+  }
+
+  private newest(conversationId: string, size: number, isEarlier: Sql): MessageWindow {
     const newest = sql`FROM nhai.messages WHERE conversation_id = ${conversationId} AND ${isEarlier}
       ORDER BY sequence DESC LIMIT ${size}`;
     const oldestFirst = <Row>(query: Sql): Read<Row[]> =>
@@ -58,15 +79,28 @@ export class MessagesRepository {
     return mapRead(found, (rows) => rows.length > 0);
   }
 
-  insert(message: NewMessage, parts: StoredPart[]): Write {
+  /** A condition, which is false without a key. */
+  isPosted(conversationId: string, idempotencyKey: string | undefined): Sql {
+    return sql`EXISTS (SELECT ${postedWith(conversationId, idempotencyKey)})`;
+  }
+
+  readPosted(
+    conversationId: string,
+    idempotencyKey: string | undefined,
+  ): Read<MessageEntity | undefined> {
+    return firstRow(sql`SELECT * ${postedWith(conversationId, idempotencyKey)}`);
+  }
+
+  insert(message: NewMessage, content: MessageContent): Write {
     return insertWhere(
       'messages',
-      { ...message, content: contentOf(parts), createdAt: sql`now()` },
+      { ...message, content: json(content), createdAt: sql`now()` },
       GUARD_HELD,
     );
   }
 
   setParts(id: string, parts: StoredPart[]): Write {
-    return sql`UPDATE nhai.messages SET content = ${contentOf(parts)} WHERE id = ${id} AND ${GUARD_HELD}`;
+    const content: MessageContent = { version: 1, parts };
+    return sql`UPDATE nhai.messages SET content = ${json(content)} WHERE id = ${id} AND ${GUARD_HELD}`;
   }
 }

@@ -28,6 +28,7 @@ import {
 } from './calls/tool-outcome.js';
 import { type CatalogTool, displayNameOf } from './catalog/catalog-tool.js';
 import { ToolCatalog } from './catalog/tool-catalog.service.js';
+import { askTool } from './definition/ask-tool.js';
 
 const MAX_UNKNOWN_NAME_CHARS = 100;
 
@@ -56,7 +57,7 @@ export type BegunCall =
       admitted: Admitted;
       run(cancelled: AbortSignal): Promise<EndedCall>;
     }
-  | { next: 'approval'; call: ToolCall; admitted: Admitted };
+  | { next: 'approval' | 'answer'; call: ToolCall; admitted: Admitted };
 
 /** The only way to a tool: offered, valid, authorized, within budget, approved; then run and recorded. */
 @Injectable()
@@ -68,8 +69,10 @@ export class ToolInvoker {
     private readonly executor: ToolExecutor,
   ) {}
 
-  isMutation({ name }: RequestedCall): boolean {
-    return this.catalog.named(name)?.effect === 'mutation';
+  /** Only a plain read may overlap with its neighbours. */
+  runsAlone({ name }: RequestedCall): boolean {
+    const tool = this.catalog.named(name);
+    return tool?.effect === 'mutation' || tool?.id === askTool.id;
   }
 
   /** `undefined`, with nothing recorded, when the site no longer owns its work. */
@@ -101,6 +104,7 @@ export class ToolInvoker {
       return this.refuse(site, valid, BUDGET_EXHAUSTED);
     }
     if (needsApproval) return { next: 'approval', call, admitted };
+    if (tool.id === askTool.id) return { next: 'answer', call, admitted };
     const run = (cancelled: AbortSignal): Promise<EndedCall> => {
       // The checks above take time, and the turn may have been stopped during them.
       if (cancelled.aborted) return this.ledger.end(call, INTERRUPTED);

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { AuditModule } from '../audit/audit.module.js';
 import { CoreModule } from '../core/core.module.js';
 import { LedgersModule } from '../ledgers/ledgers.module.js';
+import { NotificationsModule } from '../notifications/notifications.module.js';
 import { SubjectsModule } from '../subjects/subjects.module.js';
 import { CallLedger } from './calls/call-ledger.service.js';
 import { ToolAdmission } from './calls/tool-admission.service.js';
@@ -14,7 +15,7 @@ import { ToolInvoker } from './tool-invoker.service.js';
 const shared = [CallLedger, ToolCallsRepository, ToolCatalog, ToolInvoker, ToolOffers];
 
 @Module({
-  imports: [CoreModule, AuditModule, LedgersModule, SubjectsModule],
+  imports: [CoreModule, AuditModule, LedgersModule, NotificationsModule, SubjectsModule],
   providers: [...shared, ToolAdmission, ToolExecutor],
   exports: shared,
 })

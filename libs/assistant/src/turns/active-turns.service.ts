@@ -1,32 +1,51 @@
 import { Injectable } from '@nestjs/common';
+import { AssistantError } from '../core/assistant-error.js';
+import { DomainEvents } from '../core/domain-events.service.js';
 import { Lifecycle } from '../core/lifecycle.service.js';
 import { logFailure } from '../core/log-failure.js';
-import { CANCELLED, type Turn } from './turn.js';
+import { Settings } from '../core/options/settings.service.js';
+import type { TurnEnd } from './turn.entity.js';
+import { AGENT_STOPPED, CANCELLED, type Turn } from './turn.js';
 import { TurnsRepository } from './turns.repository.js';
 
-const WATCH_INTERVAL_MS = 500;
+const WATCH_INTERVAL_MS = 5000;
+
+const SHUT_DOWN: TurnEnd = { status: 'cancelled', errorCode: 'assistant-shutting-down' };
 
 /** The turns that run in this process. */
 @Injectable()
 export class ActiveTurns {
   private readonly running = new Map<Turn, Promise<void>>();
   private watch?: NodeJS.Timeout;
-  private isShuttingDown = false;
+  private isGraceOver = false;
 
   constructor(
     private readonly turns: TurnsRepository,
-    lifecycle: Lifecycle,
+    private readonly settings: Settings,
+    private readonly lifecycle: Lifecycle,
+    events: DomainEvents,
   ) {
-    lifecycle.on('drain', () => this.stop());
+    lifecycle.on('drain', () => this.drain());
     lifecycle.on('close', () => this.untilIdle());
+    events.on('cancelRequested', ({ turnId }) => this.cancel(turnId));
+    events.on('agentStopped', ({ agentId }) => {
+      for (const turn of this.running.keys())
+        if (turn.identity.agentId === agentId) turn.stop(AGENT_STOPPED);
+    });
   }
 
-  /** `run` must not reject. */
+  expectOpenForWork(): void {
+    if (this.lifecycle.closing.aborted) throw new AssistantError('assistant-shutting-down');
+  }
+
+  /** `run` must not reject. It starts once the turn can be found here. */
   track(turn: Turn, run: () => Promise<void>): void {
-    if (this.isShuttingDown) turn.stop(CANCELLED);
+    if (this.isGraceOver) turn.stop(SHUT_DOWN);
     this.running.set(
       turn,
-      run().finally(() => this.running.delete(turn)),
+      Promise.resolve()
+        .then(run)
+        .finally(() => this.running.delete(turn)),
     );
     this.watchForCancels();
   }
@@ -46,14 +65,18 @@ export class ActiveTurns {
     while (this.running.size > 0) await Promise.all(this.running.values());
   }
 
-  private async stop(): Promise<void> {
-    this.isShuttingDown = true;
-    for (const turn of this.running.keys()) turn.stop(CANCELLED);
+  private async drain(): Promise<void> {
+    const grace = setTimeout(() => {
+      this.isGraceOver = true;
+      for (const turn of this.running.keys()) turn.stop(SHUT_DOWN);
+    }, this.settings.limits.shutdownGraceMs);
     await this.untilIdle();
+    clearTimeout(grace);
     clearTimeout(this.watch);
+    this.isGraceOver = true;
   }
 
-  /** A cancel that another node took is only in the database. One query covers all turns here. */
+  /** For a cancel whose signal from another node was lost. One query covers all turns here. */
   private watchForCancels(): void {
     this.watch ??= setTimeout(() => {
       void this.stopCancelled().finally(() => {

@@ -1,12 +1,18 @@
 import { Injectable } from '@nestjs/common';
+import { toApproval } from '../approvals/approval-view.js';
 import { ProposalsRepository } from '../approvals/proposals.repository.js';
-import { Proposals } from '../approvals/proposals.service.js';
+import { type Change, ProposalLedger } from '../approvals/proposal-ledger.service.js';
 import { type Origin, originOf, systemOrigin } from '../audit/audit.service.js';
 import type { Actor, Caller } from '../core/actor.js';
+import { DomainEvents } from '../core/domain-events.service.js';
 import { Maintenance } from '../core/queue/maintenance.service.js';
 import { Database } from '../core/storage/database.service.js';
+import { sql } from '../core/storage/sql.js';
+import type { TurnEvent } from '../core/wire.js';
+import { QuestionsRepository } from '../questions/questions.repository.js';
 import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
-import { ActiveTurns } from './active-turns.service.js';
+import { callCompletion } from './tool-step.service.js';
+import { completion, TurnFeed } from './turn-feed.service.js';
 import { TurnRecorder } from './turn-recorder.service.js';
 import type { TurnEnd } from './turn.entity.js';
 import { CANCELLED, failed } from './turn.js';
@@ -20,7 +26,8 @@ const OWNER_GRACE_MS = 1000;
 /** Each round means that the turn paused or resumed in between, which takes a person. */
 const MAX_CANCEL_ROUNDS = 5;
 
-const EXPIRED: TurnEnd = { status: 'cancelled', errorCode: 'assistant-approval-expired' };
+/** How the thing that a turn waits for is closed, and what watchers hear of it. */
+type Closing = Change & { events: TurnEvent[] };
 
 /** Ends turns from the outside: on request, or because their deadline has passed. */
 @Injectable()
@@ -29,8 +36,10 @@ export class TurnCloser {
     private readonly database: Database,
     private readonly turns: TurnsRepository,
     private readonly recorder: TurnRecorder,
-    private readonly active: ActiveTurns,
-    private readonly proposals: Proposals,
+    private readonly events: DomainEvents,
+    private readonly feed: TurnFeed,
+    private readonly questions: QuestionsRepository,
+    private readonly proposals: ProposalLedger,
     private readonly proposalRows: ProposalsRepository,
     private readonly calls: ToolCallsRepository,
     maintenance: Maintenance,
@@ -51,7 +60,10 @@ export class TurnCloser {
     if (turn.status !== 'running') return this.closeWaiting(turn, 'expired', origin);
     const end = turn.isCancelRequested ? CANCELLED : failed('assistant-turn-timeout');
     const writes = this.recorder.endWrites(turn, end, origin);
-    return (await this.database.commit(this.turns.endOverdue(turn, end), writes)) !== undefined;
+    if (!(await this.database.commit(this.turns.endOverdue(turn, end), writes))) return false;
+    // How far its owner had counted died with it.
+    this.feed.publish(turn, 0, completion(turn.id, turn, end));
+    return true;
   }
 
   /** Frees the slots that dead processes hold. True if there were any. */
@@ -66,7 +78,7 @@ export class TurnCloser {
     if (turn.status !== 'running')
       return this.closeWaiting(turn, 'withdrawn', originOf(caller, turn.agentId));
     if (!(await this.turns.requestCancel(turn))) return false;
-    this.active.cancel(turn.id);
+    this.events.publish('cancelRequested', { turnId: turn.id });
     return true;
   }
 
@@ -75,16 +87,51 @@ export class TurnCloser {
     status: 'expired' | 'withdrawn',
     origin: Origin,
   ): Promise<boolean> {
+    const isQuestion = turn.status === 'waiting-for-answer';
+    const closing = isQuestion
+      ? this.questionClosing(turn, status)
+      : await this.proposalClosing(turn, status, origin);
+    if (closing === undefined) return false;
+    const errorCode = isQuestion ? 'assistant-question-expired' : 'assistant-approval-expired';
+    const end: TurnEnd = status === 'expired' ? { status: 'cancelled', errorCode } : CANCELLED;
+    const writes = [
+      ...closing.writes,
+      this.turns.endWaiting(turn, end),
+      ...this.recorder.endWrites(turn, end, origin),
+    ];
+    if (!(await this.database.commit(closing.guard, writes))) return false;
+
+    let sequence = turn.checkpoint?.lastEvent ?? 0;
+    for (const event of [...closing.events, completion(turn.id, turn, end)])
+      this.feed.publish(turn, ++sequence, event);
+    return true;
+  }
+
+  private questionClosing(
+    { id, conversationId }: OpenTurn,
+    status: 'expired' | 'withdrawn',
+  ): Closing {
+    const callIds = this.calls.idsOfTurns(sql`SELECT ${id}::uuid`);
+    return { guard: this.questions.close(conversationId, callIds, status), writes: [], events: [] };
+  }
+
+  private async proposalClosing(
+    turn: OpenTurn,
+    status: 'expired' | 'withdrawn',
+    origin: Origin,
+  ): Promise<Closing | undefined> {
     const awaited = this.proposalRows.awaitedIn(turn.conversationId);
     const { proposal, call } = await this.database.read({
       proposal: awaited.proposal,
       call: this.calls.read(awaited.invocationId),
     });
-    if (proposal === undefined || call?.turnId !== turn.id) return false;
-    const end = status === 'expired' ? EXPIRED : CANCELLED;
-    const { guard, writes } = this.proposals.close(proposal, call, status, origin);
-    writes.push(this.turns.endWaiting(turn, end), ...this.recorder.endWrites(turn, end, origin));
-    return (await this.database.commit(guard, writes)) !== undefined;
+    if (proposal === undefined || call?.turnId !== turn.id) return undefined;
+    const { outcome, ...change } = this.proposals.close(proposal, call, status, origin);
+    const updated: TurnEvent = {
+      type: 'approval.updated',
+      data: toApproval({ ...proposal, status }),
+    };
+    return { ...change, events: [updated, callCompletion({ ...call, ...outcome })] };
   }
 
   private async closeAllOverdue(): Promise<void> {

@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import type { Verdict } from '../approvals/decisions.service.js';
 import { AssistantError } from '../core/assistant-error.js';
 import { logFailure } from '../core/log-failure.js';
 import { Settings } from '../core/options/settings.service.js';
@@ -10,13 +9,12 @@ import { ActiveTurns } from './active-turns.service.js';
 import { ModelStep } from './model-step.service.js';
 import { screenBlock } from './prompt/screen.js';
 import { Situation } from './prompt/situation.service.js';
-import { ToolStep } from './tool-step.service.js';
+import { type Resumption, ToolStep } from './tool-step.service.js';
+import { completion, TurnFeed } from './turn-feed.service.js';
 import { TurnRecorder } from './turn-recorder.service.js';
 import type { TurnEnd } from './turn.entity.js';
-import { CANCELLED, failed, type Turn } from './turn.js';
+import { AGENT_STOPPED, CANCELLED, failed, type Pause, type Turn } from './turn.js';
 import { TurnsRepository } from './turns.repository.js';
-
-const PAUSED = { status: 'waiting-for-approval', errorCode: null } as const;
 
 type Outcome = Pick<TurnEventData['turn.completed'], 'status' | 'errorCode'>;
 
@@ -28,36 +26,34 @@ export class TurnEngine {
     private readonly toolStep: ToolStep,
     private readonly recorder: TurnRecorder,
     private readonly turns: TurnsRepository,
+    private readonly feed: TurnFeed,
     private readonly active: ActiveTurns,
     private readonly offers: ToolOffers,
     private readonly situation: Situation,
     private readonly settings: Settings,
   ) {}
 
-  /** Runs a turn whose start, or `verdict`, is committed. The driver always gets a final event. */
-  start(turn: Turn, verdict?: Verdict): void {
+  /** Runs a turn whose start, or `resumption`, is committed. The driver always gets a final event. */
+  start(turn: Turn, resumption?: Resumption): void {
     const { id: turnId, userMessageId, assistantMessageId } = turn.identity;
-    turn.driver.emit({ type: 'turn.started', data: { turnId, userMessageId, assistantMessageId } });
+    turn.onEvent = (event) => this.feed.publish(turn.identity, turn.sequence, event);
     this.active.track(turn, async () => {
-      const outcome = await this.withinLimits(turn, () => this.loop(turn, verdict)).catch(
-        (error: unknown) => {
-          logFailure('A turn', error);
-          return failed(codeOf(error));
-        },
-      );
-      await this.conclude(turn, outcome);
+      const end = await this.withinLimits(turn, () => this.loop(turn, resumption)).catch(endAfter);
+      await this.conclude(turn, end);
     });
+    turn.emit({ type: 'turn.started', data: { turnId, userMessageId, assistantMessageId } });
   }
 
-  private async loop(turn: Turn, verdict?: Verdict): Promise<TurnEnd | typeof PAUSED> {
+  private async loop(turn: Turn, resumption?: Resumption): Promise<TurnEnd | Pause> {
     const { agent, caller } = turn.driver;
     const offered = await this.offers.offeredTo(agent, caller.actor);
     const tools = offered.map(({ offer }) => offer);
-    if (verdict) await this.toolStep.applyVerdict(turn, verdict, offered);
+    if (resumption) await this.toolStep.resume(turn, resumption, offered);
 
     let context: string | undefined;
     for (;;) {
-      if (await this.toolStep.take(turn, offered)) return PAUSED;
+      const pause = await this.toolStep.take(turn, offered);
+      if (pause) return pause;
       context ??= await this.contextBlocks(turn);
       const end = turn.stoppedAs ?? (await this.modelStep.take(turn, context, tools));
       if (end) return end;
@@ -74,7 +70,7 @@ export class TurnEngine {
       locale,
       signal,
     });
-    return screen ? `${situation}\n\n${screenBlock(screen)}` : situation;
+    return [situation, ...(screen ? [screenBlock(screen)] : []), ...driver.blocks].join('\n\n');
   }
 
   private async withinLimits<T>(turn: Turn, work: () => Promise<T>): Promise<T> {
@@ -100,32 +96,32 @@ export class TurnEngine {
   }
 
   /** The final event follows the commit, so whoever has seen it finds the conversation free. */
-  private async conclude(turn: Turn, outcome: TurnEnd | typeof PAUSED): Promise<void> {
-    const { driver, identity, totals } = turn;
+  private async conclude(turn: Turn, end: TurnEnd | Pause): Promise<void> {
     try {
-      const isOurs = outcome.status === PAUSED.status || (await this.recorder.end(turn, outcome));
-      const { status, errorCode } = isOurs ? outcome : await this.recordedOutcome(identity.id);
-      const usage = {
-        inputTokens: totals.inputTokens,
-        outputTokens: totals.outputTokens,
-        toolCalls: totals.toolCalls,
-      };
-      driver.emit({
-        type: 'turn.completed',
-        data: { turnId: identity.id, status, usage, errorCode },
-      });
+      const outcome =
+        typeof end === 'string' ? { status: end, errorCode: null } : await this.record(turn, end);
+      turn.emit(completion(turn.identity.id, turn.totals, outcome));
     } catch (error) {
       logFailure('Recording the end of a turn', error);
-      driver.emit({ type: 'error', data: new AssistantError(codeOf(error)).toBody() });
+      turn.emit({ type: 'error', data: new AssistantError(codeOf(error)).toBody() });
     }
   }
 
-  private async recordedOutcome(turnId: string): Promise<Outcome> {
-    const recorded = await this.turns.find(turnId);
+  /** Gives the end that counts, which is another's if they closed the turn first. */
+  private async record(turn: Turn, end: TurnEnd): Promise<Outcome> {
+    if (await this.recorder.end(turn, end)) return end;
+    const recorded = await this.turns.find(turn.identity.id);
     if (recorded === null || recorded.status === 'running')
       throw new Error('The turn has no recorded end.');
     return { status: recorded.status, errorCode: recorded.errorCode };
   }
+}
+
+function endAfter(error: unknown): TurnEnd {
+  if (error instanceof AssistantError && error.code === 'assistant-agent-stopped')
+    return AGENT_STOPPED;
+  logFailure('A turn', error);
+  return failed(codeOf(error));
 }
 
 function codeOf(error: unknown): 'assistant-storage-unavailable' | 'assistant-internal-error' {

@@ -9,6 +9,8 @@ export interface Checkpoint {
   version: 1;
   locale: string;
   screen: Screen | null;
+  /** The `sequence` of the last event before the pause. */
+  lastEvent?: number;
   /** The model's own messages in this turn, and the results so far. */
   entries: (ModelStep | ToolResultEntry)[];
   /** The answer to each call that must not be made again, by its fingerprint. */

@@ -13,6 +13,8 @@ export interface TurnDriver {
   instructions: Instructions;
   /** Up to and including the message that began the turn. */
   history: readonly TranscriptEntry[];
+  /** Marked data for the system prompt, after the situation and the screen. */
+  blocks: readonly string[];
   /** Must not throw or block. */
   emit(event: TurnEvent): void;
   /** Cancels the turn. */
@@ -20,6 +22,10 @@ export interface TurnDriver {
 }
 
 export const CANCELLED: TurnEnd = { status: 'cancelled', errorCode: null };
+
+export const AGENT_STOPPED: TurnEnd = { status: 'cancelled', errorCode: 'assistant-agent-stopped' };
+
+export type Pause = 'waiting-for-approval' | 'waiting-for-answer';
 
 export function failed(errorCode: TurnErrorCode): TurnEnd {
   return { status: 'failed', errorCode };
@@ -39,7 +45,11 @@ export class Turn {
   readonly totals: TurnTotals;
   hasOutsideText: boolean;
   /** Of the last event, counted across pauses. */
-  sequence = 0;
+  sequence: number;
+  /** Its final event has been sent. */
+  hasEnded = false;
+  /** Hears each event after the driver. */
+  onEvent?: (event: TurnEvent) => void;
   /** Since the start or the last decision. */
   callsMade = 0;
   /** Set once a call was refused for want of allowance or budget. The model then has to answer. */
@@ -56,6 +66,7 @@ export class Turn {
     progress: TurnProgress,
   ) {
     this.checkpoint = progress.checkpoint;
+    this.sequence = progress.checkpoint.lastEvent ?? 0;
     this.parts = progress.parts;
     this.totals = progress.totals;
     this.hasOutsideText = progress.hasOutsideText;
@@ -82,11 +93,18 @@ export class Turn {
     this.stopping.abort();
   }
 
+  emit(event: TurnEvent): void {
+    this.sequence += 1;
+    this.hasEnded = event.type === 'turn.completed' || event.type === 'error';
+    this.driver.emit(event);
+    this.onEvent?.(event);
+  }
+
   say(text: string): void {
     const last = this.parts.at(-1);
     if (last?.type === 'text') last.text += text;
     else this.parts.push({ type: 'text', text });
-    this.driver.emit({
+    this.emit({
       type: 'message.delta',
       data: { messageId: this.identity.assistantMessageId, text },
     });

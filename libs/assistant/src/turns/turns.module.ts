@@ -5,6 +5,7 @@ import { ConversationsModule } from '../conversations/conversations.module.js';
 import { CoreModule } from '../core/core.module.js';
 import { LedgersModule } from '../ledgers/ledgers.module.js';
 import { ModelsModule } from '../models/models.module.js';
+import { QuestionsModule } from '../questions/questions.module.js';
 import { ToolsModule } from '../tools/tools.module.js';
 import { ActiveTurns } from './active-turns.service.js';
 import { ModelStep } from './model-step.service.js';
@@ -12,6 +13,7 @@ import { Situation } from './prompt/situation.service.js';
 import { ToolStep } from './tool-step.service.js';
 import { TurnCloser } from './turn-closer.service.js';
 import { TurnEngine } from './turn-engine.service.js';
+import { TurnFeed } from './turn-feed.service.js';
 import { TurnRecorder } from './turn-recorder.service.js';
 import { TurnsRepository } from './turns.repository.js';
 
@@ -25,9 +27,10 @@ const shared = [ActiveTurns, Situation, TurnCloser, TurnEngine, TurnsRepository]
     ConversationsModule,
     LedgersModule,
     ModelsModule,
+    QuestionsModule,
     ToolsModule,
   ],
-  providers: [...shared, ModelStep, ToolStep, TurnRecorder],
+  providers: [...shared, ModelStep, ToolStep, TurnFeed, TurnRecorder],
   exports: shared,
 })
 export class TurnsModule {}

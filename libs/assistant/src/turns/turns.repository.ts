@@ -6,12 +6,12 @@ import { Settings } from '../core/options/settings.service.js';
 import { Database } from '../core/storage/database.service.js';
 import {
   allRows,
+  countOf,
   firstRow,
   fromNow,
   GUARD_HELD,
   insertWhere,
   json,
-  mapRead,
   type Read,
   type Sql,
   sql,
@@ -24,6 +24,7 @@ import {
   type TurnIdentity,
   type TurnTotals,
 } from './turn.entity.js';
+import type { Pause } from './turn.js';
 
 export type TurnState = Pick<TurnEntity, 'id' | 'conversationId' | 'status' | 'errorCode'>;
 
@@ -80,10 +81,22 @@ export class TurnsRepository {
       WHERE conversation_id = ANY (ARRAY(${conversationIds})) AND ended_at IS NULL`);
   }
 
+  /** A query for the id of the assistant message that the open turn writes. */
+  openAnswerIn(conversationId: string): Sql {
+    return sql`
+      SELECT assistant_message_id FROM nhai.turns
+      WHERE conversation_id = ${conversationId} AND ended_at IS NULL`;
+  }
+
+  /** An expression for the conversation's status. */
+  statusOf(conversationId: string): Sql {
+    return sql`coalesce(
+      (SELECT status FROM nhai.turns WHERE conversation_id = ${conversationId} AND ended_at IS NULL),
+      'idle')`;
+  }
+
   readRunningCount(actor: Actor): Read<number> {
-    const count = firstRow<{ count: number }>(sql`
-      SELECT count(*) FROM nhai.turns WHERE ${runningFor(tenantKey(actor), actor.id)}`);
-    return mapRead(count, (row) => row?.count ?? 0);
+    return countOf(sql`FROM nhai.turns WHERE ${runningFor(tenantKey(actor), actor.id)}`);
   }
 
   findOverdue(graceMs: number, limit: number): Promise<OpenTurn[]> {
@@ -144,10 +157,10 @@ export class TurnsRepository {
   }
 
   /** A guard that returns `deadline_at`. It fails for a turn that has been cancelled meanwhile. */
-  pause(turn: TurnIdentity, totals: TurnTotals, checkpoint: Checkpoint): Sql {
+  pause(turn: TurnIdentity, status: Pause, totals: TurnTotals, checkpoint: Checkpoint): Sql {
     return sql`
       UPDATE nhai.turns
-      SET status = 'waiting-for-approval', checkpoint = ${json(checkpoint)}, slot = NULL,
+      SET status = ${status}, checkpoint = ${json(checkpoint)}, slot = NULL,
         deadline_at = date_trunc('milliseconds', ${fromNow(this.limits.approvalLifetimeMs)}),
         ${totalling(totals)}
       WHERE ${stillOwned(turn)} AND NOT is_cancel_requested
@@ -172,7 +185,7 @@ export class TurnsRepository {
     return sql`UPDATE nhai.turns SET ${ending(end)} WHERE ${stillOwned(turn)} AND deadline_at <= now() RETURNING id`;
   }
 
-  /** A waiting turn has no owner. It moves with its proposal, whose status is the guard. */
+  /** A waiting turn has no owner. It moves with its proposal or question, whose status is the guard. */
   endWaiting({ id }: TurnIdentity, end: TurnEnd): Write {
     return sql`UPDATE nhai.turns SET ${ending(end)} WHERE id = ${id} AND ${GUARD_HELD}`;
   }

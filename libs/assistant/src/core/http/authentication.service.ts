@@ -55,7 +55,12 @@ export class Authentication {
 
   /** The signed-in actor, who has access, in the division that they asked for. */
   async require(request: Pick<IncomingMessage, 'headers'>, divisionId?: string): Promise<Actor> {
-    const known = readIdentity(await this.identify(request));
+    return this.admit(await this.identify(request), divisionId);
+  }
+
+  /** The same, for someone whom the application has identified by other means. */
+  async admit(identity: unknown, divisionId?: string): Promise<Actor> {
+    const known = readIdentity(identity);
     if (known === undefined) throw new AssistantError('assistant-unauthenticated');
     if (this.auth?.requireTenant && known.actor.tenantId === undefined) {
       throw new AssistantError('assistant-forbidden', { message: 'Your account has no tenant.' });

@@ -8,6 +8,8 @@ import { bodyRefusal } from './json-body.js';
 const NOT_FOUND_IN: Record<string, RefusalCode | undefined> = {
   conversations: 'assistant-conversation-not-found',
   approvals: 'assistant-approval-not-found',
+  questions: 'assistant-question-not-found',
+  agents: 'assistant-agent-not-found',
 };
 
 /**

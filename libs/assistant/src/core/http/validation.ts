@@ -68,13 +68,10 @@ function fieldsOf(dto: Dto<object>): Map<string, boolean> {
 }
 
 /** Copies only the declared fields, and looks at nothing below them, however deep the input goes. */
-function validated<Fields extends object>(
-  dto: Dto<Fields>,
-  input: Record<string, unknown>,
-): Fields {
+export function validated<Fields extends object>(dto: Dto<Fields>, input: object): Fields {
   const fields = new dto();
   for (const field of fieldsOf(dto).keys()) {
-    const value = input[field];
+    const value: unknown = Reflect.get(input, field);
     if (value === undefined || value === null) continue;
     Reflect.set(fields, field, typeof value === 'string' ? cleanText(value) : value);
   }

@@ -27,7 +27,7 @@ import { isOutage, StorageError, withoutContent } from './storage-error.js';
 const QUERY_TIMEOUT_MS = 30_000;
 const OUTAGE_WAITS_MS = [200, 1000, 3000];
 
-type Results<Reads> = { [Key in keyof Reads]: Reads[Key] extends Read<infer R> ? R : never };
+export type Results<Reads> = { [Key in keyof Reads]: Reads[Key] extends Read<infer R> ? R : never };
 
 /** The library's own connection pool. No error that leaves it carries content. */
 @Injectable()

@@ -83,6 +83,14 @@ export function mapRead<From, To>(read: Read<From>, map: (result: From) => To): 
   return { query: read.query, interpret: (rows) => map(read.interpret(rows)) };
 }
 
+/** `source` starts with `FROM`. */
+export function countOf(source: Sql): Read<number> {
+  return mapRead(
+    firstRow<{ count: number }>(sql`SELECT count(*) ${source}`),
+    (row) => row?.count ?? 0,
+  );
+}
+
 export function together(reads: readonly Read<unknown>[]): Sql {
   const columns = reads.map(({ query }) => sql`(SELECT json_agg(found) FROM (${query}) found)`);
   return sql`SELECT json_build_array(${list(columns)}) AS results`;

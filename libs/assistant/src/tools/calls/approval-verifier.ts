@@ -9,6 +9,8 @@ export interface ApprovalVerifier {
    * part of the statement that takes the lease, so nothing can change between check and start.
    */
   evidenceFor(call: ToolCall): Sql;
+  /** A condition: the agent's kill switch is engaged. `agentId` is an expression. */
+  isHalted(agentId: Sql): Sql;
   onStart(call: ToolCall): Write[];
   onEnd(call: ToolCall, outcome: ToolOutcome): Write[];
 }

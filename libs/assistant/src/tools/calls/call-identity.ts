@@ -1,5 +1,6 @@
 import type { AuditDetails } from '../../audit/audit-event.js';
 import { hashJson } from '../../core/hash.js';
+import type { Notifications } from '../../notifications/notifications.service.js';
 import type { ToolCall } from './tool-call.entity.js';
 
 /** What a person approves: this call, by this agent under these instructions, for this actor. */
@@ -35,5 +36,20 @@ export function auditDetailsOf(call: ToolCall): AuditDetails {
     toolId: call.toolVersion === 0 ? undefined : call.toolId,
     toolVersion: call.toolVersion,
     approvalId: call.approvalId ?? undefined,
+  };
+}
+
+type Notice = Parameters<Notifications['send']>[0];
+
+/** For the person on whose behalf the call was made. */
+export function noticeOf(kind: Notice['kind'], call: ToolCall): Notice {
+  return {
+    kind,
+    tenantId: call.tenantId,
+    recipientIds: [call.actorId],
+    agentId: call.agentId,
+    conversationId: call.conversationId ?? undefined,
+    approvalId: call.approvalId ?? undefined,
+    invocationId: call.id,
   };
 }

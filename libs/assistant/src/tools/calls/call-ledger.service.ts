@@ -7,11 +7,12 @@ import { Database } from '../../core/storage/database.service.js';
 import { HostTransactions } from '../../core/storage/host-transactions.service.js';
 import { announce, type Sql, sql, type Write } from '../../core/storage/sql.js';
 import { Budgets } from '../../ledgers/budgets.repository.js';
+import { Notifications } from '../../notifications/notifications.service.js';
 import type { Decision } from '../definition/tool-context.js';
 import type { ApprovalVerifier } from './approval-verifier.js';
-import { auditDetailsOf } from './call-identity.js';
+import { auditDetailsOf, noticeOf } from './call-identity.js';
 import type { ToolCall } from './tool-call.entity.js';
-import { ToolCallsRepository } from './tool-calls.repository.js';
+import { type AbandonedCall, ToolCallsRepository } from './tool-calls.repository.js';
 import { INTERRUPTED, type ToolOutcome, UNKNOWN } from './tool-outcome.js';
 
 const NOTHING_TO_APPROVE = sql`SELECT NULL AS decided_by, NULL AS decided_at`;
@@ -19,6 +20,7 @@ const NOTHING_TO_APPROVE = sql`SELECT NULL AS decided_by, NULL AS decided_at`;
 /** Until the approvals module has supplied its own, nothing counts as approved. */
 const NO_APPROVALS: ApprovalVerifier = {
   evidenceFor: () => sql`${NOTHING_TO_APPROVE} WHERE false`,
+  isHalted: () => sql`false`,
   onStart: () => [],
   onEnd: () => [],
 };
@@ -43,6 +45,7 @@ export class CallLedger {
     private readonly calls: ToolCallsRepository,
     private readonly budgets: Budgets,
     private readonly audit: Audit,
+    private readonly notifications: Notifications,
     private readonly settings: Settings,
   ) {}
 
@@ -75,7 +78,11 @@ export class CallLedger {
   async claim(call: ToolCall): Promise<{ call: ToolCall; decisions?: Decision[] } | undefined> {
     const needsApproval = call.approvalId !== null;
     const evidence = await this.database.commit<{ decidedBy: string; decidedAt: Date }>(
-      this.calls.claim(call, needsApproval ? this.verifier.evidenceFor(call) : NOTHING_TO_APPROVE),
+      this.calls.claim(
+        call,
+        needsApproval ? this.verifier.evidenceFor(call) : NOTHING_TO_APPROVE,
+        sql`NOT ${this.isHalted(call)}`,
+      ),
       needsApproval ? this.verifier.onStart(call) : [],
     );
     if (evidence === undefined) return undefined;
@@ -88,6 +95,20 @@ export class CallLedger {
       call: { ...call, attempts: call.attempts + 1, fence: call.fence + 1 },
       decisions: needsApproval ? [decision] : undefined,
     };
+  }
+
+  /** True if the call is approved and its agent stopped. Maintenance then runs it after the release. */
+  async holdBack(call: ToolCall): Promise<boolean> {
+    if (call.approvalId === null) return false;
+    return (
+      (await this.database.commit(this.calls.giveUpLease(call, this.isHalted(call)), [])) !==
+      undefined
+    );
+  }
+
+  /** A stopped agent's calls wait, except where all that is left is to say that the outcome is unknown. */
+  findAbandoned(limit: number, exceptIds: string[]): Promise<AbandonedCall[]> {
+    return this.calls.findAbandoned(limit, exceptIds, (agentId) => this.verifier.isHalted(agentId));
   }
 
   /** Never waits for a renewal: `work` may hold the only connection that there is. */
@@ -145,13 +166,26 @@ export class CallLedger {
     ];
   }
 
-  endedEvent(call: ToolCall, { status, resultCode }: ToolOutcome): Write {
+  /** Ends a call that has waited for a person, as a part of the transition that ends the wait. */
+  endWaiting(call: ToolCall, outcome: ToolOutcome): Write[] {
+    return [this.calls.endWaiting(call, outcome), this.endedEvent(call, outcome)];
+  }
+
+  private isHalted({ agentId }: ToolCall): Sql {
+    return this.verifier.isHalted(sql`${agentId}::text`);
+  }
+
+  private endedEvent(call: ToolCall, { status, resultCode }: ToolOutcome): Write {
     const details = { ...auditDetailsOf(call), status, code: resultCode ?? undefined };
     return this.audit.event('ToolCallEnded', call, details);
   }
 
   private endWrites(call: ToolCall, outcome: ToolOutcome): Write[] {
     const approvalWrites = call.approvalId === null ? [] : this.verifier.onEnd(call, outcome);
-    return [this.endedEvent(call, outcome), ...approvalWrites];
+    const warning =
+      outcome.status === 'unknown'
+        ? this.notifications.send(noticeOf('outcome-unknown', call))
+        : [];
+    return [this.endedEvent(call, outcome), ...approvalWrites, ...warning];
   }
 }

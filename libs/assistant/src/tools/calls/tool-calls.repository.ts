@@ -13,12 +13,23 @@ import {
   sql,
   type Write,
 } from '../../core/storage/sql.js';
+import { askTool } from '../definition/ask-tool.js';
 import { MAX_PREVIEW_CHARS, type ShownCall } from './tool-call-view.js';
 import { type ToolCall, ToolCallEntity } from './tool-call.entity.js';
 import type { ToolOutcome } from './tool-outcome.js';
 
 /** One more than a preview, so that it still shows that something was left out. */
 const SHOWN_CHARS = MAX_PREVIEW_CHARS + 1;
+
+export type AbandonedCall = ToolCall & {
+  /** Its lease has been over for as long as a lease lasts. */
+  isLongAbandoned: boolean;
+};
+
+export type PastCall = Omit<ShownCall, 'result' | 'displayName' | 'toolVersion'> & {
+  /** Of a question. It is the person's own word, so it is the one result that history keeps. */
+  answer?: string | null;
+};
 
 function ending({ status, resultCode, result }: ToolOutcome): Sql {
   return sql`status = ${status}::text, result_code = ${resultCode}::text, result = ${result}::text,
@@ -63,14 +74,11 @@ export class ToolCallsRepository {
       FROM nhai.tool_calls WHERE turn_id = ANY (ARRAY(${turnIds}))`);
   }
 
-  /** Without results, which history never replays. */
-  readForHistory(
-    turnIds: Sql,
-    argumentChars: number,
-  ): Read<Omit<ShownCall, 'result' | 'displayName' | 'toolVersion'>[]> {
+  readForHistory(turnIds: Sql, argumentChars: number): Read<PastCall[]> {
     return allRows(sql`
       SELECT id, tool_id, classification, status, result_code,
-        left(arguments, ${argumentChars + 1}) AS arguments
+        left(arguments, ${argumentChars + 1}) AS arguments,
+        CASE WHEN tool_id = ${askTool.id} AND status = 'succeeded' THEN result END AS answer
       FROM nhai.tool_calls WHERE turn_id = ANY (ARRAY(${turnIds}))`);
   }
 
@@ -117,13 +125,20 @@ export class ToolCallsRepository {
   }
 
   /** A guard that takes the lease for one attempt, if `evidence` has a row, and returns that row. */
-  claim(call: ToolCall, evidence: Sql): Sql {
+  claim(call: ToolCall, evidence: Sql, condition: Sql): Sql {
     return sql`
       UPDATE nhai.tool_calls
       SET attempts = attempts + 1, fence = fence + 1, lease_expires_at = ${this.leaseEnd}
       FROM (${evidence}) evidence
-      WHERE ${stillHeld(call)}
+      WHERE ${stillHeld(call)} AND ${condition}
       RETURNING evidence.*`;
+  }
+
+  /** A guard. */
+  giveUpLease(call: ToolCall, condition: Sql): Sql {
+    return sql`
+      UPDATE nhai.tool_calls SET lease_expires_at = now()
+      WHERE ${stillHeld(call)} AND ${condition} RETURNING id`;
   }
 
   async renewLease(call: ToolCall): Promise<void> {
@@ -136,14 +151,15 @@ export class ToolCallsRepository {
     return sql`UPDATE nhai.tool_calls SET ${ending(outcome)} WHERE ${stillHeld(call)} RETURNING id`;
   }
 
-  /** `isLongAbandoned` once the lease has been over for as long as a lease lasts. */
   findAbandoned(
     limit: number,
     exceptIds: string[],
-  ): Promise<(ToolCall & { isLongAbandoned: boolean })[]> {
+    isHalted: (agentId: Sql) => Sql,
+  ): Promise<AbandonedCall[]> {
     return this.database.rows(sql`
       SELECT *, now() - lease_expires_at > ${this.leaseEnd} - now() AS is_long_abandoned
-      FROM nhai.tool_calls WHERE lease_expires_at <= now() AND id <> ALL (${exceptIds})
+      FROM nhai.tool_calls call WHERE lease_expires_at <= now() AND id <> ALL (${exceptIds})
+        AND (NOT ${isHalted(sql`call.agent_id`)} OR (execution = 'at-most-once' AND attempts > 0))
       ORDER BY lease_expires_at LIMIT ${limit}`);
   }
 

@@ -60,7 +60,11 @@ export class ToolExecutor {
   /** It takes no signal, because a mutation that has started is never abandoned. */
   async mutate(unclaimed: ToolCall, admitted: Admitted): Promise<EndedCall> {
     const claim = await this.ledger.claim(unclaimed);
-    if (claim === undefined) return this.ledger.end(unclaimed, NOT_AUTHORIZED);
+    if (claim === undefined) {
+      if (await this.ledger.holdBack(unclaimed))
+        throw new AssistantError('assistant-agent-stopped');
+      return this.ledger.end(unclaimed, NOT_AUTHORIZED);
+    }
     const { call, decisions } = claim;
     return this.ledger.holdingLease(call, async () => {
       if (call.execution === 'transactional')

@@ -6,12 +6,15 @@ import type { JsonObject } from '../../core/json.js';
 import { Lifecycle } from '../../core/lifecycle.service.js';
 import { StartupProblems } from '../../core/startup-problems.js';
 import { Subjects } from '../../subjects/subjects.service.js';
+import { askTool } from '../definition/ask-tool.js';
 import type { ToolDefinition } from '../definition/tool-definition.js';
 import { toolDefinitionSchema, type ToolSettings } from '../definition/tool-definition.schema.js';
 import { AUTHORIZES, PRESENTS, TOOL } from '../definition/tool.decorators.js';
 import type { CatalogTool } from './catalog-tool.js';
 import { guardsOf } from './nest-enhancers.js';
 import { providerName } from './provider-names.js';
+
+const RESERVED_ID = /^(assistant|mcp)\./;
 
 /** Stands in for any input, so that a tool's `subject` shows at start-up which type it names. */
 const ANY_INPUT: object = new Proxy({}, { get: () => '' });
@@ -34,9 +37,9 @@ export class ToolCatalog {
     lifecycle.on('load', () => this.load());
   }
 
-  /** In the order of their ids, whatever the order of the host's modules. */
+  /** What selectors can match, in the order of their ids and not of the host's modules. */
   get tools(): CatalogTool[] {
-    return [...this.byId.values()];
+    return [...this.byId.values()].filter(({ id }) => id !== askTool.id);
   }
 
   isDeclared(toolId: string): boolean {
@@ -56,7 +59,10 @@ export class ToolCatalog {
     const handlers = this.providers
       .methods(TOOL)
       .filter((method) => this.namesTool(method, method.value));
-    this.declaredIds = handlers.map(({ value }) => value.id);
+    this.declaredIds = [askTool.id, ...handlers.map(({ value }) => value.id)];
+    // No handler runs for it: the invoker hands the call back, for the turn to ask.
+    const ask = { definition: askTool, where: askTool.id, checks: [], handle: () => undefined };
+    this.register({ ...toolDefinitionSchema.parse(askTool), ...ask });
     for (const handler of handlers.sort((a, b) => (a.value.id < b.value.id ? -1 : 1)))
       this.add(handler);
 
@@ -76,15 +82,24 @@ export class ToolCatalog {
     const checks = guardsOf(handler, this.problems);
     const settings = this.problems.parse(where, toolDefinitionSchema, definition);
     if (settings === undefined) return;
-    const { id, description } = settings;
+    const { id } = settings;
+    if (RESERVED_ID.test(id))
+      this.problems.add(`${where}.id`, '"assistant." and "mcp." are reserved');
     const other = this.get(id);
     if (other) this.problems.add(where, `the tool id "${id}" is also used by ${other.where}`);
     this.policies.expect(settings.policy, where);
     this.expectResolver(settings, where);
 
+    this.register({ ...settings, definition, where, checks, handle: handler.call });
+  }
+
+  private register(parts: Omit<CatalogTool, 'offer'>): void {
+    const { id, description, where } = parts;
     const name = providerName(id, this.declaredIds);
-    const offer = { toolId: id, name, description, parameters: this.parametersOf(settings, where) };
-    const tool = { ...settings, definition, where, offer, checks, handle: handler.call };
+    const tool = {
+      ...parts,
+      offer: { toolId: id, name, description, parameters: this.parametersOf(parts, where) },
+    };
     this.byId.set(id, tool);
     this.byName.set(name, tool);
   }

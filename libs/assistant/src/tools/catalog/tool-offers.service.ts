@@ -5,6 +5,7 @@ import { type HostClass, HostProviders } from '../../core/host/host-providers.se
 import { Policies } from '../../core/host/policies.service.js';
 import { Lifecycle } from '../../core/lifecycle.service.js';
 import { Settings } from '../../core/options/settings.service.js';
+import { askTool } from '../definition/ask-tool.js';
 import { TOOL_FILTER, type ToolFilter } from '../definition/tool.decorators.js';
 import type { CatalogTool } from './catalog-tool.js';
 import { ToolCatalog } from './tool-catalog.service.js';
@@ -16,6 +17,7 @@ export interface ToolUser {
   id: string;
   toolSelectors: readonly string[];
   autonomy: Autonomy;
+  allowQuestions?: boolean;
 }
 
 function matches(selector: string, toolId: string): boolean {
@@ -42,13 +44,15 @@ export class ToolOffers {
   }
 
   /** The most that the agent can be offered, whoever it works for. */
-  selectedBy({ toolSelectors, autonomy }: ToolUser): CatalogTool[] {
-    return this.catalog.tools.filter(
+  selectedBy({ toolSelectors, autonomy, allowQuestions }: ToolUser): CatalogTool[] {
+    const selected = this.catalog.tools.filter(
       ({ id, exposure, effect }) =>
         exposure.includes('agent') &&
         (effect === 'read-only' || autonomy !== 'observe') &&
         toolSelectors.some((selector) => matches(selector, id)),
     );
+    const ask = allowQuestions ? this.catalog.get(askTool.id) : undefined;
+    return ask ? [ask, ...selected] : selected;
   }
 
   async offeredTo(agent: ToolUser, actor: Actor): Promise<CatalogTool[]> {

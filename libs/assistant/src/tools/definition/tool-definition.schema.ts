@@ -16,8 +16,7 @@ export const toolDefinitionSchema = z
         /^[a-z][\w-]*(\.[\w-]+)*$/i,
         'must be letters, digits, dashes and underscores, joined by dots',
       )
-      .max(200)
-      .refine((id) => !/^(assistant|mcp)\./.test(id), '"assistant." and "mcp." are reserved'),
+      .max(200),
     version: z.int32().min(1).default(1),
     description: z.string().trim().min(1, 'is empty'),
     displayName: localizedSchema.optional(),

@@ -1,12 +1,11 @@
 import type { HistoryMessage } from '../../conversations/messages.repository.js';
 import { escapeTags } from '../../core/text.js';
 import type { TranscriptEntry } from '../../models/model-call.js';
-import { preview, type ShownCall } from '../../tools/calls/tool-call-view.js';
+import { preview } from '../../tools/calls/tool-call-view.js';
+import type { PastCall } from '../../tools/calls/tool-calls.repository.js';
 
 export const SUMMARY_ARGUMENT_CHARS = 200;
 const MAX_SUMMARISED_CALLS = 20;
-
-export type SummarisedCall = Omit<ShownCall, 'result' | 'displayName' | 'toolVersion'>;
 
 /**
  * Earlier messages as plain text. No call or result is replayed as such, so the transcript is valid
@@ -14,13 +13,14 @@ export type SummarisedCall = Omit<ShownCall, 'result' | 'displayName' | 'toolVer
  */
 export function replay(
   messages: readonly HistoryMessage[],
-  calls: readonly SummarisedCall[],
+  calls: readonly PastCall[],
 ): TranscriptEntry[] {
   const callsById = new Map(calls.map((call) => [call.id, call]));
   const entries = messages.flatMap(({ role, content: { parts } }) => {
+    if (role === 'application') return [];
     const texts = parts.flatMap((part) => (part.type === 'text' ? part.text : []));
     const made = parts.flatMap((part) =>
-      part.type === 'tool-call' ? (callsById.get(part.invocationId) ?? []) : [],
+      part.type === 'text' ? [] : (callsById.get(part.invocationId) ?? []),
     );
     const text = (made.length > 0 ? [...texts, summarise(made)] : texts).join('\n\n');
     return text.trim() === '' ? [] : { role, text };
@@ -29,11 +29,12 @@ export function replay(
   return firstQuestion < 0 ? [] : entries.slice(firstQuestion);
 }
 
-function summarise(calls: SummarisedCall[]): string {
+function summarise(calls: PastCall[]): string {
   const lines = calls.slice(0, MAX_SUMMARISED_CALLS).map((call) => {
     // A mutation that outlived its turn may still take effect.
     const status = call.status === 'running' ? 'unknown' : call.status;
-    const outcome = call.resultCode === null ? status : `${status} (${call.resultCode})`;
+    const detail = call.resultCode ?? call.answer;
+    const outcome = detail ? `${status} (${detail})` : status;
     const shown = preview(call.arguments, call.classification, SUMMARY_ARGUMENT_CHARS);
     return escapeTags(`${call.toolId} ${shown.replace(/\s+/g, ' ')}: ${outcome}`);
   });

@@ -3,7 +3,8 @@ import { Injectable } from '@nestjs/common';
 import type { AuditEventType } from '../audit/audit-event.js';
 import { Audit, type Origin } from '../audit/audit.service.js';
 import type { Sql, Write } from '../core/storage/sql.js';
-import { auditDetailsOf, proposalHashOf } from '../tools/calls/call-identity.js';
+import { Notifications } from '../notifications/notifications.service.js';
+import { auditDetailsOf, noticeOf, proposalHashOf } from '../tools/calls/call-identity.js';
 import { CallLedger } from '../tools/calls/call-ledger.service.js';
 import type { Admitted } from '../tools/calls/tool-admission.service.js';
 import type { ToolCall } from '../tools/calls/tool-call.entity.js';
@@ -21,12 +22,13 @@ export interface Change {
 
 /** Makes proposals, and closes those that no one decides. */
 @Injectable()
-export class Proposals {
+export class ProposalLedger {
   constructor(
     private readonly repository: ProposalsRepository,
     private readonly calls: ToolCallsRepository,
     private readonly ledger: CallLedger,
     private readonly presenters: Presenters,
+    private readonly notifications: Notifications,
     private readonly audit: Audit,
   ) {}
 
@@ -68,6 +70,7 @@ export class Proposals {
       this.repository.insert(draft, expiresAt),
       this.calls.awaitApproval(call),
       this.event('ApprovalRequested', call, draft, call),
+      ...this.notifications.send(noticeOf('proposal-waiting', call)),
     ];
   }
 
@@ -76,19 +79,22 @@ export class Proposals {
     call: ToolCall,
     status: 'expired' | 'withdrawn',
     origin: Origin,
-  ): Change {
+  ): Change & { outcome: ToolOutcome } {
     const isExpiry = status === 'expired';
+    const outcome = isExpiry ? EXPIRED : INTERRUPTED;
     return {
+      outcome,
       guard: this.repository.close(proposal.id, status),
       writes: [
         this.event(isExpiry ? 'ApprovalExpired' : 'ApprovalWithdrawn', origin, proposal, call),
-        ...this.endCall(call, isExpiry ? EXPIRED : INTERRUPTED),
+        ...this.ledger.endWaiting(call, outcome),
+        ...this.closedNotice(call),
       ],
     };
   }
 
-  endCall(call: ToolCall, outcome: ToolOutcome): Write[] {
-    return [this.calls.endWaiting(call, outcome), this.ledger.endedEvent(call, outcome)];
+  closedNotice(call: ToolCall): Write[] {
+    return this.notifications.send(noticeOf('proposal-closed', call));
   }
 
   event(type: AuditEventType, origin: Origin, proposal: DraftProposal, call: ToolCall): Write {

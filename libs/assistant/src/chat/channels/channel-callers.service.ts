@@ -1,0 +1,45 @@
+import { Injectable } from '@nestjs/common';
+import type { Caller } from '../../core/actor.js';
+import { AssistantError, invalidField } from '../../core/assistant-error.js';
+import { Authentication } from '../../core/http/authentication.service.js';
+import type { Identity } from '../../core/options/core-options.js';
+import { Settings } from '../../core/options/settings.service.js';
+
+const CHANNEL = /^[a-z][a-z0-9]*(-[a-z0-9]+)*$/;
+const LOCALE = /^[a-z]{2,3}(-[a-z0-9]{1,8}){0,4}$/i;
+
+/** Someone whom the application has authenticated itself, and the way by which they came. */
+export interface ChannelCaller {
+  actor: Identity;
+  /** Dash-case, such as `slack`. It is recorded in the audit. */
+  channel: string;
+  /** The first of `locales` unless given. */
+  locale?: string;
+}
+
+/** Holds the application's own channels to what the guard asks of a request. */
+@Injectable()
+export class ChannelCallers {
+  constructor(
+    private readonly authentication: Authentication,
+    private readonly settings: Settings,
+  ) {}
+
+  async require({
+    actor,
+    channel,
+    locale = this.settings.locales[0] ?? 'en',
+  }: ChannelCaller): Promise<Caller> {
+    if (!this.settings.enabled) throw new AssistantError('assistant-route-not-found');
+    if (typeof channel !== 'string' || channel.length > 64 || !CHANNEL.test(channel)) {
+      throw invalidField(
+        'channel',
+        'invalid',
+        'The channel must be dash-case, in at most 64 characters.',
+      );
+    }
+    if (!LOCALE.test(locale))
+      throw invalidField('locale', 'invalid', 'The locale must be a language tag, such as nl.');
+    return { actor: await this.authentication.admit(actor), channel, locale };
+  }
+}

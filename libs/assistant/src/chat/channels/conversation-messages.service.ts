@@ -1,0 +1,152 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { Audit, systemOrigin } from '../../audit/audit.service.js';
+import type { ConversationEntity } from '../../conversations/conversation.entity.js';
+import { ConversationsRepository } from '../../conversations/conversations.repository.js';
+import type { MessageEntity } from '../../conversations/message.entity.js';
+import { MessagesRepository } from '../../conversations/messages.repository.js';
+import { AssistantError, invalidField } from '../../core/assistant-error.js';
+import { Authentication } from '../../core/http/authentication.service.js';
+import { validated } from '../../core/http/validation.js';
+import { asId } from '../../core/ids.js';
+import type { Identity } from '../../core/options/core-options.js';
+import { Settings } from '../../core/options/settings.service.js';
+import { Database } from '../../core/storage/database.service.js';
+import { sql } from '../../core/storage/sql.js';
+import { isLongerThan } from '../../core/text.js';
+import type { ConversationStatus, Message } from '../../core/wire.js';
+import { Notifications } from '../../notifications/notifications.service.js';
+import { TurnsRepository } from '../../turns/turns.repository.js';
+import { ChatAnnouncer } from '../chat-announcer.service.js';
+import { found } from '../chats.service.js';
+import { toPlainMessage } from '../conversation-view.js';
+import { ApplicationMessageDto } from './application-message.dto.js';
+
+export type ApplicationMessage = {
+  /** Markdown. Pass people's data through `escapeMarkdown`. */
+  text: string;
+  title?: string;
+  sender?: string;
+  /** A path or an http(s) URL. */
+  link?: string;
+  /** Also sends the chat's owner a notification. */
+  notify?: boolean;
+  /** Lets the model act on it. Never set it on text that holds anything from outside. */
+  trusted?: boolean;
+  /** A repeat with the same key, in the same conversation, gives the first message. */
+  idempotencyKey?: string;
+} & (
+  | { readableBy: Identity; withoutPersonCheck?: never }
+  | { withoutPersonCheck: true; readableBy?: never }
+);
+
+/**
+ * Puts the application's own words into a conversation, also while a turn runs in it.
+ *
+ * @example
+ * await this.messages.post(conversationId, { text: 'Your report is ready.', readableBy: actor });
+ */
+@Injectable()
+export class ConversationMessages {
+  constructor(
+    private readonly database: Database,
+    private readonly authentication: Authentication,
+    private readonly conversations: ConversationsRepository,
+    private readonly messages: MessagesRepository,
+    private readonly turns: TurnsRepository,
+    private readonly notifications: Notifications,
+    private readonly announcer: ChatAnnouncer,
+    private readonly audit: Audit,
+    private readonly settings: Settings,
+  ) {}
+
+  async post(conversationId: string, message: ApplicationMessage): Promise<Message> {
+    if (!this.settings.enabled) throw new AssistantError('assistant-route-not-found');
+    const fields = validated(ApplicationMessageDto, message);
+    const { maxAnswerChars } = this.settings.limits;
+    if (isLongerThan(fields.text, maxAnswerChars)) {
+      throw invalidField(
+        'text',
+        'too-long',
+        `The text has more than ${maxAnswerChars} characters.`,
+      );
+    }
+    const chat = await this.requireChat(asId(conversationId), message);
+    const posted =
+      (await this.append(chat, fields)) ?? (await this.findPosted(chat.id, fields.idempotencyKey));
+    if (posted === undefined) throw new AssistantError('assistant-conversation-not-found');
+    return posted;
+  }
+
+  /** The id often comes from a browser, so skipping the check has to be said in so many words. */
+  private async requireChat(
+    id: string,
+    access: { readableBy?: Identity; withoutPersonCheck?: boolean },
+  ): Promise<ConversationEntity> {
+    if (!access.readableBy && access.withoutPersonCheck !== true) {
+      throw invalidField('readableBy', 'required', 'Give readableBy, or withoutPersonCheck: true.');
+    }
+    const chat = access.readableBy
+      ? this.conversations.readOwned(id, await this.authentication.admit(access.readableBy))
+      : this.conversations.readAny(id);
+    return found((await this.database.read({ chat })).chat);
+  }
+
+  private async append(
+    chat: ConversationEntity,
+    fields: ApplicationMessageDto,
+  ): Promise<Message | undefined> {
+    const { text, title, sender, link, trusted, notify, idempotencyKey } = fields;
+    const { id: conversationId, tenantId, agentId } = chat;
+    const id = randomUUID();
+    const content: MessageEntity['content'] = {
+      version: 1,
+      parts: [{ type: 'text', text }],
+      title,
+      sender,
+      link,
+      trusted,
+    };
+    const row = { id, conversationId, role: 'application', turnId: null, idempotencyKey } as const;
+    const isNew = sql`NOT ${this.messages.isPosted(conversationId, idempotencyKey)}`;
+    const ids = { conversationId, messageId: id };
+    const recipientIds = chat.ownerId === null ? [] : [chat.ownerId];
+
+    const appended = await this.database.commit<{
+      sequence: number;
+      status: ConversationStatus;
+      committedAt: Date;
+    }>(
+      this.conversations.takeSequence(conversationId, isNew, this.turns.statusOf(conversationId)),
+      [
+        this.messages.insert({ ...row, sequence: sql`(SELECT sequence FROM guard)` }, content),
+        this.audit.event('ApplicationMessagePosted', systemOrigin(tenantId, agentId), ids),
+        ...(notify
+          ? this.notifications.send({
+              kind: 'application-message',
+              tenantId,
+              recipientIds,
+              agentId,
+              ...ids,
+            })
+          : []),
+      ],
+    );
+    if (appended === undefined) return undefined;
+    const { sequence, status, committedAt } = appended;
+    const message = toPlainMessage({ ...row, sequence, content, createdAt: committedAt });
+    this.announcer.messageAdded(chat, message);
+    this.announcer.changed(chat, status, committedAt);
+    return message;
+  }
+
+  private async findPosted(
+    conversationId: string,
+    key: string | undefined,
+  ): Promise<Message | undefined> {
+    const { posted } = await this.database.read({
+      posted: this.messages.readPosted(conversationId, key),
+    });
+    return posted && toPlainMessage(posted);
+  }
+}

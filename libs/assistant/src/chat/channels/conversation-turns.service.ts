@@ -1,0 +1,112 @@
+import { randomUUID } from 'node:crypto';
+import { Readable } from 'node:stream';
+import { Injectable } from '@nestjs/common';
+import { collectTurn, type TurnOutcome } from '../../../../client/src/turn-outcome.js';
+import { validated } from '../../core/http/validation.js';
+import { asId } from '../../core/ids.js';
+import type { ClientContext, DecisionRequest, TurnEvent } from '../../core/wire.js';
+import { ChatAnswers } from '../chat-answers.service.js';
+import { ChatDecisions } from '../chat-decisions.service.js';
+import { ChatMessages, type TurnListener } from '../chat-messages.service.js';
+import { AnswerDto, CreateConversationDto, DecisionDto, SendMessageDto } from '../chat.dto.js';
+import { Chats } from '../chats.service.js';
+import { type ChannelCaller, ChannelCallers } from './channel-callers.service.js';
+
+/** A turn that runs whether or not anyone reads its events. They can be read once. */
+export interface ChannelTurn extends AsyncIterable<TurnEvent> {
+  conversationId: string;
+  collect(): Promise<TurnOutcome>;
+}
+
+interface TurnRequest extends ChannelCaller {
+  /** Cancels the turn. */
+  signal?: AbortSignal;
+}
+
+/** With `agentId` instead of `conversationId`, it begins a new chat. */
+type MessageRequest = TurnRequest & {
+  text: string;
+  /** Pass the channel's own id for the message, and a redelivery is refused as a duplicate. */
+  clientMessageId?: string;
+  clientContext?: ClientContext;
+} & ({ conversationId: string; agentId?: never } | { agentId: string; conversationId?: never });
+
+/**
+ * Turns for a channel of the application's own, by the same rules as the routes. A refusal is an
+ * `AssistantError`.
+ *
+ * @example
+ * const turn = await this.turns.send({ actor, channel: 'slack', conversationId, text });
+ * const { text: answer, approval } = await turn.collect();
+ */
+@Injectable()
+export class ConversationTurns {
+  constructor(
+    private readonly callers: ChannelCallers,
+    private readonly chats: Chats,
+    private readonly messages: ChatMessages,
+    private readonly decisions: ChatDecisions,
+    private readonly answers: ChatAnswers,
+  ) {}
+
+  async send(request: MessageRequest): Promise<ChannelTurn> {
+    const caller = await this.callers.require(request);
+    const { clientMessageId = randomUUID() } = request;
+    const message = validated(SendMessageDto, { ...request, clientMessageId });
+    this.messages.expectSendable(message.text);
+    const conversationId =
+      request.conversationId ??
+      (await this.chats.create(caller, validated(CreateConversationDto, request))).id;
+    return follow(conversationId, request, (listener) =>
+      this.messages.send(caller, asId(conversationId), message, listener),
+    );
+  }
+
+  async decide(
+    request: TurnRequest &
+      Omit<DecisionRequest, 'onDisconnect'> & { conversationId: string; approvalId: string },
+  ): Promise<ChannelTurn> {
+    const caller = await this.callers.require(request);
+    const ids = {
+      conversationId: asId(request.conversationId),
+      approvalId: asId(request.approvalId),
+    };
+    const decision = Object.assign(validated(DecisionDto, request), ids);
+    return follow(ids.conversationId, request, (listener) =>
+      this.decisions.decide(caller, decision, listener),
+    );
+  }
+
+  async answer(
+    request: TurnRequest & { conversationId: string; questionId: string; choice: string },
+  ): Promise<ChannelTurn> {
+    const caller = await this.callers.require(request);
+    const { choice } = validated(AnswerDto, request);
+    const answer = {
+      conversationId: asId(request.conversationId),
+      questionId: asId(request.questionId),
+      choice,
+    };
+    return follow(answer.conversationId, request, (listener) =>
+      this.answers.answer(caller, answer, listener),
+    );
+  }
+}
+
+async function follow(
+  conversationId: string,
+  { signal }: TurnRequest,
+  start: (listener: TurnListener) => Promise<unknown>,
+): Promise<ChannelTurn> {
+  const events = new Readable({ objectMode: true, read: () => undefined });
+  const emit = (event: TurnEvent): void => {
+    events.push(event);
+    if (event.type === 'turn.completed' || event.type === 'error') events.push(null);
+  };
+  await start({ emit, signal });
+  return {
+    conversationId,
+    [Symbol.asyncIterator]: () => events[Symbol.asyncIterator](),
+    collect: () => collectTurn(events),
+  };
+}

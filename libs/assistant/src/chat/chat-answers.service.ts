@@ -1,0 +1,78 @@
+import { Injectable } from '@nestjs/common';
+import { AgentsRepository } from '../agents/agents.repository.js';
+import { Agents } from '../agents/agents.service.js';
+import { Audit, originOf } from '../audit/audit.service.js';
+import type { Caller } from '../core/actor.js';
+import { AssistantError, invalidField } from '../core/assistant-error.js';
+import { sql } from '../core/storage/sql.js';
+import { QuestionsRepository } from '../questions/questions.repository.js';
+import { CallLedger } from '../tools/calls/call-ledger.service.js';
+import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
+import { succeeded } from '../tools/calls/tool-outcome.js';
+import type { TurnListener } from './chat-messages.service.js';
+import { WaitingTurns } from './waiting-turns.service.js';
+
+export interface Answer {
+  conversationId: string;
+  questionId: string;
+  choice: string;
+}
+
+/** Resumes a turn that waits for its owner's answer to a question. */
+@Injectable()
+export class ChatAnswers {
+  constructor(
+    private readonly waitingTurns: WaitingTurns,
+    private readonly questions: QuestionsRepository,
+    private readonly calls: ToolCallsRepository,
+    private readonly ledger: CallLedger,
+    private readonly agents: Agents,
+    private readonly agentRows: AgentsRepository,
+    private readonly audit: Audit,
+  ) {}
+
+  /** Resolves once the answer is stored and the turn runs. A refusal comes before any event. */
+  async answer(caller: Caller, answer: Answer, listener: TurnListener): Promise<void> {
+    const attempt = (): Promise<boolean> => this.tryToResume(caller, answer, listener);
+    // Whoever loses the race reads again, and so learns what came first.
+    if (!(await attempt()) && !(await attempt()))
+      throw new AssistantError('assistant-question-not-pending');
+  }
+
+  private async tryToResume(
+    caller: Caller,
+    answer: Answer,
+    listener: TurnListener,
+  ): Promise<boolean> {
+    const { conversationId, questionId } = answer;
+    const [waiting, { question, call }] = await this.waitingTurns.read(caller, conversationId, {
+      question: this.questions.read(questionId, conversationId),
+      call: this.calls.read(sql`${questionId}`),
+    });
+    if (!question || !call) throw new AssistantError('assistant-question-not-found');
+    const agent = await this.agents.require(caller.actor, waiting.agentId);
+    if (question.hasExpired) {
+      await waiting.expire();
+      throw new AssistantError('assistant-question-expired');
+    }
+    if (question.status !== 'pending') throw new AssistantError('assistant-question-not-pending');
+    this.agents.expectWorking(agent);
+    const choice = answer.choice.trim();
+    if (!question.choices.includes(choice)) {
+      throw invalidField('choice', 'invalid', "The choice is not one of the question's.");
+    }
+
+    const outcome = succeeded({ choice });
+    const change = {
+      guard: this.questions.answer(questionId, choice, this.agentRows.isWorking(agent.id)),
+      writes: [
+        this.audit.event('QuestionAnswered', originOf(caller, agent.id), {
+          conversationId,
+          questionId,
+        }),
+        ...this.ledger.endWaiting(call, outcome),
+      ],
+    };
+    return waiting.resume(agent, change, { answered: { questionId, choice }, outcome }, listener);
+  }
+}

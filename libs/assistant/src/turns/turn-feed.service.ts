@@ -1,0 +1,34 @@
+import { Injectable } from '@nestjs/common';
+import { DomainEvents } from '../core/domain-events.service.js';
+import type { TurnEvent } from '../core/wire.js';
+import type { TurnEnd, TurnIdentity, TurnTotals } from './turn.entity.js';
+
+export function completion(
+  turnId: string,
+  { inputTokens, outputTokens, toolCalls }: TurnTotals,
+  outcome: Pick<Extract<TurnEvent, { type: 'turn.completed' }>['data'], keyof TurnEnd>,
+): TurnEvent {
+  const { status, errorCode } = outcome;
+  return {
+    type: 'turn.completed',
+    data: { turnId, status, usage: { inputTokens, outputTokens, toolCalls }, errorCode },
+  };
+}
+
+/** Tells a turn's events to everyone but its own driver. */
+@Injectable()
+export class TurnFeed {
+  constructor(private readonly events: DomainEvents) {}
+
+  publish(
+    { id, conversationId, tenantId, actorId }: TurnIdentity,
+    sequence: number,
+    event: TurnEvent,
+  ): void {
+    this.events.publish('conversationEvent', {
+      event: { conversationId, sequence, ...event },
+      turnId: id,
+      audience: { tenantId, ownerId: actorId },
+    });
+  }
+}
