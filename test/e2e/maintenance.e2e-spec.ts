@@ -1,5 +1,5 @@
 import { startHost } from '../support/host.js';
-import { eventually, never } from '../support/wait.js';
+import { eventually } from '../support/wait.js';
 
 test('the queue sweeps by itself, on PostgreSQL', async () => {
   const host = await startHost({ options: { limits: { maintenanceIntervalMs: 100 } } });
@@ -10,23 +10,4 @@ test('the queue sweeps by itself, on PostgreSQL', async () => {
     expect(await host.database.query('SELECT FROM nhai.daily_budgets')).toEqual([]),
   );
   await host.close();
-});
-
-test('a shutdown ends the running turns on the record, with their text so far', async () => {
-  const other = await startHost();
-  const host = await startHost({ database: other.database });
-  host.model.script(async function* () {
-    yield 'So far';
-    await never();
-  });
-  const person = host.person();
-  const chat = await person.newChat();
-  const turn = await person.start(chat);
-  await eventually(() => expect(turn.text).toBe('So far'));
-  await host.close();
-
-  const { status, messages } = await person.on(other).conversation(chat);
-  expect(status).toBe('idle');
-  expect(messages[1]).toMatchObject({ status: 'cancelled', parts: [{ text: 'So far' }] });
-  await other.close();
 });

@@ -75,6 +75,11 @@ export class Person {
     return (await this.startDecision(chat, approval, decision, fields)).ended();
   }
 
+  async answer(chat, { questionId }, choice) {
+    const path = `conversations/${chat}/questions/${questionId}/answer`;
+    return (await this.stream(path, { choice })).ended();
+  }
+
   private async stream(path, body, headers?) {
     const controller = new AbortController();
     return Stream.of(await this.fetch('POST', path, body, headers, controller.signal), controller);

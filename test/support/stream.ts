@@ -35,6 +35,11 @@ export class Stream {
     return this.all('approval.required')[0];
   }
 
+  /** The data of `question.asked`. */
+  get question() {
+    return this.all('question.asked')[0];
+  }
+
   all(wanted: string) {
     return this.events.filter(({ type }) => type === wanted).map(({ data }) => data);
   }

@@ -97,9 +97,11 @@ export class CallLedger {
     };
   }
 
-  /** True if the call is approved and its agent stopped. Maintenance then runs it after the release. */
+  /**
+   * True if the call's agent is stopped. An approved call is then left for maintenance to run after
+   * the release, and any other for the end of its turn to close.
+   */
   async holdBack(call: ToolCall): Promise<boolean> {
-    if (call.approvalId === null) return false;
     return (
       (await this.database.commit(this.calls.giveUpLease(call, this.isHalted(call)), [])) !==
       undefined

@@ -137,7 +137,7 @@ export class ToolCallsRepository {
   /** A guard. */
   giveUpLease(call: ToolCall, condition: Sql): Sql {
     return sql`
-      UPDATE nhai.tool_calls SET lease_expires_at = now()
+      UPDATE nhai.tool_calls SET lease_expires_at = CASE WHEN lease_expires_at IS NOT NULL THEN now() END
       WHERE ${stillHeld(call)} AND ${condition} RETURNING id`;
   }
 
