@@ -6,7 +6,7 @@ export class TimeoutError extends Error {
 export async function orAbort<T>(work: T | Promise<T>, signal: AbortSignal): Promise<T> {
   let giveUp!: () => void;
   const givenUp = new Promise<never>((_resolve, reject) => {
-    giveUp = () => reject(signal.reason);
+    giveUp = () => reject(signal.reason as Error);
   });
   if (signal.aborted) giveUp();
   signal.addEventListener('abort', giveUp);
