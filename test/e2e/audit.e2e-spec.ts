@@ -176,6 +176,32 @@ describe('An audit sink', () => {
       typesOf(steady.of(chat)).filter((type) => type !== 'TurnStarted'),
     );
   });
+
+  it('that hangs does not delay the other sink', async () => {
+    const released = gate();
+    shaky.before = () => released.opened;
+    for (let round = 0; round < 2; round++) {
+      const chat = await bench.call(read.with());
+      await eventually(() => hasAll(steady, chat), 20_000);
+    }
+    released.open();
+    await bench.host.drain();
+  });
+
+  it('that keeps throwing is asked less and less often, up to a bound', async () => {
+    const chat = await bench.person.newChat();
+    await bench.host.drain();
+    let attempts = 0;
+    shaky.before = ({ type }) => type === 'ConversationDeleted' && Promise.reject(++attempts);
+    await bench.person.client.deleteConversation(chat);
+    await bench.host.drain();
+    const seen: number[] = [];
+    for (const intervals of [1, 1, 1, 4, 8, 15, 1, 16]) {
+      await bench.host.clock.advance(intervals * MAINTENANCE_INTERVAL_MS);
+      seen.push(attempts);
+    }
+    expect(seen).toEqual([2, 2, 3, 4, 5, 5, 6, 7]);
+  });
 });
 
 describe('An audit sink that hangs', () => {
@@ -194,5 +220,35 @@ describe('An audit sink that hangs', () => {
     const restarted = await bench.addNode({ providers: [sink.Sink] });
     await restarted.clock.advance(MAINTENANCE_INTERVAL_MS);
     expect(typesOf(sink.of(chat))).toEqual((await bench.auditTypes(chat)).toSorted());
+  });
+
+  it('on one event still gets the later ones', async () => {
+    sink.before = ({ type }) => type === 'ConversationCreated' && never();
+    const options = { limits: { toolTimeoutMs: 500 } };
+    const node = await bench.addNode({ providers: [sink.Sink], options });
+    const id = await bench.person.on(node).newChat();
+    await bench.person.on(node).client.deleteConversation(id);
+    await node.drain();
+    expect(typesOf(sink.of({ id }))).toEqual(['ConversationDeleted']);
+  });
+});
+
+describe('An audit sink that is renamed', () => {
+  const [before, after] = [recordingSink(), recordingSink()];
+  Object.defineProperty(after.Sink, 'name', { value: 'RenamedSink' });
+  const bench = useBench({});
+
+  it('gets what was still owed to its old name', async () => {
+    before.before = throwing(new Error('down'));
+    const node = await bench.addNode({ providers: [before.Sink] });
+    const id = await bench.person.on(node).newChat();
+    await node.drain();
+    await bench.removeNode(node);
+
+    const deployed = await bench.addNode({ providers: [after.Sink] });
+    await deployed.clock.advance(MAINTENANCE_INTERVAL_MS);
+    expect(after.of({ id })).toEqual([]);
+    await deployed.clock.advance(24 * 60 * 60_000);
+    expect(typesOf(after.of({ id }))).toEqual(['ConversationCreated']);
   });
 });

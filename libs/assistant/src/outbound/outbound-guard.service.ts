@@ -38,7 +38,7 @@ export class OutboundGuard {
     this.rules.checkForm(url);
     try {
       const guarded = { ...(init as undici.RequestInit), dispatcher: this.dispatcher };
-      return (await undici.fetch(url, guarded)) as unknown as Response;
+      return await undici.fetch(url, guarded);
     } catch (error) {
       throw isRecord(error) && error.cause instanceof AssistantError ? error.cause : error;
     }
