@@ -1,0 +1,87 @@
+import { startHost } from '../support/host.js';
+import { adminOf, agentFields } from './fixtures/admin-person.js';
+import { refusal } from './fixtures/chat-turns.js';
+
+const READS = [
+  'context',
+  'context/versions',
+  'tools',
+  'agents',
+  'agents/guide/versions',
+  'agents/guide/state',
+  'usage',
+  'audit',
+].map((path): any => ['GET', path, undefined]);
+
+const CHANGES: any[] = [
+  ['PUT', 'context', { text: 'Changed.', expectedVersion: 1 }],
+  ['POST', 'agents', agentFields()],
+  ['PUT', 'agents/guide', { displayName: 'Changed', expectedVersion: 1 }],
+  ['DELETE', 'agents/guide', undefined],
+  ['POST', 'agents/helper/reset', { expectedVersion: 1 }],
+  ['PUT', 'agents/guide/state', { state: 'off' }],
+  ['POST', 'agents/guide/kill-switch', { engaged: true }],
+];
+
+const FORBIDDEN = refusal(403, 'assistant-forbidden');
+
+let host, admin, tenantAdmin;
+
+beforeAll(async () => {
+  host = await startHost();
+  admin = adminOf(host);
+  tenantAdmin = adminOf(host, { tenant_id: 'acme' });
+  await admin.create({ id: 'guide' });
+  await admin.send('PUT', 'context', { text: 'A planning tool.', expectedVersion: 0 });
+});
+afterAll(() => host.close());
+afterEach(async () => expect((await admin.read('audit')).total).toBe(3));
+
+it('the tables here name every route', () => {
+  const routes = host.app
+    .getHttpAdapter()
+    .getInstance()
+    .router.stack.filter(({ route }) => route?.path.includes('/admin/'));
+  expect(routes).toHaveLength(READS.length + CHANGES.length);
+});
+
+it.each([...READS, ...CHANGES])('%s %s is for administrators', async (method, path, body) => {
+  const as = (claims) => host.person(claims).request(method, `admin/${path}`, body);
+  expect(await as(null)).toMatchObject(refusal(401, 'assistant-unauthenticated'));
+  expect(await as({})).toMatchObject(FORBIDDEN);
+  expect(await as({ permissions: ['admin'] })).toMatchObject(FORBIDDEN);
+});
+
+it.each(CHANGES)("%s %s is not for a tenant's administrator", async (method, path, body) => {
+  expect(await tenantAdmin.send(method, path, body)).toMatchObject(FORBIDDEN);
+});
+
+it.each(READS)("%s %s shows a tenant's administrator nobody from outside", async (...[, path]) => {
+  expect(JSON.stringify(await tenantAdmin.read(path))).not.toContain(admin.id);
+});
+
+describe.each(['missing', 'a%00b', 'x'.repeat(5000), '__proto__'])('the id %#', (id) => {
+  const routes = [...READS, ...CHANGES].filter(([, path]) => path.startsWith('agents/'));
+
+  it.each(routes)('is not found by %s %s', async (method, path, body) => {
+    const response = await admin.send(method, path.replace(/guide|helper/, id), body);
+    expect(response).toMatchObject(refusal(404, 'assistant-agent-not-found'));
+  });
+});
+
+it('an id that cannot be decoded is not found', async () => {
+  const response = await admin.send('GET', 'agents/%E0%A4%A/state');
+  expect(response).toMatchObject(refusal(404, 'assistant-agent-not-found'));
+});
+
+it.each(CHANGES.filter(([, , body]) => body))(
+  '%s %s refuses a body of the wrong shape',
+  async (method, path, body) => {
+    const withEvery = (value) => Object.fromEntries(Object.keys(body).map((key) => [key, value]));
+    for (const wrong of [undefined, [], '{', ...[null, 1e308, {}, [[]]].map(withEvery)]) {
+      expect(await admin.send(method, path, wrong)).toMatchObject(
+        refusal(400, 'assistant-validation'),
+      );
+    }
+  },
+);
