@@ -110,7 +110,7 @@ it('loses neither the answer nor the next message in a reload', async () => {
   await ui.composer.fill('And then');
 
   await ui.page.reload();
-  await ui.answer.getByRole('img', { name: 'Working…' }).waitFor();
+  await expectText(ui.answer, 'First half,');
   rest.open();
   await expectText(ui.answer, 'First half, second half.');
   await expectValue(ui.composer, 'And then');

@@ -1,8 +1,9 @@
 import { addUserMessage, applyTurnEvent } from 'nest-assistant/client';
+import { testAgent } from '../support/host.js';
 import { never } from '../support/wait.js';
-import { call, pausing, proposeNote, useNotesHost } from './support/notes-host.js';
+import { askWhich, call, pausing, proposeNote, useNotesHost } from './support/notes-host.js';
 
-const host = useNotesHost();
+const host = useNotesHost({ agents: [{ ...testAgent, allowQuestions: true }] });
 
 const withoutTimes = (conversation) =>
   JSON.parse(
@@ -33,6 +34,8 @@ async function foldedChat() {
       conversation = addUserMessage(conversation, { text, authorActorId });
       return follow(turn, onEvent);
     },
+    answer: async (choice) =>
+      follow(await client.answer(id, conversation.messages.at(-1).parts.at(-1), { choice })),
     decide: async (decision) =>
       follow(await client.decide(id, conversation.pendingApproval, decision)),
   };
@@ -62,6 +65,13 @@ describe('a folded conversation equals a reload', () => {
     expect(await chat.send('Change')).toBe('waiting-for-approval');
     expect(await chat.decide(decision)).toBe('waiting-for-approval');
     expect(await chat.decide({ decision: 'approve' })).toBe('completed');
+  });
+
+  it('after a question and its answer', async () => {
+    host.model.script({ text: 'One thing.', ...askWhich() }, 'Apollo it is.');
+    const chat = await foldedChat();
+    expect(await chat.send('Add a note')).toBe('waiting-for-answer');
+    expect(await chat.answer('Apollo')).toBe('completed');
   });
 
   it('after a failure', async () => {

@@ -33,6 +33,22 @@ it('takes a newcomer from picking a person to an approved note', async () => {
   await expectText(apollo, 'kick-off is on Monday');
 });
 
+it('asks which project is meant, and reports an export in that chat', async () => {
+  const page = await newPage(demo.origin);
+  await page.goto('/');
+  await pick(page, 'Lead');
+  await page.getByRole('heading', { name: 'Apollo' }).waitFor();
+  const ui = new ConsolePage(await page.context().newPage(), undefined);
+  await ui.page.goto('/console');
+  await ui.ask('Add a note: call the supplier');
+  await ui.button('Apollo').click();
+  await ui.button('Approve').waitFor();
+
+  await page.getByRole('button', { name: 'Export projects' }).click();
+  await expectText(page.getByRole('status'), 'The export has started.');
+  await expectText(ui.applicationMessages, 'From the application');
+});
+
 it('shows each person what is theirs', async () => {
   const page = await newPage(demo.origin);
   await page.goto('/');

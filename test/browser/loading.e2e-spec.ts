@@ -6,9 +6,14 @@ import { useNotesHost } from './support/notes-host.js';
 const host = useNotesHost({ console: { signInUrl: '/login' } });
 const open = useConsole(host);
 
-it('loads at most 250 kB gzipped at first, its font included', async () => {
-  const ui = await open();
-  await ui.composer.waitFor();
+it('loads at most 250 kB gzipped at first, its font and Socket.IO included', async () => {
+  let connecting;
+  const ui = await open({
+    prepare: (page) => {
+      connecting = page.waitForEvent('websocket');
+    },
+  });
+  await connecting;
   const urls = await ui.page.evaluate<string[]>(
     `document.fonts.ready.then(() => performance.getEntriesByType('resource').map(({ name }) => name))`,
   );

@@ -22,6 +22,10 @@ export class ConsolePage {
     return this.page.getByRole('article', { name: 'Assistant' }).last();
   }
 
+  get applicationMessages() {
+    return this.page.getByRole('article', { name: 'Application' });
+  }
+
   get chats() {
     return this.page.getByRole('navigation', { name: 'Chats' }).getByRole('link');
   }
@@ -51,17 +55,28 @@ export class ConsolePage {
 interface Visit extends BrowserContextOptions {
   person?: Person;
   path?: string;
+  /** Another node than the suite's host. */
+  node?: Host;
+  /** Runs before the page loads. */
+  prepare?: (page: Page) => unknown;
 }
 
 /** Gives the suite a way to open the console, by default as someone new with a stored token. */
 export function useConsole(host: Host) {
   const newPage = useBrowser();
-  return async ({ person = host.person(), path = '', ...options }: Visit = {}) => {
+  return async ({
+    person = host.person(),
+    path = '',
+    node = host,
+    prepare,
+    ...options
+  }: Visit = {}) => {
     const localStorage = person.token
       ? [{ name: 'nest-assistant.token', value: person.token }]
       : [];
-    const storageState = { cookies: [], origins: [{ origin: host.origin, localStorage }] };
-    const page = await newPage(host.origin, { storageState, ...options });
+    const storageState = { cookies: [], origins: [{ origin: node.origin, localStorage }] };
+    const page = await newPage(node.origin, { storageState, ...options });
+    await prepare?.(page);
     await page.goto(`/console${path}`);
     return new ConsolePage(page, person);
   };

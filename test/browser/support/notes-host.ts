@@ -76,6 +76,10 @@ export const call = (tool, input) => ({ calls: [{ tool: `test.${tool}`, input }]
 export const proposeNote = (text = 'Kick-off is on Monday') =>
   call('add-note', { text, priority: 1, pinned: false });
 
+export const askWhich = (choices = ['Apollo', 'Borealis']) => ({
+  calls: [{ tool: 'assistant.ask', input: { question: 'Which project?', choices } }],
+});
+
 /** A reply that says `start`, and says `rest` only once `held` has resolved. */
 export const pausing = (start, held, rest = '') =>
   async function* () {
@@ -84,12 +88,13 @@ export const pausing = (start, held, rest = '') =>
     yield rest;
   };
 
-/** A host for the suite, with a few tools and the console at `/console`, behind helmet. */
-export function useNotesHost({ console: consoleOptions = {}, ...options }: any = {}) {
+/** A host for the suite, with a few tools and the console at `/console`, behind helmet. `beside` makes it a second node. */
+export function useNotesHost({ console: consoleOptions = {}, beside, ...options }: any = {}) {
   const running = {} as Host & { notes: object[] };
 
   beforeAll(async () => {
     const host = await startHost({
+      database: beside?.database,
       providers: [NoteTools],
       configure: (app) => app.use(helmet()),
       options: { ...options, console: { path: '/console', ...consoleOptions } },

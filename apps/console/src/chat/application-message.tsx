@@ -1,10 +1,14 @@
 import { ArrowUpRight, Bell } from 'lucide-react';
 import type { Message } from 'nest-assistant/client';
 import { useTexts } from '../i18n/texts';
+import { useNow } from '../ui/use-now';
 import { Markdown } from './markdown';
 import { textOf } from './message-text';
 import { safeLink } from './safe-link';
 import './application-message.css';
+
+const TIME = { timeStyle: 'short' } as const;
+const DAY = { dateStyle: 'medium' } as const;
 
 /** It always says where it is from, so that a sender's name cannot pass for the assistant. */
 export function ApplicationMessage({ message }: { message: Message }) {
@@ -12,6 +16,7 @@ export function ApplicationMessage({ message }: { message: Message }) {
   const { title, sender, createdAt } = message;
   const address = safeLink(message.link, location.origin);
   const sentAt = new Date(createdAt);
+  const isToday = sentAt.toDateString() === new Date(useNow(60_000)).toDateString();
   return (
     <div className="application-message">
       <p className="application-origin">
@@ -21,7 +26,7 @@ export function ApplicationMessage({ message }: { message: Message }) {
           {sender && ` · ${sender}`}
         </span>
         <time dateTime={createdAt} title={sentAt.toLocaleString(texts.locale)}>
-          {sentAt.toLocaleTimeString(texts.locale, { timeStyle: 'short' })}
+          {sentAt.toLocaleString(texts.locale, isToday ? TIME : DAY)}
         </time>
       </p>
       {title && <h2>{title}</h2>}
