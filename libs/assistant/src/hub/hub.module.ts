@@ -1,4 +1,33 @@
 import { Module } from '@nestjs/common';
+import { ChatModule } from '../chat/chat.module.js';
+import { CoreModule } from '../core/core.module.js';
+import { TurnsModule } from '../turns/turns.module.js';
+import { EventRelay } from './event-relay.service.js';
+import { Cluster } from './cluster/cluster.service.js';
+import { PeerInterests } from './cluster/peer-interests.service.js';
+import { PeerQuestions } from './cluster/peer-questions.service.js';
+import { ConversationFeed } from './conversation-feed.service.js';
+import { TurnJoinsController } from './rejoin/turn-joins.controller.js';
+import { TurnJoins } from './rejoin/turn-joins.service.js';
+import { TurnSnapshots } from './rejoin/turn-snapshots.service.js';
+import { Handshakes } from './sockets/handshakes.service.js';
+import { HubGateway } from './sockets/hub-gateway.service.js';
+import { HubServer } from './sockets/hub-server.service.js';
 
-@Module({})
+@Module({
+  imports: [CoreModule, ChatModule, TurnsModule],
+  controllers: [TurnJoinsController],
+  providers: [
+    EventRelay,
+    Cluster,
+    ConversationFeed,
+    Handshakes,
+    HubGateway,
+    HubServer,
+    PeerInterests,
+    PeerQuestions,
+    TurnJoins,
+    TurnSnapshots,
+  ],
+})
 export class HubModule {}

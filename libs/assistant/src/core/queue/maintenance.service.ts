@@ -1,14 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { createPostgresBackend, type PostgresPoolConfig, Queue, Worker } from 'bullmq';
 import { Lifecycle } from '../lifecycle.service.js';
 import { logFailure } from '../log-failure.js';
 import { Settings } from '../options/settings.service.js';
-import { poolConfig } from '../storage/data-source.js';
+import { RedisConnections } from '../redis/redis-connections.service.js';
 import { Database } from '../storage/database.service.js';
-import { queueSchemaOf } from '../storage/migrator.js';
-import { withoutContent } from '../storage/storage-error.js';
-
-const QUEUE = 'nest-assistant-maintenance';
+import { scheduleOnPostgres } from './postgres-schedule.js';
+import { scheduleOnRedis } from './redis-schedule.js';
+import type { Recurring, Schedule } from './schedule.js';
 
 /**
  * Finds whatever a crash or a missed signal left undone. One node sweeps per interval. A task is
@@ -17,11 +15,12 @@ const QUEUE = 'nest-assistant-maintenance';
 @Injectable()
 export class Maintenance {
   private readonly tasks = new Map<string, () => Promise<void>>();
-  private readonly busy = new Set<string>();
-  private parts: { close(): Promise<void> }[] = [];
+  private readonly busy = new Map<string, Promise<void>>();
+  private schedule?: Schedule;
 
   constructor(
     private readonly database: Database,
+    private readonly redis: RedisConnections,
     private readonly settings: Settings,
     lifecycle: Lifecycle,
   ) {
@@ -36,33 +35,21 @@ export class Maintenance {
   private async start(): Promise<void> {
     const { storage } = this.database;
     if (storage === undefined) return;
-    const pool = poolConfig({ ...storage, url: storage.directUrl ?? storage.url, poolSize: 2 });
-    const connection = { ...pool, schema: queueSchemaOf(storage.schema) } as PostgresPoolConfig;
-    // The backend is passed to each, because BullMQ's default is shared with the host's queues.
-    const queue = new Queue(QUEUE, { connection }, createPostgresBackend);
-    const workerOptions = { connection, concurrency: this.tasks.size + 1 };
-    const worker = new Worker(
-      QUEUE,
-      () => this.sweepWhatIsIdle(),
-      workerOptions,
-      createPostgresBackend,
-    );
-    const onError = (error: unknown): void => {
-      logFailure('The maintenance queue', withoutContent(error));
+    const { shared } = this.redis;
+    const sweeps: Recurring = {
+      everyMs: this.settings.limits.maintenanceIntervalMs,
+      concurrency: this.tasks.size + 1,
+      run: () => this.sweepWhatIsIdle(),
     };
-    queue.on('error', onError);
-    worker.on('error', onError);
-    this.parts = [worker, queue];
-    await worker.waitUntilReady();
-    await queue.upsertJobScheduler(
-      'sweep',
-      { every: this.settings.limits.maintenanceIntervalMs },
-      { opts: { removeOnComplete: true, removeOnFail: true } },
-    );
+    this.schedule = shared
+      ? scheduleOnRedis(shared.client, shared.namespace, sweeps)
+      : scheduleOnPostgres(storage, sweeps);
+    await this.schedule.start();
   }
 
   private async stop(): Promise<void> {
-    for (const part of this.parts.splice(0)) await part.close();
+    await this.schedule?.stop();
+    await Promise.all(this.busy.values());
   }
 
   /** Runs every task to its end, also one that is already under way. */
@@ -75,8 +62,9 @@ export class Maintenance {
     const idle = [...this.tasks].filter(([name]) => !this.busy.has(name));
     await Promise.all(
       idle.map(([name, task]) => {
-        this.busy.add(name);
-        return this.run(name, task).finally(() => this.busy.delete(name));
+        const running = this.run(name, task).finally(() => this.busy.delete(name));
+        this.busy.set(name, running);
+        return running;
       }),
     );
   }

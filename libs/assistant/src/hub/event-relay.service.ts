@@ -1,0 +1,21 @@
+import { Injectable } from '@nestjs/common';
+import { DomainEvents } from '../core/domain-events.service.js';
+import { ActiveTurns } from '../turns/active-turns.service.js';
+import { Cluster } from './cluster/cluster.service.js';
+
+const FOR_EVERY_NODE = ['conversationChanged', 'conversationRemoved', 'cancelRequested'] as const;
+
+/** Tells the other nodes of the events that have no content, and follows their cancels. */
+@Injectable()
+export class EventRelay {
+  constructor(events: DomainEvents, cluster: Cluster, turns: ActiveTurns) {
+    for (const name of FOR_EVERY_NODE) {
+      events.on(name, (event) => {
+        cluster.send(name, event);
+      });
+    }
+    cluster.on('cancelRequested', ({ turnId }) => {
+      turns.cancel(turnId);
+    });
+  }
+}

@@ -1,0 +1,73 @@
+import { Injectable } from '@nestjs/common';
+import { Chats } from '../../chat/chats.service.js';
+import { tenantKey } from '../../core/actor.js';
+import { AssistantError } from '../../core/assistant-error.js';
+import {
+  type Audience,
+  type DomainEventMap,
+  DomainEvents,
+} from '../../core/domain-events.service.js';
+import { logFailure } from '../../core/log-failure.js';
+import { Cluster } from '../cluster/cluster.service.js';
+import { ConversationFeed } from '../conversation-feed.service.js';
+import { Handshakes } from './handshakes.service.js';
+import { HubServer } from './hub-server.service.js';
+import { closeOnExpiry, dropWhenBehind, type HubSocket } from './hub-socket.js';
+import { SocketWatches } from './socket-watches.js';
+
+/** Admits sockets, and tells each what its person may know. */
+@Injectable()
+export class HubGateway {
+  constructor(
+    { io }: HubServer,
+    handshakes: Handshakes,
+    private readonly feed: ConversationFeed,
+    private readonly chats: Chats,
+    events: DomainEvents,
+    cluster: Cluster,
+  ) {
+    io.use((socket, next) => {
+      handshakes.admit(socket.handshake).then(
+        (admission) => {
+          socket.data = admission;
+          next();
+        },
+        (error: unknown) => {
+          next(new Error(refusalCode(error)));
+        },
+      );
+    });
+    io.on('connection', (socket) => {
+      this.welcome(socket);
+    });
+
+    const changed = ({ audience, ...change }: DomainEventMap['conversationChanged']): void => {
+      io.to(roomOf(audience)).emit('ConversationChanged', change);
+    };
+    const removed = ({ audience, ...removal }: DomainEventMap['conversationRemoved']): void => {
+      io.to(roomOf(audience)).emit('ConversationRemoved', removal);
+    };
+    events.on('conversationChanged', changed);
+    events.on('conversationRemoved', removed);
+    cluster.on('conversationChanged', changed);
+    cluster.on('conversationRemoved', removed);
+  }
+
+  private welcome(socket: HubSocket): void {
+    const { actor } = socket.data;
+    void socket.join(roomOf({ tenantId: tenantKey(actor), ownerId: actor.id }));
+    closeOnExpiry(socket);
+    dropWhenBehind(socket);
+    new SocketWatches(socket, this.feed, (id) => this.chats.openTurnOf(actor, id)).serve();
+  }
+}
+
+function roomOf({ tenantId, ownerId }: Audience): string {
+  return JSON.stringify([tenantId, ownerId]);
+}
+
+function refusalCode(error: unknown): string {
+  if (error instanceof AssistantError) return error.code;
+  logFailure('Admitting a socket', error);
+  return 'assistant-internal-error';
+}
