@@ -16,10 +16,7 @@ export default {
     '^nest-assistant/(client|embedded|testing)$': '<rootDir>/libs/$1/src/index.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },
-  // jwks-rsa require()s jose, an ES module. Node can do that, and Jest cannot before Node 24.9.
-  transformIgnorePatterns: ['/node_modules/(?!jose/)'],
   transform: {
-    '/node_modules/jose/.+\\.js$': '@swc/jest',
     '\\.tsx?$': [
       '@swc/jest',
       {

@@ -1,5 +1,4 @@
 import { Injectable, Logger } from '@nestjs/common';
-import { generateRequestDetails } from 'web-push';
 import { SYSTEM_CHANNEL } from '../audit/audit.service.js';
 import { AssistantError } from '../core/assistant-error.js';
 import { withDeadline } from '../core/deadline.js';
@@ -66,6 +65,8 @@ export class PushSender implements Receiver<QueuedPush> {
     message: PushMessage,
     signal: AbortSignal,
   ): Promise<number> {
+    // Loaded on first use, so that a host without Web Push need not teach its Jest to load it.
+    const { generateRequestDetails } = await import('web-push');
     const { method, headers, body } = generateRequestDetails(
       { endpoint, keys },
       JSON.stringify(message),

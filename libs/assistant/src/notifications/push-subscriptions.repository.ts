@@ -5,6 +5,7 @@ import { Database } from '../core/storage/database.service.js';
 import { json, type Sql, sql } from '../core/storage/sql.js';
 import type { AssistantNotification } from './notification.js';
 import type { PushSubscription } from './push-subscription.dto.js';
+import { PushSubscriptionEntity } from './push-subscription.entity.js';
 
 /** What a browser gets. It does not learn who else was told. */
 export type PushMessage = Omit<AssistantNotification, 'recipientIds'>;
@@ -29,7 +30,9 @@ export class PushSubscriptionsRepository {
   constructor(
     private readonly database: Database,
     private readonly audit: Audit,
-  ) {}
+  ) {
+    database.register(PushSubscriptionEntity);
+  }
 
   /** A `QueuedPush` for each of the recipients' browsers. The casts are for typed parameters. */
   pushesOf(message: PushMessage, tenantId: string, recipientIds: readonly string[]): Sql {

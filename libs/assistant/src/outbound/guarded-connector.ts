@@ -1,6 +1,6 @@
 import type { LookupAddress } from 'node:dns';
 import { isIPv6, type LookupFunction } from 'node:net';
-import { buildConnector } from 'undici';
+import type { buildConnector } from 'undici';
 import type { OutboundRules } from './outbound-rules.js';
 
 /**
@@ -9,7 +9,7 @@ import type { OutboundRules } from './outbound-rules.js';
  */
 export function guardedConnector(
   rules: OutboundRules,
-  build: (options: { lookup: LookupFunction }) => buildConnector.connector = buildConnector,
+  build: (options: { lookup: LookupFunction }) => buildConnector.connector,
 ): buildConnector.connector {
   const connect = async (...[target, callback]: Parameters<buildConnector.connector>) => {
     const { protocol, hostname } = target;

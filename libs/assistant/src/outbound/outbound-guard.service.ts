@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import * as undici from 'undici';
+import type * as undici from 'undici';
 import { AssistantError } from '../core/assistant-error.js';
 import { isRecord } from '../core/json.js';
 import { Lifecycle } from '../core/lifecycle.service.js';
@@ -13,12 +13,11 @@ import { blocked, OutboundRules } from './outbound-rules.js';
 @Injectable()
 export class OutboundGuard {
   private readonly rules: OutboundRules;
-  private readonly dispatcher: undici.Agent;
+  private dispatcher?: undici.Agent;
 
   constructor(options: OptionReader, resolver: HostResolver, lifecycle: Lifecycle) {
     this.rules = new OutboundRules(options.read('mcp', outboundSchema) ?? {}, resolver);
-    this.dispatcher = new undici.Agent({ connect: guardedConnector(this.rules) });
-    lifecycle.on('close', () => this.dispatcher.destroy());
+    lifecycle.on('close', () => this.dispatcher?.destroy());
   }
 
   /**
@@ -36,9 +35,12 @@ export class OutboundGuard {
   readonly fetch = async (target: string | URL, init?: RequestInit): Promise<Response> => {
     const url = toUrl(target);
     this.rules.checkForm(url);
+    // Loaded on first use, because loading it can set the dispatcher of the host's own `fetch`.
+    const { Agent, buildConnector, fetch } = await import('undici');
+    this.dispatcher ??= new Agent({ connect: guardedConnector(this.rules, buildConnector) });
     try {
       const guarded = { ...(init as undici.RequestInit), dispatcher: this.dispatcher };
-      return await undici.fetch(url, guarded);
+      return await fetch(url, guarded);
     } catch (error) {
       throw isRecord(error) && error.cause instanceof AssistantError ? error.cause : error;
     }

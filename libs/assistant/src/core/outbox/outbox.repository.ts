@@ -1,13 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../storage/database.service.js';
 import { fromNow, json, type Sql, sql } from '../storage/sql.js';
+import { DeliveryEntity } from './delivery.entity.js';
 
-/** One message for one receiver. It is deleted when it has been delivered. */
-export interface Delivery {
-  position: string;
-  payload: unknown;
-  failures: number;
-}
+export type Delivery = Pick<DeliveryEntity, 'position' | 'payload' | 'failures'>;
 
 export interface Claim {
   topic: string;
@@ -23,7 +19,9 @@ export type Settlement = Pick<Delivery, 'position'> &
 
 @Injectable()
 export class OutboxRepository {
-  constructor(private readonly database: Database) {}
+  constructor(private readonly database: Database) {
+    database.register(DeliveryEntity);
+  }
 
   /**
    * Queues each row of `messages`, whose column is `payload`, for each receiver and in the order

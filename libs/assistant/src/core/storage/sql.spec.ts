@@ -29,9 +29,11 @@ it('insertWhere names columns in snake case, and writes an absent value as NULL'
 });
 
 it('transition makes one statement of a guard and any number of writes', () => {
-  expect(render(transition(sql`G`, [])).text).toBe('WITH guard AS (G) SELECT * FROM guard');
+  expect(render(transition(sql`G`, [])).text).toBe(
+    'WITH guard AS (G) SELECT *, now() AS committed_at FROM guard',
+  );
   expect(render(transition(sql`G ${1}`, [sql`A ${2}`, sql`B ${3}`]))).toEqual({
-    text: 'WITH guard AS (G $1), write_1 AS (B $2), write_0 AS (A $3) SELECT * FROM guard',
+    text: 'WITH guard AS (G $1), write_1 AS (B $2), write_0 AS (A $3) SELECT *, now() AS committed_at FROM guard',
     parameters: [1, 3, 2],
   });
 });

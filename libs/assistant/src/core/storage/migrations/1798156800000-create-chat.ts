@@ -179,8 +179,7 @@ CREATE TABLE nhai.audit_events (
   channel text NOT NULL,
   details jsonb NOT NULL,
   occurred_at timestamptz NOT NULL,
-  relay_at timestamptz,
-  relayed_to text[]
+  relay_at timestamptz
 );
 CREATE INDEX audit_events_to_relay ON nhai.audit_events (relay_at) WHERE relay_at IS NOT NULL;
 `,
