@@ -2,8 +2,12 @@ import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { Database } from '../../libs/assistant/src/core/storage/database.service.js';
+import { migrationScript } from '../../libs/assistant/src/core/storage/migration-script.js';
+import { MIGRATIONS } from '../../libs/assistant/src/core/storage/migrations/index.js';
+import { EMPTY_DATABASE } from '../../libs/assistant/src/core/storage/migrator.js';
 import { startHost } from '../support/host.js';
 import { createDatabase } from '../support/postgres.js';
+import { mutationTool } from './fixtures/tool-stub.js';
 
 const CLI = fileURLToPath(new URL('../../dist/libs/assistant/src/cli.js', import.meta.url));
 
@@ -68,6 +72,35 @@ test('a database that a newer release has migrated further still works', async (
   expect(await answerOn('nhai')).toBe('Migrated.');
 });
 
+test('what the first migration held, a waiting approval included, works after the later ones', async () => {
+  const change = mutationTool('test.change');
+  const before = await startHost({
+    database,
+    providers: change.providers,
+    options: { storage: { schema: 'source' } },
+  });
+  before.model.script({ text: 'Shall I?', calls: [change.with()] });
+  const person = before.person();
+  const { chat, turn } = await person.ask();
+  const stored = await person.conversation(chat);
+  await before.close();
+
+  await database.query(
+    await migrationScript({ ...EMPTY_DATABASE, pending: MIGRATIONS.slice(0, 1) }, 'nhai'),
+  );
+  for (const table of ['agents', 'conversations', 'messages', 'turns', 'tool_calls', 'proposals']) {
+    await database.query(`INSERT INTO nhai.${table}
+      SELECT (json_populate_record(NULL::nhai.${table}, to_json(newer))).* FROM source.${table} newer`);
+  }
+
+  const after = await startHost({ database, providers: change.providers });
+  expect(await person.on(after).conversation(chat)).toEqual(stored);
+  after.model.script('Changed.');
+  expect((await person.on(after).decide(chat, turn.approval, 'approve')).text).toBe('Changed.');
+  expect(change.runs).toHaveLength(1);
+  await after.close();
+});
+
 test('the entities describe exactly the columns that the migrations make', async () => {
   const host = await startHost({ database });
   const { entityMetadatas, driver } = host.app.get(Database).dataSource;
@@ -82,6 +115,7 @@ test('the entities describe exactly the columns that the migrations make', async
   const made = await database.query(`
     SELECT format('%s.%s %s %s', relname, attname, format_type(atttypid, NULL), (NOT attnotnull)::text) AS line
     FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid
-    WHERE relnamespace = 'nhai'::regnamespace AND relkind = 'r' AND attnum > 0 AND relname <> 'migrations'`);
+    WHERE relnamespace = 'nhai'::regnamespace AND relkind = 'r' AND attnum > 0 
+      AND relname NOT IN ('migrations', 'signal_attachments') -- TypeORM's and Socket.IO's own`);
   expect(described.sort()).toEqual(made.map(({ line }) => line).sort());
 });

@@ -65,6 +65,10 @@ export class Agents {
     if (state === 'off') throw new AssistantError('assistant-agent-disabled');
   }
 
+  isStopped(agentId: string): boolean {
+    return this.byId.get(agentId)?.state === 'stopped';
+  }
+
   async summariesFor(actor: Actor): Promise<AgentSummary[]> {
     const agents = await Promise.all([...this.byId.keys()].map((id) => this.check(actor, id)));
     return agents.flatMap((agent) => {

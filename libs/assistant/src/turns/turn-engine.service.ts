@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Agents } from '../agents/agents.service.js';
 import { AssistantError } from '../core/assistant-error.js';
 import { logFailure } from '../core/log-failure.js';
 import { Settings } from '../core/options/settings.service.js';
@@ -28,6 +29,7 @@ export class TurnEngine {
     private readonly turns: TurnsRepository,
     private readonly feed: TurnFeed,
     private readonly active: ActiveTurns,
+    private readonly agents: Agents,
     private readonly offers: ToolOffers,
     private readonly situation: Situation,
     private readonly settings: Settings,
@@ -41,6 +43,8 @@ export class TurnEngine {
       const end = await this.withinLimits(turn, () => this.loop(turn, resumption)).catch(endAfter);
       await this.conclude(turn, end);
     });
+    // A kill switch that this node heard of during the commit found no turn to stop.
+    if (this.agents.isStopped(turn.identity.agentId)) turn.stop(AGENT_STOPPED);
     turn.emit({ type: 'turn.started', data: { turnId, userMessageId, assistantMessageId } });
   }
 

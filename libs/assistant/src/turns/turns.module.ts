@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { AgentsModule } from '../agents/agents.module.js';
 import { ApprovalsModule } from '../approvals/approvals.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { ConversationsModule } from '../conversations/conversations.module.js';
@@ -22,6 +23,7 @@ const shared = [ActiveTurns, Situation, TurnCloser, TurnEngine, TurnsRepository]
 @Module({
   imports: [
     CoreModule,
+    AgentsModule,
     ApprovalsModule,
     AuditModule,
     ConversationsModule,

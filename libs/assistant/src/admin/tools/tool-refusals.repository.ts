@@ -1,10 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../../core/storage/database.service.js';
 import { sql } from '../../core/storage/sql.js';
+import { ToolRefusalEntity } from './tool-refusal.entity.js';
 
 @Injectable()
 export class ToolRefusalsRepository {
-  constructor(private readonly database: Database) {}
+  constructor(private readonly database: Database) {
+    database.register(ToolRefusalEntity);
+  }
 
   async add(fingerprint: string): Promise<void> {
     await this.database.rows(sql`

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '../../core/storage/database.service.js';
 import { allRows, firstRow, GUARD_HELD, mapRead, sql, type Write } from '../../core/storage/sql.js';
 import type { AgentEntity } from '../agent.entity.js';
+import { ConfigurationEntity } from './configuration.entity.js';
 import { ContextVersionEntity } from './context-version.entity.js';
 
 /** Everything that can change without a deploy, as it was at one moment. */
@@ -19,7 +20,7 @@ const STAMP = sql`SELECT stamp FROM nhai.configuration`;
 @Injectable()
 export class ConfigurationRepository {
   constructor(private readonly database: Database) {
-    database.register(ContextVersionEntity);
+    database.register(ConfigurationEntity, ContextVersionEntity);
   }
 
   async stamp(): Promise<number> {
