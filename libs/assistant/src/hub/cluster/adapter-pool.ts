@@ -41,8 +41,8 @@ export class AdapterPool {
     return Object.assign(client, { release: ignore });
   }
 
-  async query<Row extends object>(text: string, values?: unknown[]): Promise<{ rows: Row[] }> {
-    const query = this.pool.query<Row>(text, values);
+  async query(text: string, values?: unknown[]): Promise<{ rows: object[] }> {
+    const query = this.pool.query<object>(text, values);
     this.queries.add(query);
     try {
       return await query;

@@ -1,0 +1,23 @@
+import { Redis } from 'ioredis';
+import { freePort, runServer } from './local-server.js';
+
+/** A throwaway Redis that stores nothing, so it comes back empty. */
+export async function startRedis() {
+  const port = await freePort();
+  const url = `redis://127.0.0.1:${port}`;
+  const args = ['--bind', '127.0.0.1', '--port', `${port}`, '--save', ''];
+  const run = () => runServer('redis-server', args, /Ready to accept connections/);
+  let kill = await run();
+  return {
+    url,
+    async call(command: string, ...values: string[]): Promise<any> {
+      const client = new Redis(url);
+      return client.call(command, ...values).finally(() => client.disconnect());
+    },
+    goAway: () => kill(),
+    async comeBack() {
+      kill = await run();
+    },
+    close: () => kill(),
+  };
+}
