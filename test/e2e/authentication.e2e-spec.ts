@@ -132,6 +132,16 @@ test('requireTenant refuses an actor without one', async () => {
   ]);
 });
 
+test('requireTenant leaves the administration to those who alone can change it', async () => {
+  await start({ jwt: { secret: JWT_SECRET }, requireTenant: true });
+  const admin = host.person({ permissions: ['assistant', 'admin'] });
+  expect((await admin.post('admin/agents/helper/kill-switch', { engaged: false })).status).toBe(
+    200,
+  );
+  expect((await admin.get('conversations')).status).toBe(403);
+  expect((await host.person().get('admin/agents')).status).toBe(403);
+});
+
 test("an authenticator signs people in by the host's own sessions", async () => {
   @Injectable()
   class Sessions {

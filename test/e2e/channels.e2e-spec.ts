@@ -80,6 +80,19 @@ describe('a channel of the application', () => {
     ).toHaveLength(2);
   });
 
+  test('refuses a redelivery of the message that began a chat', async () => {
+    const message = { ...someone(), agentId: 'helper', text: 'Hello.', clientMessageId: 'event-1' };
+    host.model.script('Once.');
+    const outcomes = await Promise.all([1, 2, 3].map(() => codeOf(bot.turns.send(message))));
+    await host.drain();
+    expect(outcomes.sort()).toEqual([
+      'accepted',
+      'assistant-message-duplicate',
+      'assistant-message-duplicate',
+    ]);
+    expect((await host.person({ sub: message.actor.id }).get('conversations')).body.total).toBe(1);
+  });
+
   test('answers a question', async () => {
     const via = someone();
     host.model.script(

@@ -90,6 +90,7 @@ describe.each(['Redis', 'PostgreSQL'])('two processes that signal through %s', (
       await here.send(chat, '20');
       expect(watcher.text()).not.toBe('');
     });
+    await watcher.until('EventsMissed', {});
     expect(first.output().match(/failed|away/g)?.length).toBeLessThan(15);
   });
 

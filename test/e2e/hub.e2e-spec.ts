@@ -72,6 +72,26 @@ describe('with tokens', () => {
     expect(await watch(chat)).toEqual({ ok: true });
   });
 
+  it.each([
+    ['a second handshake', '0{}'],
+    ['leaving the namespace', '1'],
+  ])('closes the connection after %s', async (_name, packet) => {
+    const { engine } = (await connectToHub(host.person())).socket.io;
+    engine.write(packet);
+    await eventually(() => expect(engine.readyState).toBe('closed'));
+  });
+
+  it('closes a socket whose watch met a fault, so that its client asks again', async () => {
+    const person = host.person();
+    const chat = await person.newChat();
+    const hub = await connectToHub(person);
+    await host.database.query('ALTER TABLE nhai.conversations RENAME TO away');
+    const answer = await hub.watch(chat);
+    await host.database.query('ALTER TABLE nhai.away RENAME TO conversations');
+    expect(answer).toEqual({ ok: false });
+    await eventually(() => expect(hub.socket.connected).toBe(false));
+  });
+
   it('closes a socket that sends too much at once', async () => {
     const { watch } = await connectToHub(host.person());
     await expect(watch('x'.repeat(40_000))).rejects.toThrow('disconnected');

@@ -119,3 +119,22 @@ test('a mutation that needs no approval does not start either', async () => {
   expect((await turn.ended()).outcome.status).toBe('cancelled');
   expect(quick.runs).toEqual([]);
 });
+
+test('deleting an agent cancels its turns too', async () => {
+  const admin = host.person({ permissions: ['assistant', 'admin'] });
+  await admin.post('admin/agents', {
+    id: 'brief',
+    displayName: 'Brief',
+    instructions: 'Help.',
+    toolSelectors: [],
+  });
+  const asked = gate();
+  host.model.script(() => (asked.open(), never()));
+  const turn = await admin.start(await admin.newChat('brief'));
+  await asked.opened;
+  await admin.on(other).request('DELETE', 'admin/agents/brief');
+  expect((await turn.ended()).outcome).toMatchObject({
+    status: 'cancelled',
+    errorCode: 'assistant-agent-stopped',
+  });
+});

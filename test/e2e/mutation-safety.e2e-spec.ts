@@ -1,5 +1,5 @@
 import { Injectable, UseGuards } from '@nestjs/common';
-import { ActorDirectory, defineTool, Tool } from 'nest-assistant';
+import { ActorDirectory, ConversationMessages, defineTool, Tool } from 'nest-assistant';
 import { z } from 'zod';
 import { type Host, startHost, testAgent } from '../support/host.js';
 import { eventually, gate, never } from '../support/wait.js';
@@ -56,6 +56,22 @@ describe('for an agent that acts alone', () => {
     expect(once.runs).toEqual([]);
     expect((await person.conversation(chat)).messages[1].status).toBe('cancelled');
   });
+
+  test.each([
+    [false, 'waiting-for-approval'],
+    [true, 'completed'],
+  ])(
+    'after an application message with trusted: %s, a mutation leaves the turn %s',
+    async (trusted, status) => {
+      const person = host.person();
+      const chat = await person.newChat();
+      await host.app
+        .get(ConversationMessages)
+        .post(chat, { text: 'Change it.', trusted, withoutPersonCheck: true });
+      host.model.script({ calls: [once.with()] }, ...(trusted ? ['Changed.'] : []));
+      expect((await person.send(chat)).outcome.status).toBe(status);
+    },
+  );
 
   test('a call to a misspelt tool shows none of its arguments', async () => {
     host.model.script(

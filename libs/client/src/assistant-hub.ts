@@ -1,8 +1,8 @@
 import type { AssistantClientError } from './assistant-client-error.js';
 import type { HubEvents } from './wire/index.js';
 
-export interface AssistantHubEvents extends HubEvents {
-  /** After every connection, once the watches are renewed. What came before it may have been missed. */
+export interface AssistantHubEvents extends Omit<HubEvents, 'EventsMissed'> {
+  /** Events may have been missed: after every connection, and when the server says that it lost some. */
   connected: () => void;
   /** The connection failed or was lost. Without `willRetry` the hub has closed itself. */
   disconnected: (event: { error: AssistantClientError; willRetry: boolean }) => void;

@@ -60,7 +60,11 @@ export class ReconnectingHub implements AssistantHub {
       const socket = await createHubSocket(this.transport, signal);
       signal.throwIfAborted();
       this.socket = socket;
-      socket.onAny((name: keyof HubEvents, event: unknown) => this.emit(name, event));
+      socket.onAny((name: keyof HubEvents, event: unknown) => {
+        // The remedy is the same as after a reconnection, so listeners need to know only that.
+        if (name === 'EventsMissed') this.emit('connected');
+        else this.emit(name, event);
+      });
       socket.on('connect', () => void this.renewWatches(socket));
       await runHubSocket(socket);
     } catch (cause) {

@@ -26,6 +26,7 @@ export async function collectTurn(stream: AsyncIterable<TurnEvent>): Promise<Tur
     if (event.type === 'approval.required') approval = event.data;
     if (event.type === 'question.asked') question = event.data;
     if (event.type !== 'turn.snapshot') continue;
+    text = '';
     for (const part of event.data.message.parts) {
       if (part.type === 'text') text += part.text;
       if (part.type === 'approval') approval = withoutType(part);

@@ -8,7 +8,7 @@ import type { CodeAgent } from './agent.js';
 export const MAX_INSTRUCTION_CHARS = 32_768;
 export const MAX_SELECTORS = 128;
 export const AGENT_ID = /^[a-z][a-z0-9-]{0,63}$/;
-export const SELECTOR = /^[^*\s]+(\.\*)?$/;
+export const SELECTOR = /^[^*\s]{1,200}(\.\*)?$/;
 
 /** The same text, and so the same hash, whichever system it was saved on. */
 export function normalise(text: string): string {

@@ -65,8 +65,9 @@ export class Agents {
     if (state === 'off') throw new AssistantError('assistant-agent-disabled');
   }
 
+  /** Also true of one that has been deleted. */
   isStopped(agentId: string): boolean {
-    return this.byId.get(agentId)?.state === 'stopped';
+    return (this.byId.get(agentId)?.state ?? 'stopped') === 'stopped';
   }
 
   async summariesFor(actor: Actor): Promise<AgentSummary[]> {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Agents } from '../agents/agents.service.js';
 import { toApproval } from '../approvals/approval-view.js';
@@ -67,13 +68,21 @@ export class Chats {
     return { items, total };
   }
 
+  /** With the `id` of a chat that the caller already has, it gives that one. */
   async create(
     caller: Caller,
     { agentId, title = '' }: CreateConversationRequest,
+    id: string = randomUUID(),
   ): Promise<Conversation> {
     const agent = await this.agents.require(caller.actor, agentId);
     this.agents.expectWorking(agent);
-    const chat = await this.conversations.createChat(caller, agent, toSingleLine(title) || null);
+    const chat = await this.conversations.createChat(
+      caller,
+      id,
+      agent,
+      toSingleLine(title) || null,
+    );
+    if (chat === undefined) return this.get(caller.actor, id);
     this.announcer.changed(chat, 'idle');
     return { ...toSummary(chat), messages: [], hasOlderMessages: false, pendingApproval: null };
   }

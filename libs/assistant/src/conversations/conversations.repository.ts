@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Audit, originOf } from '../audit/audit.service.js';
 import { type Actor, type Caller, tenantKey } from '../core/actor.js';
@@ -86,12 +85,13 @@ export class ConversationsRepository {
     };
   }
 
+  /** `undefined` if there is already one with this id. */
   async createChat(
     caller: Caller,
+    id: string,
     agent: { id: string; version: number },
     title: string | null,
-  ): Promise<ConversationEntity> {
-    const id = randomUUID();
+  ): Promise<ConversationEntity | undefined> {
     const row = {
       id,
       kind: 'chat',
@@ -107,10 +107,8 @@ export class ConversationsRepository {
     const event = this.audit.event('ConversationCreated', originOf(caller, agent.id), {
       conversationId: id,
     });
-    const guard = sql`${insertWhere('conversations', row, ALWAYS)} RETURNING *`;
-    const created = await this.database.commit<ConversationEntity>(guard, [event]);
-    if (created === undefined) throw new Error('A new id was already in use.');
-    return created;
+    const guard = sql`${insertWhere('conversations', row, ALWAYS)} ON CONFLICT DO NOTHING RETURNING *`;
+    return this.database.commit<ConversationEntity>(guard, [event]);
   }
 
   async rename(caller: Caller, { id, agentId }: ConversationEntity, title: string): Promise<void> {
@@ -176,9 +174,11 @@ export class ConversationsRepository {
   }
 
   /** A guard that returns the next `sequence`, and the `status` that the given query has. */
-  takeSequence(id: string, condition: Sql, status: Sql): Sql {
+  takeSequence(id: string, isOutsideText: boolean, condition: Sql, status: Sql): Sql {
     return sql`
-      UPDATE nhai.conversations SET last_sequence = last_sequence + 1, updated_at = now()
+      UPDATE nhai.conversations
+      SET last_sequence = last_sequence + 1, updated_at = now(),
+        has_outside_text = has_outside_text OR ${isOutsideText}
       WHERE id = ${id} AND archived_at IS NULL AND ${condition}
       RETURNING last_sequence AS sequence, ${status} AS status`;
   }

@@ -34,9 +34,11 @@ export class ConversationFeed {
     cluster.on('conversationEvent', (event) => {
       this.deliver(event);
     });
-    cluster.on('hello', (_nothing, from) => {
-      cluster.send('watching', { conversationIds: [...this.watched.keys()] }, from);
-    });
+    const introduce = (to?: string): void =>
+      cluster.send('watching', { conversationIds: [...this.watched.keys()] }, to);
+    cluster.on('hello', (_nothing, from) => introduce(from));
+    // A watch that was made while this node could not hear the others never reached them.
+    cluster.onGap(introduce);
   }
 
   /** The caller has checked that the watcher may read the conversation. */

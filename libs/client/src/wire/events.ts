@@ -13,7 +13,7 @@ export interface TurnUsage {
 export interface TurnEventData {
   /** Opens the stream of a message, decision or answer. After a pause it repeats the ids, and the same message goes on. */
   'turn.started': { turnId: string; userMessageId: string; assistantMessageId: string };
-  /** Opens a stream that joins a turn in progress, with the assistant message so far. */
+  /** Opens a stream that joins a turn, with the assistant message so far. A later one replaces it. */
   'turn.snapshot': { turnId: string; message: Message };
   'message.delta': { messageId: string; text: string };
   'tool.started': Pick<

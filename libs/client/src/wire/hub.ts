@@ -21,6 +21,8 @@ export interface HubEvents {
   ConversationChanged: (event: ConversationChanged) => void;
   ConversationRemoved: (event: { conversationId: string }) => void;
   ConversationEvent: (event: ConversationEvent) => void;
+  /** Signals between nodes were lost, so what was read before may be out of date. */
+  EventsMissed: (event: Record<string, never>) => void;
 }
 
 type ConversationRequest = (

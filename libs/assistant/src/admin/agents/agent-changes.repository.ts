@@ -66,10 +66,12 @@ export class AgentChanges {
     return this.commit(author, id, change, guard);
   }
 
+  /** It counts as a stop, because no kill switch is left afterwards to cancel the agent's turns. */
   delete(author: Author, id: string, expectedVersion: number | undefined): Saved {
     const isExpected = expectedVersion === undefined ? ALWAYS : sql`version = ${expectedVersion}`;
     const guard = sql`
-      UPDATE nhai.agents SET version = version + 1, is_deleted = true, updated_at = now()
+      UPDATE nhai.agents
+      SET version = version + 1, is_deleted = true, stop_count = stop_count + 1, updated_at = now()
       WHERE id = ${id} AND source = 'admin' AND NOT is_deleted AND ${isExpected}
       RETURNING *`;
     return this.commit(author, id, 'deleted', guard);

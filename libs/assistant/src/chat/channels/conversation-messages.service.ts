@@ -117,7 +117,12 @@ export class ConversationMessages {
       status: ConversationStatus;
       committedAt: Date;
     }>(
-      this.conversations.takeSequence(conversationId, isNew, this.turns.statusOf(conversationId)),
+      this.conversations.takeSequence(
+        conversationId,
+        !trusted,
+        isNew,
+        this.turns.statusOf(conversationId),
+      ),
       [
         this.messages.insert({ ...row, sequence: sql`(SELECT sequence FROM guard)` }, content),
         this.audit.event('ApplicationMessagePosted', systemOrigin(tenantId, agentId), ids),

@@ -2,8 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
 import { collectTurn, type TurnOutcome } from '../../../../client/src/turn-outcome.js';
+import { type Caller, tenantKey } from '../../core/actor.js';
 import { validated } from '../../core/http/validation.js';
-import { asId } from '../../core/ids.js';
+import { asId, idFrom } from '../../core/ids.js';
 import type { ClientContext, DecisionRequest, TurnEvent } from '../../core/wire.js';
 import { ChatAnswers } from '../chat-answers.service.js';
 import { ChatDecisions } from '../chat-decisions.service.js';
@@ -55,8 +56,7 @@ export class ConversationTurns {
     const message = validated(SendMessageDto, { ...request, clientMessageId });
     this.messages.expectSendable(message.text);
     const conversationId =
-      request.conversationId ??
-      (await this.chats.create(caller, validated(CreateConversationDto, request))).id;
+      request.conversationId ?? (await this.chatBegunBy(caller, request, message.clientMessageId));
     return follow(conversationId, request, (listener) =>
       this.messages.send(caller, asId(conversationId), message, listener),
     );
@@ -90,6 +90,18 @@ export class ConversationTurns {
     return follow(answer.conversationId, request, (listener) =>
       this.answers.answer(caller, answer, listener),
     );
+  }
+
+  /** A redelivery finds the chat of the first delivery, and is refused there as a duplicate. */
+  private async chatBegunBy(
+    caller: Caller,
+    request: MessageRequest,
+    clientMessageId: string,
+  ): Promise<string> {
+    const { agentId } = validated(CreateConversationDto, request);
+    const { actor, channel } = caller;
+    const id = idFrom([tenantKey(actor), actor.id, channel, agentId, clientMessageId]);
+    return (await this.chats.create(caller, { agentId }, id)).id;
   }
 }
 

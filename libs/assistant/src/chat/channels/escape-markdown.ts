@@ -1,7 +1,8 @@
 import { toSingleLine } from '../../core/text.js';
 
 /**
- * Makes people's data plain text on one line, for use inside an application message.
+ * Makes people's data one line without markup, for use inside an application message. A renderer
+ * may still make a bare URL a link, which then shows where it leads.
  *
  * @example
  * `The export of **${escapeMarkdown(project.name)}** is ready.`

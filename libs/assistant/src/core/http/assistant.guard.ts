@@ -6,9 +6,13 @@ import { CALLER, type HttpRequest, type HttpResponse } from './exchange.js';
 import { readJsonBody } from './json-body.js';
 
 const ANSWERS_WHEN_OFF = Symbol('answers when off');
+const SPANS_TENANTS = Symbol('spans tenants');
 
 /** The languages that the library itself has sentences in. */
 const BUILT_IN_LOCALES = ['en', 'nl'];
+
+/** For the administration, where someone without a tenant is the only one who may change things. */
+export const SpansTenants = (): ClassDecorator => SetMetadata(SPANS_TENANTS, true);
 
 export const AnswersWhenOff = (): MethodDecorator => SetMetadata(ANSWERS_WHEN_OFF, true);
 
@@ -29,7 +33,8 @@ export class AssistantGuard implements CanActivate {
     }
     const [request, response] = context.getArgs<[HttpRequest, HttpResponse]>();
     const divisionId = request.headers['x-nh-activedivisionid']?.toString();
-    const actor = await this.authentication.require(request, divisionId);
+    const spansTenants = Reflect.hasMetadata(SPANS_TENANTS, context.getClass());
+    const actor = await this.authentication.require(request, { divisionId, spansTenants });
     const locale = request.acceptsLanguages(this.locales) || (this.locales[0] ?? 'en');
     request[CALLER] = { actor, locale, channel: 'web' };
     await readJsonBody(request, response);

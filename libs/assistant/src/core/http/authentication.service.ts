@@ -19,6 +19,12 @@ import { JwtAuthenticator } from './jwt-authenticator.js';
 
 type AuthSettings = z.output<typeof authSchema>;
 
+interface Entry {
+  divisionId?: string;
+  /** Lifts `requireTenant`. */
+  spansTenants?: boolean;
+}
+
 const AUTHENTICATION_TIMEOUT_MS = 10_000;
 
 @Injectable()
@@ -54,15 +60,15 @@ export class Authentication {
   }
 
   /** The signed-in actor, who has access, in the division that they asked for. */
-  async require(request: Pick<IncomingMessage, 'headers'>, divisionId?: string): Promise<Actor> {
-    return this.admit(await this.identify(request), divisionId);
+  async require(request: Pick<IncomingMessage, 'headers'>, entry: Entry): Promise<Actor> {
+    return this.admit(await this.identify(request), entry);
   }
 
   /** The same, for someone whom the application has identified by other means. */
-  async admit(identity: unknown, divisionId?: string): Promise<Actor> {
+  async admit(identity: unknown, { divisionId, spansTenants }: Entry = {}): Promise<Actor> {
     const known = readIdentity(identity);
     if (known === undefined) throw new AssistantError('assistant-unauthenticated');
-    if (this.auth?.requireTenant && known.actor.tenantId === undefined) {
+    if (this.auth?.requireTenant && !spansTenants && known.actor.tenantId === undefined) {
       throw new AssistantError('assistant-forbidden', { message: 'Your account has no tenant.' });
     }
     if (divisionId && !known.divisionIds.includes(divisionId)) {

@@ -30,6 +30,8 @@ export class Cluster {
   private readonly inboxes = new Map<string, Inbox>();
   private readonly heard = new EventEmitter();
   private readonly outbox = new Outbox(this.id, (frame) => this.carrier?.send(frame));
+  private readonly givenUp = new Set<string>();
+  private readonly gapListeners: (() => void)[] = [];
   private carrier?: Carrier;
   private heartbeat?: NodeJS.Timeout;
 
@@ -75,6 +77,15 @@ export class Cluster {
     });
   }
 
+  /** When signals may have gone missing, to or from this node, and flow again. */
+  onGap(listener: () => void): void {
+    this.gapListeners.push(listener);
+  }
+
+  private noteGap(): void {
+    for (const listener of this.gapListeners) listener();
+  }
+
   private async join(): Promise<void> {
     const connection = new EventEmitter();
     this.carrier = this.openCarrier({
@@ -83,7 +94,7 @@ export class Cluster {
       },
       onConnected: () => {
         this.outbox.add({ name: 'hello', data: null });
-        connection.emit('connected');
+        if (!connection.emit('connected')) this.noteGap();
       },
     });
     if (this.carrier === undefined) return;
@@ -122,7 +133,9 @@ export class Cluster {
   private beat(): void {
     this.outbox.add({ name: 'heartbeat', data: null });
     for (const [peer, { heardAt }] of this.inboxes) {
-      if (performance.now() - heardAt > SILENCE_MS) this.heard.emit('goodbye', null, peer);
+      if (performance.now() - heardAt <= SILENCE_MS) continue;
+      this.givenUp.add(peer);
+      this.heard.emit('goodbye', null, peer);
     }
   }
 
@@ -145,9 +158,13 @@ export class Cluster {
         if (to === this.id) this.heard.emit(name, data, from);
       }
     };
-    const inbox = new Inbox(number, deliver, greet);
+    const inbox = new Inbox(number, deliver, () => {
+      greet();
+      this.noteGap();
+    });
     this.inboxes.set(from, inbox);
     greet();
+    if (this.givenUp.delete(from)) this.noteGap();
     return inbox;
   }
 }

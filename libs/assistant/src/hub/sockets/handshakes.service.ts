@@ -37,9 +37,9 @@ export class Handshakes {
     this.origins = options.read('hubOrigins', originsSchema.optional()) ?? [];
   }
 
-  async admit({ auth, headers, query }: Socket['handshake']): Promise<Admission> {
+  async admit({ auth, headers, query, secure }: Socket['handshake']): Promise<Admission> {
     const token = typeof auth.token === 'string' && auth.token !== '' ? auth.token : undefined;
-    const isTrusted = this.trustsOriginOf(headers);
+    const isTrusted = this.trustsOriginOf(headers, secure);
     if (!isTrusted && token === undefined) throw new AssistantError('assistant-forbidden');
     // Any site can make a browser send its cookies here, or what a proxy derives from them.
     const credentials = {
@@ -47,15 +47,16 @@ export class Handshakes {
       ...(token !== undefined && { authorization: `Bearer ${token}` }),
     };
     const divisionId = query.divisionId?.toString();
-    const actor = await this.authentication.require({ headers: credentials }, divisionId);
+    const actor = await this.authentication.require({ headers: credentials }, { divisionId });
     const expiries = [actor.claims.exp, expiryOf(token)].filter((exp) => typeof exp === 'number');
     const endsAt = Math.min(Date.now() + LONGEST_STAY_MS, ...expiries.map((exp) => exp * 1000));
     return { actor, endsAt };
   }
 
   /** A browser always names the origin of a WebSocket. */
-  private trustsOriginOf({ origin, host }: IncomingHttpHeaders): boolean {
+  private trustsOriginOf({ origin, host }: IncomingHttpHeaders, isTls: boolean): boolean {
     if (origin === undefined || this.origins.includes(origin)) return true;
+    if (isTls && !origin.startsWith('https:')) return false;
     return URL.canParse(origin) && new URL(origin).host === host;
   }
 }

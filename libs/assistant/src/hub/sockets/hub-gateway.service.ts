@@ -26,17 +26,24 @@ export class HubGateway {
     events: DomainEvents,
     cluster: Cluster,
   ) {
+    const seen = new WeakSet<HubSocket['conn']>();
     io.use((socket, next) => {
+      // A connection gets one handshake, so it cannot keep the authenticator busy or stay on unchecked.
+      const { conn } = socket;
+      if (seen.has(conn)) {
+        conn.close(true);
+        return;
+      }
+      seen.add(conn);
       handshakes.admit(socket.handshake).then(
         (admission) => {
           socket.data = admission;
           next();
         },
-        (error: unknown) => {
-          next(new Error(refusalCode(error)));
-        },
+        (error: unknown) => next(new Error(refusalCode(error))),
       );
     });
+    cluster.onGap(() => io.emit('EventsMissed', {}));
     io.on('connection', (socket) => {
       this.welcome(socket);
     });

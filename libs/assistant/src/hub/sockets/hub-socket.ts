@@ -12,6 +12,7 @@ export function closeOnExpiry(socket: HubSocket): void {
   const timer = setTimeout(() => socket.conn.close(true), socket.data.endsAt - Date.now());
   socket.once('disconnect', () => {
     clearTimeout(timer);
+    socket.conn.close();
   });
 }
 

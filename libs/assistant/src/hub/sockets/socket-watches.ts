@@ -44,7 +44,10 @@ export class SocketWatches {
     this.waiting += 1;
     this.lastRequest = this.lastRequest.then(async () => {
       const ok = await this.handle(name, request).catch((error: unknown) => {
-        if (!(error instanceof AssistantError)) logFailure('Watching a conversation', error);
+        if (error instanceof AssistantError && error.status < 500) return false;
+        logFailure('Watching a conversation', error);
+        // A client takes `ok: false` as final, and asks again only when it reconnects.
+        setImmediate(() => this.socket.conn.close());
         return false;
       });
       this.waiting -= 1;

@@ -29,13 +29,16 @@ export function routeUpgrades(server: Server, path: string, handle: UpgradeHandl
   });
 }
 
-/** The request as an ordinary one, which is how a server without a listener would have taken it. */
+/**
+ * The request as an ordinary one, which is how a server without a listener would have taken it. It
+ * is the connection's last, since each replay would add the server's listeners to the socket again.
+ */
 function headWithoutUpgrade({ method, url, httpVersion, rawHeaders }: IncomingMessage): Buffer {
   const headers = rawHeaders.flatMap((name, index) =>
-    index % 2 === 0 && name.toLowerCase() !== 'upgrade'
+    index % 2 === 0 && !['upgrade', 'connection'].includes(name.toLowerCase())
       ? [`${name}: ${rawHeaders[index + 1] ?? ''}`]
       : [],
   );
   const start = `${method ?? ''} ${url ?? ''} HTTP/${httpVersion}`;
-  return Buffer.from([start, ...headers, '', ''].join('\r\n'), 'latin1');
+  return Buffer.from([start, ...headers, 'Connection: close', '', ''].join('\r\n'), 'latin1');
 }
