@@ -1,22 +1,29 @@
 import { Injectable } from '@nestjs/common';
 import { logFailure } from './log-failure.js';
-import type { ConversationChanged, ConversationEvent } from './wire.js';
+import type { AgentWorkChanged, ConversationChanged, ConversationEvent } from './wire.js';
 
-/** Who may hear of a chat. `tenantId` is `''` for none. */
+/** Who may hear of a conversation. `tenantId` is `''` for none, and a thread has no owner. */
 export interface Audience {
   tenantId: string;
-  ownerId: string;
+  ownerId: string | null;
 }
 
 export interface DomainEventMap {
   conversationChanged: ConversationChanged & { audience: Audience };
   conversationRemoved: { conversationId: string; audience: Audience };
-  /** The one event that has content. `turnId` is `null` for a message that no turn wrote. */
-  conversationEvent: { event: ConversationEvent; turnId: string | null; audience: Audience };
+  /**
+   * The one event that has content, and not yet redacted for any viewer. `turnId` is `null` for a
+   * message that no turn wrote, and `toolId` names the tool of an event about a call.
+   */
+  conversationEvent: { event: ConversationEvent; turnId: string | null; toolId?: string };
+  /** In a thread. */
+  workChanged: Omit<AgentWorkChanged, 'subjectType' | 'subjectId'>;
   /** The request is stored, and whichever node runs the turn should stop it. */
   cancelRequested: { turnId: string };
   /** This node has learnt that an agent's kill switch is engaged. */
   agentStopped: { agentId: string };
+  /** This node has taken in a new configuration, and its `Agents` are up to date. */
+  agentsChanged: null;
 }
 
 type Listener<Name extends keyof DomainEventMap> = (event: DomainEventMap[Name]) => void;
@@ -29,7 +36,9 @@ export class DomainEvents {
     conversationRemoved: [],
     conversationEvent: [],
     cancelRequested: [],
+    workChanged: [],
     agentStopped: [],
+    agentsChanged: [],
   };
 
   on<Name extends keyof DomainEventMap>(name: Name, listener: Listener<Name>): void {

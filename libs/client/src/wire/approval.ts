@@ -1,3 +1,5 @@
+import type { PageQuery } from './page.js';
+
 export type ApprovalStatus =
   | 'pending'
   | 'approved'
@@ -44,4 +46,60 @@ export interface DecisionRequest {
   arguments?: Record<string, unknown>;
   /** What becomes of the resumed turn when the client goes away. The default is `cancel`. */
   onDisconnect?: 'cancel' | 'continue';
+}
+
+export interface ProposalDecision {
+  actorId: string;
+  decision: 'approve' | 'reject';
+  at: string;
+}
+
+/** An approval with its circumstances, as one reader may see it. */
+export interface Proposal extends Approval {
+  /** `null` for an approver of what was proposed in someone else's chat. */
+  conversationId: string | null;
+  agentId: string;
+  subjectType: string | null;
+  subjectId: string | null;
+  subjectDisplayName: string | null;
+  runId: string | null;
+  consultationId: string | null;
+  consultationRoute: string | null;
+  policyId: string;
+  /** The policy's quorum, whatever has been approved so far. */
+  approvalsNeeded: number;
+  decisions: ProposalDecision[];
+  canDecide: boolean;
+  /** Why the reader cannot decide it, while it is pending. */
+  reasonCode: string | null;
+  /** Of its call, once that has ended without success. */
+  resultCode: string | null;
+  createdAt: string;
+}
+
+export interface InboxQuery extends PageQuery {
+  subjectType?: string;
+  subjectId?: string;
+  agentId?: string;
+  /** `execution-unknown` lists what the caller may resolve, instead of what they may decide. */
+  status?: 'pending' | 'execution-unknown';
+}
+
+export interface BulkDecisionRequest {
+  /** At most 50. */
+  items: { approvalId: string; expectedProposalHash: string }[];
+  decision: 'approve' | 'reject';
+  reason?: string;
+}
+
+export interface BulkOutcome {
+  approvalId: string;
+  ok: boolean;
+  /** The refusal, or `null`. */
+  code: string | null;
+}
+
+export interface ResolveRequest {
+  action: 're-execute' | 'mark-resolved';
+  reason?: string;
 }

@@ -1,10 +1,11 @@
 import type { Approval } from './approval.js';
+import type { ThreadDetails } from './threads.js';
 
 export type ConversationStatus = 'idle' | 'running' | 'waiting-for-approval' | 'waiting-for-answer';
 
-/** How a turn ended, or what it waits for. */
+/** How a turn ended, or what it waits for. Only a run's is ever `queued`, for a worker to go on. */
 export type TurnStatus =
-  'completed' | 'waiting-for-approval' | 'waiting-for-answer' | 'cancelled' | 'failed';
+  'completed' | 'waiting-for-approval' | 'waiting-for-answer' | 'queued' | 'cancelled' | 'failed';
 
 export type ToolCallStatus =
   | 'running'
@@ -14,6 +15,8 @@ export type ToolCallStatus =
   | 'rejected'
   | 'not-executed'
   | 'unknown';
+
+export type GrantSource = 'initiator' | 'accountable' | 'agent';
 
 export interface TextPart {
   type: 'text';
@@ -31,6 +34,8 @@ export interface ToolCallPart {
   status: ToolCallStatus;
   resultPreview: string | null;
   resultCode: string | null;
+  /** In a thread: whose rights authorized it. */
+  grantSource?: GrantSource;
 }
 
 /** Follows the tool call that it is about. An edited call has several, oldest first. */
@@ -90,7 +95,9 @@ export interface Conversation extends ConversationSummary {
   /** At most 100, oldest first. */
   messages: Message[];
   hasOlderMessages: boolean;
+  /** The inline one that its turn waits for. */
   pendingApproval: Approval | null;
+  thread?: ThreadDetails;
 }
 
 export interface CreateConversationRequest {

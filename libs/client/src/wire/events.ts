@@ -1,13 +1,7 @@
 import type { Approval } from './approval.js';
 import type { Message, Question, ToolCallPart, TurnStatus } from './conversation.js';
 import type { ErrorBody } from './errors.js';
-
-/** Of the whole turn so far, pauses included. */
-export interface TurnUsage {
-  inputTokens: number;
-  outputTokens: number;
-  toolCalls: number;
-}
+import type { TurnUsage } from './usage.js';
 
 /** The data of each event of a turn's stream, by the event's name. */
 export interface TurnEventData {
@@ -18,10 +12,10 @@ export interface TurnEventData {
   'message.delta': { messageId: string; text: string };
   'tool.started': Pick<
     ToolCallPart,
-    'invocationId' | 'toolId' | 'toolVersion' | 'displayName' | 'argumentsPreview'
+    'invocationId' | 'toolId' | 'toolVersion' | 'displayName' | 'argumentsPreview' | 'grantSource'
   >;
   'tool.completed': Pick<ToolCallPart, 'invocationId' | 'status' | 'resultCode' | 'resultPreview'>;
-  /** Comes instead of `tool.completed` when the call has to wait. */
+  /** Comes instead of `tool.completed` when the call has to wait. After a deferred one the turn goes on. */
   'approval.required': Approval;
   /**
    * An approval has a new status, or an edit has made a new one. One that is `approved` puts its

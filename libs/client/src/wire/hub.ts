@@ -16,11 +16,22 @@ export type ConversationEvent = { conversationId: string; sequence: number } & (
   TurnEvent | { type: 'message.added'; data: Message }
 );
 
+/** Something about an agent's work on a subject has changed. It carries no content. */
+export interface AgentWorkChanged {
+  conversationId: string;
+  subjectType: string;
+  subjectId: string;
+  reason: 'run' | 'proposal' | 'feedback';
+  runId?: string;
+  approvalId?: string;
+}
+
 /** What the hub sends. Later releases add events: ignore those that you do not know. */
 export interface HubEvents {
   ConversationChanged: (event: ConversationChanged) => void;
   ConversationRemoved: (event: { conversationId: string }) => void;
   ConversationEvent: (event: ConversationEvent) => void;
+  AgentWorkChanged: (event: AgentWorkChanged) => void;
   /** Signals between nodes were lost, so what was read before may be out of date. */
   EventsMissed: (event: Record<string, never>) => void;
 }

@@ -6,4 +6,8 @@ export type * from './events.js';
 export type * from './hub.js';
 export type * from './page.js';
 export type * from './preferences.js';
+export type * from './runs.js';
 export type * from './status.js';
+export type * from './subjects.js';
+export type * from './threads.js';
+export type * from './usage.js';

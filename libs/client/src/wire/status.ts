@@ -5,6 +5,8 @@ export interface AgentSummary {
   description: string | null;
   /** Whether it has a tool that changes something. */
   canMutate: boolean;
+  /** Of an agent that works in the background: subject types, or `*` for every object. */
+  worksOn?: string[];
 }
 
 export type AssistantStatus =

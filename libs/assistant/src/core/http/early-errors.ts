@@ -10,6 +10,9 @@ const NOT_FOUND_IN: Record<string, RefusalCode | undefined> = {
   approvals: 'assistant-approval-not-found',
   questions: 'assistant-question-not-found',
   agents: 'assistant-agent-not-found',
+  threads: 'assistant-conversation-not-found',
+  runs: 'assistant-run-not-found',
+  triggers: 'assistant-trigger-not-found',
 };
 
 /**

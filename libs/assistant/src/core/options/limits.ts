@@ -17,6 +17,7 @@ export const limitsSchema = z.strictObject({
   maxToolsPerAgent: count.default(64),
   maxHistoryMessages: positive.default(40),
   maxConcurrentTurnsPerActor: positive.default(10),
+  maxRunAttempts: positive.default(4),
   turnTimeoutMs: positive.default(120 * SECOND),
   toolTimeoutMs: positive.default(60 * SECOND),
   approvalLifetimeMs: z

@@ -3,6 +3,7 @@ import { addQuestions } from './1798243200001-add-questions.js';
 import { addAdministration } from './1798243200002-add-administration.js';
 import { addHub } from './1798243200003-add-hub.js';
 import { addNotifications } from './1798243200004-add-notifications.js';
+import { addRuns } from './1798329600001-add-runs.js';
 import type { SqlMigration } from './migration.js';
 
 export const MIGRATIONS: readonly SqlMigration[] = [
@@ -11,4 +12,5 @@ export const MIGRATIONS: readonly SqlMigration[] = [
   addAdministration,
   addHub,
   addNotifications,
+  addRuns,
 ];
