@@ -1,10 +1,16 @@
 import type { FactoryProvider, ModuleMetadata } from '@nestjs/common';
 import type { RedisOptions } from 'ioredis';
 import type { AgentDefinition, TextFile } from './agents/agent-definition.js';
+import type { RunOptions } from './agents/run/run-options.js';
 import type { ConsoleOptions } from './console/console-options.js';
 import type { CoreOptions, PathOptions } from './core/options/core-options.js';
+import type { QueueOptions } from './core/queue/queue-options.js';
+import type { ScheduleOptions } from './schedules/schedule-options.js';
+import type { SubjectOptions } from './subjects/subject-options.js';
+import type { TriggerOptions } from './triggers/trigger-options.js';
 
-export interface AssistantOptions extends CoreOptions {
+export interface AssistantOptions
+  extends CoreOptions, QueueOptions, RunOptions, ScheduleOptions, SubjectOptions, TriggerOptions {
   agents?: readonly AgentDefinition[];
   /** What the application is, told to every agent. */
   defaultApplicationContext?: string | TextFile;

@@ -11,14 +11,25 @@ import { HOST_PATHS } from './core/options/settings.service.js';
 import { HttpMounts } from './http-mounts.service.js';
 import { HubModule } from './hub/hub.module.js';
 import { NotificationsModule } from './notifications/notifications.module.js';
+import { SchedulesModule } from './schedules/schedules.module.js';
+import { SubjectsModule } from './subjects/subjects.module.js';
+import { TriggersModule } from './triggers/triggers.module.js';
 
-const MODULES_WITH_ROUTES = [AdminModule, AgentsModule, ChatModule, HubModule, NotificationsModule];
+const MODULES_WITH_ROUTES = [
+  AdminModule,
+  AgentsModule,
+  ChatModule,
+  HubModule,
+  NotificationsModule,
+  SubjectsModule,
+  TriggersModule,
+];
 
 /** It is static, so Nest makes one of it however often `AssistantModule` is imported. */
 @Module({
-  imports: [CoreModule, ...MODULES_WITH_ROUTES],
+  imports: [CoreModule, SchedulesModule, ...MODULES_WITH_ROUTES],
   providers: [HttpMounts],
-  exports: [AdminModule, ChatModule],
+  exports: [AdminModule, ChatModule, TriggersModule],
 })
 class FeaturesModule {}
 

@@ -18,8 +18,6 @@ export { ErrorReporter, type ErrorReportContext } from './core/host/error-report
 export { permission, Policy } from './core/host/policy.decorator.js';
 export { ToolError } from './core/host/refusal.js';
 
-export { type AgentDefinition, defineAgent, textFile } from './agents/agent-definition.js';
-
 export {
   type ApplicationMessage,
   ConversationMessages,
@@ -30,9 +28,6 @@ export { type Proposal, Proposals } from './chat/channels/proposals.service.js';
 
 export type { AuditEvent } from './audit/audit-event.js';
 export { AuditSink } from './audit/audit-sink.decorator.js';
-
-export type { Role, Scope, Subject, SubjectResolver } from './subjects/subject.js';
-export { SubjectType } from './subjects/subject-type.decorator.js';
 
 export type {
   CallContext,
@@ -52,4 +47,9 @@ export {
 } from './turns/prompt/turn-context-provider.decorator.js';
 
 export * from './admin/index.js';
+export * from './agents/index.js';
+export * from './approval-policies/index.js';
 export * from './notifications/index.js';
+export * from './schedules/index.js';
+export * from './subjects/index.js';
+export * from './triggers/index.js';

@@ -4,6 +4,8 @@ import { addAdministration } from './1798243200002-add-administration.js';
 import { addHub } from './1798243200003-add-hub.js';
 import { addNotifications } from './1798243200004-add-notifications.js';
 import { addRuns } from './1798329600001-add-runs.js';
+import { addTriggers } from './1798329600002-add-triggers.js';
+import { addSchedules } from './1798329600003-add-schedules.js';
 import type { SqlMigration } from './migration.js';
 
 export const MIGRATIONS: readonly SqlMigration[] = [
@@ -13,4 +15,6 @@ export const MIGRATIONS: readonly SqlMigration[] = [
   addHub,
   addNotifications,
   addRuns,
+  addTriggers,
+  addSchedules,
 ];

@@ -1,0 +1,1 @@
+export { type AgentDefinition, defineAgent, textFile } from './agent-definition.js';

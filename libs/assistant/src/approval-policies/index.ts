@@ -1,0 +1,1 @@
+export { type ApprovalPolicy, defineApprovalPolicy } from './approval-policy.js';
