@@ -1,1 +1,10 @@
-export {};
+export type { Trigger } from '../agents/run/trigger.js';
+export {
+  type ApplicationEvent,
+  defineEvent,
+  type EventOptions,
+  type EventType,
+  onEvent,
+  onSchedule,
+  onWebhook,
+} from './define.js';
