@@ -1,76 +1,100 @@
-import { Injectable, type Type } from '@nestjs/common';
-import { z } from 'zod';
+import { Injectable } from '@nestjs/common';
 import type { Actor } from '../core/actor.js';
-import { HostCode, scopeOf } from '../core/host/host-code.service.js';
-import { HostProviders } from '../core/host/host-providers.service.js';
+import { scopeOf } from '../core/host/host-code.service.js';
+import { isClientError } from '../core/host/refusal.js';
 import { isRecord } from '../core/json.js';
-import { Lifecycle } from '../core/lifecycle.service.js';
-import { localizedSchema } from '../core/localized.js';
-import { functionSchema } from '../core/options/option-schemas.js';
-import { StartupProblems } from '../core/startup-problems.js';
-import { SUBJECT_TYPE } from './subject-type.decorator.js';
+import { ApplicationResolver, GLOBAL_ID } from './application-resolver.service.js';
+import { asResolved, isUsableId, readRoles, readSubjects } from './resolver-answers.js';
+import { SubjectTypes } from './subject-types.service.js';
 import {
+  isAtLeast,
+  isOpenTo,
   type Role,
-  ROLES,
+  type Scope,
   type Subject,
   type SubjectReference,
   type SubjectResolver,
+  SYSTEM_TYPE,
 } from './subject.js';
 
-const subjectTypeSchema = z.strictObject({
-  id: z
-    .string()
-    .regex(/^[a-z][a-z0-9-]{0,63}$/, 'must be dash-case, in at most 64 characters')
-    .refine((id) => !id.startsWith('nh-'), 'ids that start with "nh-" are reserved'),
-  name: localizedSchema.optional(),
-  plural: localizedSchema.optional(),
-  entity: functionSchema<Type>().optional(),
-  link: z.string().includes('{id}', 'must contain {id}').optional(),
-});
+const MAX_MATCHES = 20;
 
-interface KnownType {
-  resolver: SubjectResolver;
-  where: string;
-  entity?: Type;
+/** More than are shown, because those without a role drop out. */
+const MAX_CANDIDATES = 100;
+
+/** PostgreSQL's answers to an id that does not fit a `uuid` or an integer column. */
+const MALFORMED_ID_STATES: unknown[] = ['22P02', '22003'];
+
+export interface Standing {
+  subject: Subject;
+  role: Role;
 }
 
+/** What the resolvers say now: nothing is cached. Each question rejects if its resolver fails. */
 @Injectable()
 export class Subjects {
-  private readonly types = new Map<string, KnownType>();
-
   constructor(
-    private readonly providers: HostProviders,
-    private readonly hostCode: HostCode,
-    private readonly problems: StartupProblems,
-    lifecycle: Lifecycle,
-  ) {
-    lifecycle.on('load', () => this.load());
+    private readonly types: SubjectTypes,
+    private readonly application: ApplicationResolver,
+  ) {}
+
+  /** The host's own, so not the application. */
+  get typeIds(): string[] {
+    return this.types.objects.map(({ id }) => id);
   }
 
-  private load(): void {
-    for (const { instance, value, where } of this.providers.classes(SUBJECT_TYPE)) {
-      this.problems.parse(where, subjectTypeSchema, value);
-      const other = this.types.get(value.id);
-      if (other)
-        this.problems.add(where, `the subject type "${value.id}" is also ${other.where}'s`);
-      this.types.set(value.id, { resolver: instance, where, entity: value.entity });
-    }
+  /** Whether the host has a division directory. */
+  get hasDivisions(): boolean {
+    return this.application.hasDivisions;
   }
 
   hasType(type: string): boolean {
-    return this.types.has(type);
+    return this.types.get(type) !== undefined;
   }
 
   /** Of `{ type, id }`, or of an instance of a subject type's entity. */
   referenceTo(value: unknown): SubjectReference | undefined {
-    if (!isRecord(value) || !['string', 'number'].includes(typeof value.id)) return undefined;
-    const [entityType] =
-      [...this.types].find(([, { entity }]) => entity && value instanceof entity) ?? [];
-    const type = entityType ?? value.type;
+    if (!isRecord(value) || !['string', 'number', 'bigint'].includes(typeof value.id)) {
+      return undefined;
+    }
+    const { objects } = this.types;
+    // Under inheritance an instance belongs to several classes, and its own comes first.
+    const ofEntity =
+      objects.find(({ entity }) => entity === value.constructor) ??
+      objects.find(({ entity }) => entity && value instanceof entity);
+    const type = ofEntity?.id ?? value.type;
     return typeof type === 'string' ? { type, id: String(value.id) } : undefined;
   }
 
-  /** The subject, if the actor has at least this role on it now. Rejects if the resolver fails. */
+  linkTo({ type, id }: SubjectReference): string | null {
+    return this.types.get(type)?.link?.replaceAll('{id}', encodeURIComponent(id)) ?? null;
+  }
+
+  /** For no one in particular. `undefined` if it is absent, or another tenant's. */
+  async load(reference: SubjectReference, tenantId?: string): Promise<Subject | undefined> {
+    return (await this.named(reference, tenantId)).find((subject) => isOpenTo(tenantId, subject));
+  }
+
+  /** In whichever tenant it is. An id that several tenants use does not say which is meant. */
+  async locate(reference: SubjectReference): Promise<Subject | undefined> {
+    const found = await this.named(reference, undefined);
+    return new Set(found.map(({ tenantId }) => tenantId)).size === 1 ? found[0] : undefined;
+  }
+
+  /** By id, and only those on which the actor has a role. */
+  async standingsOf(
+    actor: Actor,
+    type: string,
+    ids: readonly string[],
+  ): Promise<Map<string, Standing>> {
+    const known = this.types.get(type);
+    if (known === undefined) return new Map();
+    return this.types.ask(known, scopeOf(actor), async (scope) =>
+      standingsOn(await loadFrom(known.resolver, ids, scope), known.resolver, actor, scope),
+    );
+  }
+
+  /** The subject, if the actor has at least this role on it. A `ToolError` passes through. */
   async check(
     actor: Actor,
     { type, id }: SubjectReference,
@@ -78,14 +102,79 @@ export class Subjects {
   ): Promise<Subject | undefined> {
     const known = this.types.get(type);
     if (known === undefined) return undefined;
-    const { resolver, where } = known;
-    return this.hostCode.call({ source: where, scope: scopeOf(actor) }, async (signal) => {
-      const scope = { tenantId: actor.tenantId, signal };
-      const subject = (await resolver.load([id], scope)).find((loaded) => loaded.id === id);
-      // Tenants stay apart even where a resolver forgets the scope.
-      if (!subject || (subject.tenantId && subject.tenantId !== actor.tenantId)) return undefined;
-      const role = (await resolver.roles(actor, [subject], scope)).get(id);
-      return role && ROLES.indexOf(role) >= ROLES.indexOf(needed) ? subject : undefined;
-    });
+    const standings = await this.types.call(known, scopeOf(actor), async (scope) =>
+      standingsOn(await loadFrom(known.resolver, [id], scope), known.resolver, actor, scope),
+    );
+    const standing = standings.get(id);
+    return isAtLeast(standing?.role, needed) ? standing?.subject : undefined;
   }
+
+  /** In the resolver's order, and only those on which the actor has a role. */
+  async search(actor: Actor, type: string, query: string): Promise<Subject[]> {
+    const known = this.types.get(type);
+    if (known?.resolver.search === undefined) return [];
+    const { resolver } = known;
+    const standings = await this.types.ask(known, scopeOf(actor), async (scope) => {
+      const found = await resolver.search?.(query, { ...scope, actor, limit: MAX_CANDIDATES });
+      return standingsOn(readSubjects(found), resolver, actor, scope);
+    });
+    return [...standings.values()].slice(0, MAX_MATCHES).map(({ subject }) => subject);
+  }
+
+  /** What "the application" stands for. Without a tenant, the divisions of every tenant. */
+  async applicationSubjects(
+    tenantId: string | undefined,
+    perDivision: boolean,
+  ): Promise<{ subject: SubjectReference; tenantId?: string }[]> {
+    const subjects = perDivision
+      ? await this.types.ask(this.types.application, { tenantId }, (scope) =>
+          this.application.divisions(scope),
+        )
+      : [{ id: GLOBAL_ID, tenantId }];
+    return subjects.map(({ id, tenantId }) => ({ subject: { type: SYSTEM_TYPE, id }, tenantId }));
+  }
+
+  private async named({ type, id }: SubjectReference, tenantId?: string): Promise<Subject[]> {
+    const known = this.types.get(type);
+    if (known === undefined) return [];
+    return this.types.ask(known, { tenantId }, (scope) => loadFrom(known.resolver, [id], scope));
+  }
+}
+
+async function loadFrom(
+  resolver: SubjectResolver,
+  ids: readonly string[],
+  scope: Scope,
+): Promise<Subject[]> {
+  const wanted = new Set(ids.filter(isUsableId));
+  if (wanted.size === 0) return [];
+  try {
+    return readSubjects(await resolver.load([...wanted], scope)).filter(({ id }) => wanted.has(id));
+  } catch (error) {
+    // Among several ids it does not say which one is meant, and the others must not vanish.
+    if (wanted.size === 1 && saysAbsent(error)) return [];
+    throw error;
+  }
+}
+
+function saysAbsent(error: unknown): boolean {
+  if (isClientError(error)) return error.getStatus() === 404;
+  return isRecord(error) && MALFORMED_ID_STATES.includes(error.code);
+}
+
+async function standingsOn(
+  found: Subject[],
+  resolver: SubjectResolver,
+  actor: Actor,
+  scope: Scope,
+): Promise<Map<string, Standing>> {
+  const standings = new Map<string, Standing>();
+  const subjects = found.filter((subject) => isOpenTo(actor.tenantId, subject));
+  if (subjects.length === 0) return standings;
+  const roles = readRoles(await resolver.roles(actor, subjects.map(asResolved), scope));
+  for (const subject of subjects) {
+    const role = roles.get(subject.id);
+    if (role) standings.set(subject.id, { subject, role });
+  }
+  return standings;
 }

@@ -1,0 +1,54 @@
+import { Injectable } from '@nestjs/common';
+import { type Actor, tenantKey } from '../core/actor.js';
+import { type Sql, sql } from '../core/storage/sql.js';
+import { asResolved, readMembers } from './resolver-answers.js';
+import { SubjectMembersRepository } from './subject-members.repository.js';
+import { SubjectTypes } from './subject-types.service.js';
+import type { Member, ResolvedSubject, SubjectReference } from './subject.js';
+
+/** Who belongs to a subject. The stored snapshot only says where to look, and grants nothing. */
+@Injectable()
+export class SubjectMembers {
+  constructor(
+    private readonly types: SubjectTypes,
+    private readonly snapshots: SubjectMembersRepository,
+  ) {}
+
+  /** As the resolver has them now, or `undefined` if it has no `members`. */
+  async membersOf(
+    { type, subject }: ResolvedSubject,
+    tenantId: string | undefined,
+  ): Promise<Member[] | undefined> {
+    const known = this.types.get(type);
+    if (known?.resolver.members === undefined) return undefined;
+    const context = { tenantId: tenantId === '' ? undefined : tenantId };
+    return this.types.ask(known, context, async (scope) =>
+      readMembers(await known.resolver.members?.(asResolved(subject), scope)),
+    );
+  }
+
+  /** The same, and stores them. */
+  async refresh(tenantId: string, about: ResolvedSubject): Promise<Member[] | undefined> {
+    const members = await this.membersOf(about, tenantId);
+    const reference = { type: about.type, id: about.subject.id };
+    if (members) await this.snapshots.replace(tenantId, reference, members);
+    return members;
+  }
+
+  /** As stored. */
+  actorIdsOf(tenantId: string, reference: SubjectReference): Promise<string[]> {
+    return this.snapshots.actorIdsOf(tenantId, reference);
+  }
+
+  /**
+   * A condition for lists: the actor is in the subject's snapshot, or its type has none, so that
+   * only the live check can tell. Both columns must be qualified with their table.
+   */
+  mayInclude(actor: Actor, type: Sql, id: Sql): Sql {
+    const withSnapshots = this.types.objects
+      .filter(({ resolver }) => resolver.members !== undefined)
+      .map((known) => known.id);
+    const isListed = this.snapshots.includes(tenantKey(actor), actor.id, type, id);
+    return sql`(${type} <> ALL (${withSnapshots}::text[]) OR ${isListed})`;
+  }
+}
