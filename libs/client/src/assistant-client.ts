@@ -1,11 +1,16 @@
 import type { AssistantHub } from './assistant-hub.js';
+import { randomId } from './random-id.js';
 import { ReconnectingHub } from './reconnecting-hub.js';
-import { Transport, type AssistantClientOptions, type RequestOptions } from './transport.js';
+import { ApprovalRoutes, type SeenApproval } from './routes/approval-routes.js';
+import { RunRoutes } from './routes/run-routes.js';
+import { SubjectRoutes } from './routes/subject-routes.js';
+import { ThreadRoutes } from './routes/thread-routes.js';
+import { TriggerRoutes } from './routes/trigger-routes.js';
+import { path, Transport, type AssistantClientOptions, type RequestOptions } from './transport.js';
 import { EVENT_STREAM, openTurnStream, type TurnStream } from './turn-stream.js';
 import type {
   AgentSummary,
   AnswerRequest,
-  Approval,
   AssistantStatus,
   Conversation,
   ConversationSummary,
@@ -42,10 +47,20 @@ const TURN_OR_REFUSAL = `${EVENT_STREAM}, application/json`;
  * for await (const event of await client.send(id, { text: 'Hello' })) console.log(event);
  */
 export class AssistantClient {
+  readonly threads: ThreadRoutes;
+  readonly runs: RunRoutes;
+  readonly approvals: ApprovalRoutes;
+  readonly subjects: SubjectRoutes;
+  readonly triggers: TriggerRoutes;
   private readonly transport: Transport;
 
   constructor(options: AssistantClientOptions) {
     this.transport = new Transport(options);
+    this.threads = new ThreadRoutes(this.transport);
+    this.runs = new RunRoutes(this.transport);
+    this.approvals = new ApprovalRoutes(this.transport);
+    this.subjects = new SubjectRoutes(this.transport);
+    this.triggers = new TriggerRoutes(this.transport);
   }
 
   status(options?: RequestOptions): Promise<AssistantStatus> {
@@ -77,36 +92,39 @@ export class AssistantClient {
     query: { before?: number } = {},
     options?: RequestOptions,
   ): Promise<Conversation> {
-    return this.transport.json('GET', conversationPath(id), { ...options, query });
+    return this.transport.json('GET', path`conversations/${id}`, { ...options, query });
   }
 
   renameConversation(id: string, title: string, options?: RequestOptions): Promise<Conversation> {
-    return this.transport.json('PATCH', conversationPath(id), { ...options, body: { title } });
+    return this.transport.json('PATCH', path`conversations/${id}`, { ...options, body: { title } });
   }
 
   deleteConversation(id: string, options?: RequestOptions): Promise<void> {
-    return this.transport.withoutAnswer('DELETE', conversationPath(id), options);
+    return this.transport.withoutAnswer('DELETE', path`conversations/${id}`, options);
   }
 
-  /** Starts a turn. Rejects when the message is refused; what happens later is in the stream. */
+  /**
+   * Starts a turn. Rejects when the message is refused; what happens later is in the stream. A busy
+   * thread keeps the message for its next run, and the stream then has only a `receipt`.
+   */
   send(id: string, message: OutgoingMessage, options?: RequestOptions): Promise<TurnStream> {
     const body: SendMessageRequest = {
       ...message,
       clientMessageId: message.clientMessageId ?? randomId(),
     };
-    return this.stream(`${conversationPath(id)}/messages`, body, options);
+    return this.stream(path`conversations/${id}/messages`, body, options);
   }
 
   /** Decides exactly the proposal that `approval` describes, and resumes its turn. */
   decide(
     id: string,
-    approval: Pick<Approval, 'approvalId' | 'proposalHash'>,
+    approval: SeenApproval,
     decision: Decision,
     options?: RequestOptions,
   ): Promise<TurnStream> {
     const body: DecisionRequest = { ...decision, expectedProposalHash: approval.proposalHash };
-    const path = `${conversationPath(id)}/approvals/${encodeURIComponent(approval.approvalId)}`;
-    return this.stream(`${path}/decide`, body, options);
+    const route = path`conversations/${id}/approvals/${approval.approvalId}/decide`;
+    return this.stream(route, body, options);
   }
 
   /** Answers with one of the question's choices, and resumes its turn. */
@@ -116,8 +134,8 @@ export class AssistantClient {
     answer: AnswerRequest,
     options?: RequestOptions,
   ): Promise<TurnStream> {
-    const path = `${conversationPath(id)}/questions/${encodeURIComponent(question.questionId)}`;
-    return this.stream(`${path}/answer`, answer, options);
+    const route = path`conversations/${id}/questions/${question.questionId}/answer`;
+    return this.stream(route, answer, options);
   }
 
   /**
@@ -126,13 +144,13 @@ export class AssistantClient {
    */
   async join(id: string, options?: RequestOptions): Promise<TurnStream | null> {
     const call = { ...options, accept: TURN_OR_REFUSAL };
-    const response = await this.transport.request('GET', `${conversationPath(id)}/events`, call);
+    const response = await this.transport.request('GET', path`conversations/${id}/events`, call);
     return response.status === 204 ? null : openTurnStream(response, options?.signal);
   }
 
   /** Stops the turn that runs or waits, if there is one. */
   cancel(id: string, options?: RequestOptions): Promise<void> {
-    return this.transport.withoutAnswer('POST', `${conversationPath(id)}/cancel`, options);
+    return this.transport.withoutAnswer('POST', path`conversations/${id}/cancel`, options);
   }
 
   /** Connects in the background, and loads Socket.IO to do so. Close it when you are done. */
@@ -159,18 +177,8 @@ export class AssistantClient {
     return this.transport.withoutAnswer('DELETE', 'push-subscriptions', call);
   }
 
-  private async stream(path: string, body: object, options?: RequestOptions): Promise<TurnStream> {
+  private async stream(route: string, body: object, options?: RequestOptions): Promise<TurnStream> {
     const call = { ...options, body, accept: TURN_OR_REFUSAL };
-    return openTurnStream(await this.transport.request('POST', path, call), options?.signal);
+    return openTurnStream(await this.transport.request('POST', route, call), options?.signal);
   }
-}
-
-function conversationPath(id: string): string {
-  return `conversations/${encodeURIComponent(id)}`;
-}
-
-/** Not `randomUUID`, which browsers withhold from pages served over plain HTTP. */
-function randomId(): string {
-  const bytes = crypto.getRandomValues(new Uint8Array(16));
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
 }

@@ -172,3 +172,62 @@ it('adds messages once and in order, and goes on writing the answer before them'
   expect(messages.map(({ id }) => id)).toEqual(['u1', 'a1', 'n1', 'n2']);
   expect(messages[1].parts).toEqual([{ type: 'text', text: 'Hello' }]);
 });
+
+describe('a deferred proposal', () => {
+  const deferred = (status) => ({ ...approval('p1', status), mode: 'deferred' });
+  const proposed = ask(
+    empty,
+    started(),
+    called('i1'),
+    event('approval.required', deferred('pending')),
+  );
+
+  it('is not what the conversation waits for', () => {
+    expect(proposed).toMatchObject({ status: 'running', pendingApproval: null });
+    expect(fold(proposed, delta('Proposed.'), ended('completed'))).toMatchObject({
+      status: 'idle',
+      messages: [
+        {},
+        { parts: [{ status: 'awaiting-approval' }, { status: 'pending' }, { text: 'Proposed.' }] },
+      ],
+    });
+  });
+
+  it('ends in its own message, while a later turn runs', () => {
+    const thread = { decisions: [{ approvalId: 'p1' }, { approvalId: 'p2' }] };
+    const later = ask({ ...fold(proposed, ended('completed')), thread }, started(2), delta('More'));
+    const after = fold(
+      later,
+      event('approval.updated', deferred('executed')),
+      event('tool.completed', { invocationId: 'i1', status: 'succeeded' }),
+    );
+    expect(after.messages[1].parts).toMatchObject([
+      { status: 'succeeded' },
+      { status: 'executed' },
+    ]);
+    expect(after.messages[3]).toBe(later.messages[3]);
+    expect(after.thread.decisions).toEqual([{ approvalId: 'p2' }]);
+  });
+
+  it('of a message that is not loaded changes no other', () => {
+    const other = ask(empty, started(), delta('Hello'));
+    expect(fold(other, event('approval.updated', deferred('expired'))).messages).toBe(
+      other.messages,
+    );
+  });
+});
+
+it('stays busy while a run waits for a worker, and goes on in the same message', () => {
+  const queued = ask(empty, started(), called('i1'), ended('queued'));
+  expect(queued).toMatchObject({ status: 'running', messages: [{}, { status: 'queued' }] });
+  expect(fold(queued, started()).messages).toMatchObject([{}, { status: 'running' }]);
+});
+
+it.each([{ authorKind: 'trigger' }, { authorKind: 'person', authorActorId: 'other' }])(
+  "keeps a person's unconfirmed message when that of %j arrives",
+  (author) => {
+    const mine = addUserMessage(empty, { text: 'Hi', authorActorId: 'me' });
+    const added = event('message.added', { id: 'u0', sequence: 1, role: 'user', ...author });
+    expect(fold(mine, added, started()).messages.map(({ id }) => id)).toEqual(['u0', 'u1', 'a1']);
+  },
+);

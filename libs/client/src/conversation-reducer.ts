@@ -1,5 +1,6 @@
 import { applyToParts } from './part-reducer.js';
 import type {
+  Approval,
   Conversation,
   ConversationEvent,
   Message,
@@ -45,14 +46,41 @@ export function applyTurnEvent(
   if (event.type === 'turn.started') return startTurn(conversation, event.data);
   if (event.type === 'turn.completed') return endTurn(conversation, event.data);
 
-  const next = updateAnswer(conversation, (answer) => {
+  const next = updateMessage(conversation, indexFor(conversation, event), (answer) => {
     const parts = applyToParts(answer.parts, event);
     return parts === answer.parts ? answer : { ...answer, parts };
   });
-  if (event.type !== 'approval.required' && event.type !== 'approval.updated') return next;
-  if (event.data.status === 'pending') return { ...next, pendingApproval: event.data };
-  const wasPending = next.pendingApproval?.approvalId === event.data.approvalId;
-  return wasPending ? { ...next, pendingApproval: null } : next;
+  const isApproval = event.type === 'approval.required' || event.type === 'approval.updated';
+  return isApproval ? trackPending(next, event.data) : next;
+}
+
+/** A deferred proposal outlives its turn, so news of a call goes to the message that holds it. */
+function indexFor(conversation: Conversation, event: TurnEvent): number {
+  if (event.type !== 'approval.updated' && event.type !== 'tool.completed')
+    return answerIndex(conversation);
+  const { invocationId } = event.data;
+  return conversation.messages.findLastIndex(({ parts }) =>
+    parts.some((part) => part.type === 'tool-call' && part.invocationId === invocationId),
+  );
+}
+
+/** A conversation has one turn at a time, so its events are about the last assistant message. */
+function answerIndex({ messages }: Conversation): number {
+  return messages.findLastIndex((message) => message.role === 'assistant');
+}
+
+function trackPending(conversation: Conversation, approval: Approval): Conversation {
+  if (approval.status === 'pending') {
+    const isAwaited = approval.mode !== 'deferred';
+    return isAwaited ? { ...conversation, pendingApproval: approval } : conversation;
+  }
+  const { pendingApproval, thread } = conversation;
+  const isOther = ({ approvalId }: { approvalId: string }) => approvalId !== approval.approvalId;
+  return {
+    ...conversation,
+    pendingApproval: pendingApproval && isOther(pendingApproval) ? pendingApproval : null,
+    ...(thread && { thread: { ...thread, decisions: thread.decisions.filter(isOther) } }),
+  };
 }
 
 function startTurn(conversation: Conversation, ids: TurnEventData['turn.started']): Conversation {
@@ -82,8 +110,12 @@ function joinTurn(conversation: Conversation, answer: Message): Conversation {
 
 /** The hub also tells a person of their own message, which may be there already without its id. */
 function addMessage(conversation: Conversation, message: Message): Conversation {
-  if (message.role !== 'user') return put(conversation, message);
-  const messages = conversation.messages.filter(({ id }) => id !== UNCONFIRMED_ID);
+  if (message.role !== 'user' || message.authorKind === 'trigger')
+    return put(conversation, message);
+  const messages = conversation.messages.filter(
+    ({ id, authorActorId = message.authorActorId }) =>
+      id !== UNCONFIRMED_ID || authorActorId !== message.authorActorId,
+  );
   return put({ ...conversation, messages }, message);
 }
 
@@ -91,22 +123,21 @@ function endTurn(conversation: Conversation, end: TurnEventData['turn.completed'
   const { status, errorCode } = end;
   const isPaused = status === 'waiting-for-approval' || status === 'waiting-for-answer';
   return {
-    ...updateAnswer(conversation, (answer) => ({
+    ...updateMessage(conversation, answerIndex(conversation), (answer) => ({
       ...answer,
       status,
       ...(errorCode !== null && { errorCode }),
     })),
-    status: isPaused ? status : 'idle',
+    status: isPaused ? status : status === 'queued' ? 'running' : 'idle',
     pendingApproval: isPaused ? conversation.pendingApproval : null,
   };
 }
 
-/** A conversation has one turn at a time, so its events are about the last assistant message. */
-function updateAnswer(
+function updateMessage(
   conversation: Conversation,
+  index: number,
   update: (answer: Message) => Message,
 ): Conversation {
-  const index = conversation.messages.findLastIndex((message) => message.role === 'assistant');
   const answer = conversation.messages[index];
   if (!answer) return conversation;
   const updated = update(answer);

@@ -23,8 +23,10 @@ export interface RequestOptions {
 
 interface Call extends RequestOptions {
   query?: Record<string, string | number | undefined>;
-  body?: object;
+  /** A string is JSON already, and is sent as it is. */
+  body?: object | string;
   accept?: string;
+  headers?: Record<string, string>;
 }
 
 type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
@@ -45,33 +47,27 @@ export class Transport {
     return { token, divisionId };
   }
 
-  async json<Answer>(method: Method, path: string, call: Call = {}): Promise<Answer> {
-    const response = await this.request(method, path, call);
-    try {
-      return (await response.json()) as Answer;
-    } catch (cause) {
-      call.signal?.throwIfAborted();
-      throw clientError('assistant-unexpected-response', response.status, cause);
-    }
+  async json<Answer>(method: Method, route: string, call: Call = {}): Promise<Answer> {
+    return readJson(await this.request(method, route, call), call.signal);
   }
 
-  async withoutAnswer(method: Method, path: string, call: Call = {}): Promise<void> {
-    const response = await this.request(method, path, call);
+  async withoutAnswer(method: Method, route: string, call: Call = {}): Promise<void> {
+    const response = await this.request(method, route, call);
     // Node keeps the connection busy until the body is dealt with.
     await response.body?.cancel();
   }
 
-  async request(method: Method, path: string, call: Call): Promise<Response> {
+  async request(method: Method, route: string, call: Call): Promise<Response> {
     const { fetch: send = fetch } = this.options;
     const init: RequestInit = {
       method,
       headers: await this.headers(call),
-      body: call.body && JSON.stringify(call.body),
+      body: typeof call.body === 'object' ? JSON.stringify(call.body) : call.body,
       signal: call.signal,
     };
     let response: Response;
     try {
-      response = await send(this.url(path, call.query), init);
+      response = await send(this.url(route, call.query), init);
     } catch (cause) {
       call.signal?.throwIfAborted();
       throw clientError('assistant-unreachable', 0, cause);
@@ -83,13 +79,13 @@ export class Transport {
       : clientError('assistant-unexpected-response', response.status);
   }
 
-  private url(path: string, query: Call['query'] = {}): string {
+  private url(route: string, query: Call['query'] = {}): string {
     const parameters = new URLSearchParams();
     for (const [name, value] of Object.entries(query)) {
       if (value !== undefined && value !== '') parameters.set(name, String(value));
     }
     const search = parameters.toString();
-    return `${this.baseUrl}/${path}${search && `?${search}`}`;
+    return `${this.baseUrl}/${route}${search && `?${search}`}`;
   }
 
   private async headers(call: Call): Promise<Record<string, string>> {
@@ -99,11 +95,26 @@ export class Transport {
     ]);
     return {
       Accept: call.accept ?? 'application/json',
-      ...(call.body && { 'Content-Type': 'application/json' }),
+      ...(call.body !== undefined && { 'Content-Type': 'application/json' }),
       ...(token && { Authorization: `Bearer ${token}` }),
       ...(divisionId && { 'X-NH-ActiveDivisionId': divisionId }),
       ...(locale && { 'Accept-Language': locale }),
+      ...call.headers,
     };
+  }
+}
+
+/** A route whose ids are escaped: path`threads/${id}/runs`. */
+export function path(literals: TemplateStringsArray, ...ids: string[]): string {
+  return String.raw(literals, ...ids.map(encodeURIComponent));
+}
+
+export async function readJson<Answer>(response: Response, signal?: AbortSignal): Promise<Answer> {
+  try {
+    return (await response.json()) as Answer;
+  } catch (cause) {
+    signal?.throwIfAborted();
+    throw clientError('assistant-unexpected-response', response.status, cause);
   }
 }
 

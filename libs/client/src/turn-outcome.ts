@@ -1,18 +1,32 @@
-import type { Approval, Question, TurnEvent, TurnStatus, TurnUsage } from './wire/index.js';
+import type {
+  Approval,
+  Question,
+  Receipt,
+  TurnEvent,
+  TurnStatus,
+  TurnUsage,
+} from './wire/index.js';
 
 export interface TurnOutcome {
   events: TurnEvent[];
   /** What the model wrote in this stream, including what a snapshot brought. */
   text: string;
-  /** The approval that the turn now waits for. */
+  /** The approval that the turn now waits for. Deferred ones are only among the events. */
   approval: Approval | null;
   /** The question that the turn now waits for. */
   question: Question | null;
-  /** `failed` also when the stream ended with an `error` event. */
+  /** `failed` also after an `error` event, and `queued` for a message that waits for a run. */
   status: TurnStatus;
   errorCode: string | null;
-  /** `null` when the stream ended with an `error` event. */
+  /** `null` after an `error` event, and for a message that waits for a run. */
   usage: TurnUsage | null;
+}
+
+const UNFINISHED = { approval: null, question: null, usage: null };
+
+export function outcomeOf({ reasonCode }: Receipt): TurnOutcome {
+  const status = reasonCode === null ? 'queued' : 'failed';
+  return { ...UNFINISHED, events: [], text: '', status, errorCode: reasonCode };
 }
 
 export async function collectTurn(stream: AsyncIterable<TurnEvent>): Promise<TurnOutcome> {
@@ -44,16 +58,7 @@ export async function collectTurn(stream: AsyncIterable<TurnEvent>): Promise<Tur
     return { events, text, approval, question, status, errorCode, usage };
   }
   if (last?.type === 'error') {
-    const errorCode = last.data.code;
-    return {
-      events,
-      text,
-      approval: null,
-      question: null,
-      status: 'failed',
-      errorCode,
-      usage: null,
-    };
+    return { ...UNFINISHED, events, text, status: 'failed', errorCode: last.data.code };
   }
   throw new TypeError('This turn has already been read.');
 }

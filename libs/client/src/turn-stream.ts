@@ -1,13 +1,16 @@
 import { createParser } from 'eventsource-parser';
 import { clientError } from './assistant-client-error.js';
-import { collectTurn, type TurnOutcome } from './turn-outcome.js';
-import type { TurnEvent } from './wire/index.js';
+import { readJson } from './transport.js';
+import { collectTurn, outcomeOf, type TurnOutcome } from './turn-outcome.js';
+import type { Receipt, TurnEvent } from './wire/index.js';
 
 /**
  * The events of a turn, to be read once. Leaving the loop early disconnects. The last event is
  * `turn.completed` or `error`; a stream that ends without one throws `assistant-stream-interrupted`.
  */
 export interface TurnStream extends AsyncIterable<TurnEvent> {
+  /** Set when a busy thread has kept the message for its next run. There are no events then. */
+  readonly receipt: Receipt | null;
   /** Reads to the end, for a caller that has no use for the events as they come. */
   collect(): Promise<TurnOutcome>;
 }
@@ -19,12 +22,27 @@ export async function openTurnStream(
   signal: AbortSignal | undefined,
 ): Promise<TurnStream> {
   const { body, headers, status } = response;
+  if (status === 202) return withoutTurn(await readJson<Receipt>(response, signal));
   if (!body || !headers.get('Content-Type')?.startsWith(EVENT_STREAM)) {
     await body?.cancel();
     throw clientError('assistant-unexpected-response', status);
   }
   const events = readTurn(body, status, signal);
-  return { [Symbol.asyncIterator]: () => events, collect: () => collectTurn(events) };
+  return {
+    receipt: null,
+    [Symbol.asyncIterator]: () => events,
+    collect: () => collectTurn(events),
+  };
+}
+
+function withoutTurn(receipt: Receipt): TurnStream {
+  return {
+    receipt,
+    [Symbol.asyncIterator]: () => ({
+      next: () => Promise.resolve({ done: true, value: undefined }),
+    }),
+    collect: () => Promise.resolve(outcomeOf(receipt)),
+  };
 }
 
 async function* readTurn(

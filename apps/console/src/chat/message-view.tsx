@@ -66,7 +66,7 @@ function PartView({ part, message, onDecide, onAnswer }: { part: Part } & Omit<P
 function Ending({ message, onRetry }: Pick<Props, 'message' | 'onRetry'>) {
   const texts = useTexts();
   const { status, errorCode } = message;
-  if (status === 'running') {
+  if (status === 'running' || status === 'queued') {
     return (
       <div className="working" role="img" aria-label={texts.chat.working}>
         <span />

@@ -34,6 +34,25 @@ export const enErrors: ErrorSentences = {
   'assistant-question-not-found': 'This question no longer exists.',
   'assistant-question-expired': 'The question expired before it was answered. Ask again if needed.',
   'assistant-question-not-pending': 'This question has already been answered or withdrawn.',
+  'assistant-subject-not-found': 'This item does not exist, or you have no access to it.',
+  'assistant-subject-access-denied': 'Your role on this item does not allow that.',
+  'assistant-subject-unavailable':
+    'The application could not look up this item. Try again in a moment.',
+  'assistant-agent-does-not-work-on': 'This agent does not work on this kind of item.',
+  'assistant-run-not-found': 'This run no longer exists.',
+  'assistant-run-not-retryable': 'Only a run that failed or was cancelled can be tried again.',
+  'assistant-trigger-not-found': 'This trigger does not exist.',
+  'assistant-webhook-signature-invalid': 'The webhook’s signature is missing, wrong or too old.',
+  'assistant-webhook-payload-invalid': 'The webhook did not hold what its trigger expects.',
+  'assistant-approval-policy-denied': 'You are not one of those who may decide on this proposal.',
+  'assistant-four-eyes-required': 'You set this in motion, so someone else has to decide.',
+  'assistant-approval-already-decided': 'You have already approved this. It now waits for others.',
+  'assistant-approval-not-resolvable': 'Only a proposal whose outcome is unknown can be resolved.',
+  'assistant-proposal-already-open':
+    'The same change has already been proposed, and is still open.',
+  'assistant-decide-in-conversation': 'Decide on this proposal in its conversation.',
+  'assistant-decide-in-inbox': 'Approvers decide on this proposal in their inbox.',
+  'assistant-question-forbidden': 'This question was asked of someone else.',
   'assistant-mcp-host-blocked': 'The server is not allowed to contact this address.',
   'assistant-turn-unreachable':
     'The answer cannot be followed right now. It appears when it is done.',
@@ -45,6 +64,7 @@ export const enErrors: ErrorSentences = {
   'assistant-budget-exhausted': 'You have used up today’s allowance.',
   'assistant-tool-call-limit-reached': 'The assistant reached its limit of steps for one answer.',
   'assistant-answer-too-long': 'The answer grew too long and was cut off.',
+  'assistant-run-superseded': 'A newer run has taken the place of this one.',
 
   'ai-tool-not-authorized': 'This action is not allowed for you.',
   'ai-tool-invalid-arguments': 'The assistant gave this action values that it does not accept.',
@@ -52,7 +72,9 @@ export const enErrors: ErrorSentences = {
   'ai-tool-timeout': 'This action took too long.',
   'ai-tool-outcome-unknown': 'This may or may not have happened. Check before you try again.',
   'assistant-approval-rejected': 'The proposal was rejected, so it was not carried out.',
-  'assistant-approval-stale': 'This action changed after it was proposed, so it was not run.',
+  'assistant-approval-stale':
+    'Something changed after this was proposed, so it was not carried out.',
+  'assistant-proposal-vetoed': 'The application did not allow this to be carried out.',
   'assistant-actor-unavailable': 'Your rights could not be checked, so this was not carried out.',
   'assistant-turn-interrupted': 'The answer ended before this action did.',
 };

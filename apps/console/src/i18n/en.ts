@@ -113,6 +113,8 @@ export const en = {
     confirmReject: 'Reject proposal',
     expires: (relativeTime: string) => `Expires ${relativeTime}`,
     overdue: 'Time is up',
+    deferred: 'Waiting for approvers',
+    deferredHint: 'Nothing has changed yet. The outcome will appear here.',
     status: {
       pending: 'Needs your approval',
       approved: 'Approved',

@@ -35,6 +35,29 @@ export const nlErrors: ErrorSentences = {
   'assistant-question-not-found': 'Deze vraag bestaat niet meer.',
   'assistant-question-expired': 'De vraag is zonder antwoord verlopen. Vraag het zo nodig opnieuw.',
   'assistant-question-not-pending': 'Deze vraag is al beantwoord of ingetrokken.',
+  'assistant-subject-not-found': 'Dit item bestaat niet, of je hebt er geen toegang toe.',
+  'assistant-subject-access-denied': 'Je rol bij dit item staat dat niet toe.',
+  'assistant-subject-unavailable':
+    'De applicatie kon dit item niet opzoeken. Probeer het zo opnieuw.',
+  'assistant-agent-does-not-work-on': 'Deze agent werkt niet aan dit soort items.',
+  'assistant-run-not-found': 'Deze taak bestaat niet meer.',
+  'assistant-run-not-retryable':
+    'Alleen een mislukte of geannuleerde taak kan opnieuw worden geprobeerd.',
+  'assistant-trigger-not-found': 'Deze trigger bestaat niet.',
+  'assistant-webhook-signature-invalid':
+    'De handtekening van de webhook ontbreekt, klopt niet of is te oud.',
+  'assistant-webhook-payload-invalid': 'De webhook bevatte niet wat de trigger verwacht.',
+  'assistant-approval-policy-denied':
+    'Je hoort niet bij degenen die over dit voorstel mogen besluiten.',
+  'assistant-four-eyes-required': 'Jij hebt dit in gang gezet, dus iemand anders moet besluiten.',
+  'assistant-approval-already-decided': 'Je hebt dit al goedgekeurd. Het wacht nu op anderen.',
+  'assistant-approval-not-resolvable':
+    'Alleen een voorstel met een onbekende uitkomst kan worden afgehandeld.',
+  'assistant-proposal-already-open': 'Dezelfde wijziging is al voorgesteld en staat nog open.',
+  'assistant-decide-in-conversation':
+    'Besluit over dit voorstel in het gesprek waar het bij hoort.',
+  'assistant-decide-in-inbox': 'Goedkeurders besluiten over dit voorstel in hun inbox.',
+  'assistant-question-forbidden': 'Deze vraag is aan iemand anders gesteld.',
   'assistant-mcp-host-blocked': 'De server mag geen verbinding maken met dit adres.',
   'assistant-turn-unreachable':
     'Het antwoord is nu niet te volgen. Het verschijnt zodra het klaar is.',
@@ -47,6 +70,7 @@ export const nlErrors: ErrorSentences = {
   'assistant-tool-call-limit-reached':
     'De assistent heeft het maximum aan stappen voor één antwoord bereikt.',
   'assistant-answer-too-long': 'Het antwoord werd te lang en is afgebroken.',
+  'assistant-run-superseded': 'Een nieuwere taak heeft deze vervangen.',
 
   'ai-tool-not-authorized': 'Deze actie is voor jou niet toegestaan.',
   'ai-tool-invalid-arguments': 'De assistent gaf waarden mee die deze actie niet accepteert.',
@@ -55,7 +79,8 @@ export const nlErrors: ErrorSentences = {
   'ai-tool-outcome-unknown':
     'Het is onzeker of dit is gebeurd. Controleer dat voor je het herhaalt.',
   'assistant-approval-rejected': 'Het voorstel is afgewezen en dus niet uitgevoerd.',
-  'assistant-approval-stale': 'Deze actie is na het voorstel gewijzigd en dus niet uitgevoerd.',
+  'assistant-approval-stale': 'Er is na het voorstel iets gewijzigd, dus het is niet uitgevoerd.',
+  'assistant-proposal-vetoed': 'De applicatie stond niet toe dat dit werd uitgevoerd.',
   'assistant-actor-unavailable':
     'Je rechten waren niet te controleren, dus dit is niet uitgevoerd.',
   'assistant-turn-interrupted': 'Het antwoord eindigde voordat deze actie klaar was.',

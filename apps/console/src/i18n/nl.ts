@@ -113,6 +113,8 @@ export const nl: Texts = {
     confirmReject: 'Voorstel afwijzen',
     expires: (relativeTime) => `Verloopt ${relativeTime}`,
     overdue: 'De tijd is om',
+    deferred: 'Wacht op goedkeurders',
+    deferredHint: 'Er is nog niets gewijzigd. De uitkomst verschijnt hier.',
     status: {
       pending: 'Wacht op je goedkeuring',
       approved: 'Goedgekeurd',

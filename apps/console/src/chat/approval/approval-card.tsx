@@ -11,6 +11,7 @@ import type { Texts } from '../../i18n/en';
 import { sentenceFor } from '../../i18n/errors';
 import { useTexts } from '../../i18n/texts';
 import { Notice } from '../../ui/error-notice';
+import { Expiry } from '../expiry';
 import { Preview } from '../preview';
 import { toFields } from './argument-fields';
 import { DecisionPanel } from './decision-panel';
@@ -40,7 +41,9 @@ export function ApprovalCard({ call, approval, original, onDecide }: Props) {
   const card = useRef<HTMLDivElement>(null);
   const { toolDisplayName, summary, fields } =
     approval.presentation ?? genericPresentation(call, approval, texts);
-  const tone = tones[approval.status];
+  const isDeferred = approval.mode === 'deferred';
+  const isWithApprovers = isDeferred && approval.status === 'pending';
+  const tone = isWithApprovers ? undefined : tones[approval.status];
 
   async function decide(decision: Decision) {
     await onDecide(approval, decision);
@@ -62,7 +65,7 @@ export function ApprovalCard({ call, approval, original, onDecide }: Props) {
           <h2 id={titleId}>{toolDisplayName}</h2>
           {original && <span className="badge">{texts.approval.edited}</span>}
           <span className="badge" data-tone={tone}>
-            {texts.approval.status[approval.status]}
+            {isWithApprovers ? texts.approval.deferred : texts.approval.status[approval.status]}
           </span>
         </div>
         <p className="approval-summary">{summary}</p>
@@ -96,7 +99,17 @@ export function ApprovalCard({ call, approval, original, onDecide }: Props) {
           </div>
         </details>
       </div>
-      <DecisionPanel key={approval.approvalId} approval={approval} onDecide={decide} />
+      {isWithApprovers && (
+        <div className="decision">
+          <div className="decision-bar">
+            <Expiry at={approval.expiresAt} />
+            <p className="decision-hint">{texts.approval.deferredHint}</p>
+          </div>
+        </div>
+      )}
+      {!isDeferred && (
+        <DecisionPanel key={approval.approvalId} approval={approval} onDecide={decide} />
+      )}
     </div>
   );
 }

@@ -1,0 +1,58 @@
+import { path, type RequestOptions, type Transport } from '../transport.js';
+import type {
+  Approval,
+  BulkDecisionRequest,
+  BulkOutcome,
+  DecisionRequest,
+  InboxQuery,
+  Page,
+  Proposal,
+  ResolveRequest,
+} from '../wire/index.js';
+
+/** What the person saw. A decision holds only for the proposal with this hash. */
+export type SeenApproval = Pick<Approval, 'approvalId' | 'proposalHash'>;
+
+/** Proposals that no person's turn waits for: those of runs, and deferred ones. */
+export class ApprovalRoutes {
+  constructor(private readonly transport: Transport) {}
+
+  /** What the caller may decide, soonest expiry first. */
+  inbox(query: InboxQuery = {}, options?: RequestOptions): Promise<Page<Proposal>> {
+    return this.transport.json('GET', 'approvals/inbox', { ...options, query: { ...query } });
+  }
+
+  get(id: string, options?: RequestOptions): Promise<Proposal> {
+    return this.transport.json('GET', path`approvals/${id}`, options);
+  }
+
+  /** Resolves once the decision is recorded. An approved call runs afterwards. */
+  decide(
+    { approvalId, proposalHash }: SeenApproval,
+    decision: Omit<DecisionRequest, 'expectedProposalHash' | 'onDisconnect'>,
+    options?: RequestOptions,
+  ): Promise<Proposal> {
+    const call = { ...options, body: { ...decision, expectedProposalHash: proposalHash } };
+    return this.transport.json('POST', path`approvals/${approvalId}/decisions`, call);
+  }
+
+  /** At most 50. Each has an outcome of its own, so one refusal does not reject the promise. */
+  decideMany(
+    approvals: readonly SeenApproval[],
+    decision: Omit<BulkDecisionRequest, 'items'>,
+    options?: RequestOptions,
+  ): Promise<BulkOutcome[]> {
+    const items = approvals.map(({ approvalId, proposalHash }) => ({
+      approvalId,
+      expectedProposalHash: proposalHash,
+    }));
+    const body: BulkDecisionRequest = { ...decision, items };
+    return this.transport.json('POST', 'approvals/decisions', { ...options, body });
+  }
+
+  /** Settles one whose status is `execution-unknown`. */
+  resolve(id: string, request: ResolveRequest, options?: RequestOptions): Promise<Proposal> {
+    const call = { ...options, body: request };
+    return this.transport.json('POST', path`approvals/${id}/resolve`, call);
+  }
+}
