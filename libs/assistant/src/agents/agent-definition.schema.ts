@@ -4,6 +4,7 @@ import { isRecord } from '../core/json.js';
 import { cleanText } from '../core/text.js';
 import type { TextFile } from './agent-definition.js';
 import type { CodeAgent } from './agent.js';
+import { runDefinitionSchema, runReferencesSchema } from './run/run-definition.schema.js';
 
 export const MAX_INSTRUCTION_CHARS = 32_768;
 export const MAX_SELECTORS = 128;
@@ -47,7 +48,10 @@ export const agentReferencesSchema = z.object({
   chatProfile: z.string().default('default').catch('default'),
   requiredPolicy: z.string().optional().catch(undefined),
   tools: z.array(selectorSchema.catch('.*')).catch([]),
+  run: runReferencesSchema.optional().catch(undefined),
 });
+
+export type AgentReferences = z.output<typeof agentReferencesSchema>;
 
 export const agentDefinitionSchema = z
   .strictObject({
@@ -61,8 +65,9 @@ export const agentDefinitionSchema = z
     autonomy: z.enum(['observe', 'propose', 'execute']).default('propose'),
     requiredPolicy: z.string().optional(),
     allowQuestions: z.boolean().default(false),
+    run: runDefinitionSchema.optional(),
   })
-  .transform(({ id, version, tools, description, requiredPolicy, ...rest }): CodeAgent => ({
+  .transform(({ id, version, tools, description, requiredPolicy, run, ...rest }): CodeAgent => ({
     id,
     codeVersion: version,
     settings: {
@@ -70,5 +75,7 @@ export const agentDefinitionSchema = z
       toolSelectors: tools,
       description: description ?? null,
       requiredPolicy: requiredPolicy ?? null,
+      run: run?.settings ?? null,
     },
+    triggers: run?.triggers ?? [],
   }));

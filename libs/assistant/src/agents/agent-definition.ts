@@ -1,5 +1,6 @@
 import type { Autonomy } from '../tools/catalog/tool-offers.service.js';
 import type { ToolDefinition } from '../tools/definition/tool-definition.js';
+import type { RunDefinition } from './run/run-definition.js';
 
 export interface TextFile {
   readonly textFile: string | URL;
@@ -33,6 +34,8 @@ export interface AgentDefinition {
   requiredPolicy?: string;
   /** Lets the agent ask the person a question, and wait for the answer. Off unless given. */
   allowQuestions?: boolean;
+  /** Lets the agent work in the background, on the application's objects. */
+  run?: RunDefinition;
 }
 
 /**

@@ -2,10 +2,12 @@ import { Injectable } from '@nestjs/common';
 import { sha256 } from '../core/hash.js';
 import { stateOf } from './agent-state.js';
 import type { AgentEntity } from './agent.entity.js';
-import type { Agent, AgentSettings, CodeSettings } from './agent.js';
+import type { Agent, CodeSettings, StoredSettings } from './agent.js';
 import { commonSelectors, lowerAutonomy } from './ceiling.js';
 import { ChatProfiles } from './chat-profiles.service.js';
 import { CodeAgents } from './code-agents.service.js';
+import { runWithin } from './run/run-ceiling.js';
+import { runOf } from './run/run-settings.js';
 
 /** What a stored agent comes to on this node, whose code may be older or newer than the record. */
 @Injectable()
@@ -20,14 +22,15 @@ export class AgentResolver {
     const code = this.codeBeneath(row);
     const settings = code ? this.withinCeiling(row.adminDefinition, code) : ownSettings(row);
     if (settings === undefined) return undefined;
-    const policies = new Set([code?.requiredPolicy, settings.requiredPolicy]);
     return {
       ...settings,
       id: row.id,
       version: row.version,
       instructionsHash: sha256(settings.instructions),
       state: stateOf(row).state,
-      requiredPolicies: [...policies].filter((name) => typeof name === 'string'),
+      requiredPolicies: namesOf(code?.requiredPolicy, settings.requiredPolicy),
+      viewPolicies: namesOf(code?.run?.viewPolicy, settings.run?.viewPolicy),
+      runPolicies: namesOf(code?.run?.runPolicy, settings.run?.runPolicy),
     };
   }
 
@@ -42,9 +45,9 @@ export class AgentResolver {
   }
 
   /** The override was within the ceiling when it was saved, but a deploy may have lowered that. */
-  private withinCeiling(override: AgentSettings | null, code: CodeSettings): CodeSettings {
+  private withinCeiling(override: StoredSettings | null, code: CodeSettings): CodeSettings {
     if (override === null) return code;
-    const { chatProfile, toolSelectors, autonomy, requiredPolicy } = override;
+    const { chatProfile, toolSelectors, autonomy, requiredPolicy, run } = override;
     return {
       ...override,
       chatProfile: this.profiles.has(chatProfile) ? chatProfile : code.chatProfile,
@@ -52,11 +55,16 @@ export class AgentResolver {
       autonomy: lowerAutonomy(autonomy, code.autonomy),
       requiredPolicy: requiredPolicy ?? code.requiredPolicy,
       allowQuestions: code.allowQuestions,
+      run: code.run && run !== null ? runWithin(code.run, { ...code.run, ...run }) : null,
     };
   }
 }
 
 function ownSettings(row: AgentEntity): CodeSettings | undefined {
   if (row.source !== 'admin' || row.isDeleted || row.adminDefinition === null) return undefined;
-  return { ...row.adminDefinition, allowQuestions: false };
+  return { ...row.adminDefinition, allowQuestions: false, run: runOf(row.adminDefinition.run) };
+}
+
+function namesOf(...policies: (string | null | undefined)[]): string[] {
+  return [...new Set(policies)].filter((name) => typeof name === 'string');
 }

@@ -1,6 +1,6 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { AgentVersion } from '../core/wire.js';
-import type { AgentSettings, CodeSettings } from './agent.js';
+import type { StoredSettings } from './agent.js';
 
 @Entity('agents')
 export class AgentEntity {
@@ -8,9 +8,9 @@ export class AgentEntity {
   @Column('text') source!: 'code' | 'admin';
   @Column('integer') version!: number;
   @Column('integer', { nullable: true }) codeVersion!: number | null;
-  @Column('jsonb', { nullable: true }) codeDefinition!: CodeSettings | null;
+  @Column('jsonb', { nullable: true }) codeDefinition!: StoredSettings | null;
   /** An admin agent's settings, or an override, which names a policy only if it adds one. */
-  @Column('jsonb', { nullable: true }) adminDefinition!: AgentSettings | null;
+  @Column('jsonb', { nullable: true }) adminDefinition!: StoredSettings | null;
   @Column('boolean') hasCodeChanged!: boolean;
   @Column('boolean') isEnabled!: boolean;
   @Column('boolean') isPaused!: boolean;
@@ -28,7 +28,7 @@ export class AgentVersionEntity {
   @PrimaryColumn('text') agentId!: string;
   @PrimaryColumn('integer') version!: number;
   @Column('text') change!: AgentVersion['change'];
-  @Column('jsonb') definition!: AgentSettings;
+  @Column('jsonb') definition!: StoredSettings;
   @Column('boolean') isEnabled!: boolean;
   @Column('text', { nullable: true }) savedBy!: string | null;
   @Column('timestamptz') savedAt!: Date;

@@ -1,7 +1,8 @@
 import type { AgentState } from '../core/wire.js';
 import type { Autonomy } from '../tools/catalog/tool-offers.service.js';
+import type { RunSettings } from './run/run-settings.js';
 
-/** What an administrator may set. It is recorded, so its shape is a stored format. */
+/** What an administrator may set. */
 export interface AgentSettings {
   displayName: string;
   description: string | null;
@@ -10,6 +11,15 @@ export interface AgentSettings {
   toolSelectors: string[];
   autonomy: Autonomy;
   requiredPolicy: string | null;
+  run: RunSettings | null;
+}
+
+/**
+ * A stored format. An override's `run` holds only what differs from the code's, and is left out if
+ * nothing does. In any other record one that is left out is `null`.
+ */
+export interface StoredSettings extends Omit<AgentSettings, 'run'> {
+  run?: Partial<RunSettings> | null;
 }
 
 /** Adds what only the code may say. */
@@ -21,6 +31,8 @@ export interface CodeAgent {
   id: string;
   codeVersion: number;
   settings: CodeSettings;
+  /** As the host wrote them. They hold functions and secrets, so they are never recorded. */
+  triggers: readonly unknown[];
 }
 
 export interface Agent extends CodeSettings {
@@ -31,4 +43,6 @@ export interface Agent extends CodeSettings {
   state: AgentState;
   /** Two, when a deploy has brought a policy beneath one that an administrator had added. */
   requiredPolicies: string[];
+  viewPolicies: string[];
+  runPolicies: string[];
 }

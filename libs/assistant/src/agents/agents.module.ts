@@ -1,7 +1,9 @@
 import { Module } from '@nestjs/common';
+import { ApprovalPoliciesModule } from '../approval-policies/approval-policies.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { CoreModule } from '../core/core.module.js';
 import { ModelsModule } from '../models/models.module.js';
+import { SubjectsModule } from '../subjects/subjects.module.js';
 import { ToolsModule } from '../tools/tools.module.js';
 import { AgentResolver } from './agent-resolver.service.js';
 import { AgentsRepository } from './agents.repository.js';
@@ -14,6 +16,7 @@ import { LiveConfiguration } from './configuration/live-configuration.service.js
 import { InstructionComposer } from './instructions/instruction-composer.service.js';
 import { PreferencesController } from './preferences/preferences.controller.js';
 import { PreferencesRepository } from './preferences/preferences.repository.js';
+import { RunChecks } from './run/run-checks.service.js';
 
 const shared = [
   AgentResolver,
@@ -28,9 +31,16 @@ const shared = [
 ];
 
 @Module({
-  imports: [CoreModule, AuditModule, ModelsModule, ToolsModule],
+  imports: [
+    CoreModule,
+    ApprovalPoliciesModule,
+    AuditModule,
+    ModelsModule,
+    SubjectsModule,
+    ToolsModule,
+  ],
   controllers: [PreferencesController],
-  providers: [...shared, ConfigurationRepository],
+  providers: [...shared, ConfigurationRepository, RunChecks],
   exports: shared,
 })
 export class AgentsModule {}

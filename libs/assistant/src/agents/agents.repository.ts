@@ -6,6 +6,12 @@ import { AgentEntity, AgentVersionEntity } from './agent.entity.js';
 import type { CodeAgent } from './agent.js';
 import { RAISE_STAMP } from './configuration/configuration.repository.js';
 
+/** An override's `run` on top of the code's, so that a version can be read without its code. */
+const SAVED_RUN = sql`CASE
+  WHEN source = 'admin' THEN admin_definition -> 'run'
+  WHEN admin_definition -> 'run' IS DISTINCT FROM 'null'
+    THEN (code_definition -> 'run') || coalesce(admin_definition -> 'run', '{}') END`;
+
 @Injectable()
 export class AgentsRepository {
   constructor(
@@ -27,6 +33,18 @@ export class AgentsRepository {
         AND NOT working.is_stopped AND NOT working.is_deleted)`;
   }
 
+  /** Working and not paused, so that its runs may go on. */
+  isActive(agentId: string): Sql {
+    return sql`EXISTS (SELECT FROM nhai.agents active
+      WHERE active.id = ${agentId} AND active.is_enabled
+        AND NOT active.is_paused AND NOT active.is_stopped AND NOT active.is_deleted)`;
+  }
+
+  /** It rises with each stop, so work that keeps it can tell of one that is already over. */
+  stopCountOf(agentId: string): Sql {
+    return sql`coalesce((SELECT stop_count FROM nhai.agents counted WHERE counted.id = ${agentId}), 0)`;
+  }
+
   isStopped(agentId: Sql): Sql {
     return sql`EXISTS (SELECT FROM nhai.agents stopped
       WHERE stopped.id = ${agentId} AND stopped.is_stopped)`;
@@ -38,7 +56,8 @@ export class AgentsRepository {
       INSERT INTO nhai.agent_versions (agent_id, version, change, definition, is_enabled, saved_by, saved_at)
       SELECT id, version, ${change},
         coalesce(admin_definition, code_definition) || jsonb_build_object('requiredPolicy',
-          coalesce(admin_definition ->> 'requiredPolicy', code_definition ->> 'requiredPolicy')),
+          coalesce(admin_definition ->> 'requiredPolicy', code_definition ->> 'requiredPolicy'),
+          'run', ${SAVED_RUN}),
         is_enabled, ${savedBy}, now()
       FROM guard ON CONFLICT DO NOTHING`;
   }
@@ -48,9 +67,11 @@ export class AgentsRepository {
    * this id becomes an override, so that its texts are kept and the code is its ceiling.
    */
   async record({ id, codeVersion, settings }: CodeAgent): Promise<void> {
+    // Left out when there is none, so that a record from before `run` existed counts as the same.
+    const definition = { ...settings, run: settings.run ?? undefined };
     const guard = sql`
       INSERT INTO nhai.agents AS agent (id, source, version, code_version, code_definition, updated_at)
-      VALUES (${id}, 'code', 1, ${codeVersion}, ${json(settings)}, now())
+      VALUES (${id}, 'code', 1, ${codeVersion}, ${json(definition)}, now())
       ON CONFLICT (id) DO UPDATE
       SET source = 'code', version = agent.version + 1, code_version = excluded.code_version,
         code_definition = excluded.code_definition, updated_at = now(),

@@ -8,6 +8,7 @@ import { Settings } from '../core/options/settings.service.js';
 import type { AgentSummary } from '../core/wire.js';
 import { ToolOffers } from '../tools/catalog/tool-offers.service.js';
 import { AgentResolver } from './agent-resolver.service.js';
+import type { AgentEntity } from './agent.entity.js';
 import type { Agent } from './agent.js';
 import { AgentsRepository } from './agents.repository.js';
 import { ChatProfiles } from './chat-profiles.service.js';
@@ -20,6 +21,7 @@ import { LiveConfiguration } from './configuration/live-configuration.service.js
 export class Agents {
   private readonly logger = new Logger('Assistant');
   private byId = new Map<string, Agent>();
+  private rows: readonly AgentEntity[] = [];
 
   constructor(
     private readonly code: CodeAgents,
@@ -37,16 +39,38 @@ export class Agents {
     configuration.onChange((snapshot, previous) => {
       this.load(snapshot);
       if (previous) this.announceStops(snapshot, previous);
+      events.publish('agentsChanged', null);
     });
+  }
+
+  /** In whatever state. */
+  get all(): Agent[] {
+    return [...this.byId.values()];
+  }
+
+  get(agentId: string): Agent | undefined {
+    return this.byId.get(agentId);
   }
 
   /** The agent, in whatever state, if it exists here and the actor may use it. */
   async check(actor: Actor, agentId: string): Promise<Agent | undefined> {
     const agent = this.byId.get(agentId);
-    for (const policy of agent?.requiredPolicies ?? []) {
-      if (!(await this.policies.passes(actor, policy))) return undefined;
-    }
-    return agent;
+    return agent && (await this.passesAll(actor, agent.requiredPolicies)) ? agent : undefined;
+  }
+
+  /** The threads of an agent that this node lacks stay readable, under those policies that remain. */
+  maySee(actor: Actor, agentId: string): Promise<boolean> {
+    const agent = this.byId.get(agentId);
+    if (agent) return this.passesAll(actor, [...agent.requiredPolicies, ...agent.viewPolicies]);
+    const row = this.rows.find(({ id }) => id === agentId);
+    const remaining = [row?.codeDefinition, row?.adminDefinition]
+      .flatMap((stored) => [stored?.requiredPolicy ?? [], stored?.run?.viewPolicy ?? []].flat())
+      .filter((name) => this.policies.has(name));
+    return this.passesAll(actor, remaining);
+  }
+
+  mayRun(actor: Actor, { requiredPolicies, viewPolicies, runPolicies }: Agent): Promise<boolean> {
+    return this.passesAll(actor, [...requiredPolicies, ...viewPolicies, ...runPolicies]);
   }
 
   async require(actor: Actor, agentId: string): Promise<Agent> {
@@ -71,17 +95,33 @@ export class Agents {
   }
 
   async summariesFor(actor: Actor): Promise<AgentSummary[]> {
-    const agents = await Promise.all([...this.byId.keys()].map((id) => this.check(actor, id)));
-    return agents.flatMap((agent) => {
-      if (agent === undefined || agent.state === 'off' || agent.state === 'stopped') return [];
-      const { id, version, displayName, description } = agent;
-      const canMutate = this.offers.selectedBy(agent).some(({ effect }) => effect === 'mutation');
-      return { id, version, displayName, description, canMutate };
-    });
+    const working = this.all.filter(({ state }) => state !== 'off' && state !== 'stopped');
+    const isVisible = await Promise.all(working.map(({ id }) => this.maySee(actor, id)));
+    return working
+      .filter((_agent, index) => isVisible[index])
+      .map((agent) => {
+        const { id, version, displayName, description, run } = agent;
+        const canMutate = this.offers.selectedBy(agent).some(({ effect }) => effect === 'mutation');
+        return {
+          id,
+          version,
+          displayName,
+          description,
+          canMutate,
+          ...(run && { worksOn: run.worksOn }),
+        };
+      });
   }
 
   async refresh(): Promise<void> {
     await this.configuration.refresh();
+  }
+
+  private async passesAll(actor: Actor, policies: readonly string[]): Promise<boolean> {
+    for (const policy of new Set(policies)) {
+      if (!(await this.policies.passes(actor, policy))) return false;
+    }
+    return true;
   }
 
   private async record(): Promise<void> {
@@ -109,6 +149,7 @@ export class Agents {
       .flatMap((row) => this.resolver.resolve(row) ?? [])
       .filter(({ chatProfile }) => this.profiles.has(chatProfile));
     this.byId = new Map(agents.map((agent) => [agent.id, agent]));
+    this.rows = rows;
   }
 
   private announceStops(snapshot: Snapshot, previous: Snapshot): void {

@@ -8,6 +8,7 @@ import { ToolCatalog } from '../tools/catalog/tool-catalog.service.js';
 import { agentDefinitionSchema, agentReferencesSchema } from './agent-definition.schema.js';
 import type { CodeAgent } from './agent.js';
 import { ChatProfiles } from './chat-profiles.service.js';
+import { RunChecks } from './run/run-checks.service.js';
 
 /** The agents in the host's code, checked against everything that they name. */
 @Injectable()
@@ -20,6 +21,7 @@ export class CodeAgents {
     private readonly profiles: ChatProfiles,
     private readonly policies: Policies,
     private readonly tools: ToolCatalog,
+    private readonly runs: RunChecks,
     private readonly problems: StartupProblems,
     lifecycle: Lifecycle,
   ) {
@@ -43,6 +45,7 @@ export class CodeAgents {
         this.problems.add(where, `the chat profile "${chatProfile}" is not in chatProfiles`);
       }
       this.policies.expect(requiredPolicy, where);
+      if (references.run) this.runs.check(references.run, `${where}.run`);
       for (const toolId of tools.filter((selector) => !selector.endsWith('.*'))) {
         if (this.tools.isDeclared(toolId)) continue;
         this.problems.add(

@@ -20,12 +20,13 @@ export interface ApprovalPolicy {
   remindAfterMs?: number;
   /** `fail-run` also fails a run that waits, and `escalate` first hands it to `escalateTo`. */
   onExpiry?: 'expire' | 'fail-run' | 'escalate';
+  /** Implies `onExpiry: 'escalate'`. */
   escalateTo?: ApprovalPolicyReference;
   /** On unless given: a proposal whose subject has a new version is stale. */
   requireUnchangedSubject?: boolean;
 }
 
-/** A policy, or the id of one. */
+/** A policy, or the id of one in the option `approvalPolicies`. */
 export type ApprovalPolicyReference = ApprovalPolicy | string;
 
 /** The copy that a proposal keeps, with its defaults filled in. A stored format. */
@@ -34,7 +35,13 @@ export interface RecordedPolicy extends Required<Omit<ApprovalPolicy, 'escalateT
   escalateTo?: RecordedPolicy;
 }
 
+export function idOf(reference: ApprovalPolicyReference): string {
+  return typeof reference === 'string' ? reference : reference.id;
+}
+
 const DAY_MS = 24 * 60 * 60_000;
+
+export const MAX_LIFETIME_MS = 30 * DAY_MS;
 
 export const DEFAULT_POLICY: RecordedPolicy = {
   id: 'nh-default',

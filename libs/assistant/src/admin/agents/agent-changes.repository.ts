@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { AgentEntity, AgentVersionEntity } from '../../agents/agent.entity.js';
-import type { AgentSettings } from '../../agents/agent.js';
+import type { StoredSettings } from '../../agents/agent.js';
 import { AgentsRepository } from '../../agents/agents.repository.js';
 import { RAISE_STAMP } from '../../agents/configuration/configuration.repository.js';
 import { Audit } from '../../audit/audit.service.js';
@@ -16,7 +16,7 @@ const EVENT_TYPES = {
 } as const;
 
 export interface AgentContent {
-  definition: AgentSettings | null;
+  definition: StoredSettings | null;
   isEnabled: boolean;
 }
 

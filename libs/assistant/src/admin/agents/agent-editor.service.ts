@@ -24,6 +24,7 @@ const DEFAULTS = {
   chatProfile: 'default',
   autonomy: 'propose',
   requiredPolicy: null,
+  run: null,
 } as const;
 
 @Injectable()

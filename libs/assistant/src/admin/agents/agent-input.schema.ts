@@ -41,7 +41,7 @@ const fieldsSchema = z
     mcpServerIds: z
       .array(z.unknown(), 'must be a list')
       .refine((ids) => ids.length === 0, because('not-found', 'names a server that is unknown')),
-    run: z.unknown().refine((run) => run === null, because('not-allowed', 'must be null')),
+    run: z.custom<null>((run) => run === null, because('not-allowed', 'must be null')),
   })
   .partial();
 

@@ -3,6 +3,7 @@ import { AgentResolver } from '../../agents/agent-resolver.service.js';
 import { stateOf } from '../../agents/agent-state.js';
 import type { AgentEntity } from '../../agents/agent.entity.js';
 import { LiveConfiguration } from '../../agents/configuration/live-configuration.service.js';
+import { runOf } from '../../agents/run/run-settings.js';
 import { AssistantError } from '../../core/assistant-error.js';
 import { sha256 } from '../../core/hash.js';
 import type { AdminAgent, AgentVersion } from '../../core/wire.js';
@@ -38,7 +39,7 @@ export class AgentRecords {
     return (await this.changes.versions(id)).map((row) => ({
       version: row.version,
       change: row.change,
-      ...fieldsOf(row.definition, row.isEnabled),
+      ...fieldsOf({ ...row.definition, run: runOf(row.definition.run) }, row.isEnabled),
       instructionsHash: sha256(row.definition.instructions),
       updatedAt: row.savedAt.toISOString(),
       updatedBy: row.savedBy,

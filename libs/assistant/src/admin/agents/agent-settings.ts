@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { AgentSettings } from '../../agents/agent.js';
-import type { AgentFields } from '../../core/wire.js';
+import type { AgentSettings, StoredSettings } from '../../agents/agent.js';
+import type { AgentFields, RunSettings } from '../../core/wire.js';
 
 /** Only the settings, whatever else `base` and `changes` hold. `null` clears where it may. */
 export function settingsOf(
@@ -15,6 +15,7 @@ export function settingsOf(
     toolSelectors = base.toolSelectors,
     autonomy = base.autonomy,
     requiredPolicy = base.requiredPolicy,
+    run = base.run,
   } = changes;
   return {
     displayName,
@@ -24,20 +25,30 @@ export function settingsOf(
     toolSelectors: [...toolSelectors],
     autonomy,
     requiredPolicy,
+    run,
   };
 }
 
 export function fieldsOf(settings: AgentSettings, isEnabled: boolean): AgentFields {
-  return { ...settingsOf(settings), mcpServerIds: [], isEnabled, run: null };
+  return { ...settingsOf(settings), mcpServerIds: [], isEnabled };
 }
 
 /**
  * Nothing if the settings are the code's, so that turning an agent off does not freeze its texts.
  * The code's policy is left out, since it applies anyway and a deploy may rename it.
  */
-export function overrideOf(settings: AgentSettings, code: AgentSettings): AgentSettings | null {
+export function overrideOf(settings: AgentSettings, code: AgentSettings): StoredSettings | null {
   if (isDeepStrictEqual(settings, settingsOf(code))) return null;
-  return settings.requiredPolicy === code.requiredPolicy
-    ? { ...settings, requiredPolicy: null }
-    : settings;
+  const requiredPolicy =
+    settings.requiredPolicy === code.requiredPolicy ? null : settings.requiredPolicy;
+  return { ...settings, requiredPolicy, run: runOverrideOf(settings.run, code.run) };
+}
+
+/** Only what differs, so that the rest follows the code through later deploys. */
+function runOverrideOf(run: RunSettings | null, code: RunSettings | null): StoredSettings['run'] {
+  if (isDeepStrictEqual(run, code)) return undefined;
+  if (run === null || code === null) return run;
+  const names = Object.keys(run) as (keyof RunSettings)[];
+  const changed = names.filter((name) => !isDeepStrictEqual(run[name], code[name]));
+  return Object.fromEntries(changed.map((name) => [name, run[name]]));
 }

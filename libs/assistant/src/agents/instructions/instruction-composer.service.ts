@@ -4,10 +4,8 @@ import type { InstructionsRecord } from '../../core/instructions-record.js';
 import type { Agent } from '../agent.js';
 import { ApplicationContexts } from '../configuration/application-context.service.js';
 import type { VersionedPreferences } from '../preferences/preferences.repository.js';
-import { FIXED_RULES, FIXED_RULES_VERSION } from './fixed-rules.js';
+import { FIXED_RULES, type TurnKind } from './fixed-rules.js';
 import { styleLayer } from './style-layer.js';
-
-const RULES_LAYER = { version: FIXED_RULES_VERSION, hash: sha256(FIXED_RULES) };
 
 export interface Instructions {
   text: string;
@@ -19,15 +17,21 @@ export interface Instructions {
 export class InstructionComposer {
   constructor(private readonly contexts: ApplicationContexts) {}
 
-  compose(agent: Agent, preferences: VersionedPreferences, locale: string): Instructions {
+  compose(
+    agent: Agent,
+    preferences: VersionedPreferences,
+    locale: string,
+    kind: TurnKind = 'chat',
+  ): Instructions {
+    const rules = FIXED_RULES[kind];
     const context = this.contexts.current;
     const style = styleLayer(preferences, locale);
     const sections = Object.entries({ application: context.text, agent: agent.instructions, style })
       .filter(([, text]) => text !== '')
       .map(([tag, text]) => `<${tag}>\n${text}\n</${tag}>`);
-    const text = [FIXED_RULES, ...sections].join('\n\n');
+    const text = [rules.text, ...sections].join('\n\n');
     const layers = {
-      rules: RULES_LAYER,
+      rules: rules.layer,
       application: { version: context.version, hash: context.hash },
       agent: { version: agent.version, hash: agent.instructionsHash },
       style: { version: preferences.version, hash: sha256(style) },

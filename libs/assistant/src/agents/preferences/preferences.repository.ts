@@ -8,7 +8,7 @@ import { PreferencesEntity } from './preferences.entity.js';
 
 export type VersionedPreferences = Preferences & { version: number };
 
-const INITIAL: VersionedPreferences = {
+export const INITIAL_PREFERENCES: VersionedPreferences = {
   version: 0,
   style: 'default',
   addressForm: 'informal',
@@ -28,7 +28,7 @@ export class PreferencesRepository {
   read(actor: Actor): Read<VersionedPreferences> {
     const stored = firstRow<PreferencesEntity>(sql`
       SELECT * FROM nhai.preferences WHERE tenant_id = ${tenantKey(actor)} AND actor_id = ${actor.id}`);
-    return mapRead(stored, (row) => row ?? INITIAL);
+    return mapRead(stored, (row) => row ?? INITIAL_PREFERENCES);
   }
 
   async find(actor: Actor): Promise<Preferences> {

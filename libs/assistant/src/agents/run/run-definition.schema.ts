@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import { idOf } from '../../approval-policies/approval-policy.js';
+import { policyReferenceSchema } from '../../approval-policies/approval-policy.schema.js';
+import { isRecord } from '../../core/json.js';
+import { DEFAULT_RUN, type RunSettings } from './run-settings.js';
+
+const idSchema = z.preprocess(
+  (named) => (isRecord(named) ? named.id : named),
+  z.string('must be a definition, or its id'),
+);
+
+export const accountabilitySchema = z.discriminatedUnion(
+  'kind',
+  [
+    z.strictObject({ kind: z.literal(['agent', 'responsible-person']) }),
+    z.strictObject({ kind: z.literal('service-account'), actorId: z.string().min(1, 'is empty') }),
+  ],
+  'must have the kind agent, responsible-person or service-account',
+);
+
+const NOT_A_LIMIT = 'must be a whole number, 0 or more';
+const limitSchema = z.int(NOT_A_LIMIT).min(0, NOT_A_LIMIT).optional();
+
+export const dailyBudgetSchema = z
+  .strictObject({ runs: limitSchema, toolCalls: limitSchema, tokens: limitSchema })
+  .transform((budget) => withoutUndefined(budget));
+
+/** As it is after a round trip through the database, so that the two compare as equal. */
+export function withoutUndefined<Fields extends object>(fields: Fields): Fields {
+  const entries = Object.entries(fields).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(entries) as Fields;
+}
+
+const fields = {
+  worksOn: z.array(z.string()).min(1, 'is empty').default(DEFAULT_RUN.worksOn),
+  perDivision: z.boolean().default(DEFAULT_RUN.perDivision),
+  runPolicy: z.string().optional(),
+  viewPolicy: z.string().optional(),
+  accountability: accountabilitySchema.default(DEFAULT_RUN.accountability),
+  delegateFromInitiator: z.boolean().default(DEFAULT_RUN.delegateFromInitiator),
+  grants: z
+    .array(z.strictObject({ tool: idSchema, triggerOnly: z.boolean().default(false) }))
+    .default([]),
+  approvalPolicy: policyReferenceSchema.optional(),
+  approvalPolicyByTool: z.record(z.string(), policyReferenceSchema).default({}),
+  handOffTo: z.array(idSchema).default([]),
+  dailyBudget: dailyBudgetSchema.default({}),
+  triggers: z.array(z.unknown()).default([]),
+};
+
+/** The fields that refer to other things, so that those are checked even if another is wrong. */
+export const runReferencesSchema = z.object({
+  worksOn: fields.worksOn.catch([]),
+  perDivision: fields.perDivision.catch(false),
+  runPolicy: fields.runPolicy.catch(undefined),
+  viewPolicy: fields.viewPolicy.catch(undefined),
+  accountability: fields.accountability.catch(DEFAULT_RUN.accountability),
+  delegateFromInitiator: fields.delegateFromInitiator.catch(false),
+  grants: fields.grants.catch([]),
+  approvalPolicy: fields.approvalPolicy.catch(undefined),
+  approvalPolicyByTool: fields.approvalPolicyByTool.catch({}),
+  handOffTo: fields.handOffTo.catch([]),
+});
+
+export type RunReferences = z.output<typeof runReferencesSchema>;
+
+export const runDefinitionSchema = z.strictObject(fields).transform(({ triggers, ...run }) => {
+  const byTool = Object.entries(run.approvalPolicyByTool);
+  const settings: RunSettings = {
+    ...run,
+    runPolicy: run.runPolicy ?? null,
+    viewPolicy: run.viewPolicy ?? null,
+    grants: run.grants.map(({ tool, triggerOnly }) => ({ toolId: tool, triggerOnly })),
+    approvalPolicy: run.approvalPolicy === undefined ? null : idOf(run.approvalPolicy),
+    approvalPolicyByTool: Object.fromEntries(byTool.map(([id, policy]) => [id, idOf(policy)])),
+    schedules: [],
+  };
+  return { settings, triggers };
+});

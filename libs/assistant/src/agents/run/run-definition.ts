@@ -1,0 +1,33 @@
+import type { ApprovalPolicyReference } from '../../approval-policies/approval-policy.js';
+import type { ToolDefinition } from '../../tools/definition/tool-definition.js';
+import type { Accountability, DailyBudget } from './run-settings.js';
+import type { Trigger } from './trigger.js';
+
+/** How an agent works in the background. `{}` lets people start it on any object. */
+export interface RunDefinition {
+  /** Subject types, `*` for every object (the default), and `nh-system` for the application. */
+  worksOn?: readonly string[];
+  /** With `nh-system`: one thread for each division, in place of one for the whole. */
+  perDivision?: boolean;
+  /** The policy that someone must pass to start it, or to write in its threads. */
+  runPolicy?: string;
+  /** The policy that someone must pass to see it and its threads. */
+  viewPolicy?: string;
+  /** Who answers for its runs, and lends them their rights. The agent itself unless given. */
+  accountability?: Accountability;
+  /** Lets a run that has exactly one initiator use that person's rights. */
+  delegateFromInitiator?: boolean;
+  /**
+   * Tools that it may call in its own name. Each needs `allowAgentGrant`. With `triggerOnly` the
+   * grant holds only in a run that no person started or wrote to.
+   */
+  grants?: readonly { tool: ToolDefinition | string; triggerOnly?: boolean }[];
+  /** For its proposals, unless a selector, the tool or `approvalPolicyByTool` names another. */
+  approvalPolicy?: ApprovalPolicyReference;
+  /** By tool id. */
+  approvalPolicyByTool?: Readonly<Record<string, ApprovalPolicyReference>>;
+  /** The agents, or their ids, that it may start on its subject. */
+  handOffTo?: readonly (string | { id: string })[];
+  dailyBudget?: DailyBudget;
+  triggers?: readonly Trigger[];
+}
