@@ -11,6 +11,7 @@ import { Lifecycle } from './lifecycle.service.js';
 import { OptionReader } from './options/option-reader.service.js';
 import { Settings } from './options/settings.service.js';
 import { Maintenance } from './queue/maintenance.service.js';
+import { Queues } from './queue/queues.service.js';
 import { RedisConnections } from './redis/redis-connections.service.js';
 import { StartupProblems } from './startup-problems.js';
 import { Database } from './storage/database.service.js';
@@ -29,6 +30,7 @@ const providers = [
   Maintenance,
   OptionReader,
   Policies,
+  Queues,
   RedisConnections,
   Settings,
   StartupProblems,

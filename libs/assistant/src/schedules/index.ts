@@ -1,1 +1,1 @@
-export {};
+export type { SubjectSet } from '../subjects/subject-sets.js';

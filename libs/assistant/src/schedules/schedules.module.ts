@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { SubjectSetsModule } from '../subjects/subject-sets.module.js';
 
-@Module({})
+@Module({ imports: [SubjectSetsModule] })
 export class SchedulesModule {}

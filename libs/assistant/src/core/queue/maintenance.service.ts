@@ -2,11 +2,11 @@ import { Injectable } from '@nestjs/common';
 import { Lifecycle } from '../lifecycle.service.js';
 import { logFailure } from '../log-failure.js';
 import { Settings } from '../options/settings.service.js';
-import { RedisConnections } from '../redis/redis-connections.service.js';
-import { Database } from '../storage/database.service.js';
-import { scheduleOnPostgres } from './postgres-schedule.js';
-import { scheduleOnRedis } from './redis-schedule.js';
-import type { Recurring, Schedule } from './schedule.js';
+import { Queues } from './queues.service.js';
+import { sparseLog } from './sparse-log.js';
+import type { WorkQueue } from './work-queue.js';
+
+const SCHEDULER = 'sweep';
 
 /**
  * Finds whatever a crash or a missed signal left undone. One node sweeps per interval. A task is
@@ -16,15 +16,18 @@ import type { Recurring, Schedule } from './schedule.js';
 export class Maintenance {
   private readonly tasks = new Map<string, () => Promise<void>>();
   private readonly busy = new Map<string, Promise<void>>();
-  private schedule?: Schedule;
+  private readonly queue: WorkQueue<object>;
+  private readonly everyMs: number;
+  private watchdog?: NodeJS.Timeout;
 
-  constructor(
-    private readonly database: Database,
-    private readonly redis: RedisConnections,
-    private readonly settings: Settings,
-    lifecycle: Lifecycle,
-  ) {
-    lifecycle.on('start', () => this.start());
+  constructor(queues: Queues, settings: Settings, lifecycle: Lifecycle) {
+    this.everyMs = settings.limits.maintenanceIntervalMs;
+    this.queue = queues.open(
+      'maintenance',
+      () => this.sweepWhatIsIdle(),
+      () => this.tasks.size + 1,
+    );
+    if (queues.hasWorkers) lifecycle.on('start', () => this.start());
     lifecycle.on('drain', () => this.stop());
   }
 
@@ -33,23 +36,25 @@ export class Maintenance {
   }
 
   private async start(): Promise<void> {
-    const { storage } = this.database;
-    if (storage === undefined) return;
-    const { shared } = this.redis;
-    const sweeps: Recurring = {
-      everyMs: this.settings.limits.maintenanceIntervalMs,
-      concurrency: this.tasks.size + 1,
-      run: () => this.sweepWhatIsIdle(),
-    };
-    this.schedule = shared
-      ? scheduleOnRedis(shared.client, shared.namespace, sweeps)
-      : scheduleOnPostgres(storage, sweeps);
-    await this.schedule.start();
+    await this.schedule();
+    const log = sparseLog('Checking on maintenance');
+    this.watchdog = setInterval(() => void this.keepGoing().catch(log), this.everyMs).unref();
   }
 
   private async stop(): Promise<void> {
-    await this.schedule?.stop();
+    clearInterval(this.watchdog);
     await Promise.all(this.busy.values());
+  }
+
+  private schedule(): Promise<void> {
+    return this.queue.repeat(SCHEDULER, { everyMs: this.everyMs }, {});
+  }
+
+  /** Redis may be away or come back empty, and a node may die before it has planned the next sweep. */
+  private async keepGoing(): Promise<void> {
+    if (this.queue.isAway) return this.sweepWhatIsIdle();
+    const lateByMs = (await this.queue.repeating()).get(SCHEDULER) ?? Infinity;
+    if (lateByMs > this.everyMs) await this.schedule();
   }
 
   /** Runs every task to its end, also one that is already under way. */
