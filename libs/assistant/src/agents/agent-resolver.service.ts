@@ -7,7 +7,8 @@ import { commonSelectors, lowerAutonomy } from './ceiling.js';
 import { ChatProfiles } from './chat-profiles.service.js';
 import { CodeAgents } from './code-agents.service.js';
 import { runWithin } from './run/run-ceiling.js';
-import { runOf } from './run/run-settings.js';
+import { DEFAULT_RUN, runOf } from './run/run-settings.js';
+import { ServiceAccounts } from './run/service-accounts.service.js';
 
 /** What a stored agent comes to on this node, whose code may be older or newer than the record. */
 @Injectable()
@@ -15,12 +16,13 @@ export class AgentResolver {
   constructor(
     private readonly code: CodeAgents,
     private readonly profiles: ChatProfiles,
+    private readonly accounts: ServiceAccounts,
   ) {}
 
   /** Nothing for an agent that was deleted, or that only other code defines. */
   resolve(row: AgentEntity): Agent | undefined {
     const code = this.codeBeneath(row);
-    const settings = code ? this.withinCeiling(row.adminDefinition, code) : ownSettings(row);
+    const settings = code ? this.withinCeiling(row.adminDefinition, code) : this.ownSettings(row);
     if (settings === undefined) return undefined;
     return {
       ...settings,
@@ -44,6 +46,15 @@ export class AgentResolver {
     return { ...own.settings, displayName, description, instructions };
   }
 
+  /** An account that the code no longer lists lends its rights no longer. */
+  private ownSettings(row: AgentEntity): CodeSettings | undefined {
+    if (row.source !== 'admin' || row.isDeleted || row.adminDefinition === null) return undefined;
+    const run = runOf(row.adminDefinition.run);
+    if (run && !this.accounts.allow(run.accountability))
+      run.accountability = DEFAULT_RUN.accountability;
+    return { ...row.adminDefinition, allowQuestions: false, run };
+  }
+
   /** The override was within the ceiling when it was saved, but a deploy may have lowered that. */
   private withinCeiling(override: StoredSettings | null, code: CodeSettings): CodeSettings {
     if (override === null) return code;
@@ -58,11 +69,6 @@ export class AgentResolver {
       run: code.run && run !== null ? runWithin(code.run, { ...code.run, ...run }) : null,
     };
   }
-}
-
-function ownSettings(row: AgentEntity): CodeSettings | undefined {
-  if (row.source !== 'admin' || row.isDeleted || row.adminDefinition === null) return undefined;
-  return { ...row.adminDefinition, allowQuestions: false, run: runOf(row.adminDefinition.run) };
 }
 
 function namesOf(...policies: (string | null | undefined)[]): string[] {

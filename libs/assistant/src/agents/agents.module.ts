@@ -17,6 +17,7 @@ import { InstructionComposer } from './instructions/instruction-composer.service
 import { PreferencesController } from './preferences/preferences.controller.js';
 import { PreferencesRepository } from './preferences/preferences.repository.js';
 import { RunChecks } from './run/run-checks.service.js';
+import { ServiceAccounts } from './run/service-accounts.service.js';
 
 const shared = [
   AgentResolver,
@@ -28,6 +29,7 @@ const shared = [
   CodeAgents,
   InstructionComposer,
   PreferencesRepository,
+  ServiceAccounts,
 ];
 
 @Module({

@@ -33,6 +33,10 @@ export class ChatProfiles {
     await this.models.load(Object.fromEntries(profiles), this.problems);
   }
 
+  get names(): string[] {
+    return Object.keys(this.declared);
+  }
+
   has(name: string): boolean {
     return Object.hasOwn(this.declared, name);
   }

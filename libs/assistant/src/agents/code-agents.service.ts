@@ -31,8 +31,10 @@ export class CodeAgents {
 
   private load(): void {
     const ids = new Set<string | undefined>();
+    const all = this.declared.map((declared) => agentReferencesSchema.safeParse(declared).data);
+    const readable = all.filter((references) => references !== undefined);
     for (const [index, declared] of this.declared.entries()) {
-      const references = agentReferencesSchema.safeParse(declared).data;
+      const references = all[index];
       const where = `agents[${references?.id ?? index}]`;
       const agent = this.problems.parse(where, agentDefinitionSchema, declared);
       if (agent) this.all.push(agent);
@@ -45,7 +47,7 @@ export class CodeAgents {
         this.problems.add(where, `the chat profile "${chatProfile}" is not in chatProfiles`);
       }
       this.policies.expect(requiredPolicy, where);
-      if (references.run) this.runs.check(references.run, `${where}.run`);
+      this.runs.check(references, readable, `${where}.run`);
       for (const toolId of tools.filter((selector) => !selector.endsWith('.*'))) {
         if (this.tools.isDeclared(toolId)) continue;
         this.problems.add(

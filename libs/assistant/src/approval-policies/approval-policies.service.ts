@@ -40,11 +40,15 @@ export class ApprovalPolicies {
     });
   }
 
+  mayBeNamed(id: string): boolean {
+    return id === DEFAULT_POLICY.id || this.listedIds.includes(id);
+  }
+
   /** For the `load` stage. Whatever is wrong becomes a start-up problem of `where`. */
   register(reference: ApprovalPolicyReference, where: string): void {
     if (typeof reference !== 'string') {
       this.declare(reference, where);
-    } else if (reference !== DEFAULT_POLICY.id && !this.listedIds.includes(reference)) {
+    } else if (!this.mayBeNamed(reference)) {
       this.problems.add(where, `the approval policy "${reference}" is not in approvalPolicies`);
     }
   }

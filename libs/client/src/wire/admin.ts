@@ -73,6 +73,29 @@ export interface RunSettings {
   schedules: ScheduleSettings[];
 }
 
+/** A setting that is left out stays as it is, or has its default in a new `run`. */
+export interface RunChange extends Partial<Omit<RunSettings, 'grants' | 'schedules'>> {
+  grants?: { toolId: string; triggerOnly?: boolean }[];
+  schedules?: (Pick<ScheduleSettings, 'id' | 'cron' | 'message'> & Partial<ScheduleSettings>)[];
+}
+
+export interface ServiceAccount {
+  actorId: string;
+  description: string;
+}
+
+/** What the code offers for an agent's fields. */
+export interface AdminChoices {
+  chatProfiles: string[];
+  /** For `requiredPolicy`, `run.runPolicy` and `run.viewPolicy`. */
+  policies: { name: string; description: string }[];
+  subjectTypes: string[];
+  hasDivisions: boolean;
+  approvalPolicies: string[];
+  serviceAccounts: ServiceAccount[];
+  subjectSets: string[];
+}
+
 /** What an administrator can set. */
 export interface AgentFields {
   displayName: string;
@@ -96,15 +119,17 @@ export interface AdminAgent extends AgentFields, AgentStateView {
   /** The code has changed since the override was saved. */
   hasCodeChanged: boolean;
   instructionsHash: string;
-  /** Why nobody can use the agent on the node that answers. */
+  /** What the agent's settings name that the node that answers does not have. */
   problem?: string;
 }
 
-export type NewAgent = { id: string } & Partial<AgentFields> &
+type GivenFields = Partial<Omit<AgentFields, 'run'>> & { run?: RunChange | null };
+
+export type NewAgent = { id: string } & GivenFields &
   Pick<AgentFields, 'displayName' | 'instructions' | 'toolSelectors'>;
 
 /** A field that is left out stays as it is. */
-export type AgentChange = Partial<AgentFields> & { expectedVersion: number };
+export type AgentChange = GivenFields & { expectedVersion: number };
 
 export interface AgentVersion extends AgentFields {
   version: number;

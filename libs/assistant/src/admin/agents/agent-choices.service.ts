@@ -1,49 +1,51 @@
 import { Injectable } from '@nestjs/common';
-import { z } from 'zod';
 import type { AgentSettings } from '../../agents/agent.js';
 import { isGranted, lowerAutonomy } from '../../agents/ceiling.js';
 import { ChatProfiles } from '../../agents/chat-profiles.service.js';
 import { Policies } from '../../core/host/policies.service.js';
-import { Lifecycle } from '../../core/lifecycle.service.js';
-import { OptionReader } from '../../core/options/option-reader.service.js';
+import type { AdminChoices } from '../../core/wire.js';
 import { type Fault, refusalOf } from '../fields.js';
-
-const agentPoliciesSchema = z
-  .array(z.strictObject({ name: z.string(), description: z.string() }))
-  .optional();
+import { PolicyChoices } from './policy-choices.service.js';
+import { RunChoices } from './run-choices.service.js';
 
 /** What the code lets an administrator choose. */
 @Injectable()
 export class AgentChoices {
-  private readonly offeredPolicies: string[];
-
   constructor(
-    options: OptionReader,
     private readonly profiles: ChatProfiles,
     private readonly policies: Policies,
-    lifecycle: Lifecycle,
-  ) {
-    const offered = options.read('agentPolicies', agentPoliciesSchema) ?? [];
-    this.offeredPolicies = offered.map(({ name }) => name);
-    lifecycle.on('load', () => {
-      for (const name of this.offeredPolicies) policies.expect(name, 'agentPolicies');
-    });
+    private readonly policyChoices: PolicyChoices,
+    private readonly runChoices: RunChoices,
+  ) {}
+
+  get offered(): AdminChoices {
+    return {
+      chatProfiles: this.profiles.names,
+      policies: this.policyChoices.offered,
+      ...this.runChoices.offered,
+    };
   }
 
   /** A profile or policy that `current` already has may stay, even if it is no longer offered. */
   expectAllowed(wanted: AgentSettings, current?: AgentSettings, code?: AgentSettings): void {
+    const { chatProfile, requiredPolicy } = wanted;
     const faults = [
-      ...(wanted.chatProfile === current?.chatProfile ? [] : this.profileFaults(wanted)),
-      ...(wanted.requiredPolicy === current?.requiredPolicy ? [] : this.policyFaults(wanted, code)),
+      ...(chatProfile === current?.chatProfile ? [] : this.profileFaults(wanted)),
+      ...(requiredPolicy === current?.requiredPolicy
+        ? []
+        : this.policyChoices.faultsOf('requiredPolicy', requiredPolicy, code?.requiredPolicy)),
       ...(code ? ceilingFaults(wanted, code) : []),
+      ...this.runFaults(wanted, current, code),
     ];
     if (faults.length > 0) throw refusalOf(faults);
   }
 
-  problemOf({ chatProfile, requiredPolicy }: AgentSettings): string | undefined {
+  problemOf({ chatProfile, requiredPolicy, run }: AgentSettings): string | undefined {
     if (!this.profiles.has(chatProfile)) return `There is no chat profile "${chatProfile}".`;
-    if (requiredPolicy === null || this.policies.has(requiredPolicy)) return undefined;
-    return `There is no policy "${requiredPolicy}".`;
+    if (requiredPolicy !== null && !this.policies.has(requiredPolicy)) {
+      return `There is no policy "${requiredPolicy}".`;
+    }
+    return run ? this.runChoices.problemOf(run) : undefined;
   }
 
   private *profileFaults({ chatProfile }: AgentSettings): Iterable<Fault> {
@@ -51,15 +53,18 @@ export class AgentChoices {
     yield { field: 'chatProfile', reason: 'not-found', clause: 'is not in chatProfiles' };
   }
 
-  private *policyFaults({ requiredPolicy }: AgentSettings, code?: AgentSettings): Iterable<Fault> {
-    const field = 'requiredPolicy';
-    if (code?.requiredPolicy) {
-      if (requiredPolicy === code.requiredPolicy) return;
-      yield { field, reason: 'not-allowed', clause: 'must stay as the code has it' };
-    } else if (requiredPolicy !== null && !this.offeredPolicies.includes(requiredPolicy)) {
-      const reason = this.policies.has(requiredPolicy) ? 'not-allowed' : 'not-found';
-      yield { field, reason, clause: 'is not in agentPolicies' };
+  private runFaults(
+    { run }: AgentSettings,
+    current?: AgentSettings,
+    code?: AgentSettings,
+  ): Fault[] {
+    if (run === null) return [];
+    if (code?.run === null) {
+      return [
+        { field: 'run', reason: 'not-allowed', clause: 'must be null, as it is in the code' },
+      ];
     }
+    return this.runChoices.faultsOf(run, current?.run ?? null, code?.run);
   }
 }
 

@@ -2,7 +2,9 @@ import { Injectable } from '@nestjs/common';
 import { AgentResolver } from '../../agents/agent-resolver.service.js';
 import type { AgentEntity } from '../../agents/agent.entity.js';
 import { LiveConfiguration } from '../../agents/configuration/live-configuration.service.js';
+import { DEFAULT_RUN } from '../../agents/run/run-settings.js';
 import { AssistantError, invalidField } from '../../core/assistant-error.js';
+import { Settings } from '../../core/options/settings.service.js';
 import type { AdminAgent, RefusalCode } from '../../core/wire.js';
 import type { Author } from '../author.js';
 import { parseFields } from '../fields.js';
@@ -15,7 +17,7 @@ import {
   resetSchema,
 } from './agent-input.schema.js';
 import { AgentRecords } from './agent-records.service.js';
-import { overrideOf, settingsOf } from './agent-settings.js';
+import { changedRun, overrideOf, settingsOf } from './agent-settings.js';
 
 const CONFLICT = 'assistant-version-conflict';
 
@@ -35,6 +37,7 @@ export class AgentEditor {
     private readonly choices: AgentChoices,
     private readonly resolver: AgentResolver,
     private readonly configuration: LiveConfiguration,
+    private readonly settings: Settings,
   ) {}
 
   async create(
@@ -44,7 +47,11 @@ export class AgentEditor {
   ): Promise<AdminAgent> {
     const given = parseFields(newAgentSchema, input);
     const { id, displayName, instructions, toolSelectors, isEnabled = true } = given;
-    const definition = settingsOf({ ...DEFAULTS, displayName, instructions, toolSelectors }, given);
+    const run = given.run && changedRun(DEFAULT_RUN, given.run, this.settings.timeZone);
+    const definition = settingsOf(
+      { ...DEFAULTS, displayName, instructions, toolSelectors },
+      { ...given, run },
+    );
     this.choices.expectAllowed(definition);
     return this.answer(await this.changes.create(author, id, { definition, isEnabled }), whenTaken);
   }
@@ -56,7 +63,9 @@ export class AgentEditor {
     }
     const { row, current } = await this.read(id, expectedVersion);
     const code = this.resolver.codeBeneath(row);
-    const wanted = settingsOf(current, given);
+    const base = current.run ?? code?.run ?? DEFAULT_RUN;
+    const run = given.run && changedRun(base, given.run, this.settings.timeZone);
+    const wanted = settingsOf(current, { ...given, run });
     this.choices.expectAllowed(wanted, current, code);
     const content = {
       definition: code ? overrideOf(wanted, code) : wanted,

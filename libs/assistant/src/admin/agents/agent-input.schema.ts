@@ -5,19 +5,13 @@ import {
   MAX_SELECTORS,
   SELECTOR,
 } from '../../agents/agent-definition.schema.js';
-import { cleanText, isBlank } from '../../core/text.js';
-import { because, textField, versionField } from '../fields.js';
+import { cleanText } from '../../core/text.js';
+import { because, filledText, flagField, nameField, textField, versionField } from '../fields.js';
+import { runChangeSchema } from './run-input.schema.js';
 
 const MAX_NAME_CHARS = 200;
 const MAX_DESCRIPTION_CHARS = 2000;
 const NOT_SELECTORS = 'must be a list of tool ids and prefixes that end in ".*"';
-
-function filledText(maxChars: number): z.ZodType<string> {
-  return textField(maxChars).refine((text) => !isBlank(text), because('required', 'is blank'));
-}
-
-const name = z.string('must be a name');
-const flag = z.boolean('must be true or false');
 
 const essentials = {
   displayName: filledText(MAX_NAME_CHARS),
@@ -34,14 +28,14 @@ const fieldsSchema = z
   .object({
     ...essentials,
     description: textField(MAX_DESCRIPTION_CHARS).nullable(),
-    chatProfile: name,
-    requiredPolicy: name.nullable(),
+    chatProfile: nameField,
+    requiredPolicy: nameField.nullable(),
     autonomy: z.enum(['observe', 'propose', 'execute'], 'must be observe, propose or execute'),
-    isEnabled: flag,
+    isEnabled: flagField,
     mcpServerIds: z
       .array(z.unknown(), 'must be a list')
       .refine((ids) => ids.length === 0, because('not-found', 'names a server that is unknown')),
-    run: z.custom<null>((run) => run === null, because('not-allowed', 'must be null')),
+    run: runChangeSchema.nullable(),
   })
   .partial();
 
@@ -53,7 +47,7 @@ export const newAgentSchema = fieldsSchema.extend({
 export const agentChangeSchema = fieldsSchema.extend({ expectedVersion: versionField });
 export const resetSchema = z.object({ expectedVersion: versionField });
 export const deletionSchema = resetSchema.partial();
-export const killSwitchSchema = z.object({ engaged: flag });
+export const killSwitchSchema = z.object({ engaged: flagField });
 
 export const stateSchema = z.object({
   state: z.enum(['active', 'paused', 'off', 'stopped'], 'must be active, paused, off or stopped'),

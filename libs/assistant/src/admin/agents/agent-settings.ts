@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { z } from 'zod';
 import type { AgentSettings, StoredSettings } from '../../agents/agent.js';
 import type { AgentFields, RunSettings } from '../../core/wire.js';
+import type { runChangeSchema } from './run-input.schema.js';
 
 /** Only the settings, whatever else `base` and `changes` hold. `null` clears where it may. */
 export function settingsOf(
@@ -27,6 +29,16 @@ export function settingsOf(
     requiredPolicy,
     run,
   };
+}
+
+/** `base` with the change made. A schedule that names no time zone gets `timeZone`. */
+export function changedRun(
+  base: RunSettings,
+  { schedules, ...change }: z.output<typeof runChangeSchema>,
+  timeZone: string,
+): RunSettings {
+  const zoned = schedules?.map((each) => ({ ...each, timeZone: each.timeZone ?? timeZone }));
+  return { ...base, ...change, schedules: zoned ?? base.schedules };
 }
 
 export function fieldsOf(settings: AgentSettings, isEnabled: boolean): AgentFields {

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { idOf } from '../../approval-policies/approval-policy.js';
 import { policyReferenceSchema } from '../../approval-policies/approval-policy.schema.js';
 import { isRecord } from '../../core/json.js';
-import { DEFAULT_RUN, type RunSettings } from './run-settings.js';
+import { SYSTEM_TYPE } from '../../subjects/subject.js';
+import { DEFAULT_RUN, EVERY_OBJECT, type RunSettings } from './run-settings.js';
 
 const idSchema = z.preprocess(
   (named) => (isRecord(named) ? named.id : named),
@@ -22,7 +23,10 @@ const NOT_A_LIMIT = 'must be a whole number, 0 or more';
 const limitSchema = z.int(NOT_A_LIMIT).min(0, NOT_A_LIMIT).optional();
 
 export const dailyBudgetSchema = z
-  .strictObject({ runs: limitSchema, toolCalls: limitSchema, tokens: limitSchema })
+  .strictObject(
+    { runs: limitSchema, toolCalls: limitSchema, tokens: limitSchema },
+    'must be an object',
+  )
   .transform((budget) => withoutUndefined(budget));
 
 /** As it is after a round trip through the database, so that the two compare as equal. */
@@ -32,7 +36,11 @@ export function withoutUndefined<Fields extends object>(fields: Fields): Fields 
 }
 
 const fields = {
-  worksOn: z.array(z.string()).min(1, 'is empty').default(DEFAULT_RUN.worksOn),
+  worksOn: z
+    .array(z.string())
+    .min(1, 'is empty')
+    .overwrite((types) => [...new Set(types)])
+    .default(DEFAULT_RUN.worksOn),
   perDivision: z.boolean().default(DEFAULT_RUN.perDivision),
   runPolicy: z.string().optional(),
   viewPolicy: z.string().optional(),
@@ -50,7 +58,7 @@ const fields = {
 
 /** The fields that refer to other things, so that those are checked even if another is wrong. */
 export const runReferencesSchema = z.object({
-  worksOn: fields.worksOn.catch([]),
+  worksOn: fields.worksOn.catch([EVERY_OBJECT, SYSTEM_TYPE]),
   perDivision: fields.perDivision.catch(false),
   runPolicy: fields.runPolicy.catch(undefined),
   viewPolicy: fields.viewPolicy.catch(undefined),

@@ -1,8 +1,9 @@
 import type { ApprovalPolicy } from '../../approval-policies/approval-policy.js';
+import type { ServiceAccount } from '../../core/wire.js';
 
 export interface RunOptions {
   /** The approval policies that the code can name by id, and that an administrator may choose. */
   approvalPolicies?: readonly ApprovalPolicy[];
   /** The accounts that an administrator may make answer for an agent, which then has their rights. */
-  serviceAccounts?: readonly { actorId: string; description: string }[];
+  serviceAccounts?: readonly ServiceAccount[];
 }

@@ -1,0 +1,73 @@
+import { z } from 'zod';
+import { AGENT_ID, MAX_SELECTORS } from '../../agents/agent-definition.schema.js';
+import {
+  accountabilitySchema,
+  dailyBudgetSchema,
+  withoutUndefined,
+} from '../../agents/run/run-definition.schema.js';
+import { cronProblem } from '../../core/cron.js';
+import { timeZoneSchema } from '../../core/options/option-schemas.js';
+import { because, filledText, flagField, nameField, textField } from '../fields.js';
+
+const MAX_SCHEDULES = 32;
+const MAX_CRON_CHARS = 200;
+const MAX_MESSAGE_CHARS = 8000;
+
+const NOT_AN_OBJECT = 'must be an object';
+
+function listOf<Item extends z.ZodType>(item: Item, most = MAX_SELECTORS): z.ZodArray<Item> {
+  return z
+    .array(item, 'must be a list')
+    .refine((items) => items.length <= most, because('too-long', `takes at most ${most}`));
+}
+
+const scheduleSchema = z.strictObject(
+  {
+    id: z.string('must be dash-case, in at most 64 characters').regex(AGENT_ID),
+    cron: textField(MAX_CRON_CHARS).pipe(
+      z.string().superRefine((cron, context) => {
+        const problem = cronProblem(cron);
+        if (problem !== undefined) context.addIssue(problem);
+      }),
+    ),
+    timeZone: nameField.pipe(timeZoneSchema).optional(),
+    subjectSet: nameField.nullable().default(null),
+    message: filledText(MAX_MESSAGE_CHARS),
+    whenBusy: z
+      .enum(
+        ['coalesce', 'queue', 'supersede', 'ignore'],
+        'must be coalesce, queue, supersede or ignore',
+      )
+      .default('coalesce'),
+  },
+  NOT_AN_OBJECT,
+);
+
+const grantSchema = z.strictObject(
+  { toolId: nameField, triggerOnly: flagField.default(false) },
+  NOT_AN_OBJECT,
+);
+
+/** Strict, because a misspelt `viewPolicy` that was ignored would leave the threads open. */
+export const runChangeSchema = z
+  .strictObject(
+    {
+      worksOn: listOf(nameField)
+        .refine((types) => types.length > 0, because('required', 'is empty'))
+        .overwrite((types) => [...new Set(types)]),
+      perDivision: flagField,
+      runPolicy: nameField.nullable(),
+      viewPolicy: nameField.nullable(),
+      accountability: accountabilitySchema,
+      delegateFromInitiator: flagField,
+      grants: listOf(grantSchema),
+      approvalPolicy: nameField.nullable(),
+      approvalPolicyByTool: z.record(z.string(), nameField, NOT_AN_OBJECT),
+      handOffTo: listOf(nameField),
+      dailyBudget: dailyBudgetSchema,
+      schedules: listOf(scheduleSchema, MAX_SCHEDULES),
+    },
+    'must be an object or null',
+  )
+  .partial()
+  .transform((change) => withoutUndefined(change));
