@@ -6,6 +6,7 @@ const READS = [
   'context',
   'context/versions',
   'tools',
+  'choices',
   'agents',
   'agents/guide/versions',
   'agents/guide/state',

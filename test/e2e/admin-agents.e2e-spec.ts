@@ -107,7 +107,6 @@ describe('an admin agent', () => {
     ['autonomy', 'total', 'invalid'],
     ['isEnabled', 'yes', 'invalid'],
     ['mcpServerIds', ['github'], 'not-found'],
-    ['run', {}, 'not-allowed'],
   ])('is refused for its %s (%#)', async (field, value, reason) => {
     const response = await admin.send('POST', 'agents', agentFields({ [field]: value }));
     expect(response).toMatchObject(invalid(field, reason));

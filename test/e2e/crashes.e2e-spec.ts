@@ -125,7 +125,6 @@ describe('After a process was killed in mid-call, without an actor directory', (
 
   it.each([
     ['transactional', 1],
-    ['idempotent', 1],
     ['unstarted', 0],
   ])("the %s call fails for want of the person's rights", async (name, runs) => {
     expect((await chats[name].statuses()).approvals).toEqual(['execution-failed']);
@@ -133,6 +132,11 @@ describe('After a process was killed in mid-call, without an actor directory', (
       { resultCode: 'assistant-actor-unavailable' },
     ]);
     expect(runsOf(name)).toHaveLength(runs);
+  });
+
+  it('the idempotent call, which may have counted, is unknown', async () => {
+    expect((await chats.idempotent.statuses()).approvals).toEqual(['execution-unknown']);
+    expect(runsOf('idempotent')).toHaveLength(1);
   });
 
   it('nothing is left of the transactional write', async () => {

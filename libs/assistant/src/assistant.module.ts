@@ -2,6 +2,7 @@ import { type DynamicModule, Module, type Provider } from '@nestjs/common';
 import { RouterModule } from '@nestjs/core';
 import { AdminModule } from './admin/admin.module.js';
 import { AgentsModule } from './agents/agents.module.js';
+import { ApprovalsModule } from './approvals/approvals.module.js';
 import type { AssistantAsyncOptions, AssistantOptions } from './assistant-options.js';
 import { ChatModule } from './chat/chat.module.js';
 import { CoreModule } from './core/core.module.js';
@@ -10,7 +11,9 @@ import { HOST_OPTIONS } from './core/options/option-reader.service.js';
 import { HOST_PATHS } from './core/options/settings.service.js';
 import { HttpMounts } from './http-mounts.service.js';
 import { HubModule } from './hub/hub.module.js';
+import { InboxModule } from './inbox/inbox.module.js';
 import { NotificationsModule } from './notifications/notifications.module.js';
+import { RunsModule } from './runs/runs.module.js';
 import { SchedulesModule } from './schedules/schedules.module.js';
 import { SubjectsModule } from './subjects/subjects.module.js';
 import { TriggersModule } from './triggers/triggers.module.js';
@@ -20,16 +23,18 @@ const MODULES_WITH_ROUTES = [
   AgentsModule,
   ChatModule,
   HubModule,
+  InboxModule,
   NotificationsModule,
+  RunsModule,
   SubjectsModule,
   TriggersModule,
 ];
 
 /** It is static, so Nest makes one of it however often `AssistantModule` is imported. */
 @Module({
-  imports: [CoreModule, SchedulesModule, ...MODULES_WITH_ROUTES],
+  imports: [CoreModule, ApprovalsModule, SchedulesModule, ...MODULES_WITH_ROUTES],
   providers: [HttpMounts],
-  exports: [AdminModule, ChatModule, TriggersModule],
+  exports: [AdminModule, ApprovalsModule, ChatModule, InboxModule, TriggersModule],
 })
 class FeaturesModule {}
 

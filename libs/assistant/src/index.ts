@@ -11,7 +11,7 @@ export type {
   Transactions,
 } from './core/options/core-options.js';
 export type { Limits } from './core/options/limits.js';
-export type { Presentation } from './core/wire.js';
+export type { Presentation, Proposal, Receipt } from './core/wire.js';
 export { ActorDirectory } from './core/host/actor-directory.decorator.js';
 export { CallScope, type CallScopeContext } from './core/host/call-scope.decorator.js';
 export { ErrorReporter, type ErrorReportContext } from './core/host/error-reporter.decorator.js';
@@ -24,7 +24,8 @@ export {
 } from './chat/channels/conversation-messages.service.js';
 export { type ChannelTurn, ConversationTurns } from './chat/channels/conversation-turns.service.js';
 export { escapeMarkdown } from './chat/channels/escape-markdown.js';
-export { type Proposal, Proposals } from './chat/channels/proposals.service.js';
+export { Proposals } from './chat/channels/proposals.service.js';
+export { SubjectWork, type WorkReader } from './inbox/subject-work.service.js';
 
 export type { AuditEvent } from './audit/audit-event.js';
 export { AuditSink } from './audit/audit-sink.decorator.js';
@@ -49,6 +50,7 @@ export {
 export * from './admin/index.js';
 export * from './agents/index.js';
 export * from './approval-policies/index.js';
+export * from './approvals/index.js';
 export * from './notifications/index.js';
 export * from './schedules/index.js';
 export * from './subjects/index.js';

@@ -8,6 +8,7 @@ import { Test, type TestingModuleBuilder } from '@nestjs/testing';
 import { Clock } from '../../assistant/src/core/clock.service.js';
 import { ADJUST_OPTIONS } from '../../assistant/src/core/options/option-reader.service.js';
 import { Maintenance } from '../../assistant/src/core/queue/maintenance.service.js';
+import { Queues } from '../../assistant/src/core/queue/queues.service.js';
 import { HttpMounts } from '../../assistant/src/http-mounts.service.js';
 import type { AssistantOptions, Identity, StorageOptions } from '../../assistant/src/index.js';
 import { ActiveTurns } from '../../assistant/src/turns/active-turns.service.js';
@@ -94,22 +95,32 @@ export async function createTestAssistant(given: TestAssistantOptions): Promise<
 
   const baseUrl = (await app.getUrl()) + app.get(HttpMounts).apiPath();
   const clock = app.get(Clock);
-  const sweep = (): Promise<void> => app.get(Maintenance).sweep();
+  const queues = app.get(Queues);
+  // Work leads to more: a schedule to a trigger, that to a run, and the run to events to relay.
+  const doWhatIsDue = async (excused?: ReadonlySet<Promise<void>>): Promise<void> => {
+    for (let round = 0; round < 3; round++) {
+      await app.get(Maintenance).sweep();
+      await queues.untilIdle(excused);
+    }
+  };
   return {
     app,
     baseUrl,
     model,
     clientFor: (actor, options) =>
       new AssistantClient({ ...options, baseUrl, token: authenticator.tokenFor(actor) }),
-    drain: () => app.get(ActiveTurns).untilIdle().then(sweep).then(sweep),
+    drain: () =>
+      app
+        .get(ActiveTurns)
+        .untilIdle()
+        .then(() => doWhatIsDue()),
     clock: {
       now: () => clock.now(),
       advance: async (milliseconds) => {
         if (!(milliseconds >= 0)) throw new RangeError('The clock only moves forward.');
         clock.offsetMs += Math.round(milliseconds);
-        await sweep();
-        // The first sweep makes audit events, which only a second relays.
-        await sweep();
+        // A run that the test is holding back is no work that has fallen due.
+        await doWhatIsDue(queues.running);
       },
     },
     close: () => app.close(),

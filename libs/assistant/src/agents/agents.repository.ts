@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Audit, systemOrigin } from '../audit/audit.service.js';
 import { Database } from '../core/storage/database.service.js';
-import { json, type Sql, sql, type Write } from '../core/storage/sql.js';
+import { json, sql, type Sql, type Write } from '../core/storage/sql.js';
 import { AgentEntity, AgentVersionEntity } from './agent.entity.js';
 import type { CodeAgent } from './agent.js';
 import { RAISE_STAMP } from './configuration/configuration.repository.js';
@@ -27,21 +27,21 @@ export class AgentsRepository {
    * overlaps a stop may pass, and what it starts must look again: a turn at the agent's state once
    * it can be cancelled, an approved call when it takes its lease.
    */
-  isWorking(agentId: string): Sql {
+  isWorking(agentId: string | Sql): Sql {
     return sql`EXISTS (SELECT FROM nhai.agents working
       WHERE working.id = ${agentId} AND working.is_enabled
         AND NOT working.is_stopped AND NOT working.is_deleted)`;
   }
 
   /** Working and not paused, so that its runs may go on. */
-  isActive(agentId: string): Sql {
+  isActive(agentId: string | Sql): Sql {
     return sql`EXISTS (SELECT FROM nhai.agents active
       WHERE active.id = ${agentId} AND active.is_enabled
         AND NOT active.is_paused AND NOT active.is_stopped AND NOT active.is_deleted)`;
   }
 
   /** It rises with each stop, so work that keeps it can tell of one that is already over. */
-  stopCountOf(agentId: string): Sql {
+  stopCountOf(agentId: string | Sql): Sql {
     return sql`coalesce((SELECT stop_count FROM nhai.agents counted WHERE counted.id = ${agentId}), 0)`;
   }
 

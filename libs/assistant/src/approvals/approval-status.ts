@@ -3,11 +3,12 @@ import { STALE, type ToolOutcome } from '../tools/calls/tool-outcome.js';
 
 /** Every way in which a proposal may move. Each move is a compare-and-swap on this table. */
 export const TRANSITIONS: Record<ApprovalStatus, readonly ApprovalStatus[]> = {
-  pending: ['approved', 'rejected', 'expired', 'withdrawn', 'superseded'],
-  approved: ['executing', 'stale', 'execution-failed'],
+  // It stays pending through a vote that falls short of the quorum, and through an escalation.
+  pending: ['pending', 'approved', 'rejected', 'expired', 'withdrawn', 'superseded'],
+  approved: ['executing', 'awaiting-application', 'stale', 'execution-failed'],
   executing: ['executed', 'execution-failed', 'execution-unknown', 'stale'],
-  'awaiting-application': [],
-  'execution-unknown': [],
+  'awaiting-application': ['executed', 'execution-failed', 'execution-unknown', 'stale'],
+  'execution-unknown': ['approved', 'resolved', 'executed', 'execution-failed', 'stale'],
   executed: [],
   'execution-failed': [],
   rejected: [],

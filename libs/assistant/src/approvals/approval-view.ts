@@ -1,9 +1,11 @@
 import type { Approval } from '../core/wire.js';
 import { isSensitive, preview } from '../tools/calls/tool-call-view.js';
-import type { Proposal } from './proposal.entity.js';
+import type { StoredProposal } from './proposal.entity.js';
 
-export function toApproval(proposal: Proposal): Approval {
-  const { invocationId, toolId, status, mode, classification, presentation } = proposal;
+/** With `locale`, its card is the one for that reader. */
+export function toApproval(proposal: StoredProposal, locale?: string): Approval {
+  const { invocationId, toolId, status, mode, classification, presentation, presentations } =
+    proposal;
   return {
     approvalId: proposal.id,
     invocationId,
@@ -16,6 +18,6 @@ export function toApproval(proposal: Proposal): Approval {
       : (JSON.parse(proposal.arguments) as Approval['arguments']),
     argumentsPreview: preview(proposal.arguments, classification),
     expiresAt: proposal.expiresAt.toISOString(),
-    presentation,
+    presentation: (locale === undefined ? undefined : presentations?.[locale]) ?? presentation,
   };
 }

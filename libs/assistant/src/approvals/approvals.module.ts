@@ -1,21 +1,59 @@
 import { Module } from '@nestjs/common';
 import { AgentsModule } from '../agents/agents.module.js';
+import { ApprovalPoliciesModule } from '../approval-policies/approval-policies.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { CoreModule } from '../core/core.module.js';
+import { OutboxModule } from '../core/outbox/outbox.module.js';
 import { NotificationsModule } from '../notifications/notifications.module.js';
+import { SubjectsModule } from '../subjects/subjects.module.js';
+import { ThreadsModule } from '../threads/threads.module.js';
 import { ToolsModule } from '../tools/tools.module.js';
-import { CallRecovery } from './call-recovery.service.js';
+import { ApplicationExecutions } from './application-executions.service.js';
+import { ApproverDirectory } from './approver-directory.service.js';
+import { Approvers } from './approvers.service.js';
+import { ChatOutcomes } from './chat-outcomes.service.js';
+import { DecisionRights } from './decision-rights.service.js';
 import { Decisions } from './decisions.service.js';
+import { Edits } from './edits.service.js';
+import { Executions } from './executions.service.js';
+import { PolicyChoice } from './host/policy-choice.service.js';
+import { ProposalGuards } from './host/proposal-guards.service.js';
 import { Presenters } from './presenters.service.js';
-import { ProposalVerifier } from './proposal-verifier.service.js';
-import { ProposalsRepository } from './proposals.repository.js';
+import { ProposalDrafts } from './proposal-drafts.service.js';
 import { ProposalLedger } from './proposal-ledger.service.js';
+import { ProposalLists } from './proposal-lists.repository.js';
+import { ProposalVerifier } from './proposal-verifier.service.js';
+import { ProposalViews } from './proposal-views.service.js';
+import { ProposalsRepository } from './proposals.repository.js';
 
-const shared = [Decisions, ProposalLedger, ProposalsRepository];
+const shared = [
+  ApplicationExecutions,
+  ApproverDirectory,
+  Approvers,
+  ChatOutcomes,
+  DecisionRights,
+  Decisions,
+  Executions,
+  ProposalDrafts,
+  ProposalLedger,
+  ProposalLists,
+  ProposalsRepository,
+  ProposalViews,
+];
 
 @Module({
-  imports: [CoreModule, AgentsModule, AuditModule, NotificationsModule, ToolsModule],
-  providers: [...shared, CallRecovery, Presenters, ProposalVerifier],
+  imports: [
+    CoreModule,
+    AgentsModule,
+    ApprovalPoliciesModule,
+    AuditModule,
+    NotificationsModule,
+    OutboxModule,
+    SubjectsModule,
+    ThreadsModule,
+    ToolsModule,
+  ],
+  providers: [...shared, Edits, PolicyChoice, Presenters, ProposalGuards, ProposalVerifier],
   exports: shared,
 })
 export class ApprovalsModule {}

@@ -1,201 +1,194 @@
-import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { Agent } from '../agents/agent.js';
 import { AgentsRepository } from '../agents/agents.repository.js';
 import { Agents } from '../agents/agents.service.js';
 import { originOf } from '../audit/audit.service.js';
-import type { Caller } from '../core/actor.js';
+import type { Actor, Caller } from '../core/actor.js';
 import { AssistantError, invalidField } from '../core/assistant-error.js';
-import type { Sql } from '../core/storage/sql.js';
-import type { DecisionRequest, FieldError } from '../core/wire.js';
-import { fingerprintOf } from '../tools/calls/call-identity.js';
+import { Clock } from '../core/clock.service.js';
+import { ALWAYS, type Write } from '../core/storage/sql.js';
+import type { DecisionRequest, ProposalDecision } from '../core/wire.js';
 import { CallLedger } from '../tools/calls/call-ledger.service.js';
-import type { Admitted } from '../tools/calls/tool-admission.service.js';
-import { describeFaults } from '../tools/calls/tool-arguments.js';
 import type { ToolCall } from '../tools/calls/tool-call.entity.js';
 import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
-import { rejected, type ToolOutcome } from '../tools/calls/tool-outcome.js';
-import { ToolOffers } from '../tools/catalog/tool-offers.service.js';
-import { ToolInvoker } from '../tools/tool-invoker.service.js';
-import type { Proposal } from './proposal.entity.js';
-import { type FoundProposal, ProposalsRepository } from './proposals.repository.js';
+import { rejected } from '../tools/calls/tool-outcome.js';
+import type { Case, Verdict } from './case.js';
+import { ChatOutcomes } from './chat-outcomes.service.js';
+import { DecisionRights, hasVoted } from './decision-rights.service.js';
+import { Edits } from './edits.service.js';
+import { Executions } from './executions.service.js';
+import { ProposalGuards } from './host/proposal-guards.service.js';
+import type { Draft } from './proposal-drafts.service.js';
 import { type Change, ProposalLedger } from './proposal-ledger.service.js';
+import { isAwaitedByPerson, type StoredProposal } from './proposal.entity.js';
+import { ProposalsRepository } from './proposals.repository.js';
 
-/** What a decision comes to, once its change is committed. */
-export interface Verdict {
-  /** As it is to run, if it is. */
-  call: ToolCall;
-  proposal: Proposal;
-  /** The proposal that an edit replaced. */
-  superseded?: Proposal;
-  rejection?: ToolOutcome;
-}
-
-interface Case {
-  caller: Caller;
-  agent: Agent;
-  proposal: FoundProposal;
-  call: ToolCall;
-}
+type Prepared = Change & { verdict: Verdict };
 
 @Injectable()
 export class Decisions {
   constructor(
     private readonly repository: ProposalsRepository,
     private readonly proposals: ProposalLedger,
+    private readonly outcomes: ChatOutcomes,
+    private readonly rights: DecisionRights,
+    private readonly guards: ProposalGuards,
+    private readonly edits: Edits,
+    private readonly executions: Executions,
     private readonly calls: ToolCallsRepository,
     private readonly ledger: CallLedger,
     private readonly agents: Agents,
     private readonly agentRows: AgentsRepository,
-    private readonly invoker: ToolInvoker,
-    private readonly offers: ToolOffers,
+    private readonly clock: Clock,
   ) {}
 
   /** Throws the refusal, if there is one. The change's guard checks the same again, atomically. */
-  async prepare(given: Case, request: DecisionRequest): Promise<Change & { verdict: Verdict }> {
+  async prepare(given: Omit<Case, 'agent'>, request: DecisionRequest): Promise<Prepared> {
     const { caller, proposal } = given;
     if (proposal.hasExpired) throw new AssistantError('assistant-approval-expired');
     if (proposal.status !== 'pending') throw new AssistantError('assistant-approval-not-pending');
     if (proposal.hash !== request.expectedProposalHash)
       throw new AssistantError('assistant-proposal-hash-mismatch');
-    this.agents.expectWorking(given.agent);
+    if (hasVoted(caller.actor, proposal))
+      throw new AssistantError('assistant-approval-already-decided');
 
     // What runs is what the person was shown, so the arguments are the proposal's.
     const call = { ...given.call, arguments: proposal.arguments, channel: caller.channel };
-    const decided = { ...given, call, proposal: { ...proposal, decidedBy: caller.actor.id } };
     if (request.decision === 'reject') {
-      if (request.arguments === undefined) return this.reject(decided, request.reason?.trim());
+      if (request.arguments === undefined)
+        return this.reject({ ...given, call }, request.reason?.trim());
       throw invalidField(
         'arguments',
         'not-allowed',
         'Arguments go with an approval, not a rejection.',
       );
     }
-    const edit = request.arguments && (await this.admitEdit(decided, request.arguments));
-    const isChanged =
-      edit && fingerprintOf({ ...call, arguments: edit.json }) !== fingerprintOf(call);
-    return isChanged ? this.approveEdited(decided, edit) : this.approve(decided);
+    const decided = { ...given, call, agent: this.requireWorking(proposal.agentId) };
+    const edit = request.arguments && (await this.edits.draft(decided, request.arguments));
+    return edit ? this.approveEdited(decided, edit) : this.approve(decided);
   }
 
+  requireWorking(agentId: string): Agent {
+    const agent = this.agents.get(agentId);
+    if (agent === undefined) throw new AssistantError('assistant-agent-not-found');
+    this.agents.expectWorking(agent);
+    return agent;
+  }
+
+  /** Unless it resumes a person's turn, it needs no working agent: a stopped one's inbox can be cleared. */
   private reject(
-    { caller, call, proposal: pending }: Case,
+    { caller, call, proposal: pending }: Omit<Case, 'agent'>,
     reason?: string,
-  ): Change & { verdict: Verdict } {
-    const proposal: Proposal = { ...pending, status: 'rejected', reason: reason ?? null };
+  ): Prepared {
+    const resumesTurn = isAwaitedByPerson(pending);
+    if (resumesTurn) this.requireWorking(pending.agentId);
+    const proposal: StoredProposal = {
+      ...pending,
+      status: 'rejected',
+      decisions: this.withVote(pending, caller.actor, 'reject'),
+      decidedBy: caller.actor.id,
+      reason: reason ?? null,
+    };
     const rejection = rejected(reason);
-    const event = this.proposals.event(
-      'ApprovalRejected',
-      originOf(caller, call.agentId),
-      proposal,
-      call,
-    );
     return {
-      guard: this.guardFor(proposal),
+      guard: this.repository.decide(
+        pending,
+        proposal,
+        resumesTurn ? this.agentRows.isWorking(call.agentId) : ALWAYS,
+      ),
       writes: [
-        event,
+        this.proposals.event('ApprovalRejected', originOf(caller, call.agentId), proposal, call),
         ...this.ledger.endWaiting(call, rejection),
         ...this.proposals.closedNotice(call),
+        ...this.outcomes.send(call, 'rejected', reason),
       ],
       verdict: { call, proposal, rejection },
     };
   }
 
-  private approve({
-    caller,
-    call: waiting,
-    proposal: pending,
-  }: Case): Change & { verdict: Verdict } {
-    const proposal: Proposal = { ...pending, status: 'approved' };
-    const call: ToolCall = { ...waiting, status: 'running', approvalId: proposal.id };
-    const event = this.proposals.event(
-      'ApprovalApproved',
-      originOf(caller, call.agentId),
-      proposal,
-      call,
-    );
+  private async approve({ caller, call, proposal: pending }: Case): Promise<Prepared> {
+    const { proposal, event } = await this.vote(caller, pending, call);
+    const guard = this.repository.decide(pending, proposal, this.agentRows.isWorking(call.agentId));
+    if (proposal.status === 'pending')
+      return { guard, writes: [event], verdict: { call, proposal } };
     return {
-      guard: this.guardFor(proposal),
-      writes: [event, this.calls.accept(call), ...this.proposals.closedNotice(call)],
-      verdict: { call, proposal },
+      guard,
+      writes: [event, this.accept(caller, proposal, call), ...this.proposals.closedNotice(call)],
+      verdict: { call: { ...call, status: 'running' }, proposal },
     };
   }
 
-  /** The owner of a chat needs no one else's say, so their edit is approved as it is proposed. */
+  /** The editor is an initiator of the new proposal, and their approval counts only if its policy lets it. */
   private async approveEdited(
-    edited: Case,
-    edit: Admitted,
-  ): Promise<Change & { verdict: Verdict }> {
-    const superseded: Proposal = { ...edited.proposal, status: 'superseded' };
-    const { revision, decidedBy, expiresAt } = superseded;
-    const call: ToolCall = {
-      ...edited.call,
-      status: 'running',
-      arguments: edit.json,
-      approvalId: randomUUID(),
+    { caller, call: original, proposal: pending }: Case,
+    { call, proposal: draft }: Draft,
+  ): Promise<Prepared> {
+    const superseded: StoredProposal = {
+      ...pending,
+      status: 'superseded',
+      decidedBy: caller.actor.id,
     };
-    const draft = await this.proposals.draft(call, edit);
-    const proposal: Proposal = {
-      ...draft,
-      revision: revision + 1,
-      status: 'approved',
-      decidedBy,
-      expiresAt,
-    };
-    const origin = originOf(edited.caller, call.agentId);
+    const expiresAt = isAwaitedByPerson(draft)
+      ? pending.expiresAt
+      : new Date(this.clock.now().getTime() + draft.policy.lifetimeMs);
+    const mayVote = (await this.rights.judge(caller.actor, draft))?.refusal === null;
+    const voted = mayVote ? await this.vote(caller, { ...draft, expiresAt }, call) : undefined;
+    const proposal = voted?.proposal ?? { ...draft, expiresAt };
+    const isApproved = proposal.status === 'approved';
+    const origin = originOf(caller, call.agentId);
     return {
-      guard: this.guardFor(superseded),
+      guard: this.repository.decide(pending, superseded, this.agentRows.isWorking(call.agentId)),
       writes: [
         this.proposals.event('ApprovalSuperseded', origin, superseded, call),
         this.repository.insert(proposal, expiresAt),
         this.proposals.event('ApprovalRequested', origin, proposal, call),
-        this.proposals.event('ApprovalApproved', origin, proposal, call),
-        this.calls.accept(call),
-        ...this.proposals.closedNotice(edited.call),
+        ...(voted ? [voted.event] : []),
+        ...this.proposals.closedNotice(original),
+        ...(isApproved
+          ? [this.accept(caller, proposal, call)]
+          : [
+              this.calls.awaitApproval(call),
+              ...this.proposals.askApprovers('proposal-waiting', call),
+            ]),
       ],
-      verdict: { call, proposal, superseded },
+      verdict: { call: isApproved ? { ...call, status: 'running' } : call, proposal, superseded },
     };
   }
 
-  private guardFor(decided: Proposal): Sql {
-    return this.repository.decide(decided, this.agentRows.isWorking(decided.agentId));
-  }
-
-  private async admitEdit(
-    { caller, agent, call, proposal }: Case,
-    edit: object,
-  ): Promise<Admitted> {
-    const offered = await this.offers.offeredTo(agent, caller.actor);
-    const admission = await this.invoker.readmit(call, edit, caller.actor, offered);
-    if (admission.verdict === 'invalid') {
-      const errors: Record<string, FieldError[]> = {};
-      for (const { path, reason } of admission.faults)
-        errors[path ? `arguments.${path}` : 'arguments'] = [reason];
-      throw new AssistantError('assistant-validation', {
-        message: describeFaults(admission.faults),
-        errors,
+  private async vote(
+    caller: Caller,
+    pending: StoredProposal,
+    call: ToolCall,
+  ): Promise<{ proposal: StoredProposal; event: Write }> {
+    if (!(await this.guards.allow(pending, 'decision', caller.actor))) {
+      throw new AssistantError('assistant-approval-policy-denied', {
+        message: 'The application does not let this be approved.',
       });
     }
-    if (admission.verdict === 'stale') {
-      throw invalidField(
-        'arguments',
-        'not-allowed',
-        'The tool has changed since this was proposed.',
-      );
-    }
-    if (admission.verdict === 'forbidden') {
-      if (admission.isOutage) throw new AssistantError('assistant-storage-unavailable');
-      throw invalidField(
-        'arguments',
-        'not-allowed',
-        'You may not make the call with these arguments.',
-      );
-    }
-    const { type = null, id = null } = admission.subject ?? {};
-    if (type === proposal.subjectType && id === proposal.subjectId) return admission;
-    throw invalidField(
-      'arguments',
-      'not-allowed',
-      'An edit cannot change the object that the call is about.',
+    const decisions = this.withVote(pending, caller.actor, 'approve');
+    const isApproved = decisions.length >= pending.policy.quorum;
+    const proposal: StoredProposal = isApproved
+      ? { ...pending, decisions, status: 'approved', decidedBy: caller.actor.id }
+      : { ...pending, decisions };
+    const type = isApproved ? 'ApprovalApproved' : 'ApprovalVoted';
+    return {
+      proposal,
+      event: this.proposals.event(type, originOf(caller, call.agentId), proposal, call),
+    };
+  }
+
+  private accept({ actor }: Caller, proposal: StoredProposal, call: ToolCall): Write {
+    return this.calls.accept(
+      call,
+      isAwaitedByPerson(proposal) || this.executions.needsPresenceOf(actor, call),
     );
+  }
+
+  private withVote(
+    { decisions }: StoredProposal,
+    actor: Actor,
+    decision: ProposalDecision['decision'],
+  ): ProposalDecision[] {
+    return [...decisions, { actorId: actor.id, decision, at: this.clock.now().toISOString() }];
   }
 }

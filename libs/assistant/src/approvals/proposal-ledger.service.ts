@@ -1,81 +1,49 @@
-import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { AuditEventType } from '../audit/audit-event.js';
 import { Audit, type Origin } from '../audit/audit.service.js';
-import type { Sql, Write } from '../core/storage/sql.js';
+import { DomainEvents } from '../core/domain-events.service.js';
+import { announcing, type Sql, type Write } from '../core/storage/sql.js';
 import { Notifications } from '../notifications/notifications.service.js';
-import { auditDetailsOf, noticeOf, proposalHashOf } from '../tools/calls/call-identity.js';
+import { auditDetailsOf, noticeOf } from '../tools/calls/call-identity.js';
 import { CallLedger } from '../tools/calls/call-ledger.service.js';
-import type { Admitted } from '../tools/calls/tool-admission.service.js';
 import type { ToolCall } from '../tools/calls/tool-call.entity.js';
 import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
 import { EXPIRED, INTERRUPTED, type ToolOutcome } from '../tools/calls/tool-outcome.js';
-import { Presenters } from './presenters.service.js';
-import type { DraftProposal, Proposal } from './proposal.entity.js';
+import { ChatOutcomes } from './chat-outcomes.service.js';
+import type { Draft } from './proposal-drafts.service.js';
+import type { DraftProposal, StoredProposal } from './proposal.entity.js';
 import { ProposalsRepository } from './proposals.repository.js';
 
-/** This module's share of a transition. The turn that waits adds its own writes, and commits. */
+/** This module's share of a transition. Whoever waits for it adds their own writes, and commits. */
 export interface Change {
   guard: Sql;
   writes: Write[];
 }
 
-/** Makes proposals, and closes those that no one decides. */
+/** What is written when a proposal is made, or closed without a decision. */
 @Injectable()
 export class ProposalLedger {
   constructor(
     private readonly repository: ProposalsRepository,
     private readonly calls: ToolCallsRepository,
     private readonly ledger: CallLedger,
-    private readonly presenters: Presenters,
     private readonly notifications: Notifications,
+    private readonly outcomes: ChatOutcomes,
     private readonly audit: Audit,
+    private readonly events: DomainEvents,
   ) {}
 
-  async draft(call: ToolCall, admitted: Admitted): Promise<DraftProposal> {
-    const {
-      conversationId,
-      tenantId,
-      agentId,
-      agentVersion,
-      instructions,
-      toolId,
-      classification,
-    } = call;
-    return {
-      id: call.approvalId ?? randomUUID(),
-      invocationId: call.id,
-      revision: 1,
-      conversationId,
-      tenantId,
-      agentId,
-      agentVersion,
-      instructions,
-      toolId,
-      classification,
-      subjectType: admitted.subject?.type ?? null,
-      subjectId: admitted.subject?.id ?? null,
-      arguments: call.arguments,
-      hash: proposalHashOf(call),
-      presentation: await this.presenters.present(admitted),
-      mode: 'inline',
-      status: 'pending',
-      decidedBy: null,
-      reason: null,
-    };
-  }
-
-  open(draft: DraftProposal, call: ToolCall, expiresAt: Sql): Write[] {
+  open({ proposal, call }: Draft, expiresAt: Sql): Write[] {
     return [
-      this.repository.insert(draft, expiresAt),
+      this.repository.insert(proposal, expiresAt),
       this.calls.awaitApproval(call),
-      this.event('ApprovalRequested', call, draft, call),
-      ...this.notifications.send(noticeOf('proposal-waiting', call)),
+      this.event('ApprovalRequested', call, proposal, call),
+      ...this.askApprovers('proposal-waiting', call),
     ];
   }
 
   close(
-    proposal: Proposal,
+    proposal: StoredProposal,
     call: ToolCall,
     status: 'expired' | 'withdrawn',
     origin: Origin,
@@ -89,8 +57,19 @@ export class ProposalLedger {
         this.event(isExpiry ? 'ApprovalExpired' : 'ApprovalWithdrawn', origin, proposal, call),
         ...this.ledger.endWaiting(call, outcome),
         ...this.closedNotice(call),
+        ...(isExpiry ? this.outcomes.send(call, status) : []),
       ],
     };
+  }
+
+  askApprovers(
+    kind: 'proposal-waiting' | 'proposal-reminder' | 'proposal-escalated',
+    call: ToolCall,
+  ): Write[] {
+    return this.notifications.send({
+      ...noticeOf(kind, call),
+      recipientIds: call.approverIds ?? [call.actorId],
+    });
   }
 
   closedNotice(call: ToolCall): Write[] {
@@ -98,12 +77,27 @@ export class ProposalLedger {
   }
 
   event(type: AuditEventType, origin: Origin, proposal: DraftProposal, call: ToolCall): Write {
-    return this.audit.event(type, origin, {
+    const event = this.audit.event(type, origin, {
       ...auditDetailsOf(call),
       approvalId: proposal.id,
       proposalHash: proposal.hash,
+      policyId: proposal.policy.id,
       subjectType: proposal.subjectType ?? undefined,
       subjectId: proposal.subjectId ?? undefined,
+    });
+    return this.tellingThread(event, { ...call, approvalId: proposal.id });
+  }
+
+  /** After `write`, those who follow the call's thread hear that its proposal has changed. */
+  tellingThread(write: Write, { thread, conversationId, approvalId }: ToolCall): Write {
+    if (thread === null || conversationId === null || approvalId === null) return write;
+    return announcing(write, () => {
+      this.events.publish('workChanged', {
+        conversationId,
+        reason: 'proposal',
+        approvalId,
+        runId: thread.runId ?? undefined,
+      });
     });
   }
 }

@@ -2,13 +2,18 @@ import { Injectable } from '@nestjs/common';
 import { AgentsRepository } from '../agents/agents.repository.js';
 import type { AuditEventType } from '../audit/audit-event.js';
 import { Audit } from '../audit/audit.service.js';
+import { Database } from '../core/storage/database.service.js';
 import type { Sql, Write } from '../core/storage/sql.js';
-import type { ApprovalVerifier } from '../tools/calls/approval-verifier.js';
+import type { ApprovalVerifier, Review } from '../tools/calls/approval-verifier.js';
 import { auditDetailsOf, proposalHashOf } from '../tools/calls/call-identity.js';
 import { CallLedger } from '../tools/calls/call-ledger.service.js';
-import type { ToolCall } from '../tools/calls/tool-call.entity.js';
-import type { ToolOutcome } from '../tools/calls/tool-outcome.js';
+import type { Admitted } from '../tools/calls/tool-admission.service.js';
+import { openAttemptsOf, type ToolCall } from '../tools/calls/tool-call.entity.js';
+import { NOT_AUTHORIZED, STALE, type ToolOutcome, VETOED } from '../tools/calls/tool-outcome.js';
 import { type ExecutionStatus, statusAfter } from './approval-status.js';
+import { ChatOutcomes } from './chat-outcomes.service.js';
+import { ProposalGuards } from './host/proposal-guards.service.js';
+import { ProposalLedger } from './proposal-ledger.service.js';
 import { ProposalsRepository } from './proposals.repository.js';
 
 const EVENTS: Record<ExecutionStatus, AuditEventType> = {
@@ -21,7 +26,11 @@ const EVENTS: Record<ExecutionStatus, AuditEventType> = {
 @Injectable()
 export class ProposalVerifier implements ApprovalVerifier {
   constructor(
+    private readonly database: Database,
     private readonly proposals: ProposalsRepository,
+    private readonly proposalLedger: ProposalLedger,
+    private readonly guards: ProposalGuards,
+    private readonly outcomes: ChatOutcomes,
     private readonly agents: AgentsRepository,
     private readonly audit: Audit,
     ledger: CallLedger,
@@ -38,8 +47,32 @@ export class ProposalVerifier implements ApprovalVerifier {
     return this.agents.isStopped(agentId);
   }
 
-  onStart({ approvalId }: ToolCall): Write[] {
-    return [this.proposals.follow(approvalId, 'executing')];
+  async review(call: ToolCall, { setting }: Admitted): Promise<Review> {
+    // A person's own say sets no conditions, so most chats need no read here.
+    if (call.approverIds === null && !this.guards.exist) return {};
+    const { proposal } = await this.database.read({
+      proposal: this.proposals.byId(call.approvalId).proposal,
+    });
+    if (proposal === undefined) return { refusal: NOT_AUTHORIZED };
+
+    const expected = proposal.policy.requireUnchangedSubject ? proposal.target?.version : undefined;
+    // What has moved the version may be the call's own first attempt.
+    const isRepeat = call.execution === 'idempotent' && openAttemptsOf(call) > 0;
+    const hasMoved =
+      expected !== undefined && expected !== (setting.target ?? setting.subject)?.version;
+    if (hasMoved && !isRepeat) return { refusal: STALE };
+    const isAllowed = await this.guards.allow(proposal, 'execution', setting.actor);
+    return isAllowed ? { expectedSubjectVersion: expected } : { refusal: VETOED };
+  }
+
+  onStart(call: ToolCall, status: 'executing' | 'awaiting-application'): Write[] {
+    const moved = this.proposalLedger.tellingThread(
+      this.proposals.follow(call.approvalId, status),
+      call,
+    );
+    return status === 'executing'
+      ? [moved]
+      : [moved, this.audit.event('ApprovalHandedOver', call, auditDetailsOf(call))];
   }
 
   onEnd(call: ToolCall, outcome: ToolOutcome): Write[] {
@@ -50,8 +83,9 @@ export class ProposalVerifier implements ApprovalVerifier {
       code: outcome.resultCode ?? undefined,
     };
     return [
-      this.proposals.follow(call.approvalId, status),
+      this.proposalLedger.tellingThread(this.proposals.follow(call.approvalId, status), call),
       this.audit.event(EVENTS[status], call, details),
+      ...this.outcomes.send(call, status),
     ];
   }
 }

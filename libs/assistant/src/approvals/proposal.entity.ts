@@ -1,6 +1,9 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
+import type { RecordedPolicy } from '../approval-policies/approval-policy.js';
+import type { TurnKind } from '../conversations/conversation.entity.js';
 import type { InstructionsRecord } from '../core/instructions-record.js';
-import type { ApprovalStatus, Presentation } from '../core/wire.js';
+import type { ApprovalStatus, Presentation, ProposalDecision } from '../core/wire.js';
+import type { Subject, SubjectReference } from '../subjects/subject.js';
 import type { Classification } from '../tools/definition/tool-definition.js';
 
 @Entity('proposals')
@@ -9,32 +12,69 @@ export class ProposalEntity {
   @Column('uuid') invocationId!: string;
   /** 1 for what the model proposed, and one more for each edit. */
   @Column('integer') revision!: number;
+  @Column('text') origin!: TurnKind;
   @Column('uuid', { nullable: true }) conversationId!: string | null;
+  /** Of the chat that it arose in. */
+  @Column('text', { nullable: true }) ownerId!: string | null;
+  @Column('uuid', { nullable: true }) runId!: string | null;
+  @Column('text', { array: true }) initiatorIds!: string[];
   @Column('text') tenantId!: string;
   @Column('text') agentId!: string;
   @Column('integer') agentVersion!: number;
   @Column('json') instructions!: InstructionsRecord;
   @Column('text') toolId!: string;
   @Column('text') classification!: Classification;
+  /** The subject whose roles count: the thread's, or in a chat the one that the call names. */
   @Column('text', { nullable: true }) subjectType!: string | null;
   @Column('text', { nullable: true }) subjectId!: string | null;
+  @Column('text', { nullable: true }) subjectDisplayName!: string | null;
+  /** The subject that the call names, or else the thread's, as it was when this was proposed. */
+  @Column('json', { nullable: true }) target!: (SubjectReference & Pick<Subject, 'version'>) | null;
   /** JSON. */
   @Column('text') arguments!: string;
   @Column('text') hash!: string;
+  /** Unique among the open proposals, so that the same is not proposed twice. */
+  @Column('text', { nullable: true }) openKey!: string | null;
+  /** In the language that it was made in. */
   @Column('json', { nullable: true }) presentation!: Presentation | null;
-  @Column('text') mode!: 'inline';
+  /** By locale, where it has more readers than the owner of a chat. */
+  @Column('json', { nullable: true }) presentations!: Record<string, Presentation | null> | null;
+  @Column('json') policy!: RecordedPolicy;
+  @Column('text') mode!: 'inline' | 'deferred';
   @Column('text') status!: ApprovalStatus;
+  /** Under its present policy. */
+  @Column('json') decisions!: ProposalDecision[];
+  /** Whose decision settled it. */
   @Column('text', { nullable: true }) decidedBy!: string | null;
+  /** Why it was rejected, or how it was resolved. */
   @Column('text', { nullable: true }) reason!: string | null;
   @Column('timestamptz') createdAt!: Date;
+  @Column('timestamptz', { nullable: true }) remindAt!: Date | null;
   @Column('timestamptz') expiresAt!: Date;
   @Column('timestamptz', { nullable: true }) decidedAt!: Date | null;
 }
 
-export type Proposal = Pick<
+export type StoredProposal = Pick<
   ProposalEntity,
-  Exclude<keyof ProposalEntity, 'createdAt' | 'decidedAt'>
+  Exclude<keyof ProposalEntity, 'createdAt' | 'remindAt' | 'decidedAt'>
 >;
 
 /** The database's clock gives a proposal its expiry, when it is stored. */
-export type DraftProposal = Omit<Proposal, 'expiresAt'>;
+export type DraftProposal = Omit<StoredProposal, 'expiresAt'>;
+
+/** Such a proposal lives as long as its turn may wait, and deciding it resumes that turn. */
+export function isAwaitedByPerson({
+  mode,
+  origin,
+}: Pick<StoredProposal, 'mode' | 'origin'>): boolean {
+  return mode === 'inline' && origin !== 'run';
+}
+
+export function subjectOfProposal({
+  subjectType,
+  subjectId,
+}: Pick<StoredProposal, 'subjectType' | 'subjectId'>): SubjectReference | undefined {
+  return subjectType === null || subjectId === null
+    ? undefined
+    : { type: subjectType, id: subjectId };
+}

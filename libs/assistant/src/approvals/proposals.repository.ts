@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
+import type { RecordedPolicy } from '../approval-policies/approval-policy.js';
 import { Database } from '../core/storage/database.service.js';
 import {
   allRows,
-  countOf,
   firstRow,
+  fromNow,
   GUARD_HELD,
   insertWhere,
   json,
@@ -12,17 +13,34 @@ import {
   sql,
   type Write,
 } from '../core/storage/sql.js';
-import type { ApprovalStatus, PageQuery } from '../core/wire.js';
+import type { ApprovalStatus } from '../core/wire.js';
 import { statusesBefore } from './approval-status.js';
-import { type DraftProposal, type Proposal, ProposalEntity } from './proposal.entity.js';
+import {
+  type DraftProposal,
+  isAwaitedByPerson,
+  ProposalEntity,
+  type StoredProposal,
+} from './proposal.entity.js';
 
-export type FoundProposal = Proposal & { hasExpired: boolean };
+export type FoundProposal = StoredProposal & {
+  createdAt: Date;
+  hasExpired: boolean;
+  /** Of its call. */
+  resultCode: string | null;
+};
 
 export interface ProposalReads {
   proposal: Read<FoundProposal | undefined>;
   /** A query for the id of its call. */
   invocationId: Sql;
 }
+
+export const FOUND_COLUMNS = sql`*,
+  status = 'expired' OR (status = 'pending' AND expires_at <= now()) AS has_expired,
+  (SELECT result_code FROM nhai.tool_calls call
+    WHERE call.id = invocation_id AND call.approval_id = proposals.id) AS result_code`;
+
+export const IS_OPEN = sql`status IN ('pending', 'approved', 'executing', 'awaiting-application')`;
 
 /** The only statement that changes a status. */
 function move(id: string | null, next: ApprovalStatus, condition: Sql, alsoSet: Sql = sql``): Sql {
@@ -34,39 +52,29 @@ function move(id: string | null, next: ApprovalStatus, condition: Sql, alsoSet: 
 
 function one(condition: Sql): ProposalReads {
   return {
-    proposal: firstRow(sql`
-      SELECT *, status = 'expired' OR (status = 'pending' AND expires_at <= now()) AS has_expired
-      FROM nhai.proposals WHERE ${condition}`),
+    proposal: firstRow(sql`SELECT ${FOUND_COLUMNS} FROM nhai.proposals WHERE ${condition}`),
     invocationId: sql`SELECT invocation_id FROM nhai.proposals WHERE ${condition}`,
   };
 }
 
+/** No one has voted on it, and it has not escalated, since it was read. */
+function isAsRead({ decisions, policy }: StoredProposal): Sql {
+  return sql`status = 'pending' AND json_array_length(decisions) = ${decisions.length}
+    AND policy ->> 'id' = ${policy.id}`;
+}
+
+function reminderUnder({ remindAfterMs, lifetimeMs }: RecordedPolicy): Sql | null {
+  return remindAfterMs < lifetimeMs ? fromNow(remindAfterMs) : null;
+}
+
 @Injectable()
 export class ProposalsRepository {
-  constructor(database: Database) {
+  constructor(private readonly database: Database) {
     database.register(ProposalEntity);
   }
 
-  byId(id: string, conversationId: string): ProposalReads {
-    return one(sql`id = ${id} AND conversation_id = ${conversationId}`);
-  }
-
-  /** `conversationIds` is a query. */
-  byIdIn(id: string, conversationIds: Sql): ProposalReads {
-    return one(sql`id = ${id} AND conversation_id IN (${conversationIds})`);
-  }
-
-  listPendingIn(
-    conversationIds: Sql,
-    { page, itemsPerPage }: Required<PageQuery>,
-  ): { items: Read<Proposal[]>; total: Read<number> } {
-    const all = sql`FROM nhai.proposals
-      WHERE status = 'pending' AND expires_at > now() AND conversation_id IN (${conversationIds})`;
-    return {
-      items: allRows(sql`SELECT * ${all} ORDER BY expires_at, id
-        LIMIT ${itemsPerPage} OFFSET ${(page - 1) * itemsPerPage}`),
-      total: countOf(all),
-    };
+  byId(id: string | null): ProposalReads {
+    return one(sql`id = ${id}`);
   }
 
   /** The one that the conversation's turn waits for. */
@@ -74,17 +82,29 @@ export class ProposalsRepository {
     return one(sql`conversation_id = ${conversationId} AND status = 'pending' AND mode = 'inline'`);
   }
 
-  readOfCalls(invocationIds: Sql): Read<Proposal[]> {
+  readOfCalls(invocationIds: Sql): Read<StoredProposal[]> {
     return allRows(sql`
       SELECT * FROM nhai.proposals WHERE invocation_id = ANY (ARRAY(${invocationIds})) ORDER BY revision`);
+  }
+
+  async isOpen(openKey: string | null): Promise<boolean> {
+    const rows = await this.database.rows(
+      sql`SELECT FROM nhai.proposals WHERE open_key = ${openKey} AND ${IS_OPEN}`,
+    );
+    return rows.length > 0;
   }
 
   insert(draft: DraftProposal, expiresAt: Sql | Date): Write {
     const row = {
       ...draft,
       instructions: json(draft.instructions),
+      target: json(draft.target),
       presentation: json(draft.presentation),
+      presentations: json(draft.presentations),
+      policy: json(draft.policy),
+      decisions: json(draft.decisions),
       createdAt: sql`now()`,
+      remindAt: isAwaitedByPerson(draft) ? null : reminderUnder(draft.policy),
       expiresAt,
       decidedAt: draft.decidedBy === null ? null : sql`now()`,
     };
@@ -92,9 +112,15 @@ export class ProposalsRepository {
   }
 
   /** A guard. Of simultaneous decisions it holds for one, and for none after the expiry. */
-  decide({ id, hash, status, decidedBy, reason }: Proposal, condition: Sql): Sql {
-    const decided = sql`, decided_by = ${decidedBy}, reason = ${reason}, decided_at = now()`;
-    return sql`${move(id, status, sql`hash = ${hash} AND expires_at > now() AND ${condition}`, decided)} RETURNING id`;
+  decide(
+    pending: StoredProposal,
+    { status, decisions, decidedBy, reason }: StoredProposal,
+    condition: Sql,
+  ): Sql {
+    const decided = sql`, decisions = ${json(decisions)}, decided_by = ${decidedBy}, reason = ${reason},
+      decided_at = ${decidedBy === null ? null : sql`now()`}`;
+    const isDecidable = sql`${isAsRead(pending)} AND hash = ${pending.hash} AND expires_at > now() AND ${condition}`;
+    return sql`${move(pending.id, status, isDecidable, decided)} RETURNING id`;
   }
 
   /** A guard. */
@@ -103,15 +129,30 @@ export class ProposalsRepository {
     return sql`${move(id, status, isDue)} RETURNING id`;
   }
 
+  /** A guard. Votes that were cast under the first policy do not count under the second. */
+  escalate(pending: StoredProposal, policy: RecordedPolicy): Sql {
+    const handedOn = sql`, policy = ${json(policy)}, decisions = '[]',
+      expires_at = ${fromNow(policy.lifetimeMs)}, remind_at = ${reminderUnder(policy)}`;
+    return sql`${move(pending.id, 'pending', sql`${isAsRead(pending)} AND expires_at <= now()`, handedOn)} RETURNING id`;
+  }
+
+  /** A guard. */
+  remind(id: string): Sql {
+    return sql`
+      UPDATE nhai.proposals SET remind_at = NULL
+      WHERE id = ${id} AND status = 'pending' AND remind_at <= now() RETURNING id`;
+  }
+
   /** Once it is approved, a proposal moves only together with its call, whose fence is the guard. */
-  follow(id: string | null, status: ApprovalStatus): Write {
-    return move(id, status, GUARD_HELD);
+  follow(id: string | null, status: ApprovalStatus, reason?: string): Write {
+    return move(id, status, GUARD_HELD, reason ? sql`, reason = ${reason}` : undefined);
   }
 
   evidence(id: string | null, invocationId: string, hash: string): Sql {
     return sql`
-      SELECT decided_by, decided_at FROM nhai.proposals
+      SELECT decisions FROM nhai.proposals
       WHERE id = ${id} AND invocation_id = ${invocationId} AND hash = ${hash}
-        AND status IN ('approved', 'executing') AND decided_by IS NOT NULL`;
+        AND status IN ('approved', 'executing') AND decided_by IS NOT NULL
+        AND json_array_length(decisions) >= (policy ->> 'quorum')::int`;
   }
 }

@@ -23,11 +23,24 @@ export type AuditEventType =
   | 'TurnCompleted'
   | 'TurnCancelled'
   | 'TurnFailed'
+  | 'TriggerReceived'
+  | 'RunStarted'
+  | 'RunReleased'
+  | 'RunRecovered'
+  | 'RunCompleted'
+  | 'RunCancelled'
+  | 'RunFailed'
+  | 'MemoryUpdated'
   | 'ToolCallStarted'
   | 'ToolCallRecovered'
   | 'ToolCallEnded'
   | 'ApprovalRequested'
+  | 'ApprovalVoted'
   | 'ApprovalApproved'
+  | 'ApprovalEscalated'
+  | 'ApprovalHandedOver'
+  | 'ApprovalResolved'
+  | 'ApprovalReExecuted'
   | 'ApprovalRejected'
   | 'ApprovalSuperseded'
   | 'ApprovalExpired'
@@ -43,6 +56,8 @@ export interface AuditDetails {
   instructions?: InstructionsRecord;
   conversationId?: string;
   turnId?: string;
+  runId?: string;
+  triggerId?: string;
   invocationId?: string;
   messageId?: string;
   questionId?: string;
@@ -52,6 +67,8 @@ export interface AuditDetails {
   toolVersion?: number;
   approvalId?: string;
   proposalHash?: string;
+  policyId?: string;
+  grantSource?: string;
   subjectType?: string;
   subjectId?: string;
   status?: string;

@@ -4,10 +4,10 @@ import { type Audience, DomainEvents } from '../core/domain-events.service.js';
 import type { ConversationStatus, Message } from '../core/wire.js';
 
 function audienceOf({ tenantId, ownerId }: ConversationEntity): Audience {
-  return { tenantId, ownerId: ownerId ?? '' };
+  return { tenantId, ownerId };
 }
 
-/** Tells what has been committed to a chat apart from its turns. */
+/** Tells what has been committed to a conversation apart from its turns. */
 @Injectable()
 export class ChatAnnouncer {
   constructor(private readonly events: DomainEvents) {}
@@ -26,6 +26,6 @@ export class ChatAnnouncer {
 
   messageAdded(chat: ConversationEntity, data: Message): void {
     const event = { conversationId: chat.id, sequence: 0, type: 'message.added', data } as const;
-    this.events.publish('conversationEvent', { event, turnId: null, audience: audienceOf(chat) });
+    this.events.publish('conversationEvent', { event, turnId: null });
   }
 }

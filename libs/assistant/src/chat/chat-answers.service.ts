@@ -9,7 +9,7 @@ import { QuestionsRepository } from '../questions/questions.repository.js';
 import { CallLedger } from '../tools/calls/call-ledger.service.js';
 import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
 import { succeeded } from '../tools/calls/tool-outcome.js';
-import type { TurnListener } from './chat-messages.service.js';
+import type { TurnListener } from '../turns/turn.js';
 import { WaitingTurns } from './waiting-turns.service.js';
 
 export interface Answer {
@@ -18,7 +18,7 @@ export interface Answer {
   choice: string;
 }
 
-/** Resumes a turn that waits for its owner's answer to a question. */
+/** Resumes a turn that waits for the answer to a question. */
 @Injectable()
 export class ChatAnswers {
   constructor(
@@ -50,9 +50,11 @@ export class ChatAnswers {
       call: this.calls.read(sql`${questionId}`),
     });
     if (!question || !call) throw new AssistantError('assistant-question-not-found');
-    const agent = await this.agents.require(caller.actor, waiting.agentId);
+    const agent = await this.agents.require(caller.actor, call.agentId);
+    if (call.thread && !call.thread.initiatorIds.includes(caller.actor.id))
+      throw new AssistantError('assistant-question-forbidden');
     if (question.hasExpired) {
-      await waiting.expire();
+      await this.waitingTurns.expire(waiting);
       throw new AssistantError('assistant-question-expired');
     }
     if (question.status !== 'pending') throw new AssistantError('assistant-question-not-pending');
@@ -73,6 +75,15 @@ export class ChatAnswers {
         ...this.ledger.endWaiting(call, outcome),
       ],
     };
-    return waiting.resume(agent, change, { answered: { questionId, choice }, outcome }, listener);
+    const answered = { questionId, choice };
+    return waiting.open?.kind === 'run'
+      ? this.waitingTurns.resumeRun(
+          waiting,
+          waiting.open,
+          change,
+          [{ type: 'question.answered', data: answered }],
+          listener,
+        )
+      : this.waitingTurns.resume(waiting, agent, change, { answered, outcome }, listener);
   }
 }

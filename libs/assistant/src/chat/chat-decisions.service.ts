@@ -1,13 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { Agents } from '../agents/agents.service.js';
+import { toApproval } from '../approvals/approval-view.js';
+import { DecisionRights } from '../approvals/decision-rights.service.js';
 import { Decisions } from '../approvals/decisions.service.js';
-import type { Proposal } from '../approvals/proposal.entity.js';
+import { isAwaitedByPerson, type StoredProposal } from '../approvals/proposal.entity.js';
 import { ProposalsRepository } from '../approvals/proposals.repository.js';
 import type { Caller } from '../core/actor.js';
 import { AssistantError } from '../core/assistant-error.js';
 import type { DecisionRequest } from '../core/wire.js';
 import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
-import type { TurnListener } from './chat-messages.service.js';
+import type { TurnListener } from '../turns/turn.js';
 import { WaitingTurns } from './waiting-turns.service.js';
 
 export interface InlineDecision extends DecisionRequest {
@@ -15,7 +17,7 @@ export interface InlineDecision extends DecisionRequest {
   approvalId: string;
 }
 
-/** Resumes a turn that waits for its owner's decision. */
+/** Resumes a person's turn that waits for a decision. */
 @Injectable()
 export class ChatDecisions {
   constructor(
@@ -24,6 +26,7 @@ export class ChatDecisions {
     private readonly proposals: ProposalsRepository,
     private readonly agents: Agents,
     private readonly decisions: Decisions,
+    private readonly rights: DecisionRights,
   ) {}
 
   /** Gives the decided proposal once it is stored and the turn runs. A refusal comes before any event. */
@@ -31,8 +34,8 @@ export class ChatDecisions {
     caller: Caller,
     decision: InlineDecision,
     listener: TurnListener,
-  ): Promise<Proposal> {
-    const attempt = (): Promise<Proposal | undefined> =>
+  ): Promise<StoredProposal> {
+    const attempt = (): Promise<StoredProposal | undefined> =>
       this.tryToResume(caller, decision, listener);
     // Whoever loses the race reads again, and so learns what came first.
     const decided = (await attempt()) ?? (await attempt());
@@ -44,22 +47,44 @@ export class ChatDecisions {
     caller: Caller,
     decision: InlineDecision,
     listener: TurnListener,
-  ): Promise<Proposal | undefined> {
+  ): Promise<StoredProposal | undefined> {
     const { conversationId, approvalId } = decision;
-    const asked = this.proposals.byId(approvalId, conversationId);
+    const asked = this.proposals.byId(approvalId);
     const [waiting, { proposal, call }] = await this.waitingTurns.read(caller, conversationId, {
       proposal: asked.proposal,
       call: this.calls.read(asked.invocationId),
     });
-    if (!proposal || !call) throw new AssistantError('assistant-approval-not-found');
-    const agent = await this.agents.require(caller.actor, waiting.agentId);
-    if (proposal.hasExpired) await waiting.expire();
+    if (proposal?.conversationId !== conversationId || !call)
+      throw new AssistantError('assistant-approval-not-found');
+    const agent = await this.agents.require(caller.actor, proposal.agentId);
+    if (!isAwaitedByPerson(proposal)) throw new AssistantError('assistant-decide-in-inbox');
+    await this.rights.expectDecider(caller.actor, proposal);
+    if (proposal.hasExpired) await this.waitingTurns.expire(waiting);
+
     const { verdict, ...change } = await this.decisions.prepare(
-      { caller, agent, proposal, call },
+      { caller, proposal, call },
       decision,
     );
-    return (await waiting.resume(agent, change, { verdict }, listener))
-      ? verdict.proposal
-      : undefined;
+    const { superseded, proposal: decided } = verdict;
+    // An edit may be for others to approve.
+    const isCommitted =
+      superseded && decided.status === 'pending' && decided.mode === 'inline'
+        ? await this.waitingTurns.keepWaiting(
+            waiting,
+            change,
+            [
+              { type: 'approval.updated', data: toApproval(superseded) },
+              { type: 'approval.required', data: toApproval(decided) },
+            ],
+            listener,
+          )
+        : await this.waitingTurns.resume(
+            waiting,
+            agent,
+            change,
+            { verdict, decider: caller.actor },
+            listener,
+          );
+    return isCommitted ? decided : undefined;
   }
 }

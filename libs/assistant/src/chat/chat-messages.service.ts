@@ -2,11 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { AgentsRepository } from '../agents/agents.repository.js';
 import { Agents } from '../agents/agents.service.js';
-import { InstructionComposer } from '../agents/instructions/instruction-composer.service.js';
 import { PreferencesRepository } from '../agents/preferences/preferences.repository.js';
 import { Audit, originOf } from '../audit/audit.service.js';
-import type { ConversationEntity } from '../conversations/conversation.entity.js';
+import { type ConversationEntity, found, subjectOf } from '../conversations/conversation.entity.js';
 import { ConversationsRepository } from '../conversations/conversations.repository.js';
+import { expectWithinLimit } from '../conversations/message-limit.js';
+import { toPlainMessage } from '../conversations/message-view.js';
 import type { MessageContent } from '../conversations/message.entity.js';
 import { MessagesRepository } from '../conversations/messages.repository.js';
 import { type Caller, tenantKey } from '../core/actor.js';
@@ -14,26 +15,27 @@ import { AssistantError } from '../core/assistant-error.js';
 import { Settings } from '../core/options/settings.service.js';
 import { Database } from '../core/storage/database.service.js';
 import { sql } from '../core/storage/sql.js';
-import { abbreviate, isBlank, isLongerThan, toSingleLine } from '../core/text.js';
+import { abbreviate, isBlank, toSingleLine } from '../core/text.js';
+import type { Receipt } from '../core/wire.js';
+import { RunsRepository } from '../runs/runs.repository.js';
+import { entryBy } from '../runs/thread-entry.js';
+import { Threads } from '../runs/threads.service.js';
+import { ConversationAccess } from '../threads/conversation-access.service.js';
 import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
 import { ActiveTurns } from '../turns/active-turns.service.js';
-import { applicationBlocks } from '../turns/prompt/application-messages.js';
-import { replay, SUMMARY_ARGUMENT_CHARS } from '../turns/prompt/history.js';
+import { inputText, SUMMARY_ARGUMENT_CHARS } from '../turns/prompt/history.js';
 import { readScreen } from '../turns/prompt/screen.js';
 import { TurnCloser } from '../turns/turn-closer.service.js';
 import { TurnEngine } from '../turns/turn-engine.service.js';
-import { Turn, type TurnDriver } from '../turns/turn.js';
+import { newCheckpoint, Turn, type TurnDriver, type TurnListener } from '../turns/turn.js';
 import { TurnsRepository } from '../turns/turns.repository.js';
 import { ChatAnnouncer } from './chat-announcer.service.js';
-import { found } from './chats.service.js';
-import { toPlainMessage } from './conversation-view.js';
+import { PersonDrivers } from './person-drivers.service.js';
 
 const TITLE_CHARS = 60;
 
 /** A round is lost only to someone else's progress, and the next usually finds the refusal. */
 const MAX_ROUNDS = 25;
-
-export type TurnListener = Pick<TurnDriver, 'emit' | 'signal'>;
 
 export interface NewMessage {
   text: string;
@@ -55,80 +57,109 @@ export class ChatMessages {
     private readonly agentRows: AgentsRepository,
     private readonly active: ActiveTurns,
     private readonly announcer: ChatAnnouncer,
-    private readonly composer: InstructionComposer,
+    private readonly access: ConversationAccess,
+    private readonly drivers: PersonDrivers,
+    private readonly runs: RunsRepository,
+    private readonly threads: Threads,
     private readonly engine: TurnEngine,
     private readonly closer: TurnCloser,
     private readonly audit: Audit,
     private readonly settings: Settings,
   ) {}
 
-  /** Resolves once the message is stored and its turn runs. A refusal comes before any event. */
+  /**
+   * Resolves once the message is stored and its turn runs, or with a receipt if it waits in a busy
+   * thread. A refusal comes before any event.
+   */
   async send(
     caller: Caller,
-    chatId: string,
+    conversationId: string,
     message: NewMessage,
     listener: TurnListener,
-  ): Promise<void> {
+  ): Promise<Receipt | undefined> {
     this.expectSendable(message.text);
     for (let round = 0; round < MAX_ROUNDS; round++) {
-      if (await this.tryToStart(caller, chatId, message, listener)) return;
+      const outcome = await this.tryToStart(caller, conversationId, message, listener);
+      if (outcome) return outcome === true ? undefined : outcome;
     }
     throw new AssistantError('assistant-conversation-busy');
   }
 
   expectSendable(text: string): void {
     this.active.expectOpenForWork();
-    const { maxMessageChars } = this.settings.limits;
+
     if (isBlank(text)) throw new AssistantError('assistant-message-invalid');
-    if (isLongerThan(text, maxMessageChars)) {
-      const message = `The message has more than ${maxMessageChars} characters.`;
-      throw new AssistantError('assistant-message-too-long', { message });
-    }
+    expectWithinLimit(text, this.settings.limits);
   }
 
   private async tryToStart(
     caller: Caller,
-    chatId: string,
+    conversationId: string,
     message: NewMessage,
     listener: TurnListener,
-  ): Promise<boolean> {
-    const { actor, locale } = caller;
+  ): Promise<boolean | Receipt> {
+    const { actor } = caller;
     const { maxHistoryMessages, maxConcurrentTurnsPerActor } = this.settings.limits;
-    const window = this.messages.window(chatId, maxHistoryMessages - 1);
+    const window = this.messages.window(conversationId, maxHistoryMessages - 1);
     const state = await this.database.read({
-      chat: this.conversations.readOwned(chatId, actor),
-      isSent: this.messages.readIsSent(chatId, message.clientMessageId),
-      open: this.turns.readOpen(chatId),
+      chat: this.conversations.readReachable(conversationId, actor),
+      next: this.runs.readNext(conversationId),
+      isSent: this.messages.readIsSent(conversationId, message.clientMessageId),
+      open: this.turns.readOpen(conversationId),
       running: this.turns.readRunningCount(actor),
       preferences: this.preferences.read(actor),
       history: window.history,
       calls: this.calls.readForHistory(window.turnIds, SUMMARY_ARGUMENT_CHARS),
     });
     const chat = found(state.chat);
-    const agent = await this.agents.require(actor, chat.agentId);
+    const seat = await this.access.requireSeat(actor, chat, 'participant');
+    const agent = await (seat
+      ? this.access.requireWorker(actor, chat.agentId, subjectOf(chat))
+      : this.agents.require(actor, chat.agentId));
     this.agents.expectWorking(agent);
+
     if (state.isSent) throw new AssistantError('assistant-message-duplicate');
-    if (state.open) {
-      if (!state.open.isOverdue) throw new AssistantError('assistant-conversation-busy');
+    if (state.open?.isOverdue) {
       await this.closer.closeOverdue(state.open);
       return false;
     }
+    // The runs of a paused agent are held, and people can still talk to it.
+    if (seat && (state.open || (state.next && agent.state === 'active'))) {
+      const { text, clientMessageId } = message;
+      return this.threads.enqueue(
+        entryBy(caller, agent, seat, {
+          authorKind: 'person',
+          authorActorId: actor.id,
+          text,
+          clientMessageId,
+        }),
+      );
+    }
+    if (state.open) throw new AssistantError('assistant-conversation-busy');
     if (state.running >= maxConcurrentTurnsPerActor) {
       if (await this.closer.closeOverdueOf(actor)) return false;
       throw new AssistantError('assistant-too-many-turns');
     }
 
+    const driver = this.drivers.of(
+      { ...state, conversation: chat, caller, agent },
+      await this.access.viewerAt(actor, seat),
+      listener,
+    );
+    const text = seat
+      ? inputText({
+          authorKind: 'person',
+          authorActorId: actor.id,
+          content: { version: 1, parts: [{ type: 'text', text: message.text }] },
+        })
+      : message.text;
     const turn = newTurn(chat, message, {
-      ...listener,
-      caller,
-      agent,
-      instructions: this.composer.compose(agent, state.preferences, locale),
-      history: [...replay(state.history, state.calls), { role: 'user', text: message.text }],
-      blocks: applicationBlocks(state.history),
+      ...driver,
+      history: [...driver.history, { role: 'user', text }],
     });
     const isAccepted = await this.accept(chat, message, turn);
     // The guard may have met a kill switch that this node has not heard of.
-    if (isAccepted) this.engine.start(turn);
+    if (isAccepted) void this.engine.start(turn);
     else await this.agents.refresh();
     return isAccepted;
   }
@@ -192,6 +223,7 @@ function newTurn(chat: ConversationEntity, message: NewMessage, driver: TurnDriv
   const { actor, channel, locale } = driver.caller;
   const identity = {
     id: randomUUID(),
+    kind: chat.kind,
     conversationId: chat.id,
     userMessageId: randomUUID(),
     assistantMessageId: randomUUID(),
@@ -203,13 +235,7 @@ function newTurn(chat: ConversationEntity, message: NewMessage, driver: TurnDriv
     fence: 1,
   };
   return new Turn(identity, driver, {
-    checkpoint: {
-      version: 1,
-      locale,
-      screen: readScreen(message.clientContext),
-      entries: [],
-      refusals: {},
-    },
+    checkpoint: newCheckpoint(locale, readScreen(message.clientContext)),
     parts: [],
     totals: { inputTokens: 0, outputTokens: 0, toolCalls: 0, cost: 0 },
     hasOutsideText: chat.hasOutsideText,

@@ -1,12 +1,8 @@
-import { Allow, IsIn, IsInt, IsObject, IsOptional, IsString, Max, Min } from 'class-validator';
+import { Allow, IsIn, IsInt, IsOptional, IsString, Max, Min } from 'class-validator';
+import { DecisionDto } from '../approvals/decision.dto.js';
 import { PageDto } from '../core/http/page.dto.js';
 import { IsNotBlank, MaxChars } from '../core/http/validation.js';
-import type {
-  AnswerRequest,
-  CreateConversationRequest,
-  DecisionRequest,
-  SendMessageRequest,
-} from '../core/wire.js';
+import type { AnswerRequest, CreateConversationRequest, SendMessageRequest } from '../core/wire.js';
 
 const MAX_TITLE_CHARS = 200;
 
@@ -63,22 +59,8 @@ export class SendMessageDto
   clientContext?: unknown;
 }
 
-export class DecisionDto extends StreamedDto implements DecisionRequest {
-  @IsIn(['approve', 'reject'])
-  decision!: DecisionRequest['decision'];
-
-  @IsString()
-  @IsNotBlank()
-  expectedProposalHash!: string;
-
-  @IsOptional()
-  @IsString()
-  @MaxChars(1000)
-  reason?: string;
-
-  @IsOptional()
-  @IsObject()
-  arguments?: Record<string, unknown>;
+export class StreamedDecisionDto extends DecisionDto {
+  @IsIn(['cancel', 'continue']) onDisconnect: 'cancel' | 'continue' = 'cancel';
 }
 
 export class AnswerDto extends StreamedDto implements AnswerRequest {

@@ -4,8 +4,12 @@ import { ApprovalsModule } from '../approvals/approvals.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { ConversationsModule } from '../conversations/conversations.module.js';
 import { CoreModule } from '../core/core.module.js';
+import { InboxModule } from '../inbox/inbox.module.js';
+import { LedgersModule } from '../ledgers/ledgers.module.js';
 import { NotificationsModule } from '../notifications/notifications.module.js';
 import { QuestionsModule } from '../questions/questions.module.js';
+import { RunsModule } from '../runs/runs.module.js';
+import { ThreadsModule } from '../threads/threads.module.js';
 import { ToolsModule } from '../tools/tools.module.js';
 import { TurnsModule } from '../turns/turns.module.js';
 import { ChannelCallers } from './channels/channel-callers.service.js';
@@ -18,6 +22,8 @@ import { ChatDecisions } from './chat-decisions.service.js';
 import { ChatMessages } from './chat-messages.service.js';
 import { Chats } from './chats.service.js';
 import { ConversationsController } from './conversations.controller.js';
+import { OutcomeMessages } from './outcome-messages.service.js';
+import { PersonDrivers } from './person-drivers.service.js';
 import { StatusController } from './status.controller.js';
 import { TurnsController } from './turns.controller.js';
 import { WaitingTurns } from './waiting-turns.service.js';
@@ -31,8 +37,12 @@ const shared = [Chats, ConversationMessages, ConversationTurns, Proposals];
     ApprovalsModule,
     AuditModule,
     ConversationsModule,
+    InboxModule,
+    LedgersModule,
     NotificationsModule,
     QuestionsModule,
+    RunsModule,
+    ThreadsModule,
     ToolsModule,
     TurnsModule,
   ],
@@ -44,6 +54,8 @@ const shared = [Chats, ConversationMessages, ConversationTurns, Proposals];
     ChatAnswers,
     ChatDecisions,
     ChatMessages,
+    OutcomeMessages,
+    PersonDrivers,
     WaitingTurns,
   ],
   exports: shared,

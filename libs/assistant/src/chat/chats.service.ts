@@ -2,8 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Agents } from '../agents/agents.service.js';
 import { toApproval } from '../approvals/approval-view.js';
+import { DecisionRights } from '../approvals/decision-rights.service.js';
+import { ProposalLists } from '../approvals/proposal-lists.repository.js';
 import { ProposalsRepository } from '../approvals/proposals.repository.js';
-import type { ConversationEntity } from '../conversations/conversation.entity.js';
+import { originOf } from '../audit/audit.service.js';
+import { type ConversationEntity, found } from '../conversations/conversation.entity.js';
 import { ConversationsRepository } from '../conversations/conversations.repository.js';
 import type { StoredPart } from '../conversations/message.entity.js';
 import { MessagesRepository, type MessageWindow } from '../conversations/messages.repository.js';
@@ -22,15 +25,21 @@ import type {
   PageQuery,
 } from '../core/wire.js';
 import { QuestionsRepository } from '../questions/questions.repository.js';
+import { ConversationAccess } from '../threads/conversation-access.service.js';
 import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
 import { TurnCloser } from '../turns/turn-closer.service.js';
 import { type OpenTurn, TurnsRepository } from '../turns/turns.repository.js';
 import { ChatAnnouncer } from './chat-announcer.service.js';
-import { type MessageRecords, toMessages, toSummary } from './conversation-view.js';
+import {
+  type MessageRecords,
+  toMessages,
+  toSummary,
+  toThreadDetails,
+} from './conversation-view.js';
 
 const MESSAGES_PER_PAGE = 100;
 
-/** A person's chats, apart from the turns in them. */
+/** A person's chats and the threads that they read, apart from the turns in them. */
 @Injectable()
 export class Chats {
   constructor(
@@ -44,6 +53,9 @@ export class Chats {
     private readonly announcer: ChatAnnouncer,
     private readonly agents: Agents,
     private readonly closer: TurnCloser,
+    private readonly access: ConversationAccess,
+    private readonly lists: ProposalLists,
+    private readonly rights: DecisionRights,
   ) {}
 
   async list(
@@ -82,28 +94,32 @@ export class Chats {
       agent,
       toSingleLine(title) || null,
     );
-    if (chat === undefined) return this.get(caller.actor, id);
+    if (chat === undefined) return this.get(caller, id);
     this.announcer.changed(chat, 'idle');
     return { ...toSummary(chat), messages: [], hasOlderMessages: false, pendingApproval: null };
   }
 
-  async get(actor: Actor, id: string, before?: number): Promise<Conversation> {
-    const { chat, open, awaited, ...records } = await this.database.read({
-      chat: this.conversations.readOwned(id, actor),
+  async get(caller: Caller, id: string, before?: number): Promise<Conversation> {
+    const { actor, locale } = caller;
+    const { conversation, open, awaited, pending, ...records } = await this.database.read({
+      conversation: this.conversations.readReachable(id, actor),
       open: this.turns.readOpen(id),
       awaited: this.proposals.awaitedIn(id).proposal,
+      pending: this.lists.readPendingIn(id),
       ...this.recordsIn(this.messages.window(id, MESSAGES_PER_PAGE, before)),
     });
-    const summary = toSummary(found(chat), open);
+    const seat = await this.access.requireSeat(actor, found(conversation), 'reader');
     // No one should be asked for something that only maintenance has yet to close.
     const hasWaitedTooLong = open?.isOverdue && open.status !== 'running';
     if (hasWaitedTooLong && (await this.closer.closeOverdue(open)))
-      return this.get(actor, id, before);
+      return this.get(caller, id, before);
+    const viewer = await this.access.viewerAt(actor, seat);
     return {
-      ...summary,
-      messages: toMessages(records),
+      ...toSummary(found(conversation), open),
+      messages: toMessages(records, locale).map((message) => viewer.message(message)),
       hasOlderMessages: (records.messages[0]?.sequence ?? 1) > 1,
-      pendingApproval: awaited ? toApproval(awaited) : null,
+      pendingApproval: awaited ? viewer.approval(toApproval(awaited, locale)) : null,
+      thread: seat && toThreadDetails(seat, await this.rights.judgeAll(actor, pending)),
     };
   }
 
@@ -116,43 +132,45 @@ export class Chats {
   ): Promise<Message> {
     const shownParts = parts && structuredClone([...parts]);
     const { chat, ...records } = await this.database.read({
-      chat: this.conversations.readOwned(id, actor),
+      chat: this.conversations.readReachable(id, actor),
       ...this.recordsIn(this.messages.windowUpTo(id, 1, sql`${asId(messageId)}`)),
     });
-    found(chat);
+    const seat = await this.access.requireSeat(actor, found(chat), 'reader');
     for (const { content } of records.messages) content.parts = shownParts ?? content.parts;
     const [message] = toMessages(records);
     if (message === undefined) throw new AssistantError('assistant-conversation-not-found');
-    return message;
+    return (await this.access.viewerAt(actor, seat)).message(message);
   }
 
   async openTurnOf(actor: Actor, id: string): Promise<OpenTurn | undefined> {
     const { chat, open } = await this.database.read({
-      chat: this.conversations.readOwned(id, actor),
+      chat: this.conversations.readReachable(id, actor),
       open: this.turns.readOpen(id),
     });
-    found(chat);
+    await this.access.requireSeat(actor, found(chat), 'reader');
     return open;
   }
 
   async rename(caller: Caller, id: string, title: string): Promise<Conversation> {
-    const chat = await this.require(caller.actor, id);
+    const chat = await this.requireChat(caller.actor, id);
     await this.conversations.rename(caller, chat, toSingleLine(title));
-    const renamed = await this.get(caller.actor, id);
+    const renamed = await this.get(caller, id);
     this.announcer.changed(chat, renamed.status, new Date(renamed.updatedAt));
     return renamed;
   }
 
   /** Archived first, so that no new turn can slip in behind the cancel. */
   async delete(caller: Caller, id: string): Promise<void> {
-    const chat = await this.require(caller.actor, id);
+    const chat = await this.requireChat(caller.actor, id);
     await this.conversations.archive(caller, chat);
-    await this.closer.cancel(caller, id).finally(() => this.announcer.removed(chat));
+    await this.closer
+      .cancel(originOf(caller, chat.agentId), id)
+      .finally(() => this.announcer.removed(chat));
   }
 
   async cancel(caller: Caller, id: string): Promise<void> {
-    await this.require(caller.actor, id);
-    await this.closer.cancel(caller, id);
+    const { conversation } = await this.access.require(caller.actor, id, 'participant');
+    await this.closer.cancel(originOf(caller, conversation.agentId), id);
   }
 
   private recordsIn({ messages, turnIds }: MessageWindow): {
@@ -168,14 +186,11 @@ export class Chats {
     };
   }
 
-  private async require(actor: Actor, id: string): Promise<ConversationEntity> {
-    return found(
-      (await this.database.read({ chat: this.conversations.readOwned(id, actor) })).chat,
-    );
+  private async requireChat(actor: Actor, id: string): Promise<ConversationEntity> {
+    const { conversation, seat } = await this.access.require(actor, id, 'reader');
+    if (seat === undefined) return conversation;
+    throw new AssistantError('assistant-subject-access-denied', {
+      message: 'No one can rename or delete a thread.',
+    });
   }
-}
-
-export function found(chat: ConversationEntity | undefined): ConversationEntity {
-  if (chat === undefined) throw new AssistantError('assistant-conversation-not-found');
-  return chat;
 }

@@ -1,9 +1,19 @@
 import { toApproval } from '../approvals/approval-view.js';
-import type { Proposal } from '../approvals/proposal.entity.js';
+import type { Judgement } from '../approvals/decision-rights.service.js';
+import type { ProposalOutline } from '../approvals/proposal-lists.repository.js';
+import type { StoredProposal } from '../approvals/proposal.entity.js';
 import type { ConversationEntity } from '../conversations/conversation.entity.js';
+import { toPlainMessage } from '../conversations/message-view.js';
 import type { MessageEntity, StoredPart } from '../conversations/message.entity.js';
-import type { ConversationStatus, ConversationSummary, Message, Part } from '../core/wire.js';
+import type {
+  ConversationStatus,
+  ConversationSummary,
+  Message,
+  Part,
+  ThreadDetails,
+} from '../core/wire.js';
 import { type QuestionEntity, toQuestion } from '../questions/question.entity.js';
+import type { Seat } from '../threads/conversation-access.service.js';
 import { type ShownCall, toToolCallPart } from '../tools/calls/tool-call-view.js';
 import type { TurnState } from '../turns/turns.repository.js';
 
@@ -11,7 +21,7 @@ export interface MessageRecords {
   messages: MessageEntity[];
   turns: TurnState[];
   calls: ShownCall[];
-  proposals: Proposal[];
+  proposals: StoredProposal[];
   questions: QuestionEntity[];
 }
 
@@ -28,51 +38,28 @@ export function toSummary(
     title,
     createdAt: conversation.createdAt.toISOString(),
     updatedAt: conversation.updatedAt.toISOString(),
-    status: (openTurn?.status ?? 'idle') as ConversationStatus,
+    status: statusOf(openTurn),
   };
 }
 
-type Shown = Pick<MessageEntity, 'id' | 'sequence' | 'role' | 'createdAt' | 'content'> &
-  Partial<Pick<MessageEntity, 'authorKind' | 'authorActorId'>>;
-
-/** With its text alone, which is all that a person's or the application's message has. */
-export function toPlainMessage({
-  id,
-  sequence,
-  role,
-  createdAt,
-  content,
-  authorKind,
-  authorActorId,
-}: Shown): Message {
-  const { title, sender, link } = content;
-  return {
-    id,
-    sequence,
-    role,
-    createdAt: createdAt.toISOString(),
-    parts: content.parts.filter((part) => part.type === 'text'),
-    authorKind: authorKind ?? undefined,
-    authorActorId: authorActorId ?? undefined,
-    title,
-    sender,
-    link,
-  };
+function statusOf(openTurn: TurnState | undefined): ConversationStatus {
+  if (openTurn === undefined) return 'idle';
+  const { status } = openTurn;
+  return status === 'waiting-for-approval' || status === 'waiting-for-answer' ? status : 'running';
 }
 
-export function toMessages({
-  messages,
-  turns,
-  calls,
-  proposals,
-  questions,
-}: MessageRecords): Message[] {
+export function toMessages(
+  { messages, turns, calls, proposals, questions }: MessageRecords,
+  locale?: string,
+): Message[] {
   const turnsById = new Map(turns.map((turn) => [turn.id, turn]));
   const callParts = new Map(
     calls.map((call): [string, Part[]] => [call.id, [toToolCallPart(call)]]),
   );
   for (const proposal of proposals) {
-    callParts.get(proposal.invocationId)?.push({ type: 'approval', ...toApproval(proposal) });
+    callParts
+      .get(proposal.invocationId)
+      ?.push({ type: 'approval', ...toApproval(proposal, locale) });
   }
   const expand = (part: StoredPart): Part[] => {
     if (part.type === 'text') return [part];
@@ -93,4 +80,23 @@ export function toMessages({
       errorCode: turn?.errorCode ?? undefined,
     };
   });
+}
+
+export function toThreadDetails(
+  { type, subject, role }: Seat,
+  pending: Judgement<ProposalOutline>[],
+): ThreadDetails {
+  const decisions = pending.map(({ proposal, obstacle }) => ({
+    approvalId: proposal.id,
+    runId: proposal.runId,
+    canDecide: obstacle === null,
+    reasonCode: obstacle,
+  }));
+  return {
+    subjectType: type,
+    subjectId: subject.id,
+    subjectDisplayName: subject.displayName,
+    role,
+    decisions,
+  };
 }

@@ -36,10 +36,7 @@ export class ConversationsController {
   @Get(':id')
   async get(@Req() request: HttpRequest<'id'>, @Res() response: HttpResponse): Promise<void> {
     const { before } = parseQuery(request, GetConversationDto);
-    sendJson(
-      response,
-      await this.chats.get(request[CALLER].actor, asId(request.params.id), before),
-    );
+    sendJson(response, await this.chats.get(request[CALLER], asId(request.params.id), before));
   }
 
   @Patch(':id')

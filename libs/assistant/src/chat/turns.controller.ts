@@ -1,12 +1,13 @@
 import { Post, Req, Res } from '@nestjs/common';
 import { AssistantController } from '../core/http/assistant-controller.decorator.js';
-import { CALLER, type HttpRequest, type HttpResponse } from '../core/http/exchange.js';
+import { CALLER, type HttpRequest, type HttpResponse, sendJson } from '../core/http/exchange.js';
 import { parseBody } from '../core/http/validation.js';
 import { asId } from '../core/ids.js';
+import type { TurnListener } from '../turns/turn.js';
 import { ChatAnswers } from './chat-answers.service.js';
 import { ChatDecisions } from './chat-decisions.service.js';
-import { ChatMessages, type TurnListener } from './chat-messages.service.js';
-import { AnswerDto, DecisionDto, SendMessageDto } from './chat.dto.js';
+import { ChatMessages } from './chat-messages.service.js';
+import { AnswerDto, SendMessageDto, StreamedDecisionDto } from './chat.dto.js';
 import { EventStream } from './event-stream.js';
 
 /** The handlers return once the turn has started, so a host's time-out on handlers cannot cut it. */
@@ -21,12 +22,13 @@ export class TurnsController {
   @Post('messages')
   async send(@Req() request: HttpRequest<'id'>, @Res() response: HttpResponse): Promise<void> {
     const { onDisconnect, ...message } = parseBody(request, SendMessageDto);
-    await this.messages.send(
+    const receipt = await this.messages.send(
       request[CALLER],
       asId(request.params.id),
       message,
       streamTo(response, onDisconnect),
     );
+    if (receipt) sendJson(response, receipt, 202);
   }
 
   @Post('approvals/:approvalId/decide')
@@ -34,7 +36,7 @@ export class TurnsController {
     @Req() request: HttpRequest<'id' | 'approvalId'>,
     @Res() response: HttpResponse,
   ): Promise<void> {
-    const { onDisconnect, ...decision } = parseBody(request, DecisionDto);
+    const { onDisconnect, ...decision } = parseBody(request, StreamedDecisionDto);
     const ids = {
       conversationId: asId(request.params.id),
       approvalId: asId(request.params.approvalId),

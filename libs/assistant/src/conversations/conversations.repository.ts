@@ -11,13 +11,15 @@ import {
   firstRow,
   GUARD_HELD,
   insertWhere,
+  paging,
   type Read,
   type Sql,
   sql,
+  withItems,
   type Write,
 } from '../core/storage/sql.js';
 import type { ConversationStatus, PageQuery } from '../core/wire.js';
-import { ConversationEntity } from './conversation.entity.js';
+import { ConversationEntity, type TurnKind } from './conversation.entity.js';
 
 /** Without case and accents, as people search. */
 function fold(text: string): string {
@@ -33,7 +35,9 @@ function ownedBy(actor: Actor): Sql {
     AND archived_at IS NULL`;
 }
 
-interface ChatInTurn {
+interface TurnInConversation {
+  id: string;
+  kind: TurnKind;
   conversationId: string;
   tenantId: string;
   actorId: string;
@@ -56,8 +60,11 @@ export class ConversationsRepository {
     database.register(ConversationEntity);
   }
 
-  readOwned(id: string, actor: Actor): Read<ConversationEntity | undefined> {
-    return firstRow(sql`SELECT * FROM nhai.conversations WHERE id = ${id} AND ${ownedBy(actor)}`);
+  /** The actor's chat, or a thread of their tenant, on which their role has yet to be checked. */
+  readReachable(id: string, actor: Actor): Read<ConversationEntity | undefined> {
+    return firstRow(sql`
+      SELECT * FROM nhai.conversations WHERE id = ${id}
+        AND ((${ownedBy(actor)}) OR (kind = 'thread' AND tenant_id = ${tenantKey(actor)}))`);
   }
 
   /** For the application itself, whoever owns it. */
@@ -65,19 +72,10 @@ export class ConversationsRepository {
     return firstRow(sql`SELECT * FROM nhai.conversations WHERE id = ${id} AND archived_at IS NULL`);
   }
 
-  idsOwnedBy(actor: Actor): Sql {
-    return sql`SELECT id FROM nhai.conversations WHERE ${ownedBy(actor)}`;
-  }
-
-  listOwned(
-    actor: Actor,
-    search: string,
-    { page, itemsPerPage }: Required<PageQuery>,
-  ): ChatListing {
+  listOwned(actor: Actor, search: string, page: Required<PageQuery>): ChatListing {
     const matching = search === '' ? ALWAYS : sql`strpos(search_title, ${fold(search)}) > 0`;
     const all = sql`FROM nhai.conversations WHERE ${ownedBy(actor)} AND ${matching}`;
-    const paged = sql`${all} ORDER BY updated_at DESC, id
-      LIMIT ${itemsPerPage} OFFSET ${(page - 1) * itemsPerPage}`;
+    const paged = sql`${all} ORDER BY updated_at DESC, id ${paging(page)}`;
     return {
       page: allRows(sql`SELECT * ${paged}`),
       total: countOf(all),
@@ -141,28 +139,32 @@ export class ConversationsRepository {
 
   /** For the start of a turn. `title` counts only if it has none yet. */
   advance(
-    chat: ChatInTurn,
+    turn: TurnInConversation,
     change: { lastSequence: number; agentVersion: number; title: string },
   ): Write {
+    const joining =
+      turn.kind === 'thread'
+        ? sql`, participant_ids = ${withItems(sql`participant_ids`, [turn.actorId])}`
+        : sql``;
     return this.touch(
-      chat,
+      turn,
       'running',
       sql`, last_sequence = ${change.lastSequence}, agent_version = ${change.agentVersion},
         title = coalesce(title, ${change.title}),
-        search_title = coalesce(search_title, ${fold(change.title)})`,
+        search_title = coalesce(search_title, ${fold(change.title)}) ${joining}`,
     );
   }
 
   /** Goes with every transition that gives the conversation a new status, and tells of it afterwards. */
   touch(
-    { conversationId, tenantId, actorId }: ChatInTurn,
+    { id, kind, conversationId, tenantId, actorId }: TurnInConversation,
     status: ConversationStatus,
     alsoSet = sql``,
   ): Write {
     const write = sql`
       UPDATE nhai.conversations SET updated_at = now() ${alsoSet}
       WHERE id = ${conversationId} AND archived_at IS NULL AND ${GUARD_HELD}`;
-    const audience = { tenantId, ownerId: actorId };
+    const audience = { tenantId, ownerId: kind === 'chat' ? actorId : null };
     return announcing(write, (at) => {
       this.events.publish('conversationChanged', {
         conversationId,
@@ -170,6 +172,8 @@ export class ConversationsRepository {
         updatedAt: at.toISOString(),
         audience,
       });
+      if (kind === 'run')
+        this.events.publish('workChanged', { conversationId, reason: 'run', runId: id });
     });
   }
 

@@ -8,7 +8,7 @@ export type StoredPart =
 export interface MessageContent {
   version: 1;
   parts: StoredPart[];
-  /** Of an application message. */
+  /** Of an application message. A trigger's has its id as `sender`. */
   title?: string;
   sender?: string;
   link?: string;
@@ -21,8 +21,9 @@ export class MessageEntity {
   @Column('uuid') conversationId!: string;
   @Column('integer') sequence!: number;
   @Column('text') role!: 'user' | 'assistant' | 'application';
+  /** Of a run's input: the run, whose turn may not exist yet. */
   @Column('uuid', { nullable: true }) turnId!: string | null;
-  @Column('text', { nullable: true }) authorKind!: 'person' | null;
+  @Column('text', { nullable: true }) authorKind!: 'person' | 'trigger' | null;
   @Column('text', { nullable: true }) authorActorId!: string | null;
   @Column('text', { nullable: true }) clientMessageId!: string | null;
   @Column('text', { nullable: true }) idempotencyKey!: string | null;

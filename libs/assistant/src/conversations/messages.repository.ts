@@ -22,7 +22,10 @@ type NewMessage = Pick<MessageEntity, 'id' | 'conversationId' | 'role' | 'turnId
     sequence: number | Sql;
   };
 
-export type HistoryMessage = Pick<MessageEntity, 'id' | 'role' | 'content'>;
+export type HistoryMessage = Pick<
+  MessageEntity,
+  'id' | 'role' | 'content' | 'authorKind' | 'authorActorId'
+>;
 
 /** The newest messages of a conversation, oldest first. */
 export interface MessageWindow {
@@ -52,11 +55,19 @@ export class MessagesRepository {
   }
 
   /** It ends with the message whose id `lastId` gives, whatever was posted after that. */
-  windowUpTo(conversationId: string, size: number, lastId: Sql): MessageWindow {
+  windowUpTo(
+    conversationId: string,
+    size: number,
+    lastId: Sql,
+    exceptTurnIds?: Sql,
+  ): MessageWindow {
+    const isWanted = exceptTurnIds
+      ? sql`(turn_id IS NULL OR turn_id NOT IN (${exceptTurnIds}))`
+      : ALWAYS;
     return this.newest(
       conversationId,
       size,
-      sql`sequence <= (SELECT sequence FROM nhai.messages WHERE id = (${lastId}))`,
+      sql`sequence <= (SELECT sequence FROM nhai.messages WHERE id = (${lastId})) AND ${isWanted}`,
     );
   }
 
@@ -67,12 +78,12 @@ export class MessagesRepository {
       mapRead(allRows<Row>(query), (rows) => rows.reverse());
     return {
       messages: oldestFirst(sql`SELECT * ${newest}`),
-      history: oldestFirst(sql`SELECT id, role, content ${newest}`),
+      history: oldestFirst(sql`SELECT id, role, content, author_kind, author_actor_id ${newest}`),
       turnIds: sql`SELECT turn_id ${newest}`,
     };
   }
 
-  readIsSent(conversationId: string, clientMessageId: string): Read<boolean> {
+  readIsSent(conversationId: string, clientMessageId: string | undefined): Read<boolean> {
     const found = allRows(sql`
       SELECT id FROM nhai.messages
       WHERE conversation_id = ${conversationId} AND client_message_id = ${clientMessageId}`);
@@ -102,5 +113,19 @@ export class MessagesRepository {
   setParts(id: string, parts: StoredPart[]): Write {
     const content: MessageContent = { version: 1, parts };
     return sql`UPDATE nhai.messages SET content = ${json(content)} WHERE id = ${id} AND ${GUARD_HELD}`;
+  }
+
+  /** An expression for the start of the text that a message ends with. `id` is an expression too. */
+  closingWordsOf(id: Sql, maxChars: number): Sql {
+    return sql`(SELECT left(content -> 'parts' -> -1 ->> 'text', ${maxChars}) FROM nhai.messages WHERE id = ${id})`;
+  }
+
+  /** What was written for a run, from its first input on. */
+  readInputs(conversationId: string, runId: string, firstId: string): Read<MessageEntity[]> {
+    return allRows(sql`
+      SELECT * FROM nhai.messages
+      WHERE conversation_id = ${conversationId} AND turn_id = ${runId} AND role = 'user'
+        AND sequence >= (SELECT sequence FROM nhai.messages WHERE id = ${firstId})
+      ORDER BY sequence`);
   }
 }

@@ -22,3 +22,15 @@ export interface Caller {
 export function tenantKey(actor: Pick<Actor, 'tenantId'>): string {
   return actor.tenantId ?? '';
 }
+
+/** An agent that acts by itself. It has no permissions, and its id cannot pass for a person's. */
+export function agentActor(agentId: string, tenantId: string): Actor {
+  const id = `agent:${agentId}`;
+  return {
+    id,
+    tenantId: tenantId || undefined,
+    accountableOwnerId: id,
+    permissions: [],
+    claims: {},
+  };
+}

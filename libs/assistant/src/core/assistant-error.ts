@@ -44,10 +44,22 @@ const REFUSALS: Record<RefusalCode, [status: number, message: string]> = {
   'assistant-approval-policy-denied': [403, 'The approval policy does not let you decide this.'],
   'assistant-four-eyes-required': [403, 'Someone who did not initiate this has to decide it.'],
   'assistant-approval-already-decided': [409, 'You have already approved this proposal.'],
-  'assistant-approval-not-resolvable': [409, 'Only a proposal whose outcome is unknown can be resolved.'],
-  'assistant-proposal-already-open': [409, 'The same call has already been proposed, and is still open.'],
-  'assistant-decide-in-conversation': [409, 'A turn waits for this proposal, so decide it in its conversation.'],
-  'assistant-decide-in-inbox': [409, 'No turn of a person waits for this proposal, so decide it under approvals.'],
+  'assistant-approval-not-resolvable': [
+    409,
+    'Only a proposal whose outcome is unknown can be resolved.',
+  ],
+  'assistant-proposal-already-open': [
+    409,
+    'The same call has already been proposed, and is still open.',
+  ],
+  'assistant-decide-in-conversation': [
+    409,
+    'A turn waits for this proposal, so decide it in its conversation.',
+  ],
+  'assistant-decide-in-inbox': [
+    409,
+    'No turn of a person waits for this proposal, so decide it under approvals.',
+  ],
   'assistant-question-forbidden': [403, 'The question was asked of someone else.'],
   'assistant-mcp-host-blocked': [400, 'The server may not connect to this address.'],
   'assistant-turn-unreachable': [503, 'The node that runs this turn does not answer.'],

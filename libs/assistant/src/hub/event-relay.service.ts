@@ -3,7 +3,12 @@ import { DomainEvents } from '../core/domain-events.service.js';
 import { ActiveTurns } from '../turns/active-turns.service.js';
 import { Cluster } from './cluster/cluster.service.js';
 
-const FOR_EVERY_NODE = ['conversationChanged', 'conversationRemoved', 'cancelRequested'] as const;
+const FOR_EVERY_NODE = [
+  'conversationChanged',
+  'conversationRemoved',
+  'cancelRequested',
+  'workChanged',
+] as const;
 
 /** Tells the other nodes of the events that have no content, and follows their cancels. */
 @Injectable()

@@ -1,21 +1,32 @@
 import { Module } from '@nestjs/common';
 import { ChatModule } from '../chat/chat.module.js';
+import { ConversationsModule } from '../conversations/conversations.module.js';
 import { CoreModule } from '../core/core.module.js';
+import { SubjectsModule } from '../subjects/subjects.module.js';
+import { ThreadsModule } from '../threads/threads.module.js';
 import { TurnsModule } from '../turns/turns.module.js';
-import { EventRelay } from './event-relay.service.js';
 import { Cluster } from './cluster/cluster.service.js';
 import { PeerInterests } from './cluster/peer-interests.service.js';
 import { PeerQuestions } from './cluster/peer-questions.service.js';
 import { ConversationFeed } from './conversation-feed.service.js';
+import { EventRelay } from './event-relay.service.js';
 import { TurnJoinsController } from './rejoin/turn-joins.controller.js';
 import { TurnJoins } from './rejoin/turn-joins.service.js';
 import { TurnSnapshots } from './rejoin/turn-snapshots.service.js';
 import { Handshakes } from './sockets/handshakes.service.js';
 import { HubGateway } from './sockets/hub-gateway.service.js';
 import { HubServer } from './sockets/hub-server.service.js';
+import { ThreadNews } from './sockets/thread-news.service.js';
 
 @Module({
-  imports: [CoreModule, ChatModule, TurnsModule],
+  imports: [
+    CoreModule,
+    ChatModule,
+    ConversationsModule,
+    SubjectsModule,
+    ThreadsModule,
+    TurnsModule,
+  ],
   controllers: [TurnJoinsController],
   providers: [
     EventRelay,
@@ -26,6 +37,7 @@ import { HubServer } from './sockets/hub-server.service.js';
     HubServer,
     PeerInterests,
     PeerQuestions,
+    ThreadNews,
     TurnJoins,
     TurnSnapshots,
   ],

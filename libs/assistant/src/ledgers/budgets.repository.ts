@@ -3,7 +3,7 @@ import { type Actor, tenantKey } from '../core/actor.js';
 import { Settings } from '../core/options/settings.service.js';
 import { Maintenance } from '../core/queue/maintenance.service.js';
 import { Database } from '../core/storage/database.service.js';
-import { type Sql, sql } from '../core/storage/sql.js';
+import { ALWAYS, firstRow, mapRead, type Read, sql, type Sql } from '../core/storage/sql.js';
 import { DailyBudgetEntity } from './daily-budget.entity.js';
 
 const TODAY = sql`(now() AT TIME ZONE 'UTC')::date`;
@@ -12,6 +12,12 @@ const DAYS_KEPT = 7;
 export interface Spend {
   tokens: number;
   cost: number;
+}
+
+/** Whose daily budget is charged. What `limits` leaves out has no limit. */
+export interface Payer {
+  actor: Actor;
+  limits: Partial<Record<'runs' | 'toolCalls' | 'modelCalls' | 'tokens' | 'cost', number>>;
 }
 
 export interface Reservation {
@@ -40,15 +46,36 @@ export class Budgets {
     });
   }
 
+  payerFor(actor: Actor): Payer {
+    const { limits } = this.settings;
+    return {
+      actor,
+      limits: {
+        toolCalls: limits.dailyToolCallBudgetPerActor,
+        modelCalls: limits.dailyModelCallBudgetPerActor,
+        tokens: limits.dailyTokenBudgetPerActor,
+        cost: limits.dailyCostBudgetPerActor,
+      },
+    };
+  }
+
   /** A guard that holds, and charges one tool call, if `condition` does and the budget has room. */
-  chargeToolCall(actor: Actor, condition: Sql): Sql {
-    const limit = this.settings.limits.dailyToolCallBudgetPerActor;
-    return sql`
-      INSERT INTO nhai.daily_budgets AS used (day, tenant_id, actor_id, tool_calls)
-      SELECT ${TODAY}, ${tenantKey(actor)}, ${actor.id}, 1 WHERE ${limit}::int > 0 AND ${condition}
-      ON CONFLICT (day, tenant_id, actor_id) DO UPDATE SET tool_calls = used.tool_calls + 1
-      WHERE used.tool_calls < ${limit}
-      RETURNING 1 AS charged`;
+  chargeToolCall({ actor, limits }: Payer, condition: Sql): Sql {
+    if (limits.toolCalls === undefined) return sql`SELECT WHERE ${condition}`;
+    return chargeOne(actor, sql`tool_calls`, limits.toolCalls, condition);
+  }
+
+  readHasRunsLeft({ actor, limits: { runs = Infinity } }: Payer): Read<boolean> {
+    const used = firstRow<{ runs: number }>(sql`
+      SELECT runs FROM nhai.daily_budgets
+      WHERE day = ${TODAY} AND tenant_id = ${tenantKey(actor)} AND actor_id = ${actor.id}`);
+    return mapRead(used, (row) => (row?.runs ?? 0) < runs);
+  }
+
+  /** False when the budget is spent. */
+  async chargeRun({ actor, limits }: Payer): Promise<boolean> {
+    if (limits.runs === undefined) return true;
+    return (await this.database.rows(chargeOne(actor, sql`runs`, limits.runs, ALWAYS))).length > 0;
   }
 
   /**
@@ -56,14 +83,14 @@ export class Budgets {
    * `expected` to cost. Gives `undefined` when a budget is spent.
    */
   async reserveModelCall(
-    actor: Actor,
+    { actor, limits }: Payer,
     estimate: () => { least: Spend; expected: Spend },
   ): Promise<Reservation | undefined> {
     const {
-      dailyModelCallBudgetPerActor: maxCalls = Infinity,
-      dailyTokenBudgetPerActor: maxTokens = Infinity,
-      dailyCostBudgetPerActor: maxCost = Infinity,
-    } = this.settings.limits;
+      modelCalls: maxCalls = Infinity,
+      tokens: maxTokens = Infinity,
+      cost: maxCost = Infinity,
+    } = limits;
     if (Math.min(maxCalls, maxTokens, maxCost) === Infinity) return UNMETERED;
     const { least, expected } = estimate();
     if (maxCalls < 1 || least.tokens > maxTokens || least.cost > maxCost) return undefined;
@@ -91,4 +118,13 @@ export class Budgets {
       },
     };
   }
+}
+
+function chargeOne(actor: Actor, counter: Sql, limit: number, condition: Sql): Sql {
+  return sql`
+    INSERT INTO nhai.daily_budgets AS used (day, tenant_id, actor_id, ${counter})
+    SELECT ${TODAY}, ${tenantKey(actor)}, ${actor.id}, 1 WHERE ${limit}::bigint > 0 AND ${condition}
+    ON CONFLICT (day, tenant_id, actor_id) DO UPDATE SET ${counter} = used.${counter} + 1
+    WHERE used.${counter} < ${limit}::bigint
+    RETURNING 1 AS charged`;
 }

@@ -6,6 +6,7 @@ export class DailyBudgetEntity {
   @PrimaryColumn('date') day!: string;
   @PrimaryColumn('text') tenantId!: string;
   @PrimaryColumn('text') actorId!: string;
+  @Column('integer') runs!: number;
   @Column('integer') toolCalls!: number;
   @Column('integer') modelCalls!: number;
   @Column('bigint') tokens!: string;

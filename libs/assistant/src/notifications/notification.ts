@@ -1,10 +1,18 @@
 export type NotificationKind =
-  'proposal-waiting' | 'proposal-closed' | 'outcome-unknown' | 'application-message';
+  | 'proposal-waiting'
+  | 'proposal-closed'
+  | 'proposal-reminder'
+  | 'proposal-escalated'
+  | 'question-waiting'
+  | 'run-failed'
+  | 'outcome-unknown'
+  | 'application-message';
 
 /** What a notification is about. There is no field in which content would fit. */
 export interface NotificationIds {
   agentId?: string;
   conversationId?: string;
+  runId?: string;
   approvalId?: string;
   invocationId?: string;
   messageId?: string;
@@ -24,5 +32,6 @@ export interface AssistantNotification extends NotificationIds {
   kind: NotificationKind | (string & {});
   at: string;
   tenantId: string | null;
+  /** Empty where the library knows of no one, as for a subject without `members`. */
   recipientIds: string[];
 }

@@ -5,7 +5,7 @@ import { Lifecycle } from '../core/lifecycle.service.js';
 import { HostSinks } from '../core/outbox/host-sinks.service.js';
 import { Outbox } from '../core/outbox/outbox.service.js';
 import type { Topic } from '../core/outbox/topic.js';
-import { GUARD_HELD, json, type Sql, sql, type Write } from '../core/storage/sql.js';
+import { GUARD_HELD, json, sql, type Sql, type Write } from '../core/storage/sql.js';
 import { NOTIFICATION_SINK } from './notification-sink.decorator.js';
 import type { AssistantNotification, NewNotification } from './notification.js';
 import { PushSender } from './push-sender.service.js';
@@ -33,9 +33,9 @@ export class Notifications {
 
   /** A notification exists only as writes of the transition that it is about. */
   send(about: NewNotification): Write[] {
-    const { kind, tenantId, agentId, conversationId, approvalId, invocationId, messageId } = about;
+    const { kind, tenantId, agentId, conversationId, runId, approvalId, invocationId, messageId } =
+      about;
     const recipientIds = [...new Set(about.recipientIds)];
-    if (recipientIds.length === 0) return [];
     const message = {
       id: randomUUID(),
       kind,
@@ -43,6 +43,7 @@ export class Notifications {
       tenantId: tenantId || null,
       agentId,
       conversationId,
+      runId,
       approvalId,
       invocationId,
       messageId,

@@ -1,7 +1,11 @@
-import type { WhenBusy } from '../core/wire.js';
+import type { Agent } from '../agents/agent.js';
+import type { Audit, Origin } from '../audit/audit.service.js';
+import type { Write } from '../core/storage/sql.js';
+import { cleanText } from '../core/text.js';
+import type { Receipt, RefusalCode, WhenBusy } from '../core/wire.js';
 import type { SubjectReference } from '../subjects/subject.js';
 
-/** One reason for an agent to work on a subject. It is plain JSON. */
+/** What an event, a schedule, a webhook or another agent has for an agent. A stored format. */
 export interface RunInput {
   /** Also the channel in the audit. */
   source: 'event' | 'schedule' | 'webhook' | 'hand-off';
@@ -14,6 +18,34 @@ export interface RunInput {
   text: string;
   whenBusy: WhenBusy;
   initiatorIds: string[];
-  /** A hash. Of the inputs that share one, the first that is not rejected counts. */
+  /** Of the inputs of a tenant that share one, the first that is not rejected counts. */
   deduplicationKey?: string;
+  /** What a hand-off carries along from where it was made. */
+  handOff?: { depth: number; isUnattended: boolean; hasOutsideText: boolean };
+}
+
+export function originOfInput({ tenantId = '', agentId, source, initiatorIds }: RunInput): Origin {
+  return { tenantId, actorId: initiatorIds[0] ?? null, agentId, channel: source };
+}
+
+/** The audit event for an input that reaches no thread. */
+export function rejectionOf(audit: Audit, input: RunInput, code: string): Write {
+  const { triggerId, subject } = input;
+  return audit.event('TriggerReceived', originOfInput(input), {
+    triggerId,
+    subjectType: cleanText(subject.type),
+    subjectId: cleanText(subject.id),
+    status: 'rejected',
+    code,
+  });
+}
+
+export function rejectedReceipt(triggerId: string | null, reasonCode: string): Receipt {
+  return { triggerId, outcome: 'rejected', runId: null, conversationId: null, reasonCode };
+}
+
+export function refusalByState(agent: Agent | undefined): RefusalCode | undefined {
+  if (agent === undefined) return 'assistant-agent-not-found';
+  if (agent.state === 'stopped') return 'assistant-agent-stopped';
+  return agent.state === 'off' ? 'assistant-agent-disabled' : undefined;
 }

@@ -34,11 +34,10 @@ export class SubjectMembersRepository {
     ]);
   }
 
-  async actorIdsOf(tenantId: string, { type, id }: SubjectReference): Promise<string[]> {
-    const rows = await this.database.rows<{ actorId: string }>(
-      sql`SELECT actor_id FROM nhai.subject_members snapshot WHERE ${isOf(tenantId, type, id)}`,
+  of(tenantId: string, { type, id }: SubjectReference): Promise<Member[]> {
+    return this.database.rows(
+      sql`SELECT actor_id, role FROM nhai.subject_members snapshot WHERE ${isOf(tenantId, type, id)}`,
     );
-    return rows.map(({ actorId }) => actorId);
   }
 
   includes(tenantId: string, actorId: string, type: Sql, id: Sql): Sql {

@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { type Actor, tenantKey } from '../core/actor.js';
 import { type Sql, sql } from '../core/storage/sql.js';
+import type { Role } from '../core/wire.js';
 import { asResolved, readMembers } from './resolver-answers.js';
 import { SubjectMembersRepository } from './subject-members.repository.js';
 import { SubjectTypes } from './subject-types.service.js';
-import type { Member, ResolvedSubject, SubjectReference } from './subject.js';
+import { isAtLeast, type Member, type ResolvedSubject, type SubjectReference } from './subject.js';
 
 /** Who belongs to a subject. The stored snapshot only says where to look, and grants nothing. */
 @Injectable()
@@ -35,9 +36,10 @@ export class SubjectMembers {
     return members;
   }
 
-  /** As stored. */
-  actorIdsOf(tenantId: string, reference: SubjectReference): Promise<string[]> {
-    return this.snapshots.actorIdsOf(tenantId, reference);
+  /** Those who have at least this role in the snapshot. */
+  async actorIdsOf(tenantId: string, reference: SubjectReference, needed: Role): Promise<string[]> {
+    const members = await this.snapshots.of(tenantId, reference);
+    return members.filter(({ role }) => isAtLeast(role, needed)).map(({ actorId }) => actorId);
   }
 
   /**

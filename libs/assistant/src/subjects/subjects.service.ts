@@ -1,15 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import type { Actor } from '../core/actor.js';
+import { invalidField } from '../core/assistant-error.js';
 import { scopeOf } from '../core/host/host-code.service.js';
 import { isClientError } from '../core/host/refusal.js';
 import { isRecord } from '../core/json.js';
+import type { Role } from '../core/wire.js';
 import { ApplicationResolver, GLOBAL_ID } from './application-resolver.service.js';
 import { asResolved, isUsableId, readRoles, readSubjects } from './resolver-answers.js';
 import { SubjectTypes } from './subject-types.service.js';
 import {
   isAtLeast,
   isOpenTo,
-  type Role,
   type Scope,
   type Subject,
   type SubjectReference,
@@ -64,6 +65,16 @@ export class Subjects {
       objects.find(({ entity }) => entity && value instanceof entity);
     const type = ofEntity?.id ?? value.type;
     return typeof type === 'string' ? { type, id: String(value.id) } : undefined;
+  }
+
+  requireReference(value: unknown): SubjectReference {
+    const reference = this.referenceTo(value);
+    if (reference) return reference;
+    throw invalidField(
+      'subject',
+      'invalid',
+      "A subject is { type, id }, or an instance of a subject type's entity.",
+    );
   }
 
   linkTo({ type, id }: SubjectReference): string | null {

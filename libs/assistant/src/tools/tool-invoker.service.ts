@@ -1,52 +1,27 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { type Actor, type Caller, tenantKey } from '../core/actor.js';
 import { AssistantError } from '../core/assistant-error.js';
-import type { InstructionsRecord } from '../core/instructions-record.js';
-import { cleanText, cut, toSingleLine } from '../core/text.js';
 import type { RequestedCall } from '../models/model-call.js';
 import { fingerprintOf } from './calls/call-identity.js';
-import { type CallJournal, CallLedger, type EndedCall } from './calls/call-ledger.service.js';
-import {
-  type Admission,
-  type Admitted,
-  type Setting,
-  ToolAdmission,
-} from './calls/tool-admission.service.js';
+import { CallLedger, type EndedCall } from './calls/call-ledger.service.js';
+import { type CallSite, executionOf, madeBy, newCall, settingOf } from './calls/call-site.js';
+import { type Authority, authorityFor, type Mandate } from './calls/mandate.js';
+import { type Admission, type Admitted, ToolAdmission } from './calls/tool-admission.service.js';
 import { describeFaults } from './calls/tool-arguments.js';
-import { MAX_PREVIEW_CHARS } from './calls/tool-call-view.js';
 import type { ToolCall } from './calls/tool-call.entity.js';
-import { ToolExecutor } from './calls/tool-executor.service.js';
+import { type Recipient, ToolExecutor } from './calls/tool-executor.service.js';
 import {
+  ACTOR_UNAVAILABLE,
   BUDGET_EXHAUSTED,
   INTERRUPTED,
   invalidArguments,
   NOT_AUTHORIZED,
   STALE,
   type ToolOutcome,
-  UNKNOWN,
 } from './calls/tool-outcome.js';
-import { type CatalogTool, displayNameOf } from './catalog/catalog-tool.js';
+import type { CatalogTool } from './catalog/catalog-tool.js';
 import { ToolCatalog } from './catalog/tool-catalog.service.js';
 import { askTool } from './definition/ask-tool.js';
-
-const MAX_UNKNOWN_NAME_CHARS = 100;
-
-/** Who calls a tool, and from where. */
-export interface CallSite {
-  caller: Caller;
-  agent: { id: string; version: number; instructions: InstructionsRecord };
-  conversationId: string;
-  turnId: string;
-  offered: readonly CatalogTool[];
-  /** Whether a mutation that its tool exempts from approval may run at once. */
-  mayActAlone: boolean;
-  /** Refuses the call without looking at it. */
-  refusal?: ToolOutcome;
-  /** The answer to each mutation that must not be repeated, by fingerprint. */
-  refusals: Readonly<Record<string, ToolOutcome | undefined>>;
-  journalFor(call: ToolCall, admitted?: CatalogTool): CallJournal;
-}
 
 /** A call that is on record. Only one that needs no approval comes with a way to run it. */
 export type BegunCall =
@@ -72,7 +47,7 @@ export class ToolInvoker {
   /** Only a plain read may overlap with its neighbours. */
   runsAlone({ name }: RequestedCall): boolean {
     const tool = this.catalog.named(name);
-    return tool?.effect === 'mutation' || tool?.id === askTool.id;
+    return tool?.effect === 'mutation' || tool?.isOwn === true;
   }
 
   /** `undefined`, with nothing recorded, when the site no longer owns its work. */
@@ -80,27 +55,28 @@ export class ToolInvoker {
     const tool = this.catalog.named(request.name);
     const asked = newCall(site, request, tool);
     if (site.refusal) return this.refuse(site, asked, site.refusal);
-    if (!tool || !site.offered.includes(tool)) return this.refuse(site, asked, NOT_AUTHORIZED);
+    if (!tool || !site.mandate.offered.includes(tool))
+      return this.refuse(site, asked, NOT_AUTHORIZED);
 
-    const { actor } = site.caller;
-    const admitted = await this.admission.admit(
-      tool,
-      request.argumentsText,
-      settingOf(asked, actor),
-    );
+    const { admitted, authority } = await this.authorize(site.mandate, asked, tool, request);
     if (admitted.verdict === 'forbidden') return this.refuse(site, asked, admitted.outcome);
     if (admitted.verdict === 'invalid') {
       return this.refuse(site, asked, invalidArguments(describeFaults(admitted.faults)));
     }
 
-    const valid = { ...asked, arguments: admitted.json };
+    const valid = {
+      ...asked,
+      ...(authority && madeBy(authority, site.mandate)),
+      arguments: admitted.json,
+    };
     const isMutation = tool.effect === 'mutation';
     const earlier = isMutation ? site.refusals[fingerprintOf(valid)] : undefined;
     if (earlier) return this.refuse(site, valid, earlier);
 
-    const needsApproval = isMutation && !(site.mayActAlone && tool.approval === 'none');
+    const isExempt = tool.approval === 'none' && tool.approvalPolicy === undefined;
+    const needsApproval = isMutation && !(site.mayActAlone && isExempt);
     const call = { ...valid, approvalId: needsApproval ? randomUUID() : null };
-    if (!(await this.ledger.start(call, actor, site.journalFor(call, tool)))) {
+    if (!(await this.ledger.start(call, site.payer, site.journalFor(call, tool)))) {
       return this.refuse(site, valid, BUDGET_EXHAUSTED);
     }
     if (needsApproval) return { next: 'approval', call, admitted };
@@ -115,38 +91,70 @@ export class ToolInvoker {
     return { next: 'run', call, admitted, run };
   }
 
-  /** Checks `given` as the arguments of a stored call, for this actor, now. */
+  /** Checks `given` as the arguments of a stored call, with these rights, now. */
   async readmit(
     call: ToolCall,
     given: string | object,
-    actor: Actor,
-    offered: readonly CatalogTool[],
+    mandate: Mandate,
+    authority: Authority,
   ): Promise<Admission | { verdict: 'stale' }> {
     const tool = this.catalog.get(call.toolId);
     if (tool?.version !== call.toolVersion || executionOf(tool) !== call.execution)
       return { verdict: 'stale' };
-    if (!offered.includes(tool)) return { verdict: 'forbidden', outcome: NOT_AUTHORIZED };
-    return this.admission.admit(tool, given, settingOf(call, actor));
+    if (!authority.tools.includes(tool)) return { verdict: 'forbidden', outcome: NOT_AUTHORIZED };
+    return this.admission.admit(
+      tool,
+      given,
+      settingOf(call, authority.actor, mandate),
+      authority.source,
+    );
   }
 
-  /** Runs a stored mutation that is owed, with the rights that the actor has now. */
-  async finish(call: ToolCall, actor: Actor, offered: readonly CatalogTool[]): Promise<EndedCall> {
-    const admission = await this.readmit(call, call.arguments, actor, offered);
+  /** Runs a stored mutation that is owed, with the rights that its actor has now. */
+  async finish(call: ToolCall, mandate: Mandate): Promise<EndedCall> {
+    const cleared = await this.clear(call, mandate);
+    return 'verdict' in cleared
+      ? this.executor.mutate(call, cleared)
+      : this.ledger.abandon(call, cleared);
+  }
+
+  /** Like `finish`, after the same checks, for a call that the application carries out. */
+  async handOver(call: ToolCall, mandate: Mandate, recipient: Recipient): Promise<void> {
+    const cleared = await this.clear(call, mandate);
+    await ('verdict' in cleared
+      ? this.executor.handOver(call, cleared, recipient)
+      : this.ledger.abandon(call, cleared));
+  }
+
+  private async authorize(
+    mandate: Mandate,
+    call: ToolCall,
+    tool: CatalogTool,
+    { argumentsText }: RequestedCall,
+  ): Promise<{ admitted: Admission; authority?: Authority }> {
+    let refusal: Admission | undefined;
+    for (const authority of mandate.authorities.filter(({ tools }) => tools.includes(tool))) {
+      const setting = settingOf(call, authority.actor, mandate);
+      const admitted = await this.admission.admit(tool, argumentsText, setting, authority.source);
+      if (admitted.verdict !== 'forbidden') return { admitted, authority };
+      refusal ??= admitted;
+    }
+    return { admitted: refusal ?? { verdict: 'forbidden', outcome: NOT_AUTHORIZED } };
+  }
+
+  private async clear(call: ToolCall, mandate: Mandate): Promise<Admitted | ToolOutcome> {
+    const authority = authorityFor(call, mandate);
+    if (authority === undefined) return ACTOR_UNAVAILABLE;
+    const admission = await this.readmit(call, call.arguments, mandate, authority);
     if (admission.verdict === 'forbidden') {
       // The call stays owed: an accepted approval is not lost to a database that is restarting.
       if (admission.isOutage) throw new AssistantError('assistant-storage-unavailable');
-      return this.abandon(call, admission.outcome);
+      return admission.outcome;
     }
     // A schema that now reads the stored arguments differently has changed, whatever its version says.
-    if (admission.verdict !== 'admitted' || admission.json !== call.arguments)
-      return this.abandon(call, STALE);
-    return this.executor.mutate(call, admission);
-  }
-
-  /** Ends an owed call without running it. An earlier attempt that had no transaction may have counted. */
-  abandon(call: ToolCall, why: ToolOutcome): Promise<EndedCall> {
-    const mayHaveRun = call.attempts > 0 && call.execution !== 'transactional';
-    return this.ledger.end(call, mayHaveRun ? UNKNOWN : why);
+    return admission.verdict === 'admitted' && admission.json === call.arguments
+      ? admission
+      : STALE;
   }
 
   private async refuse(
@@ -159,54 +167,4 @@ export class ToolInvoker {
       ? { next: 'nothing', call }
       : undefined;
   }
-}
-
-function executionOf(tool: CatalogTool | undefined): ToolCall['execution'] {
-  return tool?.effect === 'mutation' ? (tool.execution ?? 'at-most-once') : null;
-}
-
-function newCall(site: CallSite, request: RequestedCall, tool: CatalogTool | undefined): ToolCall {
-  const { actor, channel, locale } = site.caller;
-  const toolId = tool?.id ?? cut(toSingleLine(request.name), MAX_UNKNOWN_NAME_CHARS);
-  return {
-    id: randomUUID(),
-    conversationId: site.conversationId,
-    turnId: site.turnId,
-    tenantId: tenantKey(actor),
-    actorId: actor.id,
-    divisionId: actor.divisionId ?? null,
-    accountableOwnerId: actor.accountableOwnerId ?? actor.id,
-    agentId: site.agent.id,
-    agentVersion: site.agent.version,
-    instructions: site.agent.instructions,
-    channel,
-    locale,
-    toolId,
-    toolVersion: tool?.version ?? 0,
-    displayName: tool ? displayNameOf(tool, locale) : toolId,
-    classification: tool?.classification ?? 'internal',
-    retentionCategory: tool?.retentionCategory ?? 'default',
-    execution: executionOf(tool),
-    // A misspelt name may stand for a restricted tool, so such a call keeps no arguments.
-    arguments: tool ? cut(cleanText(request.argumentsText), 2 * MAX_PREVIEW_CHARS) : '',
-    approvalId: null,
-    status: 'running',
-    resultCode: null,
-    result: null,
-    attempts: 0,
-    fence: 0,
-  };
-}
-
-function settingOf(call: ToolCall, actor: Actor): Setting {
-  return {
-    actor,
-    agent: {
-      id: call.agentId,
-      version: call.agentVersion,
-      instructionHash: call.instructions.hash,
-    },
-    conversationId: call.conversationId ?? undefined,
-    locale: call.locale,
-  };
 }

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { ApprovalPoliciesModule } from '../approval-policies/approval-policies.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { CoreModule } from '../core/core.module.js';
 import { LedgersModule } from '../ledgers/ledgers.module.js';
@@ -15,7 +16,14 @@ import { ToolInvoker } from './tool-invoker.service.js';
 const shared = [CallLedger, ToolCallsRepository, ToolCatalog, ToolInvoker, ToolOffers];
 
 @Module({
-  imports: [CoreModule, AuditModule, LedgersModule, NotificationsModule, SubjectsModule],
+  imports: [
+    CoreModule,
+    ApprovalPoliciesModule,
+    AuditModule,
+    LedgersModule,
+    NotificationsModule,
+    SubjectsModule,
+  ],
   providers: [...shared, ToolAdmission, ToolExecutor],
   exports: shared,
 })

@@ -8,3 +8,5 @@ export {
   onSchedule,
   onWebhook,
 } from './define.js';
+
+export { AgentRuns, type PublishOptions } from './agent-runs.service.js';

@@ -39,15 +39,14 @@ export class ActiveTurns {
   }
 
   /** `run` must not reject. It starts once the turn can be found here. */
-  track(turn: Turn, run: () => Promise<void>): void {
+  track(turn: Turn, run: () => Promise<void>): Promise<void> {
     if (this.isGraceOver) turn.stop(SHUT_DOWN);
-    this.running.set(
-      turn,
-      Promise.resolve()
-        .then(run)
-        .finally(() => this.running.delete(turn)),
-    );
+    const running = Promise.resolve()
+      .then(run)
+      .finally(() => this.running.delete(turn));
+    this.running.set(turn, running);
     this.watchForCancels();
+    return running;
   }
 
   /** The turn that runs here in this conversation, until it has sent its final event. */

@@ -12,7 +12,7 @@ function spendOf({ inputTokens, outputTokens, cost }: ModelUsage): Spend {
   return { tokens: inputTokens + outputTokens, cost };
 }
 
-/** The half of the loop that asks the model, within the actor's budgets. */
+/** The half of the loop that asks the model, within the payer's budgets. */
 @Injectable()
 export class ModelStep {
   constructor(
@@ -28,7 +28,7 @@ export class ModelStep {
     tools: readonly ToolOffer[],
   ): Promise<TurnEnd | undefined> {
     const request = this.requestFor(turn, context, tools);
-    const reservation = await this.budgets.reserveModelCall(turn.driver.caller.actor, () => {
+    const reservation = await this.budgets.reserveModelCall(turn.driver.payer, () => {
       const { least, expected } = this.models.estimate(request);
       return { least: spendOf(least), expected: spendOf(expected) };
     });
@@ -48,7 +48,7 @@ export class ModelStep {
       case 'answered':
         return { status: 'completed', errorCode: turn.outOfCalls };
       case 'calls-tools':
-        turn.checkpoint.entries.push(reply.step);
+        turn.addStep(reply.step);
         return undefined;
       case 'aborted':
         return turn.stoppedAs ?? CANCELLED;

@@ -1,17 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { toApproval } from '../approvals/approval-view.js';
-import { ProposalsRepository } from '../approvals/proposals.repository.js';
 import { type Change, ProposalLedger } from '../approvals/proposal-ledger.service.js';
-import { type Origin, originOf, systemOrigin } from '../audit/audit.service.js';
-import type { Actor, Caller } from '../core/actor.js';
+import { ProposalsRepository } from '../approvals/proposals.repository.js';
+import { type Origin, systemOrigin } from '../audit/audit.service.js';
+import type { Actor } from '../core/actor.js';
 import { DomainEvents } from '../core/domain-events.service.js';
 import { Maintenance } from '../core/queue/maintenance.service.js';
 import { Database } from '../core/storage/database.service.js';
-import { sql } from '../core/storage/sql.js';
-import type { TurnEvent } from '../core/wire.js';
+import { sql, type Write } from '../core/storage/sql.js';
+import type { TurnErrorCode, TurnEvent } from '../core/wire.js';
 import { QuestionsRepository } from '../questions/questions.repository.js';
 import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
-import { callCompletion } from './tool-step.service.js';
+import { callCompletion } from './call-ends.js';
 import { completion, TurnFeed } from './turn-feed.service.js';
 import { TurnRecorder } from './turn-recorder.service.js';
 import type { TurnEnd } from './turn.entity.js';
@@ -19,15 +19,13 @@ import { CANCELLED, failed } from './turn.js';
 import { type OpenTurn, TurnsRepository } from './turns.repository.js';
 
 const BATCH_SIZE = 100;
-
 /** Lets an owner that is alive record its own time-out, with the text so far. */
 const OWNER_GRACE_MS = 1000;
-
-/** Each round means that the turn paused or resumed in between, which takes a person. */
+/** Each round means that the turn paused or resumed in between, which takes a person or a worker. */
 const MAX_CANCEL_ROUNDS = 5;
 
 /** How the thing that a turn waits for is closed, and what watchers hear of it. */
-type Closing = Change & { events: TurnEvent[] };
+type Closing = Change & { events: TurnEvent[]; toolId?: string };
 
 /** Ends turns from the outside: on request, or because their deadline has passed. */
 @Injectable()
@@ -47,22 +45,69 @@ export class TurnCloser {
     maintenance.register('Closing overdue turns', () => this.closeAllOverdue());
   }
 
-  async cancel(caller: Caller, conversationId: string): Promise<void> {
+  /** Whichever turn is open or, with `turnId`, only that one. */
+  async cancel(
+    origin: Origin,
+    conversationId: string,
+    { turnId, reason = null }: { turnId?: string; reason?: TurnErrorCode | null } = {},
+  ): Promise<void> {
     for (let round = 0; round < MAX_CANCEL_ROUNDS; round++) {
       const { turn } = await this.database.read({ turn: this.turns.readOpen(conversationId) });
-      if (turn === undefined || (await this.tryToCancel(caller, turn))) return;
+      if (turn === undefined || turn.id !== (turnId ?? turn.id)) return;
+      if (await this.tryToCancel(origin, turn, { status: 'cancelled', errorCode: reason })) return;
     }
   }
 
-  /** False if the turn has moved on since it was read. */
+  /** False, as from the methods below, if the turn has moved on since it was read. */
   async closeOverdue(turn: OpenTurn): Promise<boolean> {
-    const origin = systemOrigin(turn.tenantId, turn.agentId);
-    if (turn.status !== 'running') return this.closeWaiting(turn, 'expired', origin);
-    const end = turn.isCancelRequested ? CANCELLED : failed('assistant-turn-timeout');
-    const writes = this.recorder.endWrites(turn, end, origin);
-    if (!(await this.database.commit(this.turns.endOverdue(turn, end), writes))) return false;
-    // How far its owner had counted died with it.
-    this.feed.publish(turn, 0, completion(turn.id, turn, end));
+    if (turn.status === 'running')
+      return this.closeUnowned(
+        turn,
+        turn.isCancelRequested ? CANCELLED : failed('assistant-turn-timeout'),
+      );
+    const errorCode =
+      turn.status === 'waiting-for-answer'
+        ? 'assistant-question-expired'
+        : 'assistant-approval-expired';
+    return this.closeWaiting(turn, 'expired', { status: 'cancelled', errorCode });
+  }
+
+  /** For one that is queued, or whose owner is lost. */
+  async closeUnowned(
+    turn: OpenTurn,
+    end: TurnEnd,
+    { origin = systemOf(turn), notices = [] }: Particulars = {},
+  ): Promise<boolean> {
+    const writes = [...this.recorder.endWrites(turn, end, origin), ...notices];
+    if (!(await this.database.commit(this.turns.endUnowned(turn, end), writes))) return false;
+    // How far a lost owner had counted died with it.
+    const sequence = turn.status === 'queued' ? (turn.checkpoint?.lastEvent ?? 0) + 1 : 0;
+    this.feed.publish(turn, sequence, completion(turn.id, turn, end));
+    return true;
+  }
+
+  /** Gives the proposal or question that the turn waits for this `status`. */
+  async closeWaiting(
+    turn: OpenTurn,
+    status: 'expired' | 'withdrawn',
+    end: TurnEnd,
+    { origin = systemOf(turn), notices = [] }: Particulars = {},
+  ): Promise<boolean> {
+    const closing =
+      turn.status === 'waiting-for-answer'
+        ? this.questionClosing(turn, status)
+        : await this.proposalClosing(turn, status, origin);
+    if (closing === undefined) return false;
+    const writes = [
+      ...closing.writes,
+      this.turns.endWaiting(turn, end),
+      ...this.recorder.endWrites(turn, end, origin),
+      ...notices,
+    ];
+    if (!(await this.database.commit(closing.guard, writes))) return false;
+    let sequence = turn.checkpoint?.lastEvent ?? 0;
+    for (const event of [...closing.events, completion(turn.id, turn, end)])
+      this.feed.publish(turn, ++sequence, event, closing.toolId);
     return true;
   }
 
@@ -73,37 +118,14 @@ export class TurnCloser {
     return overdue.length > 0;
   }
 
-  private async tryToCancel(caller: Caller, turn: OpenTurn): Promise<boolean> {
+  private async tryToCancel(origin: Origin, turn: OpenTurn, end: TurnEnd): Promise<boolean> {
     if (turn.isOverdue) return this.closeOverdue(turn);
-    if (turn.status !== 'running')
-      return this.closeWaiting(turn, 'withdrawn', originOf(caller, turn.agentId));
-    if (!(await this.turns.requestCancel(turn))) return false;
+    if (turn.isDue || turn.status === 'queued') {
+      if (!(await this.closeUnowned(turn, end, { origin }))) return false;
+    } else if (turn.status !== 'running') {
+      return this.closeWaiting(turn, 'withdrawn', end, { origin });
+    } else if (!(await this.turns.requestCancel(turn, end.errorCode))) return false;
     this.events.publish('cancelRequested', { turnId: turn.id });
-    return true;
-  }
-
-  private async closeWaiting(
-    turn: OpenTurn,
-    status: 'expired' | 'withdrawn',
-    origin: Origin,
-  ): Promise<boolean> {
-    const isQuestion = turn.status === 'waiting-for-answer';
-    const closing = isQuestion
-      ? this.questionClosing(turn, status)
-      : await this.proposalClosing(turn, status, origin);
-    if (closing === undefined) return false;
-    const errorCode = isQuestion ? 'assistant-question-expired' : 'assistant-approval-expired';
-    const end: TurnEnd = status === 'expired' ? { status: 'cancelled', errorCode } : CANCELLED;
-    const writes = [
-      ...closing.writes,
-      this.turns.endWaiting(turn, end),
-      ...this.recorder.endWrites(turn, end, origin),
-    ];
-    if (!(await this.database.commit(closing.guard, writes))) return false;
-
-    let sequence = turn.checkpoint?.lastEvent ?? 0;
-    for (const event of [...closing.events, completion(turn.id, turn, end)])
-      this.feed.publish(turn, ++sequence, event);
     return true;
   }
 
@@ -131,7 +153,11 @@ export class TurnCloser {
       type: 'approval.updated',
       data: toApproval({ ...proposal, status }),
     };
-    return { ...change, events: [updated, callCompletion({ ...call, ...outcome })] };
+    return {
+      ...change,
+      events: [updated, callCompletion({ ...call, ...outcome })],
+      toolId: call.toolId,
+    };
   }
 
   private async closeAllOverdue(): Promise<void> {
@@ -141,4 +167,14 @@ export class TurnCloser {
       for (const turn of overdue) if (await this.closeOverdue(turn)) closed += 1;
     }
   }
+}
+
+interface Particulars {
+  /** The system, unless given. */
+  origin?: Origin;
+  notices?: Write[];
+}
+
+function systemOf({ tenantId, agentId }: OpenTurn): Origin {
+  return systemOrigin(tenantId, agentId);
 }

@@ -5,18 +5,30 @@ import { logFailure } from '../core/log-failure.js';
 import { Settings } from '../core/options/settings.service.js';
 import { isOutage } from '../core/storage/storage-error.js';
 import type { TurnEventData } from '../core/wire.js';
-import { ToolOffers } from '../tools/catalog/tool-offers.service.js';
 import { ActiveTurns } from './active-turns.service.js';
 import { ModelStep } from './model-step.service.js';
 import { screenBlock } from './prompt/screen.js';
 import { Situation } from './prompt/situation.service.js';
-import { type Resumption, ToolStep } from './tool-step.service.js';
+import { type Resumption, Resumptions } from './resumptions.service.js';
+import { ToolStep } from './tool-step.service.js';
 import { completion, TurnFeed } from './turn-feed.service.js';
 import { TurnRecorder } from './turn-recorder.service.js';
 import type { TurnEnd } from './turn.entity.js';
-import { AGENT_STOPPED, CANCELLED, failed, type Pause, type Turn } from './turn.js';
+import {
+  AGENT_STOPPED,
+  CANCELLED,
+  failed,
+  type Pause,
+  type Postponement,
+  type Turn,
+  TurnFailure,
+} from './turn.js';
 import { TurnsRepository } from './turns.repository.js';
 
+/** For a mutation that another holder has yet to finish. */
+const WAIT_FOR_CALL: Postponement = { delayMs: 2000, isFailure: false };
+
+type Stop = TurnEnd | Pause | 'queued';
 type Outcome = Pick<TurnEventData['turn.completed'], 'status' | 'errorCode'>;
 
 /** The one loop of model and tools. All that belongs to a turn is on the `Turn`, and nothing here. */
@@ -30,41 +42,47 @@ export class TurnEngine {
     private readonly feed: TurnFeed,
     private readonly active: ActiveTurns,
     private readonly agents: Agents,
-    private readonly offers: ToolOffers,
+    private readonly resumptions: Resumptions,
     private readonly situation: Situation,
     private readonly settings: Settings,
   ) {}
 
-  /** Runs a turn whose start, or `resumption`, is committed. The driver always gets a final event. */
-  start(turn: Turn, resumption?: Resumption): void {
+  /**
+   * Runs a turn whose start, or `resumption`, is committed. The driver always gets a final event, after
+   * which this resolves. It never rejects.
+   */
+  start(turn: Turn, resumption?: Resumption): Promise<void> {
     const { id: turnId, userMessageId, assistantMessageId } = turn.identity;
-    turn.onEvent = (event) => this.feed.publish(turn.identity, turn.sequence, event);
-    this.active.track(turn, async () => {
-      const end = await this.withinLimits(turn, () => this.loop(turn, resumption)).catch(endAfter);
-      await this.conclude(turn, end);
+    turn.onEvent = (event, toolId) =>
+      this.feed.publish(turn.identity, turn.sequence, event, toolId);
+    const running = this.active.track(turn, async () => {
+      const stop = await this.withinLimits(turn, () => this.loop(turn, resumption)).catch(endAfter);
+      await this.conclude(turn, stop);
     });
     // A kill switch that this node heard of during the commit found no turn to stop.
     if (this.agents.isStopped(turn.identity.agentId)) turn.stop(AGENT_STOPPED);
     turn.emit({ type: 'turn.started', data: { turnId, userMessageId, assistantMessageId } });
+    return running;
   }
 
-  private async loop(turn: Turn, resumption?: Resumption): Promise<TurnEnd | Pause> {
-    const { agent, caller } = turn.driver;
-    const offered = await this.offers.offeredTo(agent, caller.actor);
-    const tools = offered.map(({ offer }) => offer);
-    if (resumption) await this.toolStep.resume(turn, resumption, offered);
-
+  private async loop(turn: Turn, resumption?: Resumption): Promise<Stop> {
+    if (resumption) await this.resumptions.apply(turn, resumption);
+    const { mandate, blocks } = await turn.driver.brief();
+    const tools = mandate.offered.map(({ offer }) => offer);
     let context: string | undefined;
     for (;;) {
-      const pause = await this.toolStep.take(turn, offered);
+      const pause = await this.toolStep.take(turn, mandate);
       if (pause) return pause;
-      context ??= await this.contextBlocks(turn);
+      context ??= await this.contextBlocks(turn, blocks);
       const end = turn.stoppedAs ?? (await this.modelStep.take(turn, context, tools));
       if (end) return end;
     }
   }
 
-  private async contextBlocks({ driver, identity, checkpoint, signal }: Turn): Promise<string> {
+  private async contextBlocks(
+    { driver, identity, checkpoint, signal }: Turn,
+    blocks: readonly string[],
+  ): Promise<string> {
     const { agentId, conversationId } = identity;
     const { locale, screen } = checkpoint;
     const situation = await this.situation.block({
@@ -74,7 +92,7 @@ export class TurnEngine {
       locale,
       signal,
     });
-    return [situation, ...(screen ? [screenBlock(screen)] : []), ...driver.blocks].join('\n\n');
+    return [situation, ...(screen ? [screenBlock(screen)] : []), ...blocks].join('\n\n');
   }
 
   private async withinLimits<T>(turn: Turn, work: () => Promise<T>): Promise<T> {
@@ -100,10 +118,9 @@ export class TurnEngine {
   }
 
   /** The final event follows the commit, so whoever has seen it finds the conversation free. */
-  private async conclude(turn: Turn, end: TurnEnd | Pause): Promise<void> {
+  private async conclude(turn: Turn, stop: Stop): Promise<void> {
     try {
-      const outcome =
-        typeof end === 'string' ? { status: end, errorCode: null } : await this.record(turn, end);
+      const outcome = await this.settle(turn, stop);
       turn.emit(completion(turn.identity.id, turn.totals, outcome));
     } catch (error) {
       logFailure('Recording the end of a turn', error);
@@ -111,17 +128,41 @@ export class TurnEngine {
     }
   }
 
+  private async settle(turn: Turn, stop: Stop): Promise<Outcome> {
+    if (stop === 'queued') return this.postpone(turn, WAIT_FOR_CALL);
+    if (typeof stop === 'string') return { status: stop, errorCode: null };
+    const postponement = turn.driver.background?.postponementOf(stop);
+    return postponement ? this.postpone(turn, postponement, stop) : this.record(turn, stop);
+  }
+
+  private async postpone(
+    turn: Turn,
+    postponement: Postponement,
+    cause?: TurnEnd,
+  ): Promise<Outcome> {
+    if (!(await this.recorder.release(turn, postponement, cause)))
+      return this.record(turn, CANCELLED);
+    turn.driver.background?.onPostponed(postponement);
+    return { status: 'queued', errorCode: cause?.errorCode ?? null };
+  }
+
   /** Gives the end that counts, which is another's if they closed the turn first. */
   private async record(turn: Turn, end: TurnEnd): Promise<Outcome> {
-    if (await this.recorder.end(turn, end)) return end;
+    const own = await this.recorder.end(turn, end);
+    if (own) return own;
     const recorded = await this.turns.find(turn.identity.id);
-    if (recorded === null || recorded.status === 'running')
-      throw new Error('The turn has no recorded end.');
-    return { status: recorded.status, errorCode: recorded.errorCode };
+    if (recorded === null) throw new Error('The turn has no recorded end.');
+    const { status, errorCode, fence } = recorded;
+    // Watchers follow the worker that has taken the run over.
+    if (fence !== turn.identity.fence) turn.onEvent = undefined;
+    return { status: status === 'running' ? 'queued' : status, errorCode };
   }
 }
 
 function endAfter(error: unknown): TurnEnd {
+  if (error instanceof TurnFailure) return failed(error.code);
+  if (error instanceof AssistantError && error.code === 'assistant-subject-unavailable')
+    return failed(error.code);
   if (error instanceof AssistantError && error.code === 'assistant-agent-stopped')
     return AGENT_STOPPED;
   logFailure('A turn', error);

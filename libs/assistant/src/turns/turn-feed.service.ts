@@ -21,14 +21,15 @@ export class TurnFeed {
   constructor(private readonly events: DomainEvents) {}
 
   publish(
-    { id, conversationId, tenantId, actorId }: TurnIdentity,
+    { id, conversationId }: TurnIdentity,
     sequence: number,
     event: TurnEvent,
+    toolId?: string,
   ): void {
     this.events.publish('conversationEvent', {
       event: { conversationId, sequence, ...event },
       turnId: id,
-      audience: { tenantId, ownerId: actorId },
+      toolId,
     });
   }
 }

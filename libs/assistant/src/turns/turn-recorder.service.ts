@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import type { DraftProposal, Proposal } from '../approvals/proposal.entity.js';
+import type { Draft } from '../approvals/proposal-drafts.service.js';
 import { ProposalLedger } from '../approvals/proposal-ledger.service.js';
+import { isAwaitedByPerson, type StoredProposal } from '../approvals/proposal.entity.js';
 import { Audit, type Origin, originOf } from '../audit/audit.service.js';
 import { ConversationsRepository } from '../conversations/conversations.repository.js';
 import type { StoredPart } from '../conversations/message.entity.js';
@@ -8,23 +9,34 @@ import { MessagesRepository } from '../conversations/messages.repository.js';
 import { Database } from '../core/storage/database.service.js';
 import { sql, type Write } from '../core/storage/sql.js';
 import type { Question } from '../core/wire.js';
+import { Notifications } from '../notifications/notifications.service.js';
 import { type NewQuestion, toQuestion } from '../questions/question.entity.js';
 import { QuestionsRepository } from '../questions/questions.repository.js';
+import { noticeOf } from '../tools/calls/call-identity.js';
 import { type CallJournal, CallLedger } from '../tools/calls/call-ledger.service.js';
 import type { ToolCall } from '../tools/calls/tool-call.entity.js';
 import type { CatalogTool } from '../tools/catalog/catalog-tool.js';
 import { askTool } from '../tools/definition/ask-tool.js';
+import { RunLeases } from './run-leases.repository.js';
 import type { TurnEnd, TurnIdentity } from './turn.entity.js';
-import type { Pause, Turn } from './turn.js';
+import type { OpenCall, Pause, Postponement, Turn } from './turn.js';
 import { TurnsRepository } from './turns.repository.js';
 
-/** What a turn waits for expires with the turn's own deadline. */
-const EXPIRY = sql`(SELECT deadline_at FROM guard)`;
+interface Expiring {
+  expiresAt: Date;
+}
 
-const END_EVENTS = {
+const EXPIRY = sql`(SELECT expires_at FROM guard)`;
+
+const TURN_EVENTS = {
   completed: 'TurnCompleted',
   cancelled: 'TurnCancelled',
   failed: 'TurnFailed',
+} as const;
+const RUN_EVENTS = {
+  completed: 'RunCompleted',
+  cancelled: 'RunCancelled',
+  failed: 'RunFailed',
 } as const;
 
 /**
@@ -41,61 +53,106 @@ export class TurnRecorder {
     private readonly ledger: CallLedger,
     private readonly proposals: ProposalLedger,
     private readonly questions: QuestionsRepository,
+    private readonly leases: RunLeases,
+    private readonly notifications: Notifications,
     private readonly audit: Audit,
   ) {}
 
   /** `tool` is given once the call has been admitted. */
-  journalFor({ identity, parts, totals }: Turn, call: ToolCall, tool?: CatalogTool): CallJournal {
+  journalFor(turn: Turn, { place }: OpenCall, call: ToolCall, tool?: CatalogTool): CallJournal {
+    const { identity, parts, totals, checkpoint } = turn;
+    const isRun = identity.kind === 'run';
+    if (isRun) {
+      (checkpoint.invocationIds ??= [])[place] = call.id;
+      turn.recorded = { ...turn.copyOfCheckpoint(), lastEvent: turn.sequence + 1 };
+    }
     const writes = [
       this.messages.setParts(identity.assistantMessageId, [...parts, partFor(call, tool)]),
-      this.turns.saveTotals(identity, totals),
+      this.turns.saveProgress(identity, totals, isRun ? turn.recorded : undefined),
     ];
     if (tool?.untrustedOutput)
       writes.push(this.conversations.markOutsideText(identity.conversationId));
     return { stillOwns: this.turns.stillOwns(identity), writes };
   }
 
-  /** Stores the turn's state and its proposal together. `undefined` if it was cancelled or closed. */
-  async propose(turn: Turn, draft: DraftProposal, call: ToolCall): Promise<Proposal | undefined> {
-    const expiresAt = await this.pause(
-      turn,
-      'waiting-for-approval',
-      this.proposals.open(draft, call, EXPIRY),
-    );
-    return expiresAt && { ...draft, expiresAt };
+  /**
+   * Stores a proposal and, unless it is deferred, the turn's state with it. `undefined` if the turn
+   * was cancelled or closed, or the same is already open.
+   */
+  async propose(turn: Turn, draft: Draft): Promise<StoredProposal | undefined> {
+    const { proposal } = draft;
+    const { lifetimeMs } = proposal.policy;
+    const writes = this.proposals.open(draft, EXPIRY);
+    const stored =
+      proposal.mode === 'deferred'
+        ? await this.database.commit<Expiring>(this.turns.defer(turn.identity, lifetimeMs), writes)
+        : await this.pause(
+            turn,
+            'waiting-for-approval',
+            writes,
+            isAwaitedByPerson(proposal) ? undefined : lifetimeMs,
+          );
+    return stored && { ...proposal, expiresAt: stored.expiresAt };
   }
 
-  /** The same, for a question. */
-  async ask(turn: Turn, question: NewQuestion): Promise<Question | undefined> {
-    const { id: turnId, conversationId, agentId } = turn.identity;
-    const expiresAt = await this.pause(turn, 'waiting-for-answer', [
+  /** The same, for a question. No one is watching a run, so its initiators are told. */
+  async ask(turn: Turn, question: NewQuestion, call: ToolCall): Promise<Question | undefined> {
+    const { id: turnId, kind, conversationId, agentId } = turn.identity;
+    const stored = await this.pause(turn, 'waiting-for-answer', [
       this.questions.insert(question, EXPIRY),
       this.audit.event('QuestionAsked', originOf(turn.driver.caller, agentId), {
         conversationId,
         turnId,
         questionId: question.id,
       }),
+      ...(kind === 'run' ? this.notifications.send(noticeOf('question-waiting', call)) : []),
     ]);
-    return expiresAt && toQuestion(question, expiresAt);
+    return stored && toQuestion(question, stored.expiresAt);
   }
 
-  /** False if someone else has closed the turn. */
-  async end({ identity, totals, parts, driver }: Turn, end: TurnEnd): Promise<boolean> {
-    const ended = await this.database.commitPatiently(this.turns.end(identity, totals, end), [
-      this.messages.setParts(identity.assistantMessageId, parts),
-      ...this.endWrites(identity, end, originOf(driver.caller, identity.agentId)),
-    ]);
-    return ended !== undefined;
+  /** The end as it is stored, or `undefined` if someone else has closed the turn or taken it. */
+  async end({ identity, totals, parts, driver }: Turn, end: TurnEnd): Promise<TurnEnd | undefined> {
+    const notices = end.status === 'failed' ? await driver.background?.failureNotices() : [];
+    const ended = await this.database.commitPatiently<Pick<TurnEnd, 'errorCode'>>(
+      this.turns.end(identity, totals, end),
+      [
+        this.messages.setParts(identity.assistantMessageId, parts),
+        ...this.endWrites(identity, end, originOf(driver.caller, identity.agentId)),
+        ...(notices ?? []),
+      ],
+    );
+    return ended && { ...end, errorCode: ended.errorCode };
+  }
+
+  /** Gives a run back to the queue, as it was at its last call. False if it was cancelled or taken. */
+  async release(turn: Turn, postponement: Postponement, cause?: TurnEnd): Promise<boolean> {
+    const { identity, totals, driver } = turn;
+    const { id: runId, conversationId, agentId } = identity;
+    // `turn.completed` is still to come.
+    const checkpoint = { ...turn.recorded, lastEvent: turn.sequence + 1 };
+    const details = { conversationId, runId, code: cause?.errorCode ?? undefined };
+    const released = await this.database.commitPatiently(
+      this.leases.release(identity, { totals, checkpoint }, postponement),
+      [
+        this.conversations.touch(identity, 'running'),
+        ...(cause
+          ? [this.audit.event('RunReleased', originOf(driver.caller, agentId), details)]
+          : []),
+      ],
+    );
+    return released !== undefined;
   }
 
   /** What goes with the end of a turn, whoever ends it. */
   endWrites(turn: TurnIdentity, { status, errorCode }: TurnEnd, origin: Origin): Write[] {
     const { id: turnId, conversationId, agentVersion } = turn;
+    const isRun = turn.kind === 'run';
     const writes = [
       this.conversations.touch(turn, 'idle'),
-      this.audit.event(END_EVENTS[status], origin, {
+      this.audit.event((isRun ? RUN_EVENTS : TURN_EVENTS)[status], origin, {
         conversationId,
         turnId,
+        runId: isRun ? turnId : undefined,
         agentVersion,
         code: errorCode ?? undefined,
       }),
@@ -105,16 +162,20 @@ export class TurnRecorder {
       : [...this.ledger.interruptAll(turnId, origin), ...writes];
   }
 
-  private async pause(turn: Turn, status: Pause, writes: Write[]): Promise<Date | undefined> {
+  private async pause(
+    turn: Turn,
+    status: Pause,
+    writes: Write[],
+    lifetimeMs?: number,
+  ): Promise<Expiring | undefined> {
     if (turn.stoppedAs) return undefined;
     const { identity, totals } = turn;
     // Two events are still to come: what the turn waits for, and `turn.completed`.
-    const checkpoint = { ...turn.checkpoint, lastEvent: turn.sequence + 2 };
-    const paused = await this.database.commit<{ deadlineAt: Date }>(
-      this.turns.pause(identity, status, totals, checkpoint),
+    const checkpoint = { ...turn.checkpoint, callsMade: undefined, lastEvent: turn.sequence + 2 };
+    return this.database.commit<Expiring>(
+      this.turns.pause(identity, status, { totals, checkpoint }, lifetimeMs),
       [...writes, this.conversations.touch(identity, status)],
     );
-    return paused?.deadlineAt;
   }
 }
 

@@ -1,10 +1,14 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
+import type { TurnKind } from '../conversations/conversation.entity.js';
 import type { TurnErrorCode, TurnStatus } from '../core/wire.js';
 import type { ModelStep, ToolResultEntry } from '../models/model-call.js';
 import type { ToolOutcome } from '../tools/calls/tool-outcome.js';
 import type { Screen } from './prompt/screen.js';
 
-/** All that a paused turn needs to go on. A stored format, removed when the turn ends. */
+/**
+ * All that a turn needs to go on. A stored format. It is removed when the turn ends, except from a
+ * run that may be retried.
+ */
 export interface Checkpoint {
   version: 1;
   locale: string;
@@ -15,11 +19,16 @@ export interface Checkpoint {
   entries: (ModelStep | ToolResultEntry)[];
   /** The answer to each call that must not be made again, by its fingerprint. */
   refusals: Record<string, ToolOutcome>;
+  /** Of a run: the ids under which the calls of the last step are on record, in their order. */
+  invocationIds?: string[];
+  /** Of a run, so that a crash gives it no new allowance. */
+  callsMade?: number;
 }
 
 @Entity('turns')
 export class TurnEntity {
   @PrimaryColumn('uuid') id!: string;
+  @Column('text') kind!: TurnKind;
   @Column('uuid') conversationId!: string;
   @Column('uuid') userMessageId!: string;
   @Column('uuid') assistantMessageId!: string;
@@ -35,13 +44,19 @@ export class TurnEntity {
   /** Unique among an actor's running turns, which makes their limit exact without a counter. */
   @Column('integer', { nullable: true }) slot!: number | null;
   @Column('boolean') isCancelRequested!: boolean;
+  /** Of a run: how often it was put off after a passing fault, and how often its worker was lost. */
+  @Column('integer') failures!: number;
+  @Column('integer') takeovers!: number;
   @Column('json', { nullable: true }) checkpoint!: Checkpoint | null;
   @Column('integer') inputTokens!: number;
   @Column('integer') outputTokens!: number;
   @Column('integer') toolCalls!: number;
   @Column('double precision') cost!: number;
   @Column('timestamptz') startedAt!: Date;
-  /** When it stops keeping its conversation busy, whether it is running or waiting. */
+  /**
+   * When it stops keeping its conversation busy, whether it is running or waiting. For a run that is
+   * running or queued, it is when a worker may take it. One that waits for approval has none.
+   */
   @Column('timestamptz', { nullable: true }) deadlineAt!: Date | null;
   @Column('timestamptz', { nullable: true }) endedAt!: Date | null;
 }
@@ -49,6 +64,7 @@ export class TurnEntity {
 export type TurnIdentity = Pick<
   TurnEntity,
   | 'id'
+  | 'kind'
   | 'conversationId'
   | 'userMessageId'
   | 'assistantMessageId'

@@ -2,9 +2,42 @@ import type { Agent } from '../agents/agent.js';
 import type { Instructions } from '../agents/instructions/instruction-composer.service.js';
 import type { StoredPart } from '../conversations/message.entity.js';
 import type { Caller } from '../core/actor.js';
+import type { Write } from '../core/storage/sql.js';
 import type { TurnErrorCode, TurnEvent } from '../core/wire.js';
-import type { RequestedCall, TranscriptEntry } from '../models/model-call.js';
+import type { Payer } from '../ledgers/budgets.repository.js';
+import type { ModelStep, RequestedCall, TranscriptEntry } from '../models/model-call.js';
+import type { Mandate } from '../tools/calls/mandate.js';
+import type { ThreadFacts } from '../tools/calls/tool-call.entity.js';
+
+import type { Screen } from './prompt/screen.js';
 import type { Checkpoint, TurnEnd, TurnIdentity, TurnTotals } from './turn.entity.js';
+
+export interface Briefing {
+  mandate: Mandate;
+  /** Marked data for the system prompt, after the situation and the screen. */
+  blocks: readonly string[];
+}
+
+/** Ends a turn as failed, for a reason that is no fault of the library's. */
+export class TurnFailure extends Error {
+  constructor(readonly code: TurnErrorCode) {
+    super(code);
+  }
+}
+
+export interface Postponement {
+  delayMs: number;
+  /** Whether it counts as one of the run's attempts. */
+  isFailure: boolean;
+}
+
+/** What a run has, and a turn that a person waits for has not. */
+export interface Background {
+  /** Given, if the run should go on later instead of ending like this. */
+  postponementOf(end: TurnEnd): Postponement | undefined;
+  onPostponed(postponement: Postponement): void;
+  failureNotices(): Promise<Write[]>;
+}
 
 /** What the engine is given by whoever wants a turn. */
 export interface TurnDriver {
@@ -13,22 +46,38 @@ export interface TurnDriver {
   instructions: Instructions;
   /** Up to and including the message that began the turn. */
   history: readonly TranscriptEntry[];
-  /** Marked data for the system prompt, after the situation and the screen. */
-  blocks: readonly string[];
-  /** Must not throw or block. */
-  emit(event: TurnEvent): void;
+  thread: ThreadFacts | null;
+  payer: Payer;
+  background?: Background;
+  /** Asked once the turn runs, so that a fault in it is recorded as the turn's end. */
+  brief(): Promise<Briefing>;
+  /** Must not throw or block. `toolId` comes with an event about a call. */
+  emit(event: TurnEvent, toolId?: string): void;
   /** Cancels the turn. */
   signal?: AbortSignal;
 }
+
+export type TurnListener = Pick<TurnDriver, 'emit' | 'signal'>;
 
 export const CANCELLED: TurnEnd = { status: 'cancelled', errorCode: null };
 
 export const AGENT_STOPPED: TurnEnd = { status: 'cancelled', errorCode: 'assistant-agent-stopped' };
 
+/** `place` is its index among the calls of its step. */
+export type OpenCall = RequestedCall & { place: number };
+
 export type Pause = 'waiting-for-approval' | 'waiting-for-answer';
 
 export function failed(errorCode: TurnErrorCode): TurnEnd {
   return { status: 'failed', errorCode };
+}
+
+export function newCheckpoint(locale: string, screen: Screen | null = null): Checkpoint {
+  return { version: 1, locale, screen, entries: [], refusals: {} };
+}
+
+export function totalsOf({ inputTokens, outputTokens, toolCalls, cost }: TurnTotals): TurnTotals {
+  return { inputTokens, outputTokens, toolCalls, cost };
 }
 
 export interface TurnProgress {
@@ -41,6 +90,8 @@ export interface TurnProgress {
 /** One stretch of a turn in this process: from its start or a decision, to its end or a pause. */
 export class Turn {
   readonly checkpoint: Checkpoint;
+  /** Of a run: the checkpoint as it is stored, which is where it goes on if it is put off. */
+  recorded: Checkpoint;
   readonly parts: StoredPart[];
   readonly totals: TurnTotals;
   hasOutsideText: boolean;
@@ -49,9 +100,9 @@ export class Turn {
   /** Its final event has been sent. */
   hasEnded = false;
   /** Hears each event after the driver. */
-  onEvent?: (event: TurnEvent) => void;
+  onEvent?: TurnDriver['emit'];
   /** Since the start or the last decision. */
-  callsMade = 0;
+  callsMade: number;
   /** Set once a call was refused for want of allowance or budget. The model then has to answer. */
   outOfCalls: TurnErrorCode | null = null;
   /** The first reason that the turn was given to stop. */
@@ -66,6 +117,8 @@ export class Turn {
     progress: TurnProgress,
   ) {
     this.checkpoint = progress.checkpoint;
+    this.callsMade = progress.checkpoint.callsMade ?? 0;
+    this.recorded = this.copyOfCheckpoint();
     this.sequence = progress.checkpoint.lastEvent ?? 0;
     this.parts = progress.parts;
     this.totals = progress.totals;
@@ -81,11 +134,28 @@ export class Turn {
   }
 
   /** The calls of the model's last step that have no result yet. Results are added in order. */
-  get openCalls(): RequestedCall[] {
+  get openCalls(): OpenCall[] {
     const { entries } = this.checkpoint;
     const stepAt = entries.findLastIndex(({ role }) => role === 'step');
     const step = entries[stepAt];
-    return step?.role === 'step' ? step.calls.slice(entries.length - 1 - stepAt) : [];
+    if (step?.role !== 'step') return [];
+    return step.calls.map((call, place) => ({ ...call, place })).slice(entries.length - 1 - stepAt);
+  }
+
+  addStep(step: ModelStep): void {
+    this.checkpoint.entries.push(step);
+    delete this.checkpoint.invocationIds;
+  }
+
+  copyOfCheckpoint(): Checkpoint {
+    const { entries, refusals, invocationIds = [] } = this.checkpoint;
+    return {
+      ...this.checkpoint,
+      entries: [...entries],
+      refusals: { ...refusals },
+      invocationIds: [...invocationIds],
+      callsMade: this.callsMade,
+    };
   }
 
   stop(end: TurnEnd): void {
@@ -93,11 +163,11 @@ export class Turn {
     this.stopping.abort();
   }
 
-  emit(event: TurnEvent): void {
+  emit(event: TurnEvent, toolId?: string): void {
     this.sequence += 1;
     this.hasEnded = event.type === 'turn.completed' || event.type === 'error';
-    this.driver.emit(event);
-    this.onEvent?.(event);
+    this.driver.emit(event, toolId);
+    this.onEvent?.(event, toolId);
   }
 
   say(text: string): void {

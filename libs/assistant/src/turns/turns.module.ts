@@ -6,11 +6,18 @@ import { ConversationsModule } from '../conversations/conversations.module.js';
 import { CoreModule } from '../core/core.module.js';
 import { LedgersModule } from '../ledgers/ledgers.module.js';
 import { ModelsModule } from '../models/models.module.js';
+import { NotificationsModule } from '../notifications/notifications.module.js';
 import { QuestionsModule } from '../questions/questions.module.js';
+import { SubjectsModule } from '../subjects/subjects.module.js';
+import { ThreadsModule } from '../threads/threads.module.js';
 import { ToolsModule } from '../tools/tools.module.js';
 import { ActiveTurns } from './active-turns.service.js';
+import { Briefings } from './briefings.service.js';
 import { ModelStep } from './model-step.service.js';
 import { Situation } from './prompt/situation.service.js';
+import { Referrals } from './referrals.service.js';
+import { Resumptions } from './resumptions.service.js';
+import { RunLeases } from './run-leases.repository.js';
 import { ToolStep } from './tool-step.service.js';
 import { TurnCloser } from './turn-closer.service.js';
 import { TurnEngine } from './turn-engine.service.js';
@@ -18,7 +25,15 @@ import { TurnFeed } from './turn-feed.service.js';
 import { TurnRecorder } from './turn-recorder.service.js';
 import { TurnsRepository } from './turns.repository.js';
 
-const shared = [ActiveTurns, Situation, TurnCloser, TurnEngine, TurnsRepository];
+const shared = [
+  ActiveTurns,
+  Briefings,
+  RunLeases,
+  Situation,
+  TurnCloser,
+  TurnEngine,
+  TurnsRepository,
+];
 
 @Module({
   imports: [
@@ -29,10 +44,13 @@ const shared = [ActiveTurns, Situation, TurnCloser, TurnEngine, TurnsRepository]
     ConversationsModule,
     LedgersModule,
     ModelsModule,
+    NotificationsModule,
     QuestionsModule,
+    SubjectsModule,
+    ThreadsModule,
     ToolsModule,
   ],
-  providers: [...shared, ModelStep, ToolStep, TurnFeed, TurnRecorder],
+  providers: [...shared, ModelStep, Referrals, Resumptions, ToolStep, TurnFeed, TurnRecorder],
   exports: shared,
 })
 export class TurnsModule {}

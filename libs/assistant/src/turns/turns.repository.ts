@@ -13,10 +13,12 @@ import {
   insertWhere,
   json,
   type Read,
-  type Sql,
   sql,
+  type Sql,
   type Write,
 } from '../core/storage/sql.js';
+import type { TurnErrorCode } from '../core/wire.js';
+import type { EarlierRun } from './prompt/thread-blocks.js';
 import {
   type Checkpoint,
   type TurnEnd,
@@ -24,13 +26,28 @@ import {
   type TurnIdentity,
   type TurnTotals,
 } from './turn.entity.js';
-import type { Pause } from './turn.js';
+import type { Pause, TurnProgress } from './turn.js';
 
 export type TurnState = Pick<TurnEntity, 'id' | 'conversationId' | 'status' | 'errorCode'>;
 
-export type OpenTurn = Pick<TurnEntity, keyof TurnEntity> & { isOverdue: boolean };
+export type OpenTurn = Pick<TurnEntity, keyof TurnEntity> & {
+  /** Its deadline has passed. */
+  isDue: boolean;
+  /** That, and no worker is going to take it, so it is to be closed. */
+  isOverdue: boolean;
+};
 
-function stillOwned({ id, fence }: TurnIdentity): Sql {
+export const FOR_A_WORKER = sql`(kind = 'run' AND status IN ('running', 'queued'))`;
+
+const OPEN_COLUMNS = sql`*, coalesce(deadline_at <= now(), false) AS is_due,
+  coalesce(deadline_at <= now(), false) AND NOT ${FOR_A_WORKER} AS is_overdue`;
+
+/** In whole milliseconds, so that it is the same after a round trip through a `Date`. */
+function expiryIn(lifetimeMs: number): Sql {
+  return sql`date_trunc('milliseconds', ${fromNow(lifetimeMs)})`;
+}
+
+export function stillOwned({ id, fence }: TurnIdentity): Sql {
   return sql`id = ${id} AND fence = ${fence} AND status = 'running'`;
 }
 
@@ -38,13 +55,17 @@ function runningFor(tenantId: string, actorId: string): Sql {
   return sql`tenant_id = ${tenantId} AND actor_id = ${actorId} AND status = 'running'`;
 }
 
-function totalling({ inputTokens, outputTokens, toolCalls, cost }: TurnTotals): Sql {
+export function totalling({ inputTokens, outputTokens, toolCalls, cost }: TurnTotals): Sql {
   return sql`input_tokens = ${inputTokens}, output_tokens = ${outputTokens},
     tool_calls = ${toolCalls}, cost = ${cost}`;
 }
 
+/** A cancel that was requested with a reason keeps it. */
 function ending({ status, errorCode }: TurnEnd): Sql {
-  return sql`status = ${status}, error_code = ${errorCode}, checkpoint = NULL, slot = NULL,
+  const code = status === 'cancelled' ? sql`coalesce(${errorCode}, error_code)` : errorCode;
+  const checkpoint =
+    status === 'completed' ? null : sql`CASE WHEN kind = 'run' THEN checkpoint END`;
+  return sql`status = ${status}, error_code = ${code}, checkpoint = ${checkpoint}, slot = NULL,
     deadline_at = NULL, ended_at = now()`;
 }
 
@@ -66,7 +87,7 @@ export class TurnsRepository {
 
   readOpen(conversationId: string): Read<OpenTurn | undefined> {
     return firstRow(sql`
-      SELECT *, deadline_at <= now() AS is_overdue FROM nhai.turns
+      SELECT ${OPEN_COLUMNS} FROM nhai.turns
       WHERE conversation_id = ${conversationId} AND ended_at IS NULL`);
   }
 
@@ -88,11 +109,35 @@ export class TurnsRepository {
       WHERE conversation_id = ${conversationId} AND ended_at IS NULL`;
   }
 
+  /** A query. */
+  openIdIn(conversationId: string): Sql {
+    return sql`SELECT id FROM nhai.turns WHERE conversation_id = ${conversationId} AND ended_at IS NULL`;
+  }
+
   /** An expression for the conversation's status. */
   statusOf(conversationId: string): Sql {
     return sql`coalesce(
-      (SELECT status FROM nhai.turns WHERE conversation_id = ${conversationId} AND ended_at IS NULL),
+      (SELECT replace(status, 'queued', 'running') FROM nhai.turns
+        WHERE conversation_id = ${conversationId} AND ended_at IS NULL),
       'idle')`;
+  }
+
+  /** A condition. */
+  isOpenIn(conversationId: string | Sql): Sql {
+    return sql`EXISTS (SELECT FROM nhai.turns open
+      WHERE open.conversation_id = ${conversationId} AND open.ended_at IS NULL)`;
+  }
+
+  /** Newest first. `summaryOf` is given an expression for the id of a run's answer. */
+  readCompletedRuns(
+    conversationId: string,
+    limit: number,
+    summaryOf: (messageId: Sql) => Sql,
+  ): Read<EarlierRun[]> {
+    return allRows(sql`
+      SELECT ended_at, ${summaryOf(sql`assistant_message_id`)} AS summary FROM nhai.turns
+      WHERE conversation_id = ${conversationId} AND kind = 'run' AND status = 'completed'
+      ORDER BY ended_at DESC LIMIT ${limit}`);
   }
 
   readRunningCount(actor: Actor): Read<number> {
@@ -101,14 +146,15 @@ export class TurnsRepository {
 
   findOverdue(graceMs: number, limit: number): Promise<OpenTurn[]> {
     return this.database.rows(sql`
-      SELECT *, true AS is_overdue FROM nhai.turns
-      WHERE ended_at IS NULL AND deadline_at <= CASE status WHEN 'running' THEN ${fromNow(-graceMs)} ELSE now() END
+      SELECT ${OPEN_COLUMNS} FROM nhai.turns
+      WHERE ended_at IS NULL AND NOT ${FOR_A_WORKER}
+        AND deadline_at <= CASE status WHEN 'running' THEN ${fromNow(-graceMs)} ELSE now() END
       ORDER BY deadline_at LIMIT ${limit}`);
   }
 
   findOverdueOf(actor: Actor): Promise<OpenTurn[]> {
     return this.database.rows(sql`
-      SELECT *, true AS is_overdue FROM nhai.turns
+      SELECT ${OPEN_COLUMNS} FROM nhai.turns
       WHERE ${runningFor(tenantKey(actor), actor.id)} AND deadline_at <= now()`);
   }
 
@@ -152,19 +198,35 @@ export class TurnsRepository {
       FOR NO KEY UPDATE)`;
   }
 
-  saveTotals({ id }: TurnIdentity, totals: TurnTotals): Write {
-    return sql`UPDATE nhai.turns SET ${totalling(totals)} WHERE id = ${id} AND ${GUARD_HELD}`;
+  async isStillOwned(turn: TurnIdentity): Promise<boolean> {
+    return (await this.database.rows(sql`SELECT WHERE ${this.stillOwns(turn)}`)).length > 0;
   }
 
-  /** A guard that returns `deadline_at`. It fails for a turn that has been cancelled meanwhile. */
-  pause(turn: TurnIdentity, status: Pause, totals: TurnTotals, checkpoint: Checkpoint): Sql {
+  saveProgress({ id }: TurnIdentity, totals: TurnTotals, checkpoint?: Checkpoint): Write {
+    const state = checkpoint ? sql`, checkpoint = ${json(checkpoint)}` : sql``;
+    return sql`UPDATE nhai.turns SET ${totalling(totals)} ${state} WHERE id = ${id} AND ${GUARD_HELD}`;
+  }
+
+  /** A guard for a proposal that the turn does not wait for. It returns `expires_at`. */
+  defer(turn: TurnIdentity, lifetimeMs: number): Sql {
+    return sql`SELECT ${expiryIn(lifetimeMs)} AS expires_at WHERE ${this.stillOwns(turn)}`;
+  }
+
+  /**
+   * A guard that returns `expires_at`. It fails for a turn that has been cancelled meanwhile. With
+   * `lifetimeMs` the turn gets no deadline, because what it waits for has an expiry of its own.
+   */
+  pause(
+    turn: TurnIdentity,
+    status: Pause,
+    { totals, checkpoint }: Pick<TurnProgress, 'totals' | 'checkpoint'>,
+    lifetimeMs?: number,
+  ): Sql {
+    const expiry = expiryIn(lifetimeMs ?? this.limits.approvalLifetimeMs);
     return sql`
-      UPDATE nhai.turns
-      SET status = ${status}, checkpoint = ${json(checkpoint)}, slot = NULL,
-        deadline_at = date_trunc('milliseconds', ${fromNow(this.limits.approvalLifetimeMs)}),
-        ${totalling(totals)}
-      WHERE ${stillOwned(turn)} AND NOT is_cancel_requested
-      RETURNING deadline_at`;
+      UPDATE nhai.turns SET status = ${status}, checkpoint = ${json(checkpoint)}, slot = NULL,
+        deadline_at = ${lifetimeMs === undefined ? expiry : null}, ${totalling(totals)}
+      WHERE ${stillOwned(turn)} AND NOT is_cancel_requested RETURNING ${expiry} AS expires_at`;
   }
 
   /** It takes no slot: a decision is never refused for the number of running turns. */
@@ -175,14 +237,19 @@ export class TurnsRepository {
       WHERE id = ${id} AND ${GUARD_HELD}`;
   }
 
-  /** A guard. */
+  /** A guard that returns `error_code`. */
   end(turn: TurnIdentity, totals: TurnTotals, end: TurnEnd): Sql {
-    return sql`UPDATE nhai.turns SET ${ending(end)}, ${totalling(totals)} WHERE ${stillOwned(turn)} RETURNING id`;
+    return sql`
+      UPDATE nhai.turns SET ${ending(end)}, ${totalling(totals)}
+      WHERE ${stillOwned(turn)} RETURNING error_code`;
   }
 
-  /** A guard, for a turn whose owner has let its deadline pass. */
-  endOverdue(turn: TurnIdentity, end: TurnEnd): Sql {
-    return sql`UPDATE nhai.turns SET ${ending(end)} WHERE ${stillOwned(turn)} AND deadline_at <= now() RETURNING id`;
+  /** A guard, for a turn that is queued, or whose owner has let its deadline pass. */
+  endUnowned({ id, fence }: TurnIdentity, end: TurnEnd): Sql {
+    return sql`
+      UPDATE nhai.turns SET ${ending(end)}
+      WHERE id = ${id} AND fence = ${fence}
+        AND (status = 'queued' OR (status = 'running' AND deadline_at <= now())) RETURNING id`;
   }
 
   /** A waiting turn has no owner. It moves with its proposal or question, whose status is the guard. */
@@ -191,9 +258,9 @@ export class TurnsRepository {
   }
 
   /** False if the turn is no longer running. */
-  async requestCancel({ id }: TurnIdentity): Promise<boolean> {
+  async requestCancel({ id }: TurnIdentity, reason: TurnErrorCode | null): Promise<boolean> {
     const rows = await this.database.rows(sql`
-      UPDATE nhai.turns SET is_cancel_requested = true WHERE id = ${id} AND status = 'running' RETURNING id`);
+      UPDATE nhai.turns SET is_cancel_requested = true, error_code = ${reason} WHERE id = ${id} AND status = 'running' RETURNING id`);
     return rows.length > 0;
   }
 }

@@ -32,13 +32,7 @@ export type WhenBusy = 'coalesce' | 'queue' | 'supersede' | 'ignore';
 export interface Receipt {
   triggerId: string | null;
   outcome:
-    | 'started'
-    | 'queued'
-    | 'coalesced'
-    | 'superseded'
-    | 'ignored'
-    | 'deduplicated'
-    | 'rejected';
+    'started' | 'queued' | 'coalesced' | 'superseded' | 'ignored' | 'deduplicated' | 'rejected';
   runId: string | null;
   conversationId: string | null;
   /** Why it was rejected or ignored. */

@@ -1,7 +1,5 @@
+import type { TurnKind } from '../../conversations/conversation.entity.js';
 import { sha256 } from '../../core/hash.js';
-
-/** `thread` is a person's turn in a thread, and `run` a turn in the background. */
-export type TurnKind = 'chat' | 'thread' | 'run';
 
 /** Raised with each change of a text, since audit events name it. The hash tells the kinds apart. */
 const VERSION = 1;
@@ -23,7 +21,7 @@ ${OUTCOMES}
 ${SUMMARIES}
 - Answer in the person's language, in Markdown, without HTML or images.`;
 
-const ON_A_SUBJECT = `You are an agent inside a business application, and you work on one subject, which <subject> names. Several people read this thread.
+const ON_A_SUBJECT = `You are an agent inside a business application, and you work on one subject, which <subject> names. Several people read this thread, and <person> says who wrote a message.
 ${AUTHORITY}
 - Stay on the subject: do not read, change or write about another.
 - To change something, call the tool. The application asks the right people for approval itself, so do not ask for it in words.

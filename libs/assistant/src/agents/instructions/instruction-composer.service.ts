@@ -4,7 +4,8 @@ import type { InstructionsRecord } from '../../core/instructions-record.js';
 import type { Agent } from '../agent.js';
 import { ApplicationContexts } from '../configuration/application-context.service.js';
 import type { VersionedPreferences } from '../preferences/preferences.repository.js';
-import { FIXED_RULES, type TurnKind } from './fixed-rules.js';
+import type { TurnKind } from '../../conversations/conversation.entity.js';
+import { FIXED_RULES } from './fixed-rules.js';
 import { styleLayer } from './style-layer.js';
 
 export interface Instructions {

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Audit, systemOrigin } from '../../audit/audit.service.js';
-import type { ConversationEntity } from '../../conversations/conversation.entity.js';
+import { type ConversationEntity, found } from '../../conversations/conversation.entity.js';
 import { ConversationsRepository } from '../../conversations/conversations.repository.js';
+import { toPlainMessage } from '../../conversations/message-view.js';
 import type { MessageEntity } from '../../conversations/message.entity.js';
 import { MessagesRepository } from '../../conversations/messages.repository.js';
 import { AssistantError, invalidField } from '../../core/assistant-error.js';
@@ -16,10 +17,9 @@ import { sql } from '../../core/storage/sql.js';
 import { isLongerThan } from '../../core/text.js';
 import type { ConversationStatus, Message } from '../../core/wire.js';
 import { Notifications } from '../../notifications/notifications.service.js';
+import { ConversationAccess } from '../../threads/conversation-access.service.js';
 import { TurnsRepository } from '../../turns/turns.repository.js';
 import { ChatAnnouncer } from '../chat-announcer.service.js';
-import { found } from '../chats.service.js';
-import { toPlainMessage } from '../conversation-view.js';
 import { ApplicationMessageDto } from './application-message.dto.js';
 
 export type ApplicationMessage = {
@@ -29,7 +29,7 @@ export type ApplicationMessage = {
   sender?: string;
   /** A path or an http(s) URL. */
   link?: string;
-  /** Also sends the chat's owner a notification. */
+  /** Also notifies the chat's owner, or the thread's participants. */
   notify?: boolean;
   /** Lets the model act on it. Never set it on text that holds anything from outside. */
   trusted?: boolean;
@@ -52,6 +52,7 @@ export class ConversationMessages {
     private readonly database: Database,
     private readonly authentication: Authentication,
     private readonly conversations: ConversationsRepository,
+    private readonly access: ConversationAccess,
     private readonly messages: MessagesRepository,
     private readonly turns: TurnsRepository,
     private readonly notifications: Notifications,
@@ -86,10 +87,10 @@ export class ConversationMessages {
     if (!access.readableBy && access.withoutPersonCheck !== true) {
       throw invalidField('readableBy', 'required', 'Give readableBy, or withoutPersonCheck: true.');
     }
-    const chat = access.readableBy
-      ? this.conversations.readOwned(id, await this.authentication.admit(access.readableBy))
-      : this.conversations.readAny(id);
-    return found((await this.database.read({ chat })).chat);
+    if (!access.readableBy)
+      return found((await this.database.read({ any: this.conversations.readAny(id) })).any);
+    const reader = await this.authentication.admit(access.readableBy);
+    return (await this.access.require(reader, id, 'reader')).conversation;
   }
 
   private async append(
@@ -110,7 +111,7 @@ export class ConversationMessages {
     const row = { id, conversationId, role: 'application', turnId: null, idempotencyKey } as const;
     const isNew = sql`NOT ${this.messages.isPosted(conversationId, idempotencyKey)}`;
     const ids = { conversationId, messageId: id };
-    const recipientIds = chat.ownerId === null ? [] : [chat.ownerId];
+    const recipientIds = chat.ownerId === null ? (chat.participantIds ?? []) : [chat.ownerId];
 
     const appended = await this.database.commit<{
       sequence: number;

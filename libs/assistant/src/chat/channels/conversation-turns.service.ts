@@ -1,21 +1,25 @@
 import { randomUUID } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
-import { collectTurn, type TurnOutcome } from '../../../../client/src/turn-outcome.js';
+import { collectTurn, outcomeOf, type TurnOutcome } from '../../../../client/src/turn-outcome.js';
+import { DecisionDto } from '../../approvals/decision.dto.js';
 import { type Caller, tenantKey } from '../../core/actor.js';
 import { validated } from '../../core/http/validation.js';
 import { asId, idFrom } from '../../core/ids.js';
-import type { ClientContext, DecisionRequest, TurnEvent } from '../../core/wire.js';
+import type { ClientContext, DecisionRequest, Receipt, TurnEvent } from '../../core/wire.js';
+import type { TurnListener } from '../../turns/turn.js';
 import { ChatAnswers } from '../chat-answers.service.js';
 import { ChatDecisions } from '../chat-decisions.service.js';
-import { ChatMessages, type TurnListener } from '../chat-messages.service.js';
-import { AnswerDto, CreateConversationDto, DecisionDto, SendMessageDto } from '../chat.dto.js';
+import { ChatMessages } from '../chat-messages.service.js';
+import { AnswerDto, CreateConversationDto, SendMessageDto } from '../chat.dto.js';
 import { Chats } from '../chats.service.js';
 import { type ChannelCaller, ChannelCallers } from './channel-callers.service.js';
 
 /** A turn that runs whether or not anyone reads its events. They can be read once. */
 export interface ChannelTurn extends AsyncIterable<TurnEvent> {
   conversationId: string;
+  /** Of a message that waits in a busy thread. There are then no events. */
+  receipt?: Receipt;
   collect(): Promise<TurnOutcome>;
 }
 
@@ -72,9 +76,9 @@ export class ConversationTurns {
       approvalId: asId(request.approvalId),
     };
     const decision = Object.assign(validated(DecisionDto, request), ids);
-    return follow(ids.conversationId, request, (listener) =>
-      this.decisions.decide(caller, decision, listener),
-    );
+    return follow(ids.conversationId, request, async (listener) => {
+      await this.decisions.decide(caller, decision, listener);
+    });
   }
 
   async answer(
@@ -108,17 +112,19 @@ export class ConversationTurns {
 async function follow(
   conversationId: string,
   { signal }: TurnRequest,
-  start: (listener: TurnListener) => Promise<unknown>,
+  start: (listener: TurnListener) => Promise<Receipt | undefined> | Promise<void>,
 ): Promise<ChannelTurn> {
   const events = new Readable({ objectMode: true, read: () => undefined });
   const emit = (event: TurnEvent): void => {
     events.push(event);
     if (event.type === 'turn.completed' || event.type === 'error') events.push(null);
   };
-  await start({ emit, signal });
+  const receipt = (await start({ emit, signal })) ?? undefined;
+  if (receipt) events.push(null);
   return {
     conversationId,
+    receipt,
     [Symbol.asyncIterator]: () => events[Symbol.asyncIterator](),
-    collect: () => collectTurn(events),
+    collect: async () => (receipt ? outcomeOf(receipt) : collectTurn(events)),
   };
 }

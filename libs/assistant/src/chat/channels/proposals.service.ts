@@ -1,28 +1,32 @@
 import { Injectable } from '@nestjs/common';
-import { toApproval } from '../../approvals/approval-view.js';
-import type { Proposal as StoredProposal } from '../../approvals/proposal.entity.js';
+import {
+  ApplicationExecutions,
+  type ExecutionReport,
+} from '../../approvals/application-executions.service.js';
+import { DecisionRights } from '../../approvals/decision-rights.service.js';
+import { DecisionDto } from '../../approvals/decision.dto.js';
+import { isAwaitedByPerson } from '../../approvals/proposal.entity.js';
 import { ProposalsRepository } from '../../approvals/proposals.repository.js';
-import { ConversationsRepository } from '../../conversations/conversations.repository.js';
-import type { Actor } from '../../core/actor.js';
 import { AssistantError } from '../../core/assistant-error.js';
-import { PageDto } from '../../core/http/page.dto.js';
 import { validated } from '../../core/http/validation.js';
 import { asId } from '../../core/ids.js';
+import { Settings } from '../../core/options/settings.service.js';
 import { Database } from '../../core/storage/database.service.js';
-import type { Approval, DecisionRequest, Page, PageQuery } from '../../core/wire.js';
+import type {
+  DecisionRequest,
+  InboxQuery,
+  Page,
+  Proposal,
+  ResolveRequest,
+} from '../../core/wire.js';
+import { InboxDecisions } from '../../inbox/inbox-decisions.service.js';
+import { InboxQueryDto, ResolveDto } from '../../inbox/inbox.dto.js';
+import { Inbox } from '../../inbox/inbox.service.js';
 import { ChatDecisions } from '../chat-decisions.service.js';
-import { DecisionDto } from '../chat.dto.js';
 import { type ChannelCaller, ChannelCallers } from './channel-callers.service.js';
 
-export interface Proposal extends Approval {
-  conversationId: string | null;
-  agentId: string;
-  subjectType: string | null;
-  subjectId: string | null;
-}
-
 /**
- * Proposals for a channel of the application's own, by the same rules as the routes.
+ * Proposals for the application's own code, by the same rules as the routes.
  *
  * @example
  * await this.proposals.decide({ actor, channel: 'slack', approvalId, expectedProposalHash, decision: 'approve' });
@@ -32,52 +36,64 @@ export class Proposals {
   constructor(
     private readonly database: Database,
     private readonly callers: ChannelCallers,
-    private readonly conversations: ConversationsRepository,
     private readonly proposals: ProposalsRepository,
-    private readonly decisions: ChatDecisions,
+    private readonly rights: DecisionRights,
+    private readonly inbox: Inbox,
+    private readonly inboxDecisions: InboxDecisions,
+    private readonly chatDecisions: ChatDecisions,
+    private readonly executions: ApplicationExecutions,
+    private readonly settings: Settings,
   ) {}
 
   async get(request: ChannelCaller & { approvalId: string }): Promise<Proposal> {
-    const { actor } = await this.callers.require(request);
-    return toProposal(await this.require(actor, request.approvalId));
+    return this.inbox.get(await this.callers.require(request), asId(request.approvalId));
   }
 
-  /** Those that wait for the actor, soonest expiry first. */
-  async list(request: ChannelCaller & PageQuery): Promise<Page<Proposal>> {
-    const { actor } = await this.callers.require(request);
-    const listing = this.proposals.listPendingIn(
-      this.conversations.idsOwnedBy(actor),
-      validated(PageDto, request),
-    );
-    const { items, total } = await this.database.read(listing);
-    return { items: items.map(toProposal), total };
+  /** The actor's inbox, soonest expiry first. */
+  async list(request: ChannelCaller & InboxQuery): Promise<Page<Proposal>> {
+    return this.inbox.list(await this.callers.require(request), validated(InboxQueryDto, request));
   }
 
-  /** Resolves once the decision is committed. The call and the rest of its turn follow by themselves. */
+  /** Resolves once the decision is committed. The call, and a turn that waits, follow by themselves. */
   async decide(
     request: ChannelCaller & Omit<DecisionRequest, 'onDisconnect'> & { approvalId: string },
   ): Promise<Proposal> {
     const caller = await this.callers.require(request);
     const fields = validated(DecisionDto, request);
-    const { id: approvalId, conversationId } = await this.require(caller.actor, request.approvalId);
+    const approvalId = asId(request.approvalId);
+    const { proposal } = await this.database.read({
+      proposal: this.proposals.byId(approvalId).proposal,
+    });
+    if (!proposal || !isAwaitedByPerson(proposal))
+      return this.inbox.get(caller, await this.inboxDecisions.decide(caller, approvalId, fields));
+
+    await this.rights.expectDecider(caller.actor, proposal);
     const decision = Object.assign(fields, {
       approvalId,
-      conversationId: asId(conversationId ?? ''),
+      conversationId: asId(proposal.conversationId ?? ''),
     });
-    return toProposal(await this.decisions.decide(caller, decision, { emit: () => undefined }));
+    const { id, status } = await this.chatDecisions.decide(caller, decision, {
+      emit: () => undefined,
+    });
+    return { ...(await this.inbox.get(caller, id)), status };
   }
 
-  private async require(actor: Actor, approvalId: string): Promise<StoredProposal> {
-    const { proposal } = await this.database.read({
-      proposal: this.proposals.byIdIn(asId(approvalId), this.conversations.idsOwnedBy(actor))
-        .proposal,
-    });
-    if (proposal === undefined) throw new AssistantError('assistant-approval-not-found');
-    return proposal.hasExpired ? { ...proposal, status: 'expired' } : proposal;
+  /** Settles one whose outcome is unknown. */
+  async resolve(
+    request: ChannelCaller & ResolveRequest & { approvalId: string },
+  ): Promise<Proposal> {
+    const caller = await this.callers.require(request);
+    const approvalId = asId(request.approvalId);
+    await this.inboxDecisions.resolve(caller, approvalId, validated(ResolveDto, request));
+    return this.inbox.get(caller, approvalId);
   }
-}
 
-function toProposal(proposal: StoredProposal): Proposal {
-  const { conversationId, agentId, subjectType, subjectId } = proposal;
-  return { ...toApproval(proposal), conversationId, agentId, subjectType, subjectId };
+  /**
+   * For what the `@ProposalExecutor` was given. False if the report does not count: it is a repeat,
+   * it is about another attempt, or a person has resolved the proposal.
+   */
+  async report(report: ExecutionReport): Promise<boolean> {
+    if (!this.settings.enabled) throw new AssistantError('assistant-route-not-found');
+    return this.executions.report(report);
+  }
 }

@@ -23,6 +23,10 @@ export class Actors {
     this.directory = this.providers.single(ACTOR_DIRECTORY);
   }
 
+  get hasDirectory(): boolean {
+    return this.directory !== undefined;
+  }
+
   /** `undefined` without a directory or without such an actor. Rejects if the directory fails. */
   async find(wanted: Pick<Actor, 'id' | 'tenantId' | 'divisionId'>): Promise<Actor | undefined> {
     if (this.directory === undefined) return undefined;

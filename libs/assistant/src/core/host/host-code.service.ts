@@ -79,7 +79,7 @@ export class HostCode {
    * Like `attempt`, for a question of rights. It still rejects when the host's code could not reach
    * its database: that is no refusal, and taking it for one would lose an accepted approval.
    */
-  judge<T>(call: HostCall, work: () => T | Promise<T>): Promise<T | undefined> {
+  judge<T>(call: HostCall, work: (signal: AbortSignal) => T | Promise<T>): Promise<T | undefined> {
     return this.call(call, work).catch((error: unknown) => {
       if (isOutage(error)) throw new AssistantError('assistant-storage-unavailable');
       return undefined;

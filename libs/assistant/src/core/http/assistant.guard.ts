@@ -2,7 +2,7 @@ import { type CanActivate, type ExecutionContext, Injectable, SetMetadata } from
 import { AssistantError } from '../assistant-error.js';
 import { Settings } from '../options/settings.service.js';
 import { Authentication } from './authentication.service.js';
-import { CALLER, type HttpRequest, type HttpResponse } from './exchange.js';
+import { activeDivisionOf, CALLER, type HttpRequest, type HttpResponse } from './exchange.js';
 import { readJsonBody } from './json-body.js';
 
 const ANSWERS_WHEN_OFF = Symbol('answers when off');
@@ -32,7 +32,7 @@ export class AssistantGuard implements CanActivate {
       throw new AssistantError('assistant-route-not-found');
     }
     const [request, response] = context.getArgs<[HttpRequest, HttpResponse]>();
-    const divisionId = request.headers['x-nh-activedivisionid']?.toString();
+    const divisionId = activeDivisionOf(request);
     const spansTenants = Reflect.hasMetadata(SPANS_TENANTS, context.getClass());
     const actor = await this.authentication.require(request, { divisionId, spansTenants });
     const locale = request.acceptsLanguages(this.locales) || (this.locales[0] ?? 'en');

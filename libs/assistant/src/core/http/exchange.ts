@@ -33,3 +33,9 @@ export function sendStatus(response: HttpResponse, status: number): void {
   response.statusCode = status;
   response.end();
 }
+
+export function activeDivisionOf({
+  headers,
+}: Pick<IncomingMessage, 'headers'>): string | undefined {
+  return headers['x-nh-activedivisionid']?.toString();
+}

@@ -26,6 +26,16 @@ export function MaxChars(maxChars: number): PropertyDecorator {
   });
 }
 
+export function MaxItems(maxItems: number): PropertyDecorator {
+  return ValidateBy({
+    name: 'maxItems',
+    validator: {
+      validate: (value) => !Array.isArray(value) || value.length <= maxItems,
+      defaultMessage: () => `$property must have at most ${maxItems} items`,
+    },
+  });
+}
+
 export function IsNotBlank(): PropertyDecorator {
   return ValidateBy({
     name: 'isNotBlank',
@@ -88,6 +98,7 @@ function describe(error: ValidationError): { field: string; reason: FieldError; 
   if (error.value === undefined)
     return { field, reason: 'required', clause: `${field} is required` };
   if (constraints.isNotBlank) return { field, reason: 'required', clause: constraints.isNotBlank };
-  if (constraints.maxChars) return { field, reason: 'too-long', clause: constraints.maxChars };
+  const excess = constraints.maxChars ?? constraints.maxItems;
+  if (excess) return { field, reason: 'too-long', clause: excess };
   return { field, reason: 'invalid', clause: Object.values(constraints).join(' and ') };
 }

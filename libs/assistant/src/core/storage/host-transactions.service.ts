@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { DiscoveryService } from '@nestjs/core';
 import { DataSource } from 'typeorm';
+import { invalidField } from '../assistant-error.js';
 import { orAbort, withDeadline } from '../deadline.js';
 import { isRecord } from '../json.js';
 import { Lifecycle } from '../lifecycle.service.js';
@@ -9,13 +10,20 @@ import { OptionReader } from '../options/option-reader.service.js';
 import { transactionsSchema } from '../options/option-schemas.js';
 import { StartupProblems } from '../startup-problems.js';
 import { Database } from './database.service.js';
-import { type Sql, sql, transition, type Write } from './sql.js';
+import { sql, type Sql, transition, type Write } from './sql.js';
 import { isOutage, withoutContent } from './storage-error.js';
 import { TypeOrmTransactions } from './typeorm-transactions.js';
 
 /** Differs between servers and between their databases, a restored copy included. */
 const DATABASE_IDENTITY = sql`
   SELECT current_database() || ' ' || extract(epoch FROM pg_postmaster_start_time()) AS identity`;
+
+const TRANSACTION_ID = sql`SELECT pg_current_xact_id()::text AS id`;
+
+const UNDEFINED_TABLE = '42P01';
+const OTHER_DATABASE = 'tx is not on the same database as storage.';
+const NOT_A_TRANSACTION =
+  'tx must be the EntityManager of an open transaction. For another kind, set the option transactions.';
 
 const MAX_OVERRUN_MS = 5 * 60_000;
 
@@ -95,6 +103,24 @@ export class HostTransactions {
   }
 
   /**
+   * Adds `writes` to a transaction that the host has opened itself, and gives that transaction's
+   * id. It uses no other connection.
+   */
+  async join(tx: unknown, writes: readonly Write[]): Promise<string> {
+    const { transactions } = this;
+    if (transactions instanceof TypeOrmTransactions && !isInTypeOrmTransaction(tx)) {
+      throw invalidField('tx', 'invalid', NOT_A_TRANSACTION);
+    }
+    const { text, parameters } = this.database.prepare(transition(TRANSACTION_ID, writes));
+    const result = await transactions.query(tx, text, parameters).catch((error: unknown) => {
+      const isElsewhere = isRecord(error) && error.code === UNDEFINED_TABLE;
+      throw isElsewhere ? invalidField('tx', 'invalid', OTHER_DATABASE) : withoutContent(error);
+    });
+    const [{ id }] = rowsIn(result) as [{ id: string }];
+    return id;
+  }
+
+  /**
    * Work that is past its deadline still holds `tx`. If the host's adapter gave the connection back
    * now, a late write would commit on its own. So a failing statement ends the transaction's effects
    * and locks, and the connection is kept until the work has stopped.
@@ -125,6 +151,10 @@ export class HostTransactions {
     const provider = this.discovery.getProviders().find(({ token }) => token === DataSource);
     return provider?.instance as DataSource | undefined;
   }
+}
+
+function isInTypeOrmTransaction(tx: unknown): boolean {
+  return isRecord(tx) && isRecord(tx.queryRunner) && tx.queryRunner.isTransactionActive === true;
 }
 
 function rowsIn(result: unknown): unknown[] {

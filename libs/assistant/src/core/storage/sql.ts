@@ -29,6 +29,20 @@ export function fromNow(milliseconds: number): Sql {
   return sql`(now() + ${milliseconds}::float8 * interval '1 millisecond')`;
 }
 
+/** A `text[]`, also on a driver that sends typed parameters. */
+export function textArray(items: readonly string[]): Sql {
+  return sql`ARRAY(SELECT json_array_elements_text(${json(items)}))`;
+}
+
+/** `column` with those of `items` that it lacks. */
+export function withItems(column: Sql, items: readonly string[]): Sql {
+  return sql`${column} || ARRAY(SELECT unnest(${textArray(items)}) EXCEPT SELECT unnest(${column}))`;
+}
+
+export function paging({ page, itemsPerPage }: { page: number; itemsPerPage: number }): Sql {
+  return sql`LIMIT ${itemsPerPage} OFFSET ${(page - 1) * itemsPerPage}`;
+}
+
 export const ALWAYS = sql`true`;
 
 /** True in a `Write` when the guard of its transition took effect. */
@@ -38,8 +52,12 @@ export const GUARD_HELD = sql`EXISTS (SELECT FROM guard)`;
 export type Write = Sql & { afterCommit?: (at: Date) => void };
 
 /** `effect` runs once the write has committed, and not if its guard failed. It must not throw. */
-export function announcing(write: Sql, effect: (at: Date) => void): Write {
-  return Object.assign(new Sql(write.strings, write.values), { afterCommit: effect });
+export function announcing(write: Write, effect: (at: Date) => void): Write {
+  const afterCommit = (at: Date): void => {
+    write.afterCommit?.(at);
+    effect(at);
+  };
+  return Object.assign(new Sql(write.strings, write.values), { afterCommit });
 }
 
 export function announce(writes: readonly Write[], at: Date): void {

@@ -16,7 +16,11 @@ export interface Questions {
 /** What nodes tell each other. Releases run side by side, so an unknown signal is ignored. */
 export interface Signals extends Pick<
   DomainEventMap,
-  'conversationChanged' | 'conversationRemoved' | 'conversationEvent' | 'cancelRequested'
+  | 'conversationChanged'
+  | 'conversationRemoved'
+  | 'conversationEvent'
+  | 'cancelRequested'
+  | 'workChanged'
 > {
   /** The sender is new, or has missed something. It is answered with `watching`. */
   hello: null;

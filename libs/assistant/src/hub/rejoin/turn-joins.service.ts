@@ -7,9 +7,12 @@ import { AssistantError } from '../../core/assistant-error.js';
 import { Lifecycle } from '../../core/lifecycle.service.js';
 import { Database } from '../../core/storage/database.service.js';
 import type { TurnEvent } from '../../core/wire.js';
+import { ConversationAccess } from '../../threads/conversation-access.service.js';
+import { Viewer } from '../../threads/viewer.js';
 import { completion } from '../../turns/turn-feed.service.js';
 import { TurnEntity, type TurnIdentity } from '../../turns/turn.entity.js';
 import { ConversationFeed } from '../conversation-feed.service.js';
+import { Lookout } from '../lookout.js';
 import { JoinedTurn, type Position, type TurnSource } from './joined-turn.js';
 import { TurnSnapshots } from './turn-snapshots.service.js';
 
@@ -31,6 +34,7 @@ export class TurnJoins {
   constructor(
     private readonly database: Database,
     private readonly chats: Chats,
+    private readonly access: ConversationAccess,
     private readonly feed: ConversationFeed,
     private readonly snapshots: TurnSnapshots,
     lifecycle: Lifecycle,
@@ -47,14 +51,25 @@ export class TurnJoins {
     const turn = await this.chats.openTurnOf(actor, conversationId);
     if (turn?.status !== 'running') return false;
 
+    const look = (): Promise<Viewer> => this.access.viewerOf(actor, conversationId);
+    const viewer = turn.kind === 'chat' ? Viewer.OWNER : await look();
     const source = this.sourceOf(actor, turn);
     const joined = new JoinedTurn(source, follower.emit, () => {
       watch.end();
       this.followed.delete(joined);
     });
+    const lookout = new Lookout(
+      viewer,
+      look,
+      (event) => joined.receive(event),
+      (error) =>
+        joined.fail(
+          error instanceof AssistantError ? error : new AssistantError('assistant-internal-error'),
+        ),
+    );
     // Before the snapshot is asked for, so that no event falls between the two.
-    const watch = this.feed.watch(conversationId, ({ event, turnId }) => {
-      if (turnId === turn.id && event.type !== 'message.added') joined.receive(event);
+    const watch = this.feed.watch(conversationId, (fed) => {
+      if (fed.turnId === turn.id) lookout.add(fed);
     });
     try {
       const position = await this.firstPosition(source);

@@ -1,19 +1,16 @@
 import { Injectable } from '@nestjs/common';
-import { Chats } from '../../chat/chats.service.js';
 import { tenantKey } from '../../core/actor.js';
 import { AssistantError } from '../../core/assistant-error.js';
-import {
-  type Audience,
-  type DomainEventMap,
-  DomainEvents,
-} from '../../core/domain-events.service.js';
+import { type DomainEventMap, DomainEvents } from '../../core/domain-events.service.js';
 import { logFailure } from '../../core/log-failure.js';
+import { ConversationAccess } from '../../threads/conversation-access.service.js';
 import { Cluster } from '../cluster/cluster.service.js';
 import { ConversationFeed } from '../conversation-feed.service.js';
 import { Handshakes } from './handshakes.service.js';
 import { HubServer } from './hub-server.service.js';
-import { closeOnExpiry, dropWhenBehind, type HubSocket } from './hub-socket.js';
+import { closeOnExpiry, dropWhenBehind, type HubSocket, roomOf } from './hub-socket.js';
 import { SocketWatches } from './socket-watches.js';
+import { ThreadNews } from './thread-news.service.js';
 
 /** Admits sockets, and tells each what its person may know. */
 @Injectable()
@@ -22,7 +19,8 @@ export class HubGateway {
     { io }: HubServer,
     handshakes: Handshakes,
     private readonly feed: ConversationFeed,
-    private readonly chats: Chats,
+    private readonly access: ConversationAccess,
+    news: ThreadNews,
     events: DomainEvents,
     cluster: Cluster,
   ) {
@@ -49,11 +47,16 @@ export class HubGateway {
     });
 
     const changed = ({ audience, ...change }: DomainEventMap['conversationChanged']): void => {
-      io.to(roomOf(audience)).emit('ConversationChanged', change);
+      if (audience.ownerId === null) news.tell({ name: 'ConversationChanged', change });
+      else io.to(roomOf(audience)).emit('ConversationChanged', change);
     };
     const removed = ({ audience, ...removal }: DomainEventMap['conversationRemoved']): void => {
       io.to(roomOf(audience)).emit('ConversationRemoved', removal);
     };
+    const worked = (change: DomainEventMap['workChanged']): void =>
+      news.tell({ name: 'AgentWorkChanged', change });
+    events.on('workChanged', worked);
+    cluster.on('workChanged', worked);
     events.on('conversationChanged', changed);
     events.on('conversationRemoved', removed);
     cluster.on('conversationChanged', changed);
@@ -65,12 +68,8 @@ export class HubGateway {
     void socket.join(roomOf({ tenantId: tenantKey(actor), ownerId: actor.id }));
     closeOnExpiry(socket);
     dropWhenBehind(socket);
-    new SocketWatches(socket, this.feed, (id) => this.chats.openTurnOf(actor, id)).serve();
+    new SocketWatches(socket, this.feed, (id) => this.access.viewerOf(actor, id)).serve();
   }
-}
-
-function roomOf({ tenantId, ownerId }: Audience): string {
-  return JSON.stringify([tenantId, ownerId]);
 }
 
 function refusalCode(error: unknown): string {

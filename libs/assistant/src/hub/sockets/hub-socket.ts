@@ -1,4 +1,5 @@
 import type { DefaultEventsMap, Server, Socket } from 'socket.io';
+import type { Audience } from '../../core/domain-events.service.js';
 import type { HubEvents, HubRequests } from '../../core/wire.js';
 import type { Admission } from './handshakes.service.js';
 
@@ -24,4 +25,9 @@ export function dropWhenBehind({ conn, request }: HubSocket): void {
     if (backlog > MAX_BACKLOG_CHARS) request.socket.destroy();
     backlog += data?.length ?? 0;
   });
+}
+
+/** Each socket is in the room of its person. */
+export function roomOf({ tenantId, ownerId }: Audience): string {
+  return JSON.stringify([tenantId, ownerId]);
 }

@@ -2,7 +2,9 @@ import { AssistantError } from '../../core/assistant-error.js';
 import { asId } from '../../core/ids.js';
 import { isRecord } from '../../core/json.js';
 import { logFailure } from '../../core/log-failure.js';
+import type { Viewer } from '../../threads/viewer.js';
 import type { ConversationFeed, Watch } from '../conversation-feed.service.js';
+import { Lookout } from '../lookout.js';
 import type { HubSocket } from './hub-socket.js';
 
 const MAX_WATCHES = 100;
@@ -21,7 +23,7 @@ export class SocketWatches {
     private readonly socket: HubSocket,
     private readonly feed: ConversationFeed,
     /** Rejects unless the socket's actor may read the conversation. */
-    private readonly requireReadable: (conversationId: string) => Promise<unknown>,
+    private readonly requireReadable: (conversationId: string) => Promise<Viewer>,
   ) {}
 
   serve(): void {
@@ -44,10 +46,7 @@ export class SocketWatches {
     this.waiting += 1;
     this.lastRequest = this.lastRequest.then(async () => {
       const ok = await this.handle(name, request).catch((error: unknown) => {
-        if (error instanceof AssistantError && error.status < 500) return false;
-        logFailure('Watching a conversation', error);
-        // A client takes `ok: false` as final, and asks again only when it reconnects.
-        setImmediate(() => this.socket.conn.close());
+        this.closeUnlessRefusal(error);
         return false;
       });
       this.waiting -= 1;
@@ -66,14 +65,29 @@ export class SocketWatches {
   private async watch(conversationId: string): Promise<boolean> {
     if (this.watches.has(conversationId)) return true;
     if (this.watches.size >= MAX_WATCHES) return false;
-    await this.requireReadable(conversationId);
+    const look = (): Promise<Viewer> => this.requireReadable(conversationId);
+    const viewer = await look();
     if (!this.socket.connected) return false;
-    const watch = this.feed.watch(conversationId, ({ event }) => {
-      this.socket.emit('ConversationEvent', event);
-    });
+    const lookout = new Lookout(
+      viewer,
+      look,
+      (event) => this.socket.emit('ConversationEvent', event),
+      (error) => {
+        this.unwatch(conversationId);
+        this.closeUnlessRefusal(error);
+      },
+    );
+    const watch = this.feed.watch(conversationId, (event) => lookout.add(event));
     this.watches.set(conversationId, watch);
     await watch.established;
     return true;
+  }
+
+  /** A client takes a refusal as final, and asks again only when it reconnects. */
+  private closeUnlessRefusal(error: unknown): void {
+    if (error instanceof AssistantError && error.status < 500) return;
+    logFailure('Watching a conversation', error);
+    setImmediate(() => this.socket.conn.close());
   }
 
   private unwatch(conversationId: string): void {

@@ -31,7 +31,9 @@ export function auditDetailsOf(call: ToolCall): AuditDetails {
     instructions: call.instructions,
     conversationId: call.conversationId ?? undefined,
     turnId: call.turnId ?? undefined,
+    runId: call.thread?.runId ?? undefined,
     invocationId: call.id,
+    grantSource: call.grantSource ?? undefined,
     // The name of a tool that does not exist is the model's own text.
     toolId: call.toolVersion === 0 ? undefined : call.toolId,
     toolVersion: call.toolVersion,
@@ -41,14 +43,16 @@ export function auditDetailsOf(call: ToolCall): AuditDetails {
 
 type Notice = Parameters<Notifications['send']>[0];
 
-/** For the person on whose behalf the call was made. */
+/** For the people behind the call, and those who were asked to decide it. */
 export function noticeOf(kind: Notice['kind'], call: ToolCall): Notice {
+  const isPrivate = call.thread === null && call.isDeferred;
   return {
     kind,
     tenantId: call.tenantId,
-    recipientIds: [call.actorId],
+    recipientIds: [...(call.thread?.initiatorIds ?? [call.actorId]), ...(call.approverIds ?? [])],
     agentId: call.agentId,
-    conversationId: call.conversationId ?? undefined,
+    conversationId: isPrivate ? undefined : (call.conversationId ?? undefined),
+    runId: call.thread?.runId ?? undefined,
     approvalId: call.approvalId ?? undefined,
     invocationId: call.id,
   };

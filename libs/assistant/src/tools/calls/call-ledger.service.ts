@@ -1,26 +1,32 @@
 import { Injectable } from '@nestjs/common';
 import { Audit, type Origin, systemOrigin } from '../../audit/audit.service.js';
-import type { Actor } from '../../core/actor.js';
 import { logFailure } from '../../core/log-failure.js';
 import { Settings } from '../../core/options/settings.service.js';
 import { Database } from '../../core/storage/database.service.js';
 import { HostTransactions } from '../../core/storage/host-transactions.service.js';
-import { announce, type Sql, sql, type Write } from '../../core/storage/sql.js';
-import { Budgets } from '../../ledgers/budgets.repository.js';
+import { announce, sql, type Sql, type Write } from '../../core/storage/sql.js';
+import type { ProposalDecision } from '../../core/wire.js';
+import { Budgets, type Payer } from '../../ledgers/budgets.repository.js';
 import { Notifications } from '../../notifications/notifications.service.js';
 import type { Decision } from '../definition/tool-context.js';
-import type { ApprovalVerifier } from './approval-verifier.js';
+import type { ApprovalVerifier, Review } from './approval-verifier.js';
 import { auditDetailsOf, noticeOf } from './call-identity.js';
-import type { ToolCall } from './tool-call.entity.js';
-import { type AbandonedCall, ToolCallsRepository } from './tool-calls.repository.js';
-import { INTERRUPTED, type ToolOutcome, UNKNOWN } from './tool-outcome.js';
+import type { Admitted } from './tool-admission.service.js';
+import { openAttemptsOf, type ToolCall } from './tool-call.entity.js';
+import {
+  type AbandonedCall,
+  ToolCallsRepository,
+  type WhichCalls,
+} from './tool-calls.repository.js';
+import { INTERRUPTED, NOT_AUTHORIZED, type ToolOutcome, UNKNOWN } from './tool-outcome.js';
 
-const NOTHING_TO_APPROVE = sql`SELECT NULL AS decided_by, NULL AS decided_at`;
+const NOTHING_TO_APPROVE = sql`SELECT NULL AS decisions`;
 
 /** Until the approvals module has supplied its own, nothing counts as approved. */
 const NO_APPROVALS: ApprovalVerifier = {
   evidenceFor: () => sql`${NOTHING_TO_APPROVE} WHERE false`,
   isHalted: () => sql`false`,
+  review: async () => ({ refusal: NOT_AUTHORIZED }),
   onStart: () => [],
   onEnd: () => [],
 };
@@ -54,9 +60,9 @@ export class CallLedger {
   }
 
   /** False when the budget is spent, or the caller no longer owns its work. */
-  async start(call: ToolCall, actor: Actor, journal: CallJournal): Promise<boolean> {
+  async start(call: ToolCall, payer: Payer, journal: CallJournal): Promise<boolean> {
     const started = await this.database.commit(
-      this.budgets.chargeToolCall(actor, journal.stillOwns),
+      this.budgets.chargeToolCall(payer, journal.stillOwns),
       [
         this.calls.insert(call),
         this.audit.event('ToolCallStarted', call, auditDetailsOf(call)),
@@ -74,27 +80,39 @@ export class CallLedger {
     );
   }
 
-  /** Takes the lease. `undefined` without evidence of approval, or when someone else has the call. */
-  async claim(call: ToolCall): Promise<{ call: ToolCall; decisions?: Decision[] } | undefined> {
+  async review(call: ToolCall, admitted: Admitted): Promise<Review> {
+    return call.approvalId === null ? {} : this.verifier.review(call, admitted);
+  }
+
+  /**
+   * Takes the lease, or with `reportWithinMs` gives it to the application. `undefined` without
+   * evidence of approval, or when someone else has the call.
+   */
+  async claim(
+    call: ToolCall,
+    reportWithinMs?: number,
+  ): Promise<{ call: ToolCall; decisions?: Decision[] } | undefined> {
     const needsApproval = call.approvalId !== null;
-    const evidence = await this.database.commit<{ decidedBy: string; decidedAt: Date }>(
+    const status = reportWithinMs === undefined ? 'executing' : 'awaiting-application';
+    const evidence = await this.database.commit<{ decisions: ProposalDecision[] | null }>(
       this.calls.claim(
         call,
         needsApproval ? this.verifier.evidenceFor(call) : NOTHING_TO_APPROVE,
         sql`NOT ${this.isHalted(call)}`,
+        reportWithinMs,
       ),
-      needsApproval ? this.verifier.onStart(call) : [],
+      needsApproval ? this.verifier.onStart(call, status) : [],
     );
-    if (evidence === undefined) return undefined;
-    const decision: Decision = {
-      actorId: evidence.decidedBy,
-      decision: 'approve',
-      at: evidence.decidedAt,
-    };
-    return {
-      call: { ...call, attempts: call.attempts + 1, fence: call.fence + 1 },
-      decisions: needsApproval ? [decision] : undefined,
-    };
+    return (
+      evidence && {
+        call: { ...call, attempts: call.attempts + 1, fence: call.fence + 1 },
+        decisions: evidence.decisions?.map(({ actorId, at }) => ({
+          actorId,
+          decision: 'approve',
+          at: new Date(at),
+        })),
+      }
+    );
   }
 
   /**
@@ -109,8 +127,8 @@ export class CallLedger {
   }
 
   /** A stopped agent's calls wait, except where all that is left is to say that the outcome is unknown. */
-  findAbandoned(limit: number, exceptIds: string[]): Promise<AbandonedCall[]> {
-    return this.calls.findAbandoned(limit, exceptIds, (agentId) => this.verifier.isHalted(agentId));
+  findAbandoned(which: WhichCalls): Promise<AbandonedCall[]> {
+    return this.calls.findAbandoned(which, (agentId) => this.verifier.isHalted(agentId));
   }
 
   /** Never waits for a renewal: `work` may hold the only connection that there is. */
@@ -151,12 +169,32 @@ export class CallLedger {
     return isHeld ? () => announce(writes, new Date()) : undefined;
   }
 
-  /** The call as its new holder has it, or `undefined` if it was not abandoned after all. */
-  async takeOver(call: ToolCall): Promise<ToolCall | undefined> {
+  /** For a report from the application. False if the call has changed since it was read. */
+  async endLate(call: ToolCall, outcome: ToolOutcome): Promise<boolean> {
+    return (
+      (await this.database.commit(
+        this.calls.endLate(call, outcome),
+        this.endWrites(call, outcome),
+      )) !== undefined
+    );
+  }
+
+  /** The call as its new holder has it, or `undefined` if it, or `exclusiveKey`, is someone else's. */
+  async takeOver(call: ToolCall, exclusiveKey: string | null): Promise<ToolCall | undefined> {
+    const isFirstHolder =
+      (call.isDeferred || Boolean(call.thread?.runId)) && openAttemptsOf(call) === 0;
     const origin = systemOrigin(call.tenantId, call.agentId);
-    const event = this.audit.event('ToolCallRecovered', origin, auditDetailsOf(call));
-    const taken = await this.database.commit(this.calls.takeOver(call), [event]);
+    const events = isFirstHolder
+      ? []
+      : [this.audit.event('ToolCallRecovered', origin, auditDetailsOf(call))];
+    const taken = await this.database.commit(this.calls.takeOver(call, exclusiveKey), events);
     return taken && { ...call, fence: call.fence + 1 };
+  }
+
+  /** Ends an owed call without running it. An earlier attempt that had no transaction may have counted. */
+  abandon(call: ToolCall, why: ToolOutcome): Promise<EndedCall> {
+    const mayHaveRun = openAttemptsOf(call) > 0 && call.execution !== 'transactional';
+    return this.end(call, mayHaveRun ? UNKNOWN : why);
   }
 
   /** Ends the calls that a turn leaves open. */

@@ -3,7 +3,8 @@ import { HostCode, scopeOf } from '../../core/host/host-code.service.js';
 import { Policies } from '../../core/host/policies.service.js';
 import { ToolError } from '../../core/host/refusal.js';
 import { isOutage } from '../../core/storage/storage-error.js';
-import type { SubjectReference } from '../../subjects/subject.js';
+import type { GrantSource } from '../../core/wire.js';
+import { covers, type SubjectReference } from '../../subjects/subject.js';
 import { Subjects } from '../../subjects/subjects.service.js';
 import type { CatalogTool } from '../catalog/catalog-tool.js';
 import type { CallContext } from '../definition/tool-context.js';
@@ -44,9 +45,14 @@ export class ToolAdmission {
   ) {}
 
   /** `given` is JSON text, or what was parsed from it. */
-  async admit(tool: CatalogTool, given: string | object, setting: Setting): Promise<Admission> {
+  async admit(
+    tool: CatalogTool,
+    given: string | object,
+    setting: Setting,
+    source: GrantSource | null,
+  ): Promise<Admission> {
     try {
-      return await this.check(tool, given, setting);
+      return await this.check(tool, given, setting, source === 'agent');
     } catch (error) {
       const outcome = error instanceof ToolError ? refusedByHost(error) : NOT_AUTHORIZED;
       return { verdict: 'forbidden', outcome, isOutage: isOutage(error) };
@@ -57,6 +63,7 @@ export class ToolAdmission {
     tool: CatalogTool,
     given: string | object,
     outer: Setting,
+    isGranted: boolean,
   ): Promise<Admission> {
     const { actor } = outer;
     const scope = scopeOf(actor);
@@ -72,11 +79,19 @@ export class ToolAdmission {
       },
     );
     if (!parsed.isValid) return { verdict: 'invalid', faults: parsed.faults };
-    if (!(await this.policies.passes(actor, tool.policy))) return FORBIDDEN;
-
+    // A grant stands in for the tool's policy and for the role, and for nothing else.
+    if (!isGranted && !(await this.policies.passes(actor, tool.policy))) return FORBIDDEN;
     const role = tool.effect === 'mutation' ? 'participant' : 'reader';
-    const target = subject && (await this.subjects.check(actor, subject, role));
+    const target =
+      subject &&
+      (await (isGranted
+        ? this.subjects.load(subject, actor.tenantId)
+        : this.subjects.check(actor, subject, role)));
     if (tool.subject && !target) return FORBIDDEN;
+    if (target && outer.subject) {
+      const thread = { type: outer.subject.type, subject: outer.subject };
+      if (!covers(thread, { type: subject.type, subject: target })) return FORBIDDEN;
+    }
 
     const { json, input } = parsed;
     const setting = { ...outer, target };

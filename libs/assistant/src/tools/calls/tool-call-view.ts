@@ -4,6 +4,7 @@ import type { Classification } from '../definition/tool-definition.js';
 import type { ToolCall } from './tool-call.entity.js';
 
 export const MAX_PREVIEW_CHARS = 2000;
+export const REDACTED = '[redacted]';
 
 /** Enough of a call to show it. `arguments` and `result` may be cut, but not below a preview. */
 export type ShownCall = Pick<
@@ -14,6 +15,7 @@ export type ShownCall = Pick<
   | 'displayName'
   | 'classification'
   | 'arguments'
+  | 'grantSource'
   | 'status'
   | 'resultCode'
   | 'result'
@@ -28,7 +30,7 @@ export function preview(
   classification: Classification,
   maxChars = MAX_PREVIEW_CHARS,
 ): string {
-  return isSensitive(classification) ? '[redacted]' : abbreviate(text, maxChars);
+  return isSensitive(classification) ? REDACTED : abbreviate(text, maxChars);
 }
 
 /** The stream and a reload both show a call through this, so they cannot differ. */
@@ -44,5 +46,6 @@ export function toToolCallPart(call: ShownCall): ToolCallPart {
     status,
     resultPreview: call.result === null ? null : preview(call.result, classification),
     resultCode,
+    grantSource: call.grantSource ?? undefined,
   };
 }

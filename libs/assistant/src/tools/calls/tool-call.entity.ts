@@ -1,7 +1,17 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { InstructionsRecord } from '../../core/instructions-record.js';
-import type { ToolCallStatus } from '../../core/wire.js';
+import type { GrantSource, ToolCallStatus } from '../../core/wire.js';
+import type { SubjectReference } from '../../subjects/subject.js';
 import type { Classification, ToolExecution } from '../definition/tool-definition.js';
+
+/** What a thread adds to a call. A stored format. */
+export interface ThreadFacts {
+  subject: SubjectReference;
+  runId: string | null;
+  initiatorIds: string[];
+  /** No person wrote to the run or started it. */
+  isUnattended: boolean;
+}
 
 /** A call, with all that another node needs to finish it. */
 @Entity('tool_calls')
@@ -13,6 +23,8 @@ export class ToolCallEntity {
   @Column('text') actorId!: string;
   @Column('text', { nullable: true }) divisionId!: string | null;
   @Column('text') accountableOwnerId!: string;
+  @Column('text', { nullable: true }) grantSource!: GrantSource | null;
+  @Column('json', { nullable: true }) thread!: ThreadFacts | null;
   @Column('text') agentId!: string;
   @Column('integer') agentVersion!: number;
   @Column('json') instructions!: InstructionsRecord;
@@ -30,21 +42,34 @@ export class ToolCallEntity {
   @Column('text') arguments!: string;
   /** Set from the start on a call that needs approval, which then never runs without evidence. */
   @Column('uuid', { nullable: true }) approvalId!: string | null;
+  /** Its turn has gone on without it. */
+  @Column('boolean') isDeferred!: boolean;
+  /** Those who were told of its proposal, and so are told what becomes of it. `null` for an own say. */
+  @Column('text', { array: true, nullable: true }) approverIds!: string[] | null;
   @Column('text') status!: ToolCallStatus;
   @Column('text', { nullable: true }) resultCode!: string | null;
   /** JSON when it succeeded, and a sentence otherwise. */
   @Column('text', { nullable: true }) result!: string | null;
   /** How often the handler of a mutation was started. */
   @Column('integer') attempts!: number;
+  /** Of those, the ones that a person has looked into, before they had it run again. */
+  @Column('integer') settledAttempts!: number;
   /** Rises whenever the call changes hands. Only the holder of the newest may record an outcome. */
   @Column('integer') fence!: number;
   /** Set while a mutation is owed or under way. Once it has passed, maintenance takes over. */
   @Column('timestamptz', { nullable: true }) leaseExpiresAt!: Date | null;
+  /** Unique, so that calls which need one subject unchanged run one after the other. */
+  @Column('text', { nullable: true }) exclusiveKey!: string | null;
   @Column('timestamptz') startedAt!: Date;
   @Column('timestamptz', { nullable: true }) endedAt!: Date | null;
 }
 
 export type ToolCall = Pick<
   ToolCallEntity,
-  Exclude<keyof ToolCallEntity, 'leaseExpiresAt' | 'startedAt' | 'endedAt'>
+  Exclude<keyof ToolCallEntity, 'leaseExpiresAt' | 'exclusiveKey' | 'startedAt' | 'endedAt'>
 >;
+
+/** The attempts that may have had an effect which no one has looked into. */
+export function openAttemptsOf({ attempts, settledAttempts }: ToolCall): number {
+  return attempts - settledAttempts;
+}

@@ -26,14 +26,21 @@ export type AbandonedCall = ToolCall & {
   isLongAbandoned: boolean;
 };
 
-export type PastCall = Omit<ShownCall, 'result' | 'displayName' | 'toolVersion'> & {
+export type WhichCalls = { id: string } | { limit: number; exceptIds: string[] };
+
+export type PastCall = Omit<ShownCall, 'result' | 'displayName' | 'toolVersion' | 'grantSource'> & {
   /** Of a question. It is the person's own word, so it is the one result that history keeps. */
   answer?: string | null;
 };
 
 function ending({ status, resultCode, result }: ToolOutcome): Sql {
   return sql`status = ${status}::text, result_code = ${resultCode}::text, result = ${result}::text,
-    lease_expires_at = NULL, ended_at = now()`;
+    lease_expires_at = NULL, exclusive_key = NULL, ended_at = now()`;
+}
+
+function asProposed(call: ToolCall): Sql {
+  return sql`arguments = ${call.arguments}, approval_id = ${call.approvalId},
+    is_deferred = ${call.isDeferred}, approver_ids = ${call.approverIds}`;
 }
 
 /** The row is still running, and no one has taken it from the holder of `call`. */
@@ -63,13 +70,13 @@ export class ToolCallsRepository {
   }
 
   /** `id` is an expression. */
-  read(id: Sql): Read<ToolCall | undefined> {
+  read(id: Sql): Read<(ToolCall & Pick<ToolCallEntity, 'leaseExpiresAt'>) | undefined> {
     return firstRow(sql`SELECT * FROM nhai.tool_calls WHERE id = (${id})`);
   }
 
   readShown(turnIds: Sql): Read<ShownCall[]> {
     return allRows(sql`
-      SELECT id, tool_id, tool_version, display_name, classification, status, result_code,
+      SELECT id, tool_id, tool_version, display_name, classification, status, result_code, grant_source,
         left(arguments, ${SHOWN_CHARS}) AS arguments, left(result, ${SHOWN_CHARS}) AS result
       FROM nhai.tool_calls WHERE turn_id = ANY (ARRAY(${turnIds}))`);
   }
@@ -88,22 +95,61 @@ export class ToolCallsRepository {
 
   insert(call: ToolCall): Write {
     const endedAt = call.status === 'running' ? null : sql`now()`;
-    const row = { ...call, instructions: json(call.instructions), startedAt: sql`now()`, endedAt };
+    const row = {
+      ...call,
+      instructions: json(call.instructions),
+      thread: json(call.thread),
+      startedAt: sql`now()`,
+      endedAt,
+    };
     return insertWhere('tool_calls', row, GUARD_HELD);
   }
 
-  awaitApproval({ id }: ToolCall): Write {
+  /** `call` is as its pending proposal has it. */
+  awaitApproval(call: ToolCall): Write {
     return sql`
-      UPDATE nhai.tool_calls SET status = 'awaiting-approval' WHERE id = ${id} AND ${GUARD_HELD}`;
+      UPDATE nhai.tool_calls SET status = 'awaiting-approval', ${asProposed(call)}
+      WHERE id = ${call.id} AND ${GUARD_HELD}`;
   }
 
-  /** From here on the call is owed: if its decider dies, the lease runs out and maintenance runs it. */
-  accept(call: ToolCall): Write {
+  /**
+   * From here on the call is owed. Its decider holds it until the lease runs out, or else it is
+   * there for any worker to take.
+   */
+  accept(call: ToolCall, isHeld: boolean): Write {
     return sql`
       UPDATE nhai.tool_calls
-      SET status = 'running', arguments = ${call.arguments}, approval_id = ${call.approvalId},
-        channel = ${call.channel}, lease_expires_at = ${this.leaseEnd}
+      SET status = 'running', ${asProposed(call)}, channel = ${call.channel},
+        lease_expires_at = ${isHeld ? this.leaseEnd : sql`now()`}
       WHERE id = ${call.id} AND ${GUARD_HELD}`;
+  }
+
+  /** For a proposal that has passed to other approvers. */
+  setApprovers({ id, approverIds }: ToolCall): Write {
+    return sql`UPDATE nhai.tool_calls SET approver_ids = ${approverIds} WHERE id = ${id} AND ${GUARD_HELD}`;
+  }
+
+  /** A condition, for the write of one of the library's own tools. */
+  isStillHeld(call: ToolCall): Sql {
+    return sql`EXISTS (SELECT FROM nhai.tool_calls WHERE ${stillHeld(call)} FOR SHARE)`;
+  }
+
+  /** A guard, for what becomes known of a call that has left the library's hands. */
+  endLate({ id, fence }: ToolCall, outcome: ToolOutcome): Sql {
+    return sql`
+      UPDATE nhai.tool_calls SET ${ending(outcome)}, fence = fence + 1
+      WHERE id = ${id} AND fence = ${fence} AND status IN ('running', 'unknown') RETURNING id`;
+  }
+
+  /** A guard. After it no report on an earlier attempt counts. */
+  settleUnknown({ id, fence }: ToolCall, condition: Sql, again?: { isHeld: boolean }): Sql {
+    const owed =
+      again &&
+      sql`, status = 'running', result = NULL, result_code = NULL, ended_at = NULL,
+      lease_expires_at = ${again.isHeld ? this.leaseEnd : sql`now()`}`;
+    return sql`
+      UPDATE nhai.tool_calls SET fence = fence + 1, settled_attempts = attempts ${owed ?? sql``}
+      WHERE id = ${id} AND fence = ${fence} AND status = 'unknown' AND ${condition} RETURNING id`;
   }
 
   endWaiting({ id }: ToolCall, outcome: ToolOutcome): Write {
@@ -125,10 +171,14 @@ export class ToolCallsRepository {
   }
 
   /** A guard that takes the lease for one attempt, if `evidence` has a row, and returns that row. */
-  claim(call: ToolCall, evidence: Sql, condition: Sql): Sql {
+  claim(call: ToolCall, evidence: Sql, condition: Sql, reportWithinMs?: number): Sql {
+    const lease =
+      reportWithinMs === undefined
+        ? this.leaseEnd
+        : sql`${fromNow(reportWithinMs)}, exclusive_key = NULL`;
     return sql`
       UPDATE nhai.tool_calls
-      SET attempts = attempts + 1, fence = fence + 1, lease_expires_at = ${this.leaseEnd}
+      SET attempts = attempts + 1, fence = fence + 1, lease_expires_at = ${lease}
       FROM (${evidence}) evidence
       WHERE ${stillHeld(call)} AND ${condition}
       RETURNING evidence.*`;
@@ -137,7 +187,8 @@ export class ToolCallsRepository {
   /** A guard. */
   giveUpLease(call: ToolCall, condition: Sql): Sql {
     return sql`
-      UPDATE nhai.tool_calls SET lease_expires_at = CASE WHEN lease_expires_at IS NOT NULL THEN now() END
+      UPDATE nhai.tool_calls
+      SET lease_expires_at = CASE WHEN lease_expires_at IS NOT NULL THEN now() END, exclusive_key = NULL
       WHERE ${stillHeld(call)} AND ${condition} RETURNING id`;
   }
 
@@ -151,22 +202,20 @@ export class ToolCallsRepository {
     return sql`UPDATE nhai.tool_calls SET ${ending(outcome)} WHERE ${stillHeld(call)} RETURNING id`;
   }
 
-  findAbandoned(
-    limit: number,
-    exceptIds: string[],
-    isHalted: (agentId: Sql) => Sql,
-  ): Promise<AbandonedCall[]> {
+  findAbandoned(which: WhichCalls, isHalted: (agentId: Sql) => Sql): Promise<AbandonedCall[]> {
+    const isWanted = 'id' in which ? sql`id = ${which.id}` : sql`id <> ALL (${which.exceptIds})`;
     return this.database.rows(sql`
       SELECT *, now() - lease_expires_at > ${this.leaseEnd} - now() AS is_long_abandoned
-      FROM nhai.tool_calls call WHERE lease_expires_at <= now() AND id <> ALL (${exceptIds})
-        AND (NOT ${isHalted(sql`call.agent_id`)} OR (execution = 'at-most-once' AND attempts > 0))
-      ORDER BY lease_expires_at LIMIT ${limit}`);
+      FROM nhai.tool_calls call WHERE lease_expires_at <= now() AND ${isWanted}
+        AND (NOT ${isHalted(sql`call.agent_id`)} OR (execution = 'at-most-once' AND attempts > settled_attempts))
+      ORDER BY lease_expires_at LIMIT ${'id' in which ? 1 : which.limit}`);
   }
 
   /** A guard that fences the old holder out, unless it has renewed or is committing just now. */
-  takeOver(call: ToolCall): Sql {
+  takeOver(call: ToolCall, exclusiveKey: string | null): Sql {
     return sql`
-      UPDATE nhai.tool_calls SET fence = fence + 1, lease_expires_at = ${this.leaseEnd}
+      UPDATE nhai.tool_calls
+      SET fence = fence + 1, lease_expires_at = ${this.leaseEnd}, exclusive_key = ${exclusiveKey}
       WHERE id = (
         SELECT id FROM nhai.tool_calls WHERE ${stillHeld(call)} AND lease_expires_at <= now()
         FOR NO KEY UPDATE SKIP LOCKED)

@@ -26,7 +26,17 @@ import {
   UNKNOWN,
 } from './tool-outcome.js';
 
-type Extras = Pick<HandlerContext, 'signal' | 'decisions'> & { tx?: unknown };
+type Extras = Pick<HandlerContext, 'signal' | 'decisions' | 'expectedSubjectVersion'> & {
+  tx?: unknown;
+};
+type Approved = Omit<Extras, 'signal' | 'tx'>;
+
+/** Gives a call to the application, which reports its outcome later. */
+export interface Recipient {
+  where: string;
+  reportWithinMs: number;
+  receive(call: ToolCall, context: HandlerContext): unknown;
+}
 
 /** Rolls back a transaction whose call has passed to another holder. */
 class LeaseLostError extends Error {}
@@ -59,34 +69,62 @@ export class ToolExecutor {
 
   /** It takes no signal, because a mutation that has started is never abandoned. */
   async mutate(unclaimed: ToolCall, admitted: Admitted): Promise<EndedCall> {
-    const claim = await this.ledger.claim(unclaimed);
-    if (claim === undefined) {
-      if (await this.ledger.holdBack(unclaimed))
-        throw new AssistantError('assistant-agent-stopped');
-      return this.ledger.end(unclaimed, NOT_AUTHORIZED);
-    }
-    const { call, decisions } = claim;
+    const claim = await this.claim(unclaimed, admitted);
+    if ('ended' in claim) return claim.ended;
+    const { call, approved } = claim;
     return this.ledger.holdingLease(call, async () => {
       if (call.execution === 'transactional')
-        return this.mutateInTransaction(call, admitted, decisions);
+        return this.mutateInTransaction(call, admitted, approved);
       const outcome = await this.hostCode
         .call(this.hostCall(admitted), (signal) =>
-          this.handle(call, admitted, { signal, decisions }),
+          this.handle(call, admitted, { ...approved, signal }),
         )
         .catch((error: unknown) => this.outcomeOfFailed(call, error));
       return this.ledger.end(call, outcome);
     });
   }
 
+  /** A recipient that fails may have begun all the same, unless it says that it refuses. */
+  async handOver(unclaimed: ToolCall, admitted: Admitted, recipient: Recipient): Promise<void> {
+    const claim = await this.claim(unclaimed, admitted, recipient.reportWithinMs);
+    if ('ended' in claim) return;
+    const { call, approved } = claim;
+    try {
+      await this.hostCode.call({ ...this.hostCall(admitted), source: recipient.where }, (signal) =>
+        recipient.receive(call, {
+          ...admitted.setting,
+          ...approved,
+          signal,
+          idempotencyKey: call.id,
+        }),
+      );
+    } catch (error) {
+      await this.ledger.end(call, isDeliberateRefusal(error) ? refusedByHost(error) : UNKNOWN);
+    }
+  }
+
+  private async claim(
+    call: ToolCall,
+    admitted: Admitted,
+    reportWithinMs?: number,
+  ): Promise<{ call: ToolCall; approved: Approved } | { ended: EndedCall }> {
+    const review = await this.ledger.review(call, admitted);
+    if ('refusal' in review) return { ended: await this.ledger.abandon(call, review.refusal) };
+    const claim = await this.ledger.claim(call, reportWithinMs);
+    if (claim) return { call: claim.call, approved: { ...review, decisions: claim.decisions } };
+    if (await this.ledger.holdBack(call)) throw new AssistantError('assistant-agent-stopped');
+    return { ended: await this.ledger.end(call, NOT_AUTHORIZED) };
+  }
+
   private async mutateInTransaction(
     call: ToolCall,
     admitted: Admitted,
-    decisions: Extras['decisions'],
+    approved: Approved,
   ): Promise<EndedCall> {
     try {
       const { outcome, afterCommit } = await this.hostCode.call(this.hostCall(admitted), (signal) =>
         this.transactions.run(async (tx) => {
-          const outcome = await this.handle(call, admitted, { signal, decisions, tx });
+          const outcome = await this.handle(call, admitted, { ...approved, signal, tx });
           signal.throwIfAborted();
           const afterCommit = await this.ledger.endIn(tx, call, outcome);
           if (!afterCommit) throw new LeaseLostError();
@@ -117,11 +155,15 @@ export class ToolExecutor {
 
   private async handle(call: ToolCall, admitted: Admitted, extras: Extras): Promise<ToolOutcome> {
     const { tool, input, setting } = admitted;
-    const result: unknown = await tool.handle(input, {
-      ...setting,
-      ...extras,
-      idempotencyKey: call.id,
-    });
+    const result: unknown = await tool.handle(
+      input,
+      {
+        ...setting,
+        ...extras,
+        idempotencyKey: call.id,
+      },
+      call,
+    );
     try {
       return succeeded(tool.output ? await z.parseAsync(tool.output, result) : result);
     } catch (error) {

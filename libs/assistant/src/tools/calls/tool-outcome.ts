@@ -49,13 +49,13 @@ export const NOT_REPEATED = outcome(
 export const STALE = outcome(
   'not-executed',
   'assistant-approval-stale',
-  'The tool has changed since this call was proposed, so it was not run.',
+  'The tool or its subject has changed since this call was proposed, so it was not run.',
 );
 
 export const ACTOR_UNAVAILABLE = outcome(
   'failed',
   'assistant-actor-unavailable',
-  "The call was interrupted, and the person's rights could not be established to finish it.",
+  'The rights that this call was proposed with could not be established, so it was not run.',
 );
 
 export const BUDGET_EXHAUSTED = outcome(
@@ -82,6 +82,17 @@ export const EXPIRED = outcome(
   'No one approved this in time.',
 );
 
+export const ALREADY_OPEN = outcome(
+  'not-executed',
+  'assistant-proposal-already-open',
+  'This has already been proposed, and is still open. Do not propose it again.',
+);
+export const VETOED = outcome(
+  'not-executed',
+  'assistant-proposal-vetoed',
+  'The application did not let this approved call run.',
+);
+
 export function invalidArguments(problem: string): ToolOutcome {
   return outcome('failed', 'ai-tool-invalid-arguments', problem);
 }
@@ -95,6 +106,7 @@ export function rejected(reason: string | undefined): ToolOutcome {
 export function refusedByHost(refusal: ToolError | HttpException): ToolOutcome {
   if (refusal instanceof ToolError) {
     if (refusal.code === UNKNOWN.resultCode) return UNKNOWN;
+    if (refusal.code === STALE.resultCode) return STALE;
     const resultCode = cut(cleanText(refusal.code), MAX_CODE_CHARS);
     return { ...outcome('failed', 'ai-tool-failed', refusal.message), resultCode };
   }

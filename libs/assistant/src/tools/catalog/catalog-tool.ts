@@ -1,6 +1,7 @@
 import type { HostMethod } from '../../core/host/host-providers.service.js';
 import { localize } from '../../core/localized.js';
 import type { ToolOffer } from '../../models/model-call.js';
+import type { ToolCall } from '../calls/tool-call.entity.js';
 import type { CallContext, HandlerContext } from '../definition/tool-context.js';
 import type { ToolDefinition } from '../definition/tool-definition.js';
 import type { ToolSettings } from '../definition/tool-definition.schema.js';
@@ -17,7 +18,9 @@ export interface CatalogTool extends ToolSettings {
   definition: ToolDefinition;
   where: string;
   offer: ToolOffer;
-  handle(input: unknown, context: HandlerContext & { tx?: unknown }): unknown;
+  /** One of the library's own. No selector matches it, and it never becomes a proposal. */
+  isOwn: boolean;
+  handle(input: unknown, context: HandlerContext & { tx?: unknown }, call: ToolCall): unknown;
   checks: ToolCheck[];
   presenter?: Pick<HostMethod<unknown>, 'where' | 'call'> & { safeForApprovers: boolean };
 }

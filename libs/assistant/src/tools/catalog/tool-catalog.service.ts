@@ -1,13 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
+import { ApprovalPolicies } from '../../approval-policies/approval-policies.service.js';
 import { type HostMethod, HostProviders } from '../../core/host/host-providers.service.js';
 import { Policies } from '../../core/host/policies.service.js';
 import type { JsonObject } from '../../core/json.js';
 import { Lifecycle } from '../../core/lifecycle.service.js';
 import { StartupProblems } from '../../core/startup-problems.js';
 import { Subjects } from '../../subjects/subjects.service.js';
+import type { ToolCall } from '../calls/tool-call.entity.js';
 import { askTool } from '../definition/ask-tool.js';
-import type { ToolDefinition } from '../definition/tool-definition.js';
+import type { InputOf, ToolDefinition } from '../definition/tool-definition.js';
 import { toolDefinitionSchema, type ToolSettings } from '../definition/tool-definition.schema.js';
 import { AUTHORIZES, PRESENTS, TOOL } from '../definition/tool.decorators.js';
 import type { CatalogTool } from './catalog-tool.js';
@@ -31,6 +33,7 @@ export class ToolCatalog {
     private readonly providers: HostProviders,
     private readonly policies: Policies,
     private readonly subjects: Subjects,
+    private readonly approvalPolicies: ApprovalPolicies,
     private readonly problems: StartupProblems,
     lifecycle: Lifecycle,
   ) {
@@ -39,7 +42,7 @@ export class ToolCatalog {
 
   /** What selectors can match, in the order of their ids and not of the host's modules. */
   get tools(): CatalogTool[] {
-    return [...this.byId.values()].filter(({ id }) => id !== askTool.id);
+    return [...this.byId.values()].filter(({ isOwn }) => !isOwn);
   }
 
   isDeclared(toolId: string): boolean {
@@ -55,14 +58,29 @@ export class ToolCatalog {
     return this.byName.get(name) ?? this.byId.get(name);
   }
 
+  /** For the `load` stage. A run that was interrupted may make the call again, so it must be idempotent. */
+  addOwn<Definition extends ToolDefinition>(
+    definition: Definition,
+    handle: (input: InputOf<Definition>, call: ToolCall) => unknown,
+  ): void {
+    this.declaredIds.push(definition.id);
+    this.register({
+      ...toolDefinitionSchema.parse(definition),
+      definition,
+      where: definition.id,
+      checks: [],
+      isOwn: true,
+      handle: (input, _context, call) => handle(input as InputOf<Definition>, call),
+    });
+  }
+
   private load(): void {
     const handlers = this.providers
       .methods(TOOL)
       .filter((method) => this.namesTool(method, method.value));
-    this.declaredIds = [askTool.id, ...handlers.map(({ value }) => value.id)];
+    this.declaredIds = handlers.map(({ value }) => value.id);
     // No handler runs for it: the invoker hands the call back, for the turn to ask.
-    const ask = { definition: askTool, where: askTool.id, checks: [], handle: () => undefined };
-    this.register({ ...toolDefinitionSchema.parse(askTool), ...ask });
+    this.addOwn(askTool, () => undefined);
     for (const handler of handlers.sort((a, b) => (a.value.id < b.value.id ? -1 : 1)))
       this.add(handler);
 
@@ -90,7 +108,11 @@ export class ToolCatalog {
     this.policies.expect(settings.policy, where);
     this.expectResolver(settings, where);
 
-    this.register({ ...settings, definition, where, checks, handle: handler.call });
+    const { approvalPolicy } = settings;
+    if (approvalPolicy !== undefined && typeof approvalPolicy !== 'function')
+      this.approvalPolicies.register(approvalPolicy, `${where}.approvalPolicy`);
+    const handle: CatalogTool['handle'] = (input, context) => handler.call(input, context);
+    this.register({ ...settings, definition, where, checks, isOwn: false, handle });
   }
 
   private register(parts: Omit<CatalogTool, 'offer'>): void {

@@ -56,12 +56,21 @@ export class ToolOffers {
   }
 
   async offeredTo(agent: ToolUser, actor: Actor): Promise<CatalogTool[]> {
-    let tools = this.selectedBy(agent);
+    return this.filtered(await this.permitted(this.selectedBy(agent), actor), agent, actor);
+  }
+
+  /** Those of `tools` whose policy the actor passes. */
+  async permitted(tools: CatalogTool[], actor: Actor): Promise<CatalogTool[]> {
     const policies = [...new Set(tools.map(({ policy }) => policy))];
     const verdicts = await Promise.all(
       policies.map((policy) => this.policies.passes(actor, policy)),
     );
-    tools = tools.filter(({ policy }) => verdicts[policies.indexOf(policy)]);
+    return tools.filter(({ policy }) => verdicts[policies.indexOf(policy)]);
+  }
+
+  /** Those of `candidates` that the host's filters and the limit leave. */
+  async filtered(candidates: CatalogTool[], agent: ToolUser, actor: Actor): Promise<CatalogTool[]> {
+    let tools = candidates;
 
     for (const { instance, where } of this.filters) {
       const definitions = tools.map(({ definition }) => definition);

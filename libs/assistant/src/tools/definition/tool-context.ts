@@ -5,9 +5,12 @@ import type { ToolDefinition } from './tool-definition.js';
 
 /** What an authorizer, a presenter and a handler all know of a call. */
 export interface CallContext {
+  /** Whose rights the call uses. Under a grant that is the agent, with the id `agent:<id>`. */
   actor: Actor;
   agent: { id: string; version: number; instructionHash: string };
   conversationId?: string;
+  /** In a thread: what the thread is about. */
+  subject?: Subject & { type: string };
   /** The object that the tool's `subject` names, as its resolver has just given it. */
   target?: Subject;
   locale: string;
@@ -28,6 +31,11 @@ export interface HandlerContext extends CallContext {
   idempotencyKey: string;
   /** Of a call that was approved. */
   decisions?: Decision[];
+  /**
+   * The version that the subject had when this was proposed, if the policy wants it unchanged. Make
+   * the write depend on it, and throw a `ToolError` with the code `assistant-approval-stale` if not.
+   */
+  expectedSubjectVersion?: Subject['version'];
 }
 
 /** A transactional tool must make all its writes through `tx`. */

@@ -1,7 +1,11 @@
 import { z } from 'zod';
+import type { ApprovalPolicyReference } from '../../approval-policies/approval-policy.js';
 import { isRecord } from '../../core/json.js';
 import { localizedSchema } from '../../core/localized.js';
 import { functionSchema } from '../../core/options/option-schemas.js';
+
+const MAX_REPORT_MS = 365 * 24 * 60 * 60_000;
+const OF_PROPOSALS = ['approvalPolicy', 'proposalKey', 'executeInApplication'] as const;
 
 const zodSchema = z.custom<z.ZodType>(
   (value) => isRecord(value) && '_zod' in value,
@@ -26,6 +30,13 @@ export const toolDefinitionSchema = z
     policy: z.string().optional(),
     subject: functionSchema<(input: unknown) => unknown>().optional(),
     approval: z.enum(['required', 'none']).optional(),
+    approvalPolicy: z
+      .custom<ApprovalPolicyReference | ((input: unknown) => ApprovalPolicyReference | undefined)>()
+      .optional(),
+    proposalKey: functionSchema<(input: unknown) => string>().optional(),
+    executeInApplication: z
+      .strictObject({ reportWithinMs: z.int().min(1).max(MAX_REPORT_MS) })
+      .optional(),
     execution: z.enum(['transactional', 'idempotent', 'at-most-once']).optional(),
     classification: z
       .enum(['public', 'internal', 'confidential', 'restricted'])
@@ -33,6 +44,7 @@ export const toolDefinitionSchema = z
     retentionCategory: z.string().min(1).default('default'),
     exposure: z.array(z.enum(['agent', 'mcp'])).default(['agent']),
     untrustedOutput: z.boolean().default(false),
+    allowAgentGrant: z.boolean().default(false),
   })
   .refine(({ effect, approval }) => effect === 'mutation' || approval !== 'required', {
     path: ['approval'],
@@ -41,6 +53,11 @@ export const toolDefinitionSchema = z
   .refine(({ effect, execution }) => effect === 'mutation' || execution !== 'transactional', {
     path: ['execution'],
     error: 'only a mutation gets a transaction',
+  })
+  .superRefine((tool, context) => {
+    if (tool.effect === 'mutation') return;
+    for (const field of OF_PROPOSALS.filter((name) => tool[name] !== undefined))
+      context.addIssue({ code: 'custom', path: [field], message: 'only a mutation is proposed' });
   });
 
 export type ToolSettings = z.output<typeof toolDefinitionSchema>;

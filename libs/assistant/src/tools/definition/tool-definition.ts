@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { ApprovalPolicyReference } from '../../approval-policies/approval-policy.js';
 import type { Localized } from '../../core/localized.js';
 import type { SubjectReference } from '../../subjects/subject.js';
 
@@ -9,6 +10,9 @@ export type ToolExecution = 'transactional' | 'idempotent' | 'at-most-once';
 
 /** Arguments and results of `confidential` and `restricted` tools are never shown in previews. */
 export type Classification = 'public' | 'internal' | 'confidential' | 'restricted';
+
+/** Taken from a method, so that a tool with any input still passes for a `ToolDefinition`. */
+type PolicyChoice<Input> = { choose(input: Input): ApprovalPolicyReference | undefined }['choose'];
 
 export interface ToolDefinition<
   Input extends z.ZodType = z.ZodType,
@@ -32,6 +36,12 @@ export interface ToolDefinition<
   subject?(input: z.output<Input>): SubjectReference | { id: string | number };
   /** With `none`, an agent whose autonomy is `execute` may run the mutation at once. */
   approval?: 'required' | 'none';
+  /** Who decides its proposals, wherever they arise. A function may leave that to the agent. */
+  approvalPolicy?: ApprovalPolicyReference | PolicyChoice<z.output<Input>>;
+  /** Calls with the same key are not proposed twice while open. By default it is all the arguments. */
+  proposalKey?(input: z.output<Input>): string;
+  /** Has the `@ProposalExecutor` carry out a deferred proposal, and report on it within this time. */
+  executeInApplication?: { reportWithinMs: number };
   /** Of a mutation; `at-most-once` unless given. */
   execution?: Execution;
   /** `internal` unless given. */
@@ -40,6 +50,8 @@ export interface ToolDefinition<
   retentionCategory?: string;
   /** `['agent']` unless given. */
   exposure?: readonly ('agent' | 'mcp')[];
+  /** Lets an agent that lists it in its `grants` call it with no one's rights, on its thread's subject. */
+  allowAgentGrant?: boolean;
   /** The result holds text from outside, after which every mutation needs approval. */
   untrustedOutput?: boolean;
 }

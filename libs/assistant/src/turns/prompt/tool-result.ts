@@ -1,5 +1,5 @@
 import type { ToolResultEntry } from '../../models/model-call.js';
-import type { ToolOutcome } from '../../tools/calls/tool-outcome.js';
+import { succeeded, type ToolOutcome } from '../../tools/calls/tool-outcome.js';
 
 const EDIT_NOTE =
   'The person changed the arguments before approving. This result is for editedArguments; do not repeat the original call.';
@@ -22,4 +22,11 @@ export function toolResult(
     text: `{${fields}${edit}}`,
     isError: isError && outcome.status !== 'unknown',
   };
+}
+
+/** For a call whose proposal is deferred. */
+export function awaitingResult(callId: string): ToolResultEntry {
+  const message =
+    'This is recorded for approval by other people, and has not been done. Say so, and do not propose it again.';
+  return toolResult(callId, succeeded({ status: 'awaiting-approval', message }));
 }

@@ -1,0 +1,113 @@
+import { Injectable } from '@nestjs/common';
+import { IsIn, IsInt, IsOptional, IsString, Min } from 'class-validator';
+import { SYSTEM_CHANNEL } from '../audit/audit.service.js';
+import { AssistantError } from '../core/assistant-error.js';
+import { type HostClass, HostProviders } from '../core/host/host-providers.service.js';
+import { ToolError } from '../core/host/refusal.js';
+import { IsNotBlank, validated } from '../core/http/validation.js';
+import { asId } from '../core/ids.js';
+import { Lifecycle } from '../core/lifecycle.service.js';
+import { StartupProblems } from '../core/startup-problems.js';
+import { Database } from '../core/storage/database.service.js';
+import { CallLedger } from '../tools/calls/call-ledger.service.js';
+import { openAttemptsOf, type ToolCall } from '../tools/calls/tool-call.entity.js';
+import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
+import type { Recipient } from '../tools/calls/tool-executor.service.js';
+import { refusedByHost, succeeded } from '../tools/calls/tool-outcome.js';
+import { ToolCatalog } from '../tools/catalog/tool-catalog.service.js';
+import { toGuardedProposal } from './host/host-view.js';
+import { PROPOSAL_EXECUTOR, type ProposalExecutor } from './host/proposal.decorators.js';
+import type { StoredProposal } from './proposal.entity.js';
+import { ProposalsRepository } from './proposals.repository.js';
+
+export interface ExecutionReport {
+  approvalId: string;
+  /** The one that the executor was given. */
+  attempt: number;
+  outcome: 'executed' | 'failed';
+  /** With `executed`. It is kept as the call's result. */
+  result?: unknown;
+  /** With `failed`. It becomes the proposal's `resultCode`. */
+  code?: string;
+}
+
+class ExecutionReportDto {
+  @IsString()
+  approvalId!: string;
+
+  @IsInt()
+  @Min(1)
+  attempt!: number;
+
+  @IsIn(['executed', 'failed'])
+  outcome!: ExecutionReport['outcome'];
+
+  @IsOptional()
+  @IsString()
+  @IsNotBlank()
+  code?: string;
+}
+
+/** Proposals that the application carries out itself, and its reports on them. */
+@Injectable()
+export class ApplicationExecutions {
+  private executor?: HostClass<ProposalExecutor>;
+
+  constructor(
+    private readonly database: Database,
+    private readonly proposals: ProposalsRepository,
+    private readonly calls: ToolCallsRepository,
+    private readonly ledger: CallLedger,
+    private readonly catalog: ToolCatalog,
+    providers: HostProviders,
+    problems: StartupProblems,
+    lifecycle: Lifecycle,
+  ) {
+    lifecycle.on('load', () => {
+      this.executor = providers.single(PROPOSAL_EXECUTOR);
+      for (const { executeInApplication, where } of catalog.tools) {
+        if (executeInApplication && !this.executor)
+          problems.add(
+            `${where}.executeInApplication`,
+            'needs a provider with @ProposalExecutor()',
+          );
+      }
+    });
+  }
+
+  /** Nothing for a call that the library runs itself. */
+  recipientOf(call: ToolCall, proposal: StoredProposal): Recipient | undefined {
+    const wanted = this.catalog.get(call.toolId)?.executeInApplication;
+    if (!call.isDeferred || !wanted || !this.executor) return undefined;
+    const { instance, where } = this.executor;
+    return {
+      where: `${where}.execute`,
+      reportWithinMs: wanted.reportWithinMs,
+      receive: ({ attempts }, context) =>
+        instance.execute({ ...toGuardedProposal(proposal), attempt: attempts }, context),
+    };
+  }
+
+  async report(report: ExecutionReport): Promise<boolean> {
+    const { approvalId, attempt, outcome, code } = validated(ExecutionReportDto, report);
+    const ending =
+      outcome === 'executed'
+        ? succeeded(report.result)
+        : refusedByHost(
+            new ToolError(code ?? 'ai-tool-failed', 'The application could not carry this out.'),
+          );
+    const asked = this.proposals.byId(asId(approvalId));
+    // A round is lost when the report falls overdue just then, and the next finds it unknown.
+    for (;;) {
+      const { proposal, call } = await this.database.read({
+        proposal: asked.proposal,
+        call: this.calls.read(asked.invocationId),
+      });
+      if (!proposal || !call) throw new AssistantError('assistant-approval-not-found');
+      const isAwaited =
+        proposal.status === 'awaiting-application' || proposal.status === 'execution-unknown';
+      if (!isAwaited || call.attempts !== attempt || openAttemptsOf(call) === 0) return false;
+      if (await this.ledger.endLate({ ...call, channel: SYSTEM_CHANNEL }, ending)) return true;
+    }
+  }
+}

@@ -1,0 +1,31 @@
+import { Injectable } from '@nestjs/common';
+import { AssistantError } from '../core/assistant-error.js';
+import { asId } from '../core/ids.js';
+import { Database } from '../core/storage/database.service.js';
+import { type ApproverList, Approvers } from './approvers.service.js';
+import { ProposalsRepository } from './proposals.repository.js';
+
+/**
+ * Tells the application who may approve a proposal, such as to name them on a page.
+ *
+ * @example
+ * const { actorIds, isComplete } = await this.approvers.list(approvalId);
+ */
+@Injectable()
+export class ApproverDirectory {
+  constructor(
+    private readonly database: Database,
+    private readonly proposals: ProposalsRepository,
+    private readonly approvers: Approvers,
+  ) {}
+
+  /** It makes no check on who is asking. No one may approve what is no longer pending. */
+  async list(approvalId: string): Promise<ApproverList> {
+    const { proposal } = await this.database.read({
+      proposal: this.proposals.byId(asId(approvalId)).proposal,
+    });
+    if (proposal === undefined) throw new AssistantError('assistant-approval-not-found');
+    const isPending = proposal.status === 'pending' && !proposal.hasExpired;
+    return isPending ? this.approvers.of(proposal) : { actorIds: [], isComplete: true };
+  }
+}

@@ -1,0 +1,117 @@
+import { Injectable } from '@nestjs/common';
+import { Actors } from '../core/host/actors.service.js';
+import { HostCode } from '../core/host/host-code.service.js';
+import { type HostClass, HostProviders } from '../core/host/host-providers.service.js';
+import { Policies } from '../core/host/policies.service.js';
+import { Lifecycle } from '../core/lifecycle.service.js';
+import { cleanText } from '../core/text.js';
+import { SubjectMembers } from '../subjects/subject-members.service.js';
+import { isAtLeast } from '../subjects/subject.js';
+import { Subjects } from '../subjects/subjects.service.js';
+import { DecisionRights, type Judged } from './decision-rights.service.js';
+import { APPROVER_CANDIDATES, type ApproverCandidates } from './host/proposal.decorators.js';
+import { subjectOfProposal } from './proposal.entity.js';
+
+export interface ApproverList {
+  /** Those who may still approve. */
+  actorIds: string[];
+  /** False if a role's subject has no `members`, or a policy rule has no `@ApproverCandidates`. */
+  isComplete: boolean;
+}
+
+/** Names the people whom a proposal's policy admits. What they may do is still checked when they do it. */
+@Injectable()
+export class Approvers {
+  private source?: HostClass<ApproverCandidates>;
+
+  constructor(
+    providers: HostProviders,
+    private readonly hostCode: HostCode,
+    private readonly subjects: Subjects,
+    private readonly members: SubjectMembers,
+    private readonly actors: Actors,
+    private readonly policies: Policies,
+    private readonly rights: DecisionRights,
+    lifecycle: Lifecycle,
+  ) {
+    lifecycle.on('load', () => {
+      this.source = providers.single(APPROVER_CANDIDATES);
+    });
+  }
+
+  /** It refreshes the member snapshot, from which their inboxes start. */
+  async of(proposal: Judged): Promise<ApproverList> {
+    const { tenantId, policy, initiatorIds, decisions } = proposal;
+    if (proposal.origin === 'chat' && proposal.mode === 'inline')
+      return { actorIds: initiatorIds, isComplete: true };
+    const reference = subjectOfProposal(proposal);
+    const subject = reference && (await this.subjects.load(reference, tenantId || undefined));
+    const members = subject
+      ? await this.members.refresh(tenantId, { type: reference.type, subject })
+      : [];
+
+    const lists = await Promise.all(
+      policy.approvers.map(async (rule): Promise<ApproverList> => {
+        if ('initiator' in rule) return { actorIds: initiatorIds, isComplete: true };
+        const holders = (members ?? []).filter(
+          ({ role }) => 'policy' in rule || isAtLeast(role, rule.role),
+        );
+        const actorIds = holders.map(({ actorId }) => actorId);
+        if ('role' in rule) return { actorIds, isComplete: members !== undefined };
+        const candidates = await this.candidatesFor(rule.policy, proposal);
+        // Without candidates the subject's members are tried, but only a directory can vouch for those.
+        return {
+          actorIds: candidates ?? (this.actors.hasDirectory ? actorIds : []),
+          isComplete: candidates !== undefined,
+        };
+      }),
+    );
+    const excluded = [
+      ...(policy.fourEyes ? initiatorIds : []),
+      ...decisions.map(({ actorId }) => actorId),
+    ];
+    const named = [...new Set(lists.flatMap(({ actorIds }) => actorIds))].filter(
+      (id) => !excluded.includes(id),
+    );
+    const actorIds: string[] = [];
+    for (const id of named)
+      if (await this.isConfirmed(id, proposal, subject?.divisionId)) actorIds.push(id);
+    return { actorIds, isComplete: lists.every(({ isComplete }) => isComplete) };
+  }
+
+  /** For notifications, which are no reason to hold a proposal up. */
+  async toNotify(proposal: Judged): Promise<string[]> {
+    return this.of(proposal).then(
+      ({ actorIds }) => actorIds,
+      () => [],
+    );
+  }
+
+  private async isConfirmed(id: string, proposal: Judged, divisionId?: string): Promise<boolean> {
+    if (!this.actors.hasDirectory) return true;
+    const actor = await this.actors.find({
+      id,
+      tenantId: proposal.tenantId || undefined,
+      divisionId,
+    });
+    if (actor === undefined || !(await this.policies.hasAccess(actor))) return false;
+    return (await this.rights.judge(actor, proposal))?.refusal === null;
+  }
+
+  private async candidatesFor(policy: string, proposal: Judged): Promise<string[] | undefined> {
+    if (this.source === undefined) return undefined;
+    const { instance, where } = this.source;
+    const tenantId = proposal.tenantId || undefined;
+    return this.hostCode.attempt(
+      { source: `${where}.candidates`, scope: { tenantId } },
+      async (signal) =>
+        (
+          await instance.candidates(policy, {
+            tenantId,
+            subject: subjectOfProposal(proposal),
+            signal,
+          })
+        ).map((id) => cleanText(id)),
+    );
+  }
+}

@@ -1,0 +1,52 @@
+import { Injectable } from '@nestjs/common';
+import { Outbox } from '../core/outbox/outbox.service.js';
+import type { Topic } from '../core/outbox/topic.js';
+import { GUARD_HELD, json, sql, type Write } from '../core/storage/sql.js';
+import type { ToolCall } from '../tools/calls/tool-call.entity.js';
+import type { ExecutionStatus } from './approval-status.js';
+
+/** What has become of something that was deferred in a chat. It is queued, so it is a stored format. */
+export interface ChatOutcome {
+  conversationId: string;
+  approvalId: string;
+  attempt: number;
+  status: ExecutionStatus | 'rejected' | 'expired';
+  displayName: string;
+  locale: string;
+  reason?: string | null;
+}
+
+/** Carries the outcome of a deferred proposal back to its chat, at least once. */
+@Injectable()
+export class ChatOutcomes {
+  private topic?: Topic;
+
+  constructor(private readonly outbox: Outbox) {}
+
+  /** For the `load` stage. */
+  deliverTo(receive: (outcome: ChatOutcome) => Promise<void>): void {
+    this.topic = this.outbox.open('outcomes of proposals', [
+      { name: 'chats', pace: 'at-once', receive },
+    ]);
+  }
+
+  send(call: ToolCall, status: ChatOutcome['status'], reason?: string | null): Write[] {
+    const { topic } = this;
+    if (topic === undefined || call.thread !== null || !call.isDeferred) return [];
+    const { conversationId, approvalId, displayName, locale } = call;
+    const outcome = {
+      conversationId,
+      approvalId,
+      attempt: call.attempts,
+      status,
+      displayName,
+      locale,
+      reason,
+    };
+    return [
+      topic.deliveringAfter(
+        topic.insert(sql`SELECT ${json(outcome)}::jsonb AS payload WHERE ${GUARD_HELD}`),
+      ),
+    ];
+  }
+}

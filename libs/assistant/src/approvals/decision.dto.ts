@@ -1,0 +1,23 @@
+import { IsIn, IsObject, IsOptional, IsString } from 'class-validator';
+import { IsNotBlank, MaxChars } from '../core/http/validation.js';
+import type { DecisionRequest } from '../core/wire.js';
+
+export class ReasonDto {
+  @IsOptional()
+  @IsString()
+  @MaxChars(1000)
+  reason?: string;
+}
+
+export class DecisionDto extends ReasonDto implements DecisionRequest {
+  @IsIn(['approve', 'reject'])
+  decision!: DecisionRequest['decision'];
+
+  @IsString()
+  @IsNotBlank()
+  expectedProposalHash!: string;
+
+  @IsOptional()
+  @IsObject()
+  arguments?: Record<string, unknown>;
+}

@@ -1,0 +1,88 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { AssistantError, invalidField } from '../core/assistant-error.js';
+import type { FieldError } from '../core/wire.js';
+import type { Admission } from '../tools/calls/tool-admission.service.js';
+import { Mandates } from '../threads/mandates.service.js';
+import { fingerprintOf } from '../tools/calls/call-identity.js';
+import { authorityFor } from '../tools/calls/mandate.js';
+import type { Admitted } from '../tools/calls/tool-admission.service.js';
+import { describeFaults } from '../tools/calls/tool-arguments.js';
+import { ToolOffers } from '../tools/catalog/tool-offers.service.js';
+import { ToolInvoker } from '../tools/tool-invoker.service.js';
+import type { Case } from './case.js';
+import { type Draft, ProposalDrafts } from './proposal-drafts.service.js';
+import { subjectOfProposal } from './proposal.entity.js';
+import { ProposalsRepository } from './proposals.repository.js';
+
+/** Makes a new proposal of a person's changes to the arguments, with every check that the first had. */
+@Injectable()
+export class Edits {
+  constructor(
+    private readonly invoker: ToolInvoker,
+    private readonly offers: ToolOffers,
+    private readonly mandates: Mandates,
+    private readonly drafts: ProposalDrafts,
+    private readonly proposals: ProposalsRepository,
+  ) {}
+
+  /** Nothing if the arguments come to the same as those that were proposed. */
+  async draft(
+    { caller: { actor: editor }, agent, call, proposal }: Case,
+    given: object,
+  ): Promise<Draft | undefined> {
+    const mandate = await this.mandates.forCall(call, editor);
+    const authority = 'authorities' in mandate ? authorityFor(call, mandate) : undefined;
+    if (!('authorities' in mandate) || !authority)
+      throw notAllowed('The call may no longer be made.');
+    const admitted = expectAdmitted(await this.invoker.readmit(call, given, mandate, authority));
+    const edited = { ...call, arguments: admitted.json, approvalId: randomUUID() };
+    if (fingerprintOf(edited) === fingerprintOf(call)) return undefined;
+
+    if (authority.actor.id !== editor.id) {
+      const own = {
+        source: null,
+        actor: editor,
+        tools: await this.offers.offeredTo(agent, editor),
+      };
+      expectAdmitted(await this.invoker.readmit(call, given, mandate, own));
+    }
+    const before = proposal.target ?? subjectOfProposal(proposal);
+    const after = admitted.subject ?? call.thread?.subject;
+    if (before?.type !== after?.type || before?.id !== after?.id)
+      throw notAllowed('An edit cannot change the object that the call is about.');
+
+    const draft = await this.drafts.draft(edited, admitted, agent, {
+      of: proposal,
+      editorId: editor.id,
+    });
+    if (draft === undefined)
+      throw notAllowed('The application has no approval policy for these arguments.');
+    const { openKey } = draft.proposal;
+    if (openKey !== proposal.openKey && (await this.proposals.isOpen(openKey)))
+      throw new AssistantError('assistant-proposal-already-open');
+    return draft;
+  }
+}
+
+function notAllowed(message: string): AssistantError {
+  return invalidField('arguments', 'not-allowed', message);
+}
+
+function expectAdmitted(admission: Admission | { verdict: 'stale' }): Admitted {
+  if (admission.verdict === 'admitted') return admission;
+  if (admission.verdict === 'stale')
+    throw notAllowed('The tool has changed since this was proposed.');
+  if (admission.verdict === 'forbidden') {
+    throw admission.isOutage
+      ? new AssistantError('assistant-storage-unavailable')
+      : notAllowed('You may not make the call with these arguments.');
+  }
+  const errors: Record<string, FieldError[]> = {};
+  for (const { path, reason } of admission.faults)
+    errors[path ? `arguments.${path}` : 'arguments'] = [reason];
+  throw new AssistantError('assistant-validation', {
+    message: describeFaults(admission.faults),
+    errors,
+  });
+}

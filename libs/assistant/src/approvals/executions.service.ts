@@ -1,0 +1,160 @@
+import { Injectable } from '@nestjs/common';
+import { SYSTEM_CHANNEL } from '../audit/audit.service.js';
+import type { Actor } from '../core/actor.js';
+import { DomainEvents } from '../core/domain-events.service.js';
+import { hashJson } from '../core/hash.js';
+import { Actors } from '../core/host/actors.service.js';
+import { logFailure } from '../core/log-failure.js';
+import { Maintenance } from '../core/queue/maintenance.service.js';
+import { Queues } from '../core/queue/queues.service.js';
+import type { WorkQueue } from '../core/queue/work-queue.js';
+import { Database } from '../core/storage/database.service.js';
+import { Mandates } from '../threads/mandates.service.js';
+import { CallLedger, type EndedCall } from '../tools/calls/call-ledger.service.js';
+import { openAttemptsOf, type ToolCall } from '../tools/calls/tool-call.entity.js';
+import type { AbandonedCall } from '../tools/calls/tool-calls.repository.js';
+import { FAILED, UNKNOWN } from '../tools/calls/tool-outcome.js';
+import { ToolCatalog } from '../tools/catalog/tool-catalog.service.js';
+import { ToolInvoker } from '../tools/tool-invoker.service.js';
+import { ApplicationExecutions } from './application-executions.service.js';
+import type { StoredProposal } from './proposal.entity.js';
+import { ProposalsRepository } from './proposals.repository.js';
+
+const BATCH_SIZE = 5;
+
+/** A call that takes its process down with it must not do so for ever. */
+const MAX_ATTEMPTS = 10;
+
+const FIRST_WAIT_MS = 50;
+const LONGEST_WAIT_MS = 5000;
+
+/** Without `callId` it is for every call that is owed. */
+interface ExecutionJob {
+  callId?: string;
+  waitedMs?: number;
+}
+
+/**
+ * Runs the mutations that are owed and that no one holds: those approved outside a person's turn,
+ * and those whose holder died or froze. It keeps each tool's execution promise.
+ */
+@Injectable()
+export class Executions {
+  private readonly queue: WorkQueue<ExecutionJob>;
+
+  constructor(
+    private readonly database: Database,
+    private readonly proposals: ProposalsRepository,
+    private readonly inApplication: ApplicationExecutions,
+    private readonly ledger: CallLedger,
+    private readonly invoker: ToolInvoker,
+    private readonly catalog: ToolCatalog,
+    private readonly mandates: Mandates,
+    private readonly actors: Actors,
+    queues: Queues,
+    maintenance: Maintenance,
+    events: DomainEvents,
+  ) {
+    this.queue = queues.open<ExecutionJob>('executions', ({ callId, waitedMs }) =>
+      callId === undefined ? this.runAll() : this.runIfFree(callId, waitedMs),
+    );
+    maintenance.register('Recovering tool calls', () => this.runAll());
+    // A kill switch may have been released.
+    events.on('agentsChanged', () => this.queue.add({}, { id: 'all' }));
+  }
+
+  /** Without a directory, someone's rights are known only during their own request. */
+  needsPresenceOf(actor: Actor, call: ToolCall): boolean {
+    return !this.actors.hasDirectory && call.actorId === actor.id;
+  }
+
+  /** For a call that `decider` has just made owed, outside a person's turn. */
+  async start(call: ToolCall, proposal: StoredProposal, decider: Actor): Promise<void> {
+    if (!this.needsPresenceOf(decider, call)) {
+      this.queue.add({ callId: call.id });
+      return;
+    }
+    await this.carryOut(call, proposal, decider).catch((error: unknown) =>
+      logFailure('Executing a proposal', error),
+    );
+  }
+
+  /** For the holder of an approved call, which a turn waits for. */
+  async finish(call: ToolCall, present?: Actor): Promise<EndedCall> {
+    const mandate = await this.mandates.forCall(call, present);
+    return 'authorities' in mandate
+      ? this.invoker.finish(call, mandate)
+      : this.ledger.abandon(call, mandate);
+  }
+
+  async runIfFree(callId: string, waitedMs = 0): Promise<void> {
+    const [call] = await this.ledger.findAbandoned({ id: callId });
+    if (call) await this.takeOver(call, waitedMs);
+  }
+
+  private async runAll(): Promise<void> {
+    // Each call is tried once per sweep, however short its lease.
+    const tried: string[] = [];
+    for (;;) {
+      const abandoned = await this.ledger.findAbandoned({ limit: BATCH_SIZE, exceptIds: tried });
+      if (abandoned.length === 0) return;
+      tried.push(...abandoned.map(({ id }) => id));
+      await Promise.all(abandoned.map((call) => this.takeOver(call, 0)));
+    }
+  }
+
+  /** In a rolling deploy another node may still run what this one could only call stale. */
+  private isOfNewerCode({ toolId, toolVersion }: ToolCall): boolean {
+    return (this.catalog.get(toolId)?.version ?? 0) < toolVersion;
+  }
+
+  /** If this fails too, the new lease runs out and a later sweep tries again. */
+  private async takeOver(abandoned: AbandonedCall, waitedMs: number): Promise<void> {
+    if (this.isOfNewerCode(abandoned) && !abandoned.isLongAbandoned) return;
+    try {
+      const { proposal } = await this.database.read({
+        proposal: this.proposals.byId(abandoned.approvalId).proposal,
+      });
+      const exclusiveKey = proposal ? exclusiveKeyOf(proposal) : null;
+      const call = await this.ledger.takeOver(abandoned, exclusiveKey);
+      if (call) await this.carryOut({ ...call, channel: SYSTEM_CHANNEL }, proposal);
+      else if (exclusiveKey !== null) {
+        const delayMs = Math.min(Math.max(2 * waitedMs, FIRST_WAIT_MS), LONGEST_WAIT_MS);
+        this.queue.add({ callId: abandoned.id, waitedMs: delayMs }, { id: abandoned.id, delayMs });
+      }
+    } catch (error) {
+      logFailure('Executing a tool call', error);
+    }
+  }
+
+  private async carryOut(
+    call: ToolCall,
+    proposal: StoredProposal | undefined,
+    present?: Actor,
+  ): Promise<unknown> {
+    const recipient = proposal && this.inApplication.recipientOf(call, proposal);
+    const isReportOverdue =
+      openAttemptsOf(call) > 0 &&
+      (recipient !== undefined || proposal?.status === 'awaiting-application');
+    if (isReportOverdue) return this.ledger.end(call, UNKNOWN);
+    const maxAttempts = call.execution === 'at-most-once' ? 1 : MAX_ATTEMPTS;
+    if (openAttemptsOf(call) >= maxAttempts) return this.ledger.abandon(call, FAILED);
+
+    return this.ledger.holdingLease(call, async () => {
+      if (recipient === undefined) return this.finish(call, present);
+      const mandate = await this.mandates.forCall(call, present);
+      return 'authorities' in mandate
+        ? this.invoker.handOver(call, mandate, recipient)
+        : this.ledger.abandon(call, mandate);
+    });
+  }
+}
+
+/** Siblings that both need their subject unchanged must not both find it so. */
+function exclusiveKeyOf({ policy, target, tenantId, status }: StoredProposal): string | null {
+  const isBound =
+    policy.requireUnchangedSubject &&
+    target?.version !== undefined &&
+    status !== 'awaiting-application';
+  return isBound ? hashJson([tenantId, target.type, target.id]) : null;
+}

@@ -1,0 +1,104 @@
+import type {
+  ApprovalPolicyReference,
+  RecordedPolicy,
+} from '../../approval-policies/approval-policy.js';
+import type { Actor } from '../../core/actor.js';
+import { type ClassDecoratorFor, defineMark, markClass } from '../../core/host/marks.js';
+import type { ProposalDecision } from '../../core/wire.js';
+import type { Scope, SubjectReference } from '../../subjects/subject.js';
+import type { CallContext, HandlerContext } from '../../tools/definition/tool-context.js';
+
+/** A mutation that is about to be proposed. */
+export interface ProposedCall {
+  toolId: string;
+  arguments: Record<string, unknown>;
+  agentId: string;
+  /** Where it arose: a chat, a person's turn in a thread, or a run. Later releases add more. */
+  origin: 'chat' | 'thread' | 'run' | (string & {});
+  tenantId?: string;
+  /** The thread's, or in a chat the one that the call names. */
+  subject?: SubjectReference;
+  initiatorIds: string[];
+}
+
+/** A proposal as the application's own code sees it: whole, whatever its classification. */
+export interface GuardedProposal extends ProposedCall {
+  approvalId: string;
+  proposalHash: string;
+  /** The copy that the proposal keeps. */
+  policy: RecordedPolicy;
+  mode: 'inline' | 'deferred';
+  decisions: ProposalDecision[];
+}
+
+export interface ApprovedProposal extends GuardedProposal {
+  /** From 1, and one more each time that a person has it executed again. */
+  attempt: number;
+}
+
+export interface ApprovalPolicySelector {
+  /** Nothing leaves the choice to the tool and the agent. */
+  select(
+    call: ProposedCall,
+    context: CallContext,
+  ):
+    | ApprovalPolicyReference
+    | null
+    | undefined
+    | Promise<ApprovalPolicyReference | null | undefined>;
+}
+
+export interface GuardContext {
+  stage: 'decision' | 'execution';
+  /** Who approves, or whose rights the call runs with. */
+  actor: Actor;
+  signal: AbortSignal;
+}
+
+export interface ProposalGuard {
+  allows(proposal: GuardedProposal, context: GuardContext): boolean | Promise<boolean>;
+}
+
+export interface ProposalExecutor {
+  /** Starts the work, whose outcome goes to `Proposals.report`. */
+  execute(proposal: ApprovedProposal, context: HandlerContext): unknown;
+}
+
+export interface ApproverCandidates {
+  /** The ids of everyone who might pass this policy. */
+  candidates(
+    policy: string,
+    scope: Scope & { subject?: SubjectReference },
+  ): readonly string[] | Promise<readonly string[]>;
+}
+
+export const POLICY_SELECTOR = defineMark<ApprovalPolicySelector>(
+  'ApprovalPolicySelector',
+  'select',
+);
+export const PROPOSAL_GUARD = defineMark<ProposalGuard>('ProposalGuard', 'allows');
+export const PROPOSAL_EXECUTOR = defineMark<ProposalExecutor>('ProposalExecutor', 'execute');
+export const APPROVER_CANDIDATES = defineMark<ApproverCandidates>(
+  'ApproverCandidates',
+  'candidates',
+);
+
+/** Gives a provider the first say on a proposal's policy. If it throws, nothing is proposed. */
+export function ApprovalPolicySelector(): ClassDecoratorFor<ApprovalPolicySelector> {
+  return markClass(POLICY_SELECTOR, true);
+}
+
+/** Lets a provider veto an approval, and again the execution. Only `true` lets either through. */
+export function ProposalGuard(): ClassDecoratorFor<ProposalGuard> {
+  return markClass(PROPOSAL_GUARD, true);
+}
+
+/** Makes a provider carry out the deferred proposals of tools with `executeInApplication`. */
+export function ProposalExecutor(): ClassDecoratorFor<ProposalExecutor> {
+  return markClass(PROPOSAL_EXECUTOR, true);
+}
+
+/** Tells the library whom to consider where an approval policy admits people by a named policy. */
+export function ApproverCandidates(): ClassDecoratorFor<ApproverCandidates> {
+  return markClass(APPROVER_CANDIDATES, true);
+}

@@ -1,0 +1,151 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import type { Agent } from '../agents/agent.js';
+import { OWN_SAY } from '../approval-policies/approval-policy.js';
+import type { TurnKind } from '../conversations/conversation.entity.js';
+import type { Actor } from '../core/actor.js';
+import { hashJson } from '../core/hash.js';
+import { HostCode, scopeOf } from '../core/host/host-code.service.js';
+import { Settings } from '../core/options/settings.service.js';
+import { cleanText } from '../core/text.js';
+import { fingerprintOf, proposalHashOf } from '../tools/calls/call-identity.js';
+import type { Admitted } from '../tools/calls/tool-admission.service.js';
+import type { ToolCall } from '../tools/calls/tool-call.entity.js';
+import { Approvers } from './approvers.service.js';
+import { DecisionRights, type Judged } from './decision-rights.service.js';
+import { toProposedCall } from './host/host-view.js';
+import { PolicyChoice } from './host/policy-choice.service.js';
+import { Presenters } from './presenters.service.js';
+import { type DraftProposal, isAwaitedByPerson, type StoredProposal } from './proposal.entity.js';
+
+/** A proposal that is not stored yet, and its call as it will then be. */
+export interface Draft {
+  proposal: DraftProposal;
+  call: ToolCall;
+}
+
+/** Turns an admitted call into a proposal: under which policy, in which mode, and with what card. */
+@Injectable()
+export class ProposalDrafts {
+  constructor(
+    private readonly choice: PolicyChoice,
+    private readonly rights: DecisionRights,
+    private readonly approvers: Approvers,
+    private readonly presenters: Presenters,
+    private readonly hostCode: HostCode,
+    private readonly settings: Settings,
+  ) {}
+
+  /** Nothing if the host's code fails to say what it needs to. `edit` says what it replaces, and who did that. */
+  async draft(
+    call: ToolCall,
+    admitted: Admitted,
+    agent: Agent,
+    edit?: { of: StoredProposal; editorId: string },
+  ): Promise<Draft | undefined> {
+    const {
+      conversationId,
+      tenantId,
+      agentId,
+      agentVersion,
+      instructions,
+      toolId,
+      classification,
+      thread,
+    } = call;
+    const { subject: about, target } = admitted.setting;
+    const subject = thread?.subject ?? admitted.subject;
+    const initiatorIds = edit
+      ? [...edit.of.initiatorIds, edit.editorId]
+      : (thread?.initiatorIds ?? [call.actorId]);
+    const facts = {
+      origin: kindOf(call),
+      conversationId,
+      tenantId,
+      agentId,
+      agentVersion,
+      instructions,
+      toolId,
+      classification,
+      ownerId: thread ? null : call.actorId,
+      runId: thread?.runId ?? null,
+      initiatorIds: [...new Set(initiatorIds)],
+      subjectType: subject?.type ?? null,
+      subjectId: subject?.id ?? null,
+      arguments: call.arguments,
+      decisions: [],
+    };
+    const policy = await this.choice.choose(toProposedCall(facts), admitted, agent);
+    const openKey = await this.openKeyOf(call, admitted);
+    if (policy === undefined || openKey === undefined) return undefined;
+
+    // An edit cannot make a turn wait that has gone on, and a run that waits goes on waiting.
+    const isModeFixed = edit && !isAwaitedByPerson(edit.of);
+    const mode = isModeFixed
+      ? edit.of.mode
+      : await this.modeOf({ ...facts, policy, mode: 'inline' }, admitted.setting.actor);
+    const aimedAt = admitted.subject ?? subject;
+    const proposal: DraftProposal = {
+      ...facts,
+      id: call.approvalId ?? randomUUID(),
+      invocationId: call.id,
+      revision: (edit?.of.revision ?? 0) + 1,
+      subjectDisplayName: (about ?? target)?.displayName ?? null,
+      target: aimedAt ? { ...aimedAt, version: (target ?? about)?.version } : null,
+      hash: proposalHashOf(call),
+      openKey,
+      ...(await this.cardsOf(admitted, thread !== null || mode === 'deferred')),
+      policy,
+      mode,
+      status: 'pending',
+      decidedBy: null,
+      reason: null,
+    };
+    const approverIds = policy === OWN_SAY ? null : await this.approvers.toNotify(proposal);
+    return { proposal, call: { ...call, isDeferred: mode === 'deferred', approverIds } };
+  }
+
+  private async modeOf(proposal: Judged, owner: Actor): Promise<StoredProposal['mode']> {
+    const { origin, policy } = proposal;
+    if (origin === 'run') return policy.mode;
+    if (policy.quorum > 1) return 'deferred';
+    if (origin === 'thread') return 'inline';
+    return (await this.rights.judge(owner, proposal))?.refusal === null ? 'inline' : 'deferred';
+  }
+
+  private async openKeyOf(
+    call: ToolCall,
+    { tool, input, setting }: Admitted,
+  ): Promise<string | undefined> {
+    const { proposalKey } = tool;
+    const key = proposalKey
+      ? await this.hostCode.judge(
+          { source: `${tool.where}.proposalKey`, scope: scopeOf(setting.actor) },
+          () => cleanText(proposalKey(input)),
+        )
+      : fingerprintOf(call);
+    return key === undefined ? undefined : hashJson([call.conversationId, call.toolId, key]);
+  }
+
+  private async cardsOf(
+    admitted: Admitted,
+    isShared: boolean,
+  ): Promise<Pick<DraftProposal, 'presentation' | 'presentations'>> {
+    if (!isShared || !admitted.tool.presenter)
+      return { presentation: await this.presenters.present(admitted), presentations: null };
+    const own = admitted.setting.locale;
+    const cards = await Promise.all(
+      [...new Set([...this.settings.locales, own])].map(async (locale) => {
+        const setting = { ...admitted.setting, locale };
+        return [locale, await this.presenters.present({ ...admitted, setting })] as const;
+      }),
+    );
+    const presentations = Object.fromEntries(cards);
+    return { presentation: presentations[own] ?? null, presentations };
+  }
+}
+
+function kindOf({ thread }: ToolCall): TurnKind {
+  if (thread === null) return 'chat';
+  return thread.runId === null ? 'thread' : 'run';
+}

@@ -1,0 +1,124 @@
+import { Injectable } from '@nestjs/common';
+import { type Actor, tenantKey } from '../core/actor.js';
+import { Database } from '../core/storage/database.service.js';
+import {
+  allRows,
+  ALWAYS,
+  countOf,
+  fromNow,
+  paging,
+  type Read,
+  sql,
+  type Sql,
+} from '../core/storage/sql.js';
+import type { InboxQuery, PageQuery } from '../core/wire.js';
+import { SubjectMembers } from '../subjects/subject-members.service.js';
+import { MAX_PREVIEW_CHARS } from '../tools/calls/tool-call-view.js';
+import type { Judged } from './decision-rights.service.js';
+import type { StoredProposal } from './proposal.entity.js';
+import { FOUND_COLUMNS, type FoundProposal, IS_OPEN } from './proposals.repository.js';
+
+/** Enough to tell who may see and decide a proposal, without its content. */
+export type ProposalOutline = Judged & Pick<StoredProposal, 'id' | 'runId'>;
+
+export type Rejection = Pick<StoredProposal, 'toolId' | 'classification' | 'arguments' | 'reason'>;
+
+const OUTLINE = sql`id, run_id, tenant_id, origin, mode, owner_id, agent_id, subject_type, subject_id,
+  initiator_ids, policy, decisions`;
+
+const IS_PENDING = sql`status = 'pending' AND expires_at > now()`;
+const IS_PRIVATE = sql`(origin = 'chat' AND mode = 'inline')`;
+const IS_AWAITED_BY_PERSON = sql`(origin <> 'run' AND mode = 'inline')`;
+
+/** Proposals in numbers. None of these says who may see them. */
+@Injectable()
+export class ProposalLists {
+  constructor(
+    private readonly database: Database,
+    private readonly members: SubjectMembers,
+  ) {}
+
+  /** What may be in the actor's inbox. Across subjects it starts from the member snapshot. */
+  readCandidates(actor: Actor, query: InboxQuery, limit: number): Read<ProposalOutline[]> {
+    const { subjectType, subjectId, agentId, status } = query;
+    const is = (column: Sql, value: string | undefined): Sql =>
+      value === undefined ? ALWAYS : sql`${column} = ${value}`;
+    const isMember =
+      subjectType && subjectId
+        ? ALWAYS
+        : this.members.mayInclude(actor, sql`proposals.subject_type`, sql`proposals.subject_id`);
+    return allRows(sql`
+      SELECT ${OUTLINE} FROM nhai.proposals
+      WHERE tenant_id = ${tenantKey(actor)}
+        AND ${status === 'execution-unknown' ? sql`status = 'execution-unknown'` : IS_PENDING}
+        AND ${is(sql`subject_type`, subjectType)} AND ${is(sql`subject_id`, subjectId)}
+        AND ${is(sql`agent_id`, agentId)}
+        AND (owner_id = ${actor.id} OR (NOT ${IS_PRIVATE} AND (subject_type IS NULL OR ${isMember})))
+      ORDER BY expires_at, id LIMIT ${limit}`);
+  }
+
+  readByIds(ids: string[]): Read<FoundProposal[]> {
+    return allRows(
+      sql`SELECT ${FOUND_COLUMNS} FROM nhai.proposals WHERE id = ANY (${ids}) ORDER BY expires_at, id`,
+    );
+  }
+
+  readPendingIn(threadId: string): Read<ProposalOutline[]> {
+    return allRows(sql`
+      SELECT ${OUTLINE} FROM nhai.proposals
+      WHERE conversation_id = ${threadId} AND origin <> 'chat' AND ${IS_PENDING} ORDER BY created_at, id`);
+  }
+
+  readPendingOn(tenantId: string, type: string, ids: string[]): Read<ProposalOutline[]> {
+    return allRows(sql`
+      SELECT ${OUTLINE} FROM nhai.proposals
+      WHERE tenant_id = ${tenantId} AND subject_type = ${type} AND subject_id = ANY (${ids})
+        AND ${IS_PENDING} AND NOT ${IS_PRIVATE}`);
+  }
+
+  /** Those that still need something: a decision, their execution, or someone to resolve them. */
+  readUnsettledIn(threadIds: Sql, limit: number): Read<FoundProposal[]> {
+    return allRows(sql`
+      SELECT ${FOUND_COLUMNS} FROM nhai.proposals
+      WHERE conversation_id = ANY (ARRAY(${threadIds})) AND origin <> 'chat'
+        AND (${IS_OPEN} OR status = 'execution-unknown') AND (status <> 'pending' OR expires_at > now())
+      ORDER BY expires_at, id LIMIT ${limit}`);
+  }
+
+  pageOfThread(
+    threadId: string,
+    page: Required<PageQuery>,
+  ): { items: Read<FoundProposal[]>; total: Read<number> } {
+    const all = sql`FROM nhai.proposals WHERE conversation_id = ${threadId} AND origin <> 'chat'`;
+    return {
+      items: allRows(
+        sql`SELECT ${FOUND_COLUMNS} ${all} ORDER BY created_at DESC, id ${paging(page)}`,
+      ),
+      total: countOf(all),
+    };
+  }
+
+  readRejections(threadId: string, limit: number, windowMs: number): Read<Rejection[]> {
+    return allRows(sql`
+      SELECT tool_id, classification, left(arguments, ${MAX_PREVIEW_CHARS + 1}) AS arguments, reason
+      FROM nhai.proposals
+      WHERE conversation_id = ${threadId} AND origin <> 'chat' AND status = 'rejected'
+        AND decided_at > ${fromNow(-windowMs)}
+      ORDER BY decided_at DESC LIMIT ${limit}`);
+  }
+
+  /** An expression. What an edit has replaced does not count twice. */
+  countOfRun(runId: Sql): Sql {
+    return sql`(SELECT count(*) FROM nhai.proposals WHERE run_id = ${runId} AND revision = 1)`;
+  }
+
+  /** Those whose expiry or reminder is due. One that a person's turn waits for expires with that turn. */
+  async findDueIds(exceptIds: string[], limit: number): Promise<string[]> {
+    const rows = await this.database.rows<{ id: string }>(sql`
+      SELECT id FROM nhai.proposals
+      WHERE status = 'pending' AND (expires_at <= now() OR remind_at <= now())
+        AND NOT ${IS_AWAITED_BY_PERSON} AND id <> ALL (${exceptIds})
+      LIMIT ${limit}`);
+    return rows.map(({ id }) => id);
+  }
+}

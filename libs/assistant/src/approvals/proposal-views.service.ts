@@ -1,0 +1,81 @@
+import { Injectable } from '@nestjs/common';
+import type { Actor, Caller } from '../core/actor.js';
+import type { Proposal } from '../core/wire.js';
+import { ConversationAccess } from '../threads/conversation-access.service.js';
+import { Viewer } from '../threads/viewer.js';
+import { toApproval } from './approval-view.js';
+import { DecisionRights, type Judgement } from './decision-rights.service.js';
+import { isAwaitedByPerson } from './proposal.entity.js';
+import type { FoundProposal } from './proposals.repository.js';
+
+/** Proposals as one reader may see them. */
+@Injectable()
+export class ProposalViews {
+  constructor(
+    private readonly rights: DecisionRights,
+    private readonly access: ConversationAccess,
+  ) {}
+
+  /** Leaves out those that do not exist for the reader. */
+  async show({ actor, locale }: Caller, proposals: FoundProposal[]): Promise<Proposal[]> {
+    const judged = await this.rights.judgeAll(actor, proposals);
+    const isRestricted = judged.some(
+      ({ proposal, isAdmitted }) => !isAdmitted && proposal.origin !== 'chat',
+    );
+    const maySeeTool = isRestricted ? await this.access.toolSightOf(actor) : () => true;
+    return judged.map((judgement) => {
+      const { proposal, isAdmitted, role } = judgement;
+      const shown = toProposal(judgement, actor, locale);
+      // Whoever has to decide it sees what they decide.
+      if (isAdmitted || proposal.origin === 'chat') return shown;
+      return new Viewer(true, maySeeTool, role === 'approver').approval(shown);
+    });
+  }
+}
+
+function toProposal(
+  { proposal, obstacle }: Judgement<FoundProposal>,
+  reader: Actor,
+  locale: string,
+): Proposal {
+  const {
+    agentId,
+    subjectType,
+    subjectId,
+    subjectDisplayName,
+    runId,
+    policy,
+    decisions,
+    resultCode,
+  } = proposal;
+  const isOthersChat = proposal.origin === 'chat' && proposal.ownerId !== reader.id;
+  const status = proposal.hasExpired && !willEscalate(proposal) ? 'expired' : proposal.status;
+  const reasonCode = proposal.hasExpired ? 'assistant-approval-expired' : obstacle;
+  return {
+    ...toApproval(proposal, locale),
+    status,
+    conversationId: isOthersChat ? null : proposal.conversationId,
+    agentId,
+    subjectType,
+    subjectId,
+    subjectDisplayName,
+    runId,
+    consultationId: null,
+    consultationRoute: null,
+    policyId: policy.id,
+    approvalsNeeded: policy.quorum,
+    decisions,
+    canDecide: status === 'pending' && reasonCode === null,
+    reasonCode: status === 'pending' ? reasonCode : null,
+    resultCode,
+    createdAt: proposal.createdAt.toISOString(),
+  };
+}
+
+function willEscalate(proposal: FoundProposal): boolean {
+  return (
+    proposal.status === 'pending' &&
+    proposal.policy.escalateTo !== undefined &&
+    !isAwaitedByPerson(proposal)
+  );
+}

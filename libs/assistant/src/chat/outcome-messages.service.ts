@@ -1,0 +1,68 @@
+import { Injectable } from '@nestjs/common';
+import { type ChatOutcome, ChatOutcomes } from '../approvals/chat-outcomes.service.js';
+import { AssistantError } from '../core/assistant-error.js';
+import { Lifecycle } from '../core/lifecycle.service.js';
+import { languageOf } from '../core/localized.js';
+import { ConversationMessages } from './channels/conversation-messages.service.js';
+import { escapeMarkdown } from './channels/escape-markdown.js';
+
+const SENTENCES: Record<'en' | 'nl', Record<ChatOutcome['status'] | 'reason', string>> = {
+  en: {
+    executed: 'was approved and has been carried out.',
+    'execution-failed': 'was approved, but could not be carried out.',
+    'execution-unknown':
+      'was approved, but it is not known whether it was carried out. Someone has to check.',
+    stale: 'was approved, but not carried out, because things have changed since it was proposed.',
+    rejected: 'was rejected.',
+    expired: 'was not approved in time.',
+    reason: 'Reason:',
+  },
+  nl: {
+    executed: 'is goedgekeurd en uitgevoerd.',
+    'execution-failed': 'is goedgekeurd, maar kon niet worden uitgevoerd.',
+    'execution-unknown':
+      'is goedgekeurd, maar het is niet bekend of het is uitgevoerd. Iemand moet dit nagaan.',
+    stale: 'is goedgekeurd, maar niet uitgevoerd, omdat er sinds het voorstel iets is veranderd.',
+    rejected: 'is afgewezen.',
+    expired: 'is niet op tijd goedgekeurd.',
+    reason: 'Reden:',
+  },
+};
+
+/** Tells a chat what has become of a proposal that it deferred to others. */
+@Injectable()
+export class OutcomeMessages {
+  constructor(
+    private readonly messages: ConversationMessages,
+    outcomes: ChatOutcomes,
+    lifecycle: Lifecycle,
+  ) {
+    lifecycle.on('load', () => outcomes.deliverTo((outcome) => this.post(outcome)));
+  }
+
+  private async post({
+    conversationId,
+    approvalId,
+    attempt,
+    status,
+    displayName,
+    locale,
+    reason,
+  }: ChatOutcome): Promise<void> {
+    const sentences = SENTENCES[languageOf(locale) === 'nl' ? 'nl' : 'en'];
+    const why = reason ? ` ${sentences.reason} ${escapeMarkdown(reason)}` : '';
+    const text = `**${escapeMarkdown(displayName)}** ${sentences[status]}${why}`;
+    try {
+      await this.messages.post(conversationId, {
+        text,
+        withoutPersonCheck: true,
+        notify: true,
+        idempotencyKey: `nh-outcome:${approvalId}:${attempt}:${status}`,
+      });
+    } catch (error) {
+      const isDeleted =
+        error instanceof AssistantError && error.code === 'assistant-conversation-not-found';
+      if (!isDeleted) throw error;
+    }
+  }
+}

@@ -1,0 +1,84 @@
+import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
+import { CodeAgents } from '../agents/code-agents.service.js';
+import { found } from '../conversations/conversation.entity.js';
+import { ConversationsRepository } from '../conversations/conversations.repository.js';
+import { hashJson } from '../core/hash.js';
+import { ToolError } from '../core/host/refusal.js';
+import { Lifecycle } from '../core/lifecycle.service.js';
+import { Settings } from '../core/options/settings.service.js';
+import { Database } from '../core/storage/database.service.js';
+import { sql } from '../core/storage/sql.js';
+import { handOffToolId } from '../threads/own-tools.js';
+import type { ToolCall } from '../tools/calls/tool-call.entity.js';
+import { ToolCatalog } from '../tools/catalog/tool-catalog.service.js';
+import { defineTool } from '../tools/definition/tool-definition.js';
+import { RunIntake } from './run-intake.service.js';
+import { RunsRepository } from './runs.repository.js';
+
+/** Gives agents the tools with which they start each other. */
+@Injectable()
+export class HandOffs {
+  constructor(
+    private readonly database: Database,
+    private readonly conversations: ConversationsRepository,
+    private readonly runs: RunsRepository,
+    private readonly intake: RunIntake,
+    private readonly agents: CodeAgents,
+    private readonly catalog: ToolCatalog,
+    private readonly settings: Settings,
+    lifecycle: Lifecycle,
+  ) {
+    lifecycle.on('load', () => this.load());
+  }
+
+  private load(): void {
+    const targetIds = this.agents.all.flatMap(({ settings }) => settings.run?.handOffTo ?? []);
+    for (const { id, settings } of this.agents.all.filter((agent) =>
+      targetIds.includes(agent.id),
+    )) {
+      const { displayName, description } = settings;
+      const tool = defineTool({
+        id: handOffToolId(id),
+        displayName: { en: `Hand off to ${displayName}`, nl: `Overdragen aan ${displayName}` },
+        description: `Start the agent "${displayName}" on this subject. It sees only your message, and does not answer you. ${description ?? ''}`,
+        input: z.object({
+          message: z.string().trim().min(1).max(this.settings.limits.maxMessageChars),
+        }),
+        effect: 'read-only',
+      });
+      this.catalog.addOwn(tool, ({ message }, call) => this.handOff(id, message, call));
+    }
+  }
+
+  private async handOff(agentId: string, text: string, call: ToolCall): Promise<object> {
+    const { thread: facts, conversationId, tenantId } = call;
+    if (facts === null || conversationId === null)
+      throw new Error('A hand-off was made outside a thread.');
+    const { thread, run } = await this.database.read({
+      thread: this.conversations.readAny(conversationId),
+      run: this.runs.read(sql`${facts.runId}`),
+    });
+    const { subject, initiatorIds, isUnattended } = facts;
+    const { outcome, reasonCode } = await this.intake.accept({
+      source: 'hand-off',
+      triggerId: `hand-off:${call.agentId}`,
+      whenBusy: 'coalesce',
+      agentId,
+      subject,
+      tenantId,
+      text,
+      initiatorIds,
+      // Not the call's id, which is another when a run makes the call again after a crash.
+      deduplicationKey: hashJson([call.turnId, agentId, text]),
+      handOff: {
+        depth: (run?.depth ?? 0) + 1,
+        isUnattended,
+        hasOutsideText: found(thread).hasOutsideText,
+      },
+    });
+    if (reasonCode !== null)
+      throw new ToolError(reasonCode, 'The agent cannot take this work now.');
+    return { outcome };
+  }
+}

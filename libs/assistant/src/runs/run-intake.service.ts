@@ -1,0 +1,67 @@
+import { Injectable } from '@nestjs/common';
+import { Agents } from '../agents/agents.service.js';
+import { worksOn } from '../agents/run/works-on.js';
+import { Audit } from '../audit/audit.service.js';
+import { hashJson } from '../core/hash.js';
+import { Settings } from '../core/options/settings.service.js';
+import { Database } from '../core/storage/database.service.js';
+import { sql } from '../core/storage/sql.js';
+import { abbreviate, cleanText } from '../core/text.js';
+import type { Receipt, RefusalCode } from '../core/wire.js';
+import { Subjects } from '../subjects/subjects.service.js';
+import { originOfInput, rejectedReceipt, rejectionOf, type RunInput } from './run-input.js';
+import { ThreadQueue } from './thread-queue.service.js';
+
+/** Takes in what triggers and other agents have for an agent. */
+@Injectable()
+export class RunIntake {
+  constructor(
+    private readonly database: Database,
+    private readonly subjects: Subjects,
+    private readonly agents: Agents,
+    private readonly queue: ThreadQueue,
+    private readonly audit: Audit,
+    private readonly settings: Settings,
+  ) {}
+
+  /** A refusal is a receipt. It rejects only when it cannot tell, and the input may then be tried again. */
+  async accept(input: RunInput): Promise<Receipt> {
+    const {
+      source,
+      agentId,
+      triggerId,
+      subject: reference,
+      whenBusy,
+      initiatorIds,
+      handOff,
+    } = input;
+    const agent = this.agents.get(agentId);
+    if (agent === undefined) return this.reject(input, 'assistant-agent-not-found');
+    if (!worksOn(agent.run, reference))
+      return this.reject(input, 'assistant-agent-does-not-work-on');
+    const subject = await (input.tenantId === undefined
+      ? this.subjects.locate(reference)
+      : this.subjects.load(reference, input.tenantId || undefined));
+    if (subject === undefined) return this.reject(input, 'assistant-subject-not-found');
+
+    const tenantId = input.tenantId ?? subject.tenantId ?? '';
+    const text = abbreviate(cleanText(input.text), this.settings.limits.maxMessageChars);
+    return this.queue.add({
+      seed: { tenantId, agent, about: { type: reference.type, subject } },
+      origin: originOfInput({ ...input, tenantId }),
+      triggerId,
+      whenBusy,
+      initiatorIds,
+      deduplicationKey: input.deduplicationKey && hashJson([tenantId, input.deduplicationKey]),
+      isUnattended: handOff?.isUnattended ?? true,
+      depth: handOff?.depth ?? 0,
+      hasOutsideText: handOff?.hasOutsideText ?? source === 'webhook',
+      input: { authorKind: 'trigger', text, sender: triggerId },
+    });
+  }
+
+  private async reject(input: RunInput, code: RefusalCode): Promise<Receipt> {
+    await this.database.commit(sql`SELECT`, [rejectionOf(this.audit, input, code)]);
+    return rejectedReceipt(input.triggerId, code);
+  }
+}

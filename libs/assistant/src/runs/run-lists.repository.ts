@@ -1,0 +1,112 @@
+import { Injectable } from '@nestjs/common';
+import { ProposalLists } from '../approvals/proposal-lists.repository.js';
+import { MessagesRepository } from '../conversations/messages.repository.js';
+import {
+  allRows,
+  countOf,
+  mapRead,
+  paging,
+  type Read,
+  sql,
+  type Sql,
+} from '../core/storage/sql.js';
+import { abbreviate } from '../core/text.js';
+import type { FailureClass, PageQuery, Run, TurnErrorCode } from '../core/wire.js';
+import { MAX_SUMMARY_CHARS } from '../turns/prompt/thread-blocks.js';
+import type { RunEntity } from './run.entity.js';
+
+const FAILURE_CLASSES: Partial<Record<TurnErrorCode, FailureClass>> = {
+  'assistant-turn-timeout': 'transient',
+  'assistant-model-unavailable': 'transient',
+  'assistant-storage-unavailable': 'transient',
+  'assistant-subject-unavailable': 'transient',
+  'assistant-budget-exhausted': 'budget',
+  'assistant-answer-too-long': 'budget',
+  'assistant-model-refused': 'policy',
+  'assistant-actor-unavailable': 'policy',
+  'assistant-agent-does-not-work-on': 'policy',
+  'assistant-approval-expired': 'policy',
+  'assistant-subject-not-found': 'stale',
+};
+
+export function failureClassOf(code: TurnErrorCode | null): FailureClass {
+  return (code && FAILURE_CLASSES[code]) ?? 'internal';
+}
+
+type RunRow = Pick<RunEntity, 'id' | 'conversationId' | 'errorCode' | 'triggerId' | 'createdAt'> &
+  Pick<Run, 'status' | 'summary' | 'proposalCount'> &
+  Run['usage'];
+
+const WITH_TURNS = sql`nhai.runs run LEFT JOIN nhai.turns turn ON turn.id = run.id`;
+
+/** Runs as people see them. None of these says who may. */
+@Injectable()
+export class RunLists {
+  constructor(
+    private readonly messages: MessagesRepository,
+    private readonly proposals: ProposalLists,
+  ) {}
+
+  pageOf(
+    conversationId: string,
+    page: Required<PageQuery>,
+  ): { items: Read<Run[]>; total: Read<number> } {
+    const rows = allRows<RunRow>(sql`
+      SELECT ${this.columns()} FROM ${WITH_TURNS}
+      WHERE run.conversation_id = ${conversationId} ORDER BY run.position DESC ${paging(page)}`);
+    return {
+      items: mapRead(rows, (found) => found.map(toRun)),
+      total: countOf(sql`FROM nhai.runs WHERE conversation_id = ${conversationId}`),
+    };
+  }
+
+  /** By thread: the run that is under way, or else the next that waits. */
+  readActiveIn(threadIds: Sql): Read<Map<string, Run>> {
+    const rows = allRows<RunRow>(sql`
+      SELECT ${this.columns()} FROM ${WITH_TURNS} WHERE run.id IN (
+        SELECT coalesce(
+          (SELECT id FROM nhai.turns WHERE conversation_id = thread.id AND ended_at IS NULL AND kind = 'run'),
+          (SELECT id FROM nhai.runs WHERE conversation_id = thread.id AND stage = 'waiting'
+            ORDER BY position LIMIT 1))
+        FROM (${threadIds}) thread)`);
+    return mapRead(rows, (found) => new Map(found.map((row) => [row.conversationId, toRun(row)])));
+  }
+
+  private columns(): Sql {
+    const summary = this.messages.closingWordsOf(
+      sql`turn.assistant_message_id`,
+      MAX_SUMMARY_CHARS + 1,
+    );
+    return sql`run.id, run.conversation_id, run.trigger_id, run.created_at,
+      coalesce(turn.status, replace(run.stage, 'waiting', 'queued')) AS status,
+      CASE WHEN turn.ended_at IS NULL THEN run.error_code ELSE turn.error_code END AS error_code,
+      CASE turn.status WHEN 'completed' THEN ${summary} END AS summary,
+      coalesce(turn.input_tokens, 0) AS input_tokens, coalesce(turn.output_tokens, 0) AS output_tokens,
+      coalesce(turn.tool_calls, 0) AS tool_calls, ${this.proposals.countOfRun(sql`run.id`)} AS proposal_count`;
+  }
+}
+
+function toRun(row: RunRow): Run {
+  const {
+    id,
+    status,
+    errorCode,
+    triggerId,
+    summary,
+    inputTokens,
+    outputTokens,
+    toolCalls,
+    proposalCount,
+  } = row;
+  return {
+    id,
+    status,
+    failureClass: status === 'failed' ? failureClassOf(errorCode) : null,
+    errorCode,
+    triggerId,
+    summary: summary && abbreviate(summary, MAX_SUMMARY_CHARS),
+    usage: { inputTokens, outputTokens, toolCalls },
+    proposalCount,
+    createdAt: row.createdAt.toISOString(),
+  };
+}

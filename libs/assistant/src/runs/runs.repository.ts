@@ -1,0 +1,138 @@
+import { Injectable } from '@nestjs/common';
+import { AgentsRepository } from '../agents/agents.repository.js';
+import { Database } from '../core/storage/database.service.js';
+import {
+  firstRow,
+  GUARD_HELD,
+  insertWhere,
+  type Read,
+  type Sql,
+  sql,
+  withItems,
+  type Write,
+} from '../core/storage/sql.js';
+import type { Receipt, TurnErrorCode } from '../core/wire.js';
+import { TurnsRepository } from '../turns/turns.repository.js';
+import { ReceiptEntity } from './receipt.entity.js';
+import { RunEntity } from './run.entity.js';
+
+/** A run gathers no more than a model can be expected to read. The rest go to the next. */
+const MAX_GATHERED_CHARS = 200_000;
+
+export type NewRun = Omit<
+  Pick<RunEntity, keyof RunEntity>,
+  'position' | 'stopCount' | 'stage' | 'errorCode' | 'createdAt'
+>;
+export type Contribution = Pick<
+  RunEntity,
+  'initiatorIds' | 'isUnattended' | 'depth' | 'inputChars'
+>;
+
+function waitingIn(conversationId: string): Sql {
+  return sql`conversation_id = ${conversationId} AND stage = 'waiting'`;
+}
+
+@Injectable()
+export class RunsRepository {
+  constructor(
+    private readonly database: Database,
+    private readonly agents: AgentsRepository,
+    private readonly turns: TurnsRepository,
+  ) {
+    database.register(RunEntity, ReceiptEntity);
+  }
+
+  /** `id` is an expression. */
+  read(id: Sql): Read<RunEntity | undefined> {
+    return firstRow(sql`SELECT * FROM nhai.runs WHERE id = (${id})`);
+  }
+
+  /** `wasStopped` says that the kill switch has been engaged since it was accepted. */
+  readNext(conversationId: string): Read<(RunEntity & { wasStopped: boolean }) | undefined> {
+    return firstRow(sql`
+      SELECT *, stop_count <> ${this.agents.stopCountOf(sql`runs.agent_id`)} AS was_stopped
+      FROM nhai.runs WHERE ${waitingIn(conversationId)} ORDER BY position LIMIT 1`);
+  }
+
+  /** One that a kill switch has yet to cancel would take new inputs down with it. */
+  readGathering(conversationId: string): Read<{ id: string; wasStopped: boolean } | undefined> {
+    return firstRow(sql`
+      SELECT id, stop_count <> ${this.agents.stopCountOf(sql`runs.agent_id`)} AS was_stopped
+      FROM nhai.runs WHERE ${waitingIn(conversationId)} AND is_gathering`);
+  }
+
+  readReceipt(deduplicationKey: string | undefined): Read<ReceiptEntity | undefined> {
+    return firstRow(sql`SELECT * FROM nhai.receipts WHERE deduplication_key = ${deduplicationKey}`);
+  }
+
+  /** A query for the runs whose inputs are no part of this run's history. */
+  idsOutsideHistoryOf({ conversationId, inputsOf, resumes }: RunEntity): Sql {
+    return sql`SELECT inputs_of FROM nhai.runs WHERE ${waitingIn(conversationId)}
+      UNION SELECT ${inputsOf}::uuid UNION SELECT ${resumes ?? inputsOf}::uuid`;
+  }
+
+  /** Those that it supersedes, in the order in which to cancel them. What people wrote keeps waiting. */
+  findSupersededBy(id: string, conversationId: string): Promise<RunEntity[]> {
+    return this.database.rows(sql`
+      SELECT * FROM nhai.runs
+      WHERE conversation_id = ${conversationId}
+        AND position < (SELECT position FROM nhai.runs WHERE id = ${id})
+        AND ((stage = 'waiting' AND is_unattended) OR id = (${this.turns.openIdIn(conversationId)}))
+      ORDER BY position DESC`);
+  }
+
+  /** The threads whose next run can begin, or has to be cancelled. */
+  async findThreadsToAdvance(): Promise<string[]> {
+    const agentId = sql`runs.agent_id`;
+    const rows = await this.database.rows<{ conversationId: string }>(sql`
+      SELECT conversation_id FROM nhai.runs
+      WHERE stage = 'waiting' AND (
+        NOT ${this.agents.isWorking(agentId)} OR stop_count <> ${this.agents.stopCountOf(agentId)}
+        OR (${this.agents.isActive(agentId)} AND NOT ${this.turns.isOpenIn(sql`runs.conversation_id`)}))
+      GROUP BY conversation_id ORDER BY min(position)`);
+    return rows.map(({ conversationId }) => conversationId);
+  }
+
+  /** A condition. Its lock keeps an input from joining a run that begins at the same moment. */
+  isStillWaiting(id: string): Sql {
+    return sql`EXISTS (SELECT FROM nhai.runs WHERE id = ${id} AND stage = 'waiting' FOR NO KEY UPDATE)`;
+  }
+
+  insert(run: NewRun): Write {
+    const row = {
+      ...run,
+      stage: 'waiting',
+      stopCount: this.agents.stopCountOf(run.agentId),
+      createdAt: sql`now()`,
+    };
+    return insertWhere('runs', row, GUARD_HELD);
+  }
+
+  join(id: string, { initiatorIds, isUnattended, depth, inputChars }: Contribution): Write {
+    return sql`
+      UPDATE nhai.runs SET initiator_ids = ${withItems(sql`initiator_ids`, initiatorIds)},
+        is_unattended = is_unattended AND ${isUnattended}, depth = greatest(depth, ${depth}),
+        input_chars = input_chars + ${inputChars},
+        is_gathering = input_chars + ${inputChars} < ${MAX_GATHERED_CHARS}
+      WHERE id = ${id} AND ${GUARD_HELD}`;
+  }
+
+  keepReceipt(deduplicationKey: string, { triggerId, runId, conversationId }: Receipt): Write {
+    return insertWhere(
+      'receipts',
+      { deduplicationKey, triggerId, runId, conversationId, receivedAt: sql`now()` },
+      GUARD_HELD,
+    );
+  }
+
+  begin(id: string): Write {
+    return sql`UPDATE nhai.runs SET stage = 'begun' WHERE id = ${id} AND ${GUARD_HELD}`;
+  }
+
+  /** A guard. */
+  cancelWaiting(id: string, reason: TurnErrorCode | null): Sql {
+    return sql`
+      UPDATE nhai.runs SET stage = 'cancelled', error_code = ${reason}
+      WHERE id = ${id} AND stage = 'waiting' RETURNING id`;
+  }
+}

@@ -1,0 +1,50 @@
+import type { Agent } from '../agents/agent.js';
+import { type Origin, originOf } from '../audit/audit.service.js';
+import { type Caller, tenantKey } from '../core/actor.js';
+import type { WhenBusy } from '../core/wire.js';
+import type { ResolvedSubject } from '../subjects/subject.js';
+import type { ThreadSeed } from '../threads/threads.repository.js';
+import type { RunEntity } from './run.entity.js';
+
+export type InputMessage = { text: string } & (
+  | { authorKind: 'trigger'; sender: string }
+  | { authorKind: 'person'; authorActorId: string; clientMessageId?: string }
+);
+
+/** One reason for a run, once its agent and subject are known. */
+export interface ThreadEntry {
+  seed: ThreadSeed & { agent: Agent };
+  origin: Origin;
+  triggerId: string | null;
+  whenBusy: WhenBusy;
+  initiatorIds: string[];
+  /** A person who becomes a participant by it. */
+  participantId?: string;
+  deduplicationKey?: string;
+  isUnattended: boolean;
+  depth: number;
+  hasOutsideText: boolean;
+  /** A retry brings no message, and names the inputs of an earlier run. */
+  input: InputMessage | Pick<RunEntity, 'inputsOf' | 'firstInputId' | 'resumes'>;
+}
+
+export function entryBy(
+  caller: Caller,
+  agent: Agent,
+  about: ResolvedSubject,
+  input: ThreadEntry['input'],
+): ThreadEntry {
+  const { actor } = caller;
+  return {
+    seed: { tenantId: tenantKey(actor), agent, about },
+    origin: originOf(caller, agent.id),
+    triggerId: null,
+    whenBusy: 'coalesce',
+    initiatorIds: [actor.id],
+    participantId: actor.id,
+    isUnattended: false,
+    depth: 0,
+    hasOutsideText: false,
+    input,
+  };
+}

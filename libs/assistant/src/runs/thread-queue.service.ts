@@ -1,0 +1,253 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { AgentsRepository } from '../agents/agents.repository.js';
+import { Agents } from '../agents/agents.service.js';
+import { Audit, systemOrigin } from '../audit/audit.service.js';
+import { toPlainMessage } from '../conversations/message-view.js';
+import type { MessageContent, MessageEntity } from '../conversations/message.entity.js';
+import { MessagesRepository } from '../conversations/messages.repository.js';
+import { AssistantError } from '../core/assistant-error.js';
+import { DomainEvents } from '../core/domain-events.service.js';
+import { Database } from '../core/storage/database.service.js';
+import { ALWAYS, sql, type Write } from '../core/storage/sql.js';
+import type { Receipt, WhenBusy } from '../core/wire.js';
+import { Budgets } from '../ledgers/budgets.repository.js';
+import { SubjectMembers } from '../subjects/subject-members.service.js';
+import { idOfSeed, ThreadsRepository } from '../threads/threads.repository.js';
+import { TurnsRepository } from '../turns/turns.repository.js';
+import { payerOf } from './agent-payer.js';
+import { RunCancels } from './run-cancels.service.js';
+import { refusalByState, rejectedReceipt } from './run-input.js';
+import { RunWorker } from './run-worker.service.js';
+import type { RunEntity } from './run.entity.js';
+import { RunsRepository } from './runs.repository.js';
+import type { InputMessage, ThreadEntry } from './thread-entry.js';
+
+/** A round is lost only to someone else's progress. */
+const MAX_ROUNDS = 25;
+
+/** Where an entry goes: into a new run, into one that is gathering, or nowhere. */
+interface Placement {
+  outcome: Receipt['outcome'];
+  runId: string | null;
+  newRun?: Pick<RunEntity, 'isFirst' | 'isGathering'>;
+}
+
+/** Puts entries in line in their thread: one read to place each, and one guarded write to accept it. */
+@Injectable()
+export class ThreadQueue {
+  constructor(
+    private readonly database: Database,
+    private readonly runs: RunsRepository,
+    private readonly threads: ThreadsRepository,
+    private readonly messages: MessagesRepository,
+    private readonly turns: TurnsRepository,
+    private readonly budgets: Budgets,
+    private readonly members: SubjectMembers,
+    private readonly agents: Agents,
+    private readonly agentRows: AgentsRepository,
+    private readonly cancels: RunCancels,
+    private readonly worker: RunWorker,
+    private readonly audit: Audit,
+    private readonly events: DomainEvents,
+  ) {}
+
+  async add(entry: ThreadEntry): Promise<Receipt> {
+    const { tenantId, about } = entry.seed;
+    // The snapshot only says whom to tell, which is no reason to hold the work up.
+    await this.members.refresh(tenantId, about).catch(() => undefined);
+    for (let round = 0; round < MAX_ROUNDS; round++) {
+      const receipt = await this.tryToAdd(entry);
+      if (receipt) return receipt;
+      // The guard may have met a kill switch that this node has not heard of.
+      await this.agents.refresh();
+    }
+    throw new AssistantError('assistant-conversation-busy');
+  }
+
+  private async tryToAdd(entry: ThreadEntry): Promise<Receipt | undefined> {
+    const { seed, triggerId, input } = entry;
+    const conversationId = idOfSeed(seed);
+    const state = await this.database.read({
+      earlier: this.runs.readReceipt(entry.deduplicationKey),
+      isSent: this.messages.readIsSent(
+        conversationId,
+        'clientMessageId' in input ? input.clientMessageId : undefined,
+      ),
+      open: this.turns.readOpenStates(sql`SELECT ${conversationId}::uuid`),
+      next: this.runs.readNext(conversationId),
+      gathering: this.runs.readGathering(conversationId),
+      hasRunsLeft: this.budgets.readHasRunsLeft(payerOf(seed.agent, seed.tenantId)),
+    });
+    if (state.isSent) throw new AssistantError('assistant-message-duplicate');
+    if (state.earlier) {
+      const { runId, conversationId } = state.earlier;
+      return this.turnAway(entry, {
+        triggerId,
+        outcome: 'deduplicated',
+        runId,
+        conversationId,
+        reasonCode: null,
+      });
+    }
+    const agent = this.agents.get(seed.agent.id);
+    const refusal = refusalByState(agent);
+    if (refusal) return this.turnAway(entry, rejectedReceipt(triggerId, refusal));
+    if (state.gathering?.wasStopped) {
+      await this.cancels.cancelWaiting(
+        { id: state.gathering.id, conversationId },
+        systemOrigin(seed.tenantId, seed.agent.id),
+        'assistant-agent-stopped',
+      );
+      return undefined;
+    }
+
+    const placement = place(
+      entry.whenBusy,
+      state.open.length > 0 || state.next !== undefined,
+      state.gathering?.id,
+    );
+    if (placement.newRun && !state.hasRunsLeft)
+      return this.turnAway(entry, rejectedReceipt(triggerId, 'assistant-budget-exhausted'));
+    const { runId } = placement;
+    const outcome =
+      placement.outcome === 'started' && agent?.state === 'paused' ? 'queued' : placement.outcome;
+    const reasonCode = outcome === 'ignored' ? 'assistant-conversation-busy' : null;
+    const receipt = { triggerId, outcome, runId, conversationId, reasonCode };
+    if (!(await this.accept(entry, placement, receipt))) return undefined;
+
+    if (runId !== null && outcome === 'superseded')
+      await this.cancels.supersede(runId, conversationId, entry.origin);
+    if (placement.newRun) this.worker.wake(conversationId);
+    return receipt;
+  }
+
+  private async accept(
+    entry: ThreadEntry,
+    { runId, newRun }: Placement,
+    receipt: Receipt,
+  ): Promise<boolean> {
+    const {
+      seed,
+      input,
+      deduplicationKey,
+      participantId,
+      triggerId,
+      initiatorIds,
+      isUnattended,
+      depth,
+    } = entry;
+    const { tenantId, agent } = seed;
+    const conversationId = idOfSeed(seed);
+    const record = [
+      this.received(entry, receipt),
+      ...(deduplicationKey ? [this.runs.keepReceipt(deduplicationKey, receipt)] : []),
+    ];
+    if (runId === null) return (await this.database.commit(sql`SELECT`, record)) !== undefined;
+
+    const messageId = randomUUID();
+    const message =
+      'text' in input
+        ? storedForm(input, { id: messageId, conversationId, turnId: runId })
+        : undefined;
+    const contribution = {
+      initiatorIds,
+      isUnattended,
+      depth,
+      inputChars: 'text' in input ? input.text.length : 0,
+    };
+    const inputs =
+      'text' in input ? { inputsOf: runId, firstInputId: messageId, resumes: null } : input;
+    const change = {
+      addsMessage: message !== undefined,
+      participantIds: participantId ? [participantId] : [],
+      hasOutsideText: entry.hasOutsideText,
+    };
+    const condition = sql`${this.agentRows.isWorking(agent.id)} AND ${newRun ? ALWAYS : this.runs.isStillWaiting(runId)}`;
+    const accepted = await this.database.commit<{ sequence: number; committedAt: Date }>(
+      this.threads.receive(seed, change, condition),
+      [
+        this.audit.event(
+          'ConversationCreated',
+          entry.origin,
+          { conversationId },
+          sql`SELECT FROM guard WHERE is_new`,
+        ),
+        ...(message
+          ? [
+              this.messages.insert(
+                { ...message.row, sequence: sql`(SELECT sequence FROM guard)` },
+                message.content,
+              ),
+            ]
+          : []),
+        newRun
+          ? this.runs.insert({
+              id: runId,
+              conversationId,
+              tenantId,
+              agentId: agent.id,
+              triggerId,
+              ...newRun,
+              ...contribution,
+              ...inputs,
+            })
+          : this.runs.join(runId, contribution),
+        ...record,
+      ],
+    );
+    if (accepted === undefined) return false;
+
+    if (message) {
+      const data = toPlainMessage({
+        ...message.row,
+        content: message.content,
+        sequence: accepted.sequence,
+        createdAt: accepted.committedAt,
+      });
+      this.events.publish('conversationEvent', {
+        event: { conversationId, sequence: 0, type: 'message.added', data },
+        turnId: null,
+      });
+    }
+    this.events.publish('workChanged', { conversationId, reason: 'run', runId });
+    return true;
+  }
+
+  private async turnAway(entry: ThreadEntry, receipt: Receipt): Promise<Receipt> {
+    await this.database.commit(sql`SELECT`, [this.received(entry, receipt)]);
+    return receipt;
+  }
+
+  private received({ origin, seed: { about } }: ThreadEntry, receipt: Receipt): Write {
+    return this.audit.event('TriggerReceived', origin, {
+      triggerId: receipt.triggerId ?? undefined,
+      conversationId: receipt.conversationId ?? undefined,
+      runId: receipt.runId ?? undefined,
+      subjectType: about.type,
+      subjectId: about.subject.id,
+      status: receipt.outcome,
+      code: receipt.reasonCode ?? undefined,
+    });
+  }
+}
+
+function place(whenBusy: WhenBusy, isBusy: boolean, gatheringId: string | undefined): Placement {
+  if (isBusy && whenBusy === 'ignore') return { outcome: 'ignored', runId: null };
+  if (whenBusy === 'coalesce' && gatheringId) return { outcome: 'coalesced', runId: gatheringId };
+  const behindOthers = whenBusy === 'supersede' ? 'superseded' : 'queued';
+  return {
+    outcome: isBusy ? behindOthers : 'started',
+    runId: randomUUID(),
+    newRun: { isFirst: !isBusy, isGathering: whenBusy === 'coalesce' },
+  };
+}
+
+function storedForm(
+  { text, ...author }: InputMessage,
+  ids: Pick<MessageEntity, 'id' | 'conversationId' | 'turnId'>,
+) {
+  const { sender, ...columns } = { sender: undefined, ...author };
+  const content: MessageContent = { version: 1, parts: [{ type: 'text', text }], sender };
+  return { row: { ...ids, ...columns, role: 'user' as const }, content };
+}

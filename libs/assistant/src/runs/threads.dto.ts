@@ -1,0 +1,17 @@
+import { IsIn, IsOptional, IsString } from 'class-validator';
+import { IsNotBlank } from '../core/http/validation.js';
+import type { RetryRequest, StartRunRequest, ThreadKey } from '../core/wire.js';
+
+export class ThreadKeyDto implements ThreadKey {
+  @IsString() @IsNotBlank() agentId!: string;
+  @IsString() @IsNotBlank() subjectType!: string;
+  @IsString() @IsNotBlank() subjectId!: string;
+}
+
+export class StartRunDto extends ThreadKeyDto implements StartRunRequest {
+  @IsOptional() @IsString() message?: string;
+}
+
+export class RetryDto implements RetryRequest {
+  @IsIn(['resume', 'restart']) mode!: RetryRequest['mode'];
+}

@@ -1,0 +1,173 @@
+import { Injectable } from '@nestjs/common';
+import { Agents } from '../agents/agents.service.js';
+import { worksOn } from '../agents/run/works-on.js';
+import { originOf } from '../audit/audit.service.js';
+import { ConversationsRepository } from '../conversations/conversations.repository.js';
+import { expectWithinLimit } from '../conversations/message-limit.js';
+import { threadIdOf } from '../conversations/thread-id.js';
+import { type Actor, type Caller, tenantKey } from '../core/actor.js';
+import { AssistantError } from '../core/assistant-error.js';
+import { hashJson } from '../core/hash.js';
+import { Settings } from '../core/options/settings.service.js';
+import { Database } from '../core/storage/database.service.js';
+import { sql } from '../core/storage/sql.js';
+import { isBlank } from '../core/text.js';
+import type {
+  Page,
+  PageQuery,
+  Receipt,
+  RetryRequest,
+  Role,
+  Run,
+  StartRunRequest,
+  ThreadKey,
+  ThreadLookup,
+  ThreadMemory,
+} from '../core/wire.js';
+import { isAtLeast } from '../subjects/subject.js';
+import { ConversationAccess, type Seat } from '../threads/conversation-access.service.js';
+import { idOfSeed, ThreadsRepository } from '../threads/threads.repository.js';
+import { TurnsRepository } from '../turns/turns.repository.js';
+import { RunCancels } from './run-cancels.service.js';
+import { refusalByState } from './run-input.js';
+import { RunLists } from './run-lists.repository.js';
+import type { RunEntity } from './run.entity.js';
+import { RunsRepository } from './runs.repository.js';
+import { entryBy, type InputMessage, type ThreadEntry } from './thread-entry.js';
+import { ThreadQueue } from './thread-queue.service.js';
+
+/** What people do with threads and their runs, apart from writing in them. */
+@Injectable()
+export class Threads {
+  constructor(
+    private readonly database: Database,
+    private readonly access: ConversationAccess,
+    private readonly conversations: ConversationsRepository,
+    private readonly threads: ThreadsRepository,
+    private readonly runs: RunsRepository,
+    private readonly lists: RunLists,
+    private readonly turns: TurnsRepository,
+    private readonly agents: Agents,
+    private readonly queue: ThreadQueue,
+    private readonly cancels: RunCancels,
+    private readonly settings: Settings,
+  ) {}
+
+  async find(
+    actor: Actor,
+    { agentId, subjectType: type, subjectId: id }: ThreadKey,
+  ): Promise<ThreadLookup> {
+    const { role } = await this.access.requireSeatOn(actor, { type, id }, 'reader');
+    const agent = await this.agents.require(actor, agentId);
+    if (!(await this.agents.maySee(actor, agentId)))
+      throw new AssistantError('assistant-agent-forbidden');
+    const { thread } = await this.database.read({
+      thread: this.conversations.readAny(threadIdOf(tenantKey(actor), agentId, { type, id })),
+    });
+    const isAvailable = worksOn(agent.run, { type, id });
+    if (!thread && !isAvailable) throw new AssistantError('assistant-agent-does-not-work-on');
+    const canStart =
+      isAvailable &&
+      !refusalByState(agent) &&
+      isAtLeast(role, 'participant') &&
+      (await this.agents.mayRun(actor, agent));
+    return { thread: thread ? { id: thread.id } : null, role, canStart };
+  }
+
+  async open(caller: Caller, key: ThreadKey): Promise<{ id: string }> {
+    const seed = await this.requireSeed(caller.actor, key);
+    await this.threads.create(seed, originOf(caller, seed.agent.id));
+    return { id: idOfSeed(seed) };
+  }
+
+  async start(caller: Caller, { message = '', ...key }: StartRunRequest): Promise<Receipt> {
+    expectWithinLimit(message, this.settings.limits);
+    const { agent, about } = await this.requireSeed(caller.actor, key);
+    const input: InputMessage = isBlank(message)
+      ? {
+          authorKind: 'trigger',
+          sender: 'manual',
+          text: 'A person has started this run, without a message.',
+        }
+      : { authorKind: 'person', authorActorId: caller.actor.id, text: message };
+    return this.enqueue(entryBy(caller, agent, about, input));
+  }
+
+  /** What would be a rejected receipt for a trigger is a refusal for a person. */
+  async enqueue(entry: ThreadEntry): Promise<Receipt> {
+    const receipt = await this.queue.add(entry);
+    if (receipt.outcome === 'rejected') this.agents.expectWorking(entry.seed.agent);
+    return receipt;
+  }
+
+  async runsOf(actor: Actor, id: string, page: Required<PageQuery>): Promise<Page<Run>> {
+    await this.access.requireThread(actor, id);
+    return this.database.read(this.lists.pageOf(id, page));
+  }
+
+  async memoryOf(actor: Actor, id: string): Promise<ThreadMemory> {
+    const { memory, memoryUpdatedAt } = await this.access.requireThread(actor, id);
+    return { memory: memory ?? '', updatedAt: memoryUpdatedAt?.toISOString() ?? null };
+  }
+
+  async cancel(caller: Caller, runId: string): Promise<void> {
+    const { run } = await this.requireRun(caller.actor, runId, 'participant');
+    await this.cancels.cancel(run, originOf(caller, run.agentId));
+  }
+
+  /** The retry is a run of its own, and a run has one. Whoever asks for it is an initiator too. */
+  async retry(caller: Caller, runId: string, { mode }: RetryRequest): Promise<Receipt> {
+    const { run, seat } = await this.requireRun(caller.actor, runId, 'approver');
+    const status = (await this.turns.find(runId))?.status ?? run.stage;
+    if (status !== 'failed' && status !== 'cancelled')
+      throw new AssistantError('assistant-run-not-retryable');
+    const agent = await this.access.requireWorker(caller.actor, run.agentId, {
+      type: seat.type,
+      id: seat.subject.id,
+    });
+    const { inputsOf, firstInputId, triggerId, isUnattended, depth } = run;
+    const lastBegun = run.stage === 'begun' ? run.id : run.resumes;
+    return this.enqueue({
+      ...entryBy(caller, agent, seat, {
+        inputsOf,
+        firstInputId,
+        resumes: mode === 'resume' ? lastBegun : null,
+      }),
+      triggerId,
+      isUnattended,
+      depth,
+      whenBusy: 'queue',
+      initiatorIds: [...new Set([...run.initiatorIds, caller.actor.id])],
+      deduplicationKey: hashJson(['retry', runId]),
+    });
+  }
+
+  private async requireSeed(
+    actor: Actor,
+    { agentId, subjectType: type, subjectId: id }: ThreadKey,
+  ): Promise<ThreadEntry['seed']> {
+    const about = await this.access.requireSeatOn(actor, { type, id }, 'participant');
+    return {
+      tenantId: tenantKey(actor),
+      agent: await this.access.requireWorker(actor, agentId, { type, id }),
+      about,
+    };
+  }
+
+  private async requireRun(
+    actor: Actor,
+    runId: string,
+    needed: Role,
+  ): Promise<{ run: RunEntity; seat: Seat }> {
+    const { run } = await this.database.read({ run: this.runs.read(sql`${runId}`) });
+    const { thread } = await this.database.read({
+      thread: this.conversations.readReachable(run?.conversationId ?? runId, actor),
+    });
+    const seat =
+      run &&
+      thread &&
+      (await this.access.requireSeat(actor, thread, needed, 'assistant-run-not-found'));
+    if (!seat) throw new AssistantError('assistant-run-not-found');
+    return { run, seat };
+  }
+}

@@ -1,0 +1,102 @@
+import { randomUUID } from 'node:crypto';
+import { type Actor, type Caller, tenantKey } from '../../core/actor.js';
+import type { InstructionsRecord } from '../../core/instructions-record.js';
+import { cleanText, cut, toSingleLine } from '../../core/text.js';
+import type { Payer } from '../../ledgers/budgets.repository.js';
+import type { RequestedCall } from '../../models/model-call.js';
+import { type CatalogTool, displayNameOf } from '../catalog/catalog-tool.js';
+import type { CallJournal } from './call-ledger.service.js';
+import type { Authority, Mandate } from './mandate.js';
+import type { Setting } from './tool-admission.service.js';
+import { MAX_PREVIEW_CHARS } from './tool-call-view.js';
+import type { ThreadFacts, ToolCall } from './tool-call.entity.js';
+import type { ToolOutcome } from './tool-outcome.js';
+
+const MAX_UNKNOWN_NAME_CHARS = 100;
+
+/** Who calls a tool, and from where. */
+export interface CallSite {
+  caller: Caller;
+  agent: { id: string; version: number; instructions: InstructionsRecord };
+  conversationId: string;
+  turnId: string;
+  thread: ThreadFacts | null;
+  mandate: Mandate;
+  payer: Payer;
+  /** Whether a mutation that its tool exempts from approval may run at once. */
+  mayActAlone: boolean;
+  /** Refuses the call without looking at it. */
+  refusal?: ToolOutcome;
+  /** The answer to each mutation that must not be repeated, by fingerprint. */
+  refusals: Readonly<Record<string, ToolOutcome | undefined>>;
+  journalFor(call: ToolCall, admitted?: CatalogTool): CallJournal;
+}
+
+export function executionOf(tool: CatalogTool | undefined): ToolCall['execution'] {
+  return tool?.effect === 'mutation' ? (tool.execution ?? 'at-most-once') : null;
+}
+
+export function newCall(
+  site: CallSite,
+  request: RequestedCall,
+  tool: CatalogTool | undefined,
+): ToolCall {
+  const { actor, channel, locale } = site.caller;
+  const toolId = tool?.id ?? cut(toSingleLine(request.name), MAX_UNKNOWN_NAME_CHARS);
+  return {
+    id: randomUUID(),
+    conversationId: site.conversationId,
+    turnId: site.turnId,
+    tenantId: tenantKey(actor),
+    ...madeBy({ source: null, actor }, site.mandate),
+    thread: site.thread,
+    agentId: site.agent.id,
+    agentVersion: site.agent.version,
+    instructions: site.agent.instructions,
+    channel,
+    locale,
+    toolId,
+    toolVersion: tool?.version ?? 0,
+    displayName: tool ? displayNameOf(tool, locale) : toolId,
+    classification: tool?.classification ?? 'internal',
+    retentionCategory: tool?.retentionCategory ?? 'default',
+    execution: executionOf(tool),
+    // A misspelt name may stand for a restricted tool, so such a call keeps no arguments.
+    arguments: tool ? cut(cleanText(request.argumentsText), 2 * MAX_PREVIEW_CHARS) : '',
+    approvalId: null,
+    isDeferred: false,
+    approverIds: null,
+    status: 'running',
+    resultCode: null,
+    result: null,
+    attempts: 0,
+    settledAttempts: 0,
+    fence: 0,
+  };
+}
+
+export function madeBy(
+  { source, actor }: Omit<Authority, 'tools'>,
+  mandate: Mandate,
+): Pick<ToolCall, 'actorId' | 'divisionId' | 'accountableOwnerId' | 'grantSource'> {
+  return {
+    actorId: actor.id,
+    divisionId: actor.divisionId ?? null,
+    accountableOwnerId: mandate.accountableOwnerId ?? actor.accountableOwnerId ?? actor.id,
+    grantSource: source,
+  };
+}
+
+export function settingOf(call: ToolCall, actor: Actor, { confinedTo }: Mandate): Setting {
+  return {
+    actor,
+    subject: confinedTo && { ...confinedTo.subject, type: confinedTo.type },
+    agent: {
+      id: call.agentId,
+      version: call.agentVersion,
+      instructionHash: call.instructions.hash,
+    },
+    conversationId: call.conversationId ?? undefined,
+    locale: call.locale,
+  };
+}

@@ -1,0 +1,133 @@
+import { AsyncResource } from 'node:async_hooks';
+import { Injectable } from '@nestjs/common';
+import { Agents } from '../agents/agents.service.js';
+import { Audit } from '../audit/audit.service.js';
+import { AssistantError } from '../core/assistant-error.js';
+import { hashJson } from '../core/hash.js';
+import { HostCode } from '../core/host/host-code.service.js';
+import { Lifecycle } from '../core/lifecycle.service.js';
+import { Database } from '../core/storage/database.service.js';
+import { HostTransactions } from '../core/storage/host-transactions.service.js';
+import { sql, type Write } from '../core/storage/sql.js';
+import { TransactionWatch } from '../core/storage/transaction-watch.js';
+import { cleanText, isBlank } from '../core/text.js';
+import type { Receipt, RefusalCode } from '../core/wire.js';
+import { refusalByState, rejectedReceipt, rejectionOf, type RunInput } from '../runs/run-input.js';
+import { RunIntake } from '../runs/run-intake.service.js';
+import type { SubjectReference } from '../subjects/subject.js';
+import { PendingTriggers } from './pending/pending-triggers.service.js';
+import type { EventTrigger, WebhookTrigger } from './trigger.schema.js';
+
+/** An event or a delivery, once it has been checked. */
+export interface Occurrence {
+  /** The parsed payload or body. */
+  facts: unknown;
+  subject: SubjectReference;
+  tenantId?: string;
+  initiatorId?: string;
+  /** What a repeat has in common with the original. */
+  key?: string;
+}
+
+interface Firing {
+  input: RunInput;
+  refusal?: RefusalCode;
+}
+
+/** Takes an occurrence to a run, to the pending triggers, or to a receipt that says why neither. */
+@Injectable()
+export class Firings {
+  private readonly watch: (transactionId: string) => void;
+
+  constructor(
+    private readonly intake: RunIntake,
+    private readonly pending: PendingTriggers,
+    private readonly agents: Agents,
+    private readonly audit: Audit,
+    private readonly database: Database,
+    private readonly transactions: HostTransactions,
+    private readonly hostCode: HostCode,
+    lifecycle: Lifecycle,
+  ) {
+    const commits = new TransactionWatch(database, pending.wake, lifecycle.closing);
+    this.watch = AsyncResource.bind((transactionId: string) => commits.add(transactionId));
+  }
+
+  async fire(trigger: EventTrigger | WebhookTrigger, occurrence: Occurrence): Promise<Receipt> {
+    const firing = this.prepare(trigger, occurrence);
+    if (firing.refusal !== undefined) return this.recordNow(firing);
+    try {
+      return await this.intake.accept(firing.input);
+    } catch (error) {
+      if (!(error instanceof AssistantError)) throw error;
+      return { ...(await this.recordNow(firing)), reasonCode: error.code };
+    }
+  }
+
+  /** Asks no resolver and takes no connection, since either could wait for this very transaction. */
+  async fireIn(
+    tx: unknown,
+    triggers: readonly EventTrigger[],
+    occurrence: Occurrence,
+  ): Promise<Receipt[]> {
+    const firings = triggers.map((trigger): Firing => {
+      return {
+        refusal: refusalByState(this.agents.get(trigger.agentId)),
+        ...this.prepare(trigger, occurrence),
+      };
+    });
+    const writes = firings.map((firing) => this.record(firing));
+    this.watch(await this.transactions.join(tx, writes));
+    return firings.map(receiptFor);
+  }
+
+  private async recordNow(firing: Firing): Promise<Receipt> {
+    await this.database.commit(sql`SELECT`, [this.record(firing)]);
+    return receiptFor(firing);
+  }
+
+  private record({ input, refusal }: Firing): Write {
+    return refusal ? rejectionOf(this.audit, input, refusal) : this.pending.store([input]);
+  }
+
+  private prepare(trigger: EventTrigger | WebhookTrigger, occurrence: Occurrence): Firing {
+    const { kind: source, agentId, id: triggerId, whenBusy } = trigger;
+    const { facts, subject, tenantId, initiatorId, key } = occurrence;
+    const input: RunInput = {
+      source,
+      agentId,
+      triggerId,
+      subject,
+      tenantId,
+      whenBusy,
+      text: '',
+      initiatorIds: initiatorId === undefined ? [] : [initiatorId],
+      deduplicationKey: key && hashJson([source, agentId, triggerId, key]),
+    };
+    try {
+      return { input: { ...input, text: messageOf(trigger, facts) } };
+    } catch (error) {
+      const source = `The message of the trigger "${triggerId}"`;
+      this.hostCode.report(error, { source, scope: { tenantId } });
+      return { input, refusal: 'assistant-internal-error' };
+    }
+  }
+}
+
+/** An optional field that is passed on as the message may be blank or absent. */
+function messageOf({ id, message }: EventTrigger | WebhookTrigger, facts: unknown): string {
+  const text = (typeof message === 'string' ? message : message(facts)) ?? '';
+  if (typeof text !== 'string') throw new TypeError('message() must give a string.');
+  return isBlank(text) ? `Started by the trigger "${id}".` : cleanText(text);
+}
+
+function receiptFor({ input, refusal }: Firing): Receipt {
+  if (refusal) return rejectedReceipt(input.triggerId, refusal);
+  return {
+    triggerId: input.triggerId,
+    outcome: 'queued',
+    runId: null,
+    conversationId: null,
+    reasonCode: null,
+  };
+}

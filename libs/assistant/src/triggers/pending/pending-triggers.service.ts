@@ -1,0 +1,112 @@
+import { AsyncResource } from 'node:async_hooks';
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { Audit } from '../../audit/audit.service.js';
+import { Clock } from '../../core/clock.service.js';
+import { Lifecycle } from '../../core/lifecycle.service.js';
+import { logFailure } from '../../core/log-failure.js';
+import { Settings } from '../../core/options/settings.service.js';
+import { Passes } from '../../core/outbox/passes.js';
+import { Maintenance } from '../../core/queue/maintenance.service.js';
+import { Database } from '../../core/storage/database.service.js';
+import { announcing, type Write } from '../../core/storage/sql.js';
+import { rejectionOf, type RunInput } from '../../runs/run-input.js';
+import { RunIntake } from '../../runs/run-intake.service.js';
+import { type PendingTrigger, PendingTriggersRepository } from './pending-triggers.repository.js';
+
+const THREADS_PER_PASS = 8;
+
+/** More than one, so that a resolver that hangs does not hold up what is committed meanwhile. */
+const MAX_PASSES = 8;
+
+const MAX_LEASE_MS = 30_000;
+const MAX_RETRY_DELAY_MS = 5 * 60_000;
+const GIVE_UP_AFTER_MS = 7 * 24 * 60 * 60_000;
+
+/**
+ * Holds inputs until the intake can take them: after the host's commit, or once a resolver is back.
+ * Each has a deduplication key, so handing one over twice, after a crash, starts one run.
+ */
+@Injectable()
+export class PendingTriggers {
+  private readonly passes = new Passes(() => this.pass(), MAX_PASSES);
+  private readonly leaseMs: number;
+
+  constructor(
+    private readonly repository: PendingTriggersRepository,
+    private readonly intake: RunIntake,
+    private readonly database: Database,
+    private readonly audit: Audit,
+    private readonly clock: Clock,
+    private readonly lifecycle: Lifecycle,
+    settings: Settings,
+    maintenance: Maintenance,
+  ) {
+    this.leaseMs = Math.min(MAX_LEASE_MS, settings.limits.leaseDurationMs);
+    maintenance.register('Starting pending triggers', async () => {
+      await this.passes.run();
+      await this.passes.settled();
+    });
+    lifecycle.on('start', this.wake);
+    lifecycle.on('drain', () => this.passes.settled());
+  }
+
+  /** Bound, so that no resolver runs in the async context of a transaction that has ended. */
+  readonly wake = AsyncResource.bind((): void => {
+    if (!this.lifecycle.closing.aborted) void this.passes.run();
+  });
+
+  store(inputs: readonly RunInput[]): Write {
+    const keyed = inputs.map((input) => ({
+      ...input,
+      deduplicationKey: input.deduplicationKey ?? randomUUID(),
+    }));
+    return announcing(this.repository.insert(keyed), this.wake);
+  }
+
+  private async pass(): Promise<void> {
+    try {
+      while (!this.lifecycle.closing.aborted) {
+        const firsts = await this.repository.claimFirsts(THREADS_PER_PASS, this.leaseMs);
+        await Promise.all(firsts.map((first) => this.followThread(first)));
+        if (firsts.length < THREADS_PER_PASS) return;
+      }
+    } catch (error) {
+      logFailure('Looking for pending triggers', error);
+    }
+  }
+
+  private async followThread(first: PendingTrigger): Promise<void> {
+    try {
+      let next: PendingTrigger | undefined = first;
+      while (next && (await this.handOver(next)) && !this.lifecycle.closing.aborted) {
+        next = await this.repository.claimFirstOf(first.threadKey, this.leaseMs);
+      }
+    } catch (error) {
+      logFailure('Recording what became of a pending trigger', error);
+    }
+  }
+
+  /** Whether it is out of the way of those behind it. */
+  private async handOver({ position, input, ...row }: PendingTrigger): Promise<boolean> {
+    const writes: Write[] = [];
+    try {
+      await this.intake.accept(input);
+    } catch (error) {
+      logFailure(`Starting the trigger "${input.triggerId}"`, error);
+      if (this.clock.now().getTime() - row.createdAt.getTime() < GIVE_UP_AFTER_MS) {
+        await this.retryLater(position, row.failures);
+        return false;
+      }
+      writes.push(rejectionOf(this.audit, input, 'assistant-subject-unavailable'));
+    }
+    await this.database.commit(this.repository.remove(position), writes);
+    return true;
+  }
+
+  private async retryLater(position: string, failures: number): Promise<void> {
+    const delayMs = Math.min(1000 * 5 ** failures, MAX_RETRY_DELAY_MS);
+    await this.repository.postpone(position, delayMs);
+    setTimeout(this.wake, delayMs).unref();
+  }
+}

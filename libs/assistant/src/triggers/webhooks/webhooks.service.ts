@@ -1,0 +1,73 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { Injectable } from '@nestjs/common';
+import { AssistantError } from '../../core/assistant-error.js';
+import { Clock } from '../../core/clock.service.js';
+import { HostCode } from '../../core/host/host-code.service.js';
+import { isNestedDeeperThan } from '../../core/json.js';
+import type { Receipt } from '../../core/wire.js';
+import { Subjects } from '../../subjects/subjects.service.js';
+import { Firings, type Occurrence } from '../firings.service.js';
+import { optionalIdSchema, parseFields } from '../parse-fields.js';
+import type { WebhookTrigger } from '../trigger.schema.js';
+import { verifyDelivery } from './signature.js';
+
+const INVALID = 'assistant-webhook-payload-invalid';
+
+/** Deeper than this, a recursive schema could overflow the stack. */
+const MAX_DEPTH = 100;
+
+@Injectable()
+export class Webhooks {
+  constructor(
+    private readonly firings: Firings,
+    private readonly subjects: Subjects,
+    private readonly hostCode: HostCode,
+    private readonly clock: Clock,
+  ) {}
+
+  /** Nothing looks into the body, or at a table, before the signature has been checked. */
+  async receive(
+    trigger: WebhookTrigger,
+    headers: IncomingHttpHeaders,
+    body: Buffer,
+  ): Promise<Receipt> {
+    const key = verifyDelivery(headers, body, trigger.secret, this.clock.now());
+    return this.firings.fire(trigger, { ...(await this.read(trigger, parseJson(body))), key });
+  }
+
+  private async read(trigger: WebhookTrigger, body: unknown): Promise<Occurrence> {
+    const call = { source: `The webhook "${trigger.id}"`, scope: {} };
+    const outcome = await this.hostCode.attempt(call, () =>
+      this.interpret(trigger, body).catch((error: unknown) => {
+        // The sender's mistake is no fault of the host's, so it is not reported.
+        if (error instanceof AssistantError) return error;
+        throw error;
+      }),
+    );
+    if (outcome === undefined) throw new AssistantError(INVALID);
+    if (outcome instanceof AssistantError) throw outcome;
+    return outcome;
+  }
+
+  private async interpret(trigger: WebhookTrigger, body: unknown): Promise<Occurrence> {
+    const facts = await parseFields(trigger.body, body, 'body', INVALID);
+    const subject = this.subjects.referenceTo(trigger.subject(facts));
+    if (!subject?.id) throw new AssistantError(INVALID, { message: 'The body names no subject.' });
+    const tenant = trigger.tenantId?.(facts);
+    const tenantId = await parseFields(optionalIdSchema, tenant, 'tenant', INVALID);
+    return { facts, subject, tenantId };
+  }
+}
+
+/** Whatever its content type says: that header is not signed, and senders often leave it wrong. */
+function parseJson(body: Buffer): unknown {
+  let parsed: unknown;
+  try {
+    // A webhook with a fixed subject needs no body.
+    parsed = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(body) || '{}');
+  } catch {
+    throw new AssistantError(INVALID, { message: 'The body is not valid JSON in UTF-8.' });
+  }
+  if (!isNestedDeeperThan(parsed, MAX_DEPTH)) return parsed;
+  throw new AssistantError(INVALID, { message: `The body is more than ${MAX_DEPTH} levels deep.` });
+}

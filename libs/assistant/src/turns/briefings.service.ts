@@ -1,0 +1,90 @@
+import { Injectable } from '@nestjs/common';
+import type { Agent } from '../agents/agent.js';
+import { worksOn } from '../agents/run/works-on.js';
+import { ProposalLists } from '../approvals/proposal-lists.repository.js';
+import type { ConversationEntity } from '../conversations/conversation.entity.js';
+import { type HistoryMessage, MessagesRepository } from '../conversations/messages.repository.js';
+import type { Actor } from '../core/actor.js';
+import { Settings } from '../core/options/settings.service.js';
+import { Database } from '../core/storage/database.service.js';
+import type { ResolvedSubject } from '../subjects/subject.js';
+import { Subjects } from '../subjects/subjects.service.js';
+import { Mandates } from '../threads/mandates.service.js';
+import type { ThreadFacts } from '../tools/calls/tool-call.entity.js';
+import { applicationBlocks } from './prompt/application-messages.js';
+import { MAX_SUMMARY_CHARS, threadBlocks } from './prompt/thread-blocks.js';
+import { type Briefing, TurnFailure } from './turn.js';
+import { TurnsRepository } from './turns.repository.js';
+
+const EARLIER_RUNS = 3;
+
+export interface ThreadTask {
+  facts: ThreadFacts;
+  /** How many hand-offs led to it. */
+  depth: number;
+  /** The person whose rights come first, if there is one. */
+  initiatorOn(about: ResolvedSubject): Promise<Actor | undefined>;
+}
+
+/** Gathers what an agent may do and has to know, for one stretch of a turn. */
+@Injectable()
+export class Briefings {
+  constructor(
+    private readonly database: Database,
+    private readonly mandates: Mandates,
+    private readonly subjects: Subjects,
+    private readonly turns: TurnsRepository,
+    private readonly messages: MessagesRepository,
+    private readonly proposals: ProposalLists,
+    private readonly settings: Settings,
+  ) {}
+
+  async forChat(agent: Agent, actor: Actor, history: readonly HistoryMessage[]): Promise<Briefing> {
+    return {
+      mandate: await this.mandates.forChat(agent, actor),
+      blocks: applicationBlocks(history),
+    };
+  }
+
+  async forThread(
+    agent: Agent,
+    thread: ConversationEntity,
+    task: ThreadTask,
+    history: readonly HistoryMessage[],
+  ): Promise<Briefing> {
+    const { id, tenantId, memory } = thread;
+    const { subject: reference, initiatorIds, isUnattended } = task.facts;
+    if (!worksOn(agent.run, reference)) throw new TurnFailure('assistant-agent-does-not-work-on');
+    const { maxRejectionsInContext, rejectionContextWindowMs } = this.settings.limits;
+    const [subject, notes] = await Promise.all([
+      this.subjects.load(reference, tenantId || undefined),
+      this.database.read({
+        runs: this.turns.readCompletedRuns(id, EARLIER_RUNS, (answerId) =>
+          this.messages.closingWordsOf(answerId, MAX_SUMMARY_CHARS + 1),
+        ),
+        rejections: this.proposals.readRejections(
+          id,
+          maxRejectionsInContext,
+          rejectionContextWindowMs,
+        ),
+      }),
+    ]);
+    if (subject === undefined) throw new TurnFailure('assistant-subject-not-found');
+
+    const about = { type: reference.type, subject };
+    const mandate = await this.mandates.forThread(agent, {
+      tenantId,
+      about,
+      isUnattended,
+      initiator: await task.initiatorOn(about),
+      mayAsk: initiatorIds.length > 0,
+      depth: task.depth,
+    });
+    if (mandate.accountableOwnerId === undefined)
+      throw new TurnFailure('assistant-actor-unavailable');
+    return {
+      mandate,
+      blocks: [...threadBlocks({ about, memory, ...notes }), ...applicationBlocks(history)],
+    };
+  }
+}

@@ -1,0 +1,27 @@
+import type { TurnEvent } from '../core/wire.js';
+import { fingerprintOf } from '../tools/calls/call-identity.js';
+import type { EndedCall } from '../tools/calls/call-ledger.service.js';
+import { toToolCallPart } from '../tools/calls/tool-call-view.js';
+import { NOT_REPEATED, TIMED_OUT } from '../tools/calls/tool-outcome.js';
+import type { Turn } from './turn.js';
+
+export function callCompletion(call: EndedCall): TurnEvent {
+  const { invocationId, status, resultCode, resultPreview } = toToolCallPart(call);
+  return { type: 'tool.completed', data: { invocationId, status, resultCode, resultPreview } };
+}
+
+export function noteEnd(turn: Turn, call: EndedCall): void {
+  turn.emit(callCompletion(call), call.toolId);
+  forbidRepeat(turn, call);
+}
+
+/** Telling the model not to repeat such a call is no guarantee that it will not. */
+export function forbidRepeat({ checkpoint }: Turn, call: EndedCall): void {
+  const { status, resultCode } = call;
+  const mayHaveRun =
+    status === 'unknown' ||
+    (call.execution === 'idempotent' && resultCode === TIMED_OUT.resultCode);
+  if (mayHaveRun && call.attempts > 0) checkpoint.refusals[fingerprintOf(call)] = NOT_REPEATED;
+  if (status === 'rejected')
+    checkpoint.refusals[fingerprintOf(call)] = { status, resultCode, result: call.result };
+}

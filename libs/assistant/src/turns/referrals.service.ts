@@ -1,0 +1,78 @@
+import { Injectable } from '@nestjs/common';
+import { toApproval } from '../approvals/approval-view.js';
+import { ProposalDrafts } from '../approvals/proposal-drafts.service.js';
+import type { ToolResultEntry } from '../models/model-call.js';
+import { CallLedger } from '../tools/calls/call-ledger.service.js';
+import type { Admitted } from '../tools/calls/tool-admission.service.js';
+import type { ToolCall } from '../tools/calls/tool-call.entity.js';
+import {
+  ALREADY_OPEN,
+  INTERRUPTED,
+  NOT_AUTHORIZED,
+  type ToolOutcome,
+} from '../tools/calls/tool-outcome.js';
+import type { askTool } from '../tools/definition/ask-tool.js';
+import type { InputOf } from '../tools/definition/tool-definition.js';
+import type { BegunCall } from '../tools/tool-invoker.service.js';
+import { noteEnd } from './call-ends.js';
+import { awaitingResult, toolResult } from './prompt/tool-result.js';
+import { TurnRecorder } from './turn-recorder.service.js';
+import { CANCELLED, type OpenCall, type Pause, type Turn } from './turn.js';
+import { TurnsRepository } from './turns.repository.js';
+
+type Referred = Extract<BegunCall, { next: 'approval' | 'answer' }>;
+
+/** Puts a call before people: as a proposal, or as a question. */
+@Injectable()
+export class Referrals {
+  constructor(
+    private readonly drafts: ProposalDrafts,
+    private readonly recorder: TurnRecorder,
+    private readonly turns: TurnsRepository,
+    private readonly ledger: CallLedger,
+  ) {}
+
+  /** Gives the pause, or the call's result if the turn does not wait for it. */
+  async refer(
+    turn: Turn,
+    { callId }: OpenCall,
+    { next, call, admitted }: Referred,
+  ): Promise<Pause | ToolResultEntry> {
+    const referred = await (next === 'answer'
+      ? this.ask(turn, call, admitted)
+      : this.propose(turn, call, admitted));
+    if (referred === 'deferred') return awaitingResult(callId);
+    if (typeof referred === 'string') return referred;
+    if (referred === INTERRUPTED) turn.stop(CANCELLED);
+    const ended = await this.ledger.end({ ...call, approvalId: null }, referred);
+    if (next === 'approval') noteEnd(turn, ended);
+    return toolResult(callId, ended);
+  }
+
+  private async propose(
+    turn: Turn,
+    call: ToolCall,
+    admitted: Admitted,
+  ): Promise<Pause | 'deferred' | ToolOutcome> {
+    const draft = await this.drafts.draft(call, admitted, turn.driver.agent);
+    if (turn.signal.aborted) return INTERRUPTED;
+    if (draft === undefined) return NOT_AUTHORIZED;
+    const proposal = await this.recorder.propose(turn, draft);
+    if (proposal === undefined)
+      return (await this.turns.isStillOwned(turn.identity)) ? ALREADY_OPEN : INTERRUPTED;
+    turn.emit({ type: 'approval.required', data: toApproval(proposal) });
+    return proposal.mode === 'deferred' ? 'deferred' : 'waiting-for-approval';
+  }
+
+  private async ask(turn: Turn, call: ToolCall, { input }: Admitted): Promise<Pause | ToolOutcome> {
+    const asked = {
+      id: call.id,
+      conversationId: turn.identity.conversationId,
+      ...(input as InputOf<typeof askTool>),
+    };
+    const question = await this.recorder.ask(turn, asked, call);
+    if (question === undefined) return INTERRUPTED;
+    turn.emit({ type: 'question.asked', data: question });
+    return 'waiting-for-answer';
+  }
+}
