@@ -49,6 +49,26 @@ it('asks which project is meant, and reports an export in that chat', async () =
   await expectText(ui.applicationMessages, 'From the application');
 });
 
+it('has a reported issue approved by someone other than its reporter', async () => {
+  const page = await newPage(demo.origin);
+  await page.goto('/');
+  await pick(page, 'Lead');
+  const apollo = page.locator('#p1');
+  await apollo.getByRole('textbox').fill('Sign-in <b>fails</b>');
+  await apollo.getByRole('button', { name: 'Report' }).click();
+  await expectText(apollo, 'another approver has to decide');
+  expect(await apollo.getByRole('button', { name: 'Approve' }).count()).toBe(0);
+
+  await page.getByRole('button', { name: 'Switch person' }).click();
+  await pick(page, 'Deputy');
+  await apollo.getByRole('button', { name: 'Approve' }).waitFor();
+  await expectAccessible(page);
+  await apollo.getByRole('button', { name: 'Approve' }).click();
+  await expectText(apollo.locator('.badge'), 'On hold');
+  const { body } = await demo.request('GET', 'projects/p1', await demo.login('lead'));
+  expect(body).toMatchObject({ status: 'on-hold', version: 2 });
+});
+
 it('shows each person what is theirs', async () => {
   const page = await newPage(demo.origin);
   await page.goto('/');

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { AssistantClient } from 'nest-assistant/client';
 import { startDemo } from '../support/demo.js';
 import { createDatabase } from '../support/postgres.js';
+import { eventually } from '../support/wait.js';
 
 async function chatAs(demo, user) {
   const token = await demo.login(user);
@@ -18,7 +19,7 @@ async function chatAs(demo, user) {
   };
 }
 
-test('on the embedded database, a chat and a waiting approval survive being killed', async () => {
+test('on the embedded database, a chat and a waiting approval survive being killed, and runs work', async () => {
   const first = await startDemo();
   expect(first.output()).toContain('not a language model');
   const lead = await chatAs(first, 'lead');
@@ -35,6 +36,21 @@ test('on the embedded database, a chat and a waiting approval survive being kill
     await (await client.decide(lead.id, pendingApproval!, { decision: 'approve' })).collect();
     const project = await second.request('GET', 'projects/p1', lead.token);
     expect(project.body.notes).toEqual([{ text: 'kick-off is on Monday' }]);
+
+    const admin = new AssistantClient({
+      baseUrl: second.baseUrl,
+      token: await second.login('admin'),
+    });
+    const { conversationId } = await admin.threads.start({
+      agentId: 'digest',
+      subjectType: 'nh-system',
+      subjectId: 'global',
+    });
+    await eventually(async () => {
+      expect((await admin.threads.runs(conversationId!)).items[0]?.summary).toContain(
+        'Borealis is on hold',
+      );
+    });
   } finally {
     await second.close();
   }

@@ -1,7 +1,12 @@
 import { startExport } from './export.js';
 import { callApi, currentPersonId, SignedOutError, signIn, signOut } from './session.js';
+import { loadTriage, showTriage } from './triage.js';
 
 const STATUS_NAMES = { active: 'Active', 'on-hold': 'On hold', done: 'Done' };
+
+const REDRAW_MS = 500;
+
+let redraw;
 
 const element = (id) => document.getElementById(id);
 const fromTemplate = (id) => element(id).content.cloneNode(true);
@@ -21,16 +26,59 @@ async function render() {
   element('model').hidden = model === null;
   element('model-name').textContent = model;
   if (projects) {
-    element('projects').replaceChildren(...projects.map(projectCard));
+    showProjects(projects);
     element('no-projects').hidden = projects.length > 0;
   } else {
     element('people').replaceChildren(...people.map(personCard));
   }
 }
 
+/** Draws again while an agent is at work, and keeps what the person is typing. */
+function showProjects(projects) {
+  const typed = new Map(
+    [...element('projects').children].map((card) => [card.id, card.querySelector('input')]),
+  );
+  const focused = document.activeElement;
+  element('projects').replaceChildren(...projects.map(projectCard));
+  for (const card of element('projects').children) {
+    if (typed.has(card.id)) card.querySelector('input').replaceWith(typed.get(card.id));
+  }
+  focused?.focus();
+  if (projects.some(({ triage }) => triage.isBusy)) redrawSoon();
+}
+
+function redrawSoon() {
+  clearTimeout(redraw);
+  redraw = setTimeout(() => update(), REDRAW_MS);
+}
+
+/** What an action sets off begins just after its answer, so the page looks once more. */
+async function act(action) {
+  try {
+    await action();
+    await update();
+    redrawSoon();
+  } catch (error) {
+    showProblem(error);
+  }
+}
+
+function showProblem({ message }) {
+  element('problem').hidden = false;
+  element('problem-text').textContent = message;
+}
+
 async function loadProjects() {
   try {
-    return await callApi('demo/projects');
+    // Triage first: once it has nothing under way, what is read next includes all that it did.
+    const listed = await callApi('demo/projects');
+    const work = new Map(
+      await Promise.all(listed.map(async ({ id }) => [id, await loadTriage(id)])),
+    );
+    const projects = await callApi('demo/projects');
+    return projects
+      .filter(({ id }) => work.has(id))
+      .map((project) => ({ ...project, triage: work.get(project.id) }));
   } catch (error) {
     if (!(error instanceof SignedOutError)) throw error;
     signOut();
@@ -47,8 +95,10 @@ function personCard({ id, name, description }) {
   return card;
 }
 
-function projectCard({ name, status, notes }) {
+function projectCard({ id, name, status, notes, triage }) {
   const card = fromTemplate('project');
+  card.firstElementChild.id = id;
+  showTriage(card, id, triage, act);
   card.querySelector('h2').textContent = name;
   card.querySelector('.badge').textContent = STATUS_NAMES[status];
   card.querySelector('.badge').dataset.status = status;
@@ -84,8 +134,7 @@ async function update(changePerson) {
     element('problem').hidden = true;
     if (changePerson) document.querySelector('section:not([hidden]) h1').focus();
   } catch (error) {
-    element('problem').hidden = false;
-    element('problem-text').textContent = error.message;
+    showProblem(error);
   }
 }
 

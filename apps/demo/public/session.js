@@ -34,6 +34,9 @@ export async function callApi(path, body) {
     throw new Error('The demo cannot be reached. Is it still running?', { cause });
   });
   if (response.status === 401) throw new SignedOutError('That person could not be signed in.');
-  if (!response.ok) throw new Error(`The demo answered with status ${response.status}.`);
+  if (!response.ok) {
+    const { message } = await response.json().catch(() => ({}));
+    throw new Error(message ?? `The demo answered with status ${response.status}.`);
+  }
   return response.status === 202 ? undefined : response.json();
 }

@@ -5,7 +5,7 @@ import { assistantOptions } from './assistant/assistant-options.js';
 import { DemoConfig } from './config.js';
 import { HealthController } from './health.controller.js';
 import { PeopleModule } from './people/people.module.js';
-import { Note, Project } from './projects/project.entity.js';
+import { Issue, Note, Project } from './projects/project.entity.js';
 import { ProjectsModule } from './projects/projects.module.js';
 
 @Module({ controllers: [HealthController] })
@@ -21,7 +21,7 @@ export class AppModule {
           type: 'postgres',
           url,
           extra: { stream },
-          entities: [Project, Note],
+          entities: [Project, Note, Issue],
           retryAttempts: 1,
         }),
         AssistantModule.forRoot(assistantOptions(config)),

@@ -2,6 +2,8 @@ import { type AssistantOptions, permission } from 'nest-assistant';
 import type { DemoConfig } from '../config.js';
 import { STAND_IN_NOTICE, StandInModel } from '../stand-in/stand-in.model.js';
 import { assistant } from './assistant.agent.js';
+import { digest } from './digest.agent.js';
+import { triage } from './triage.agent.js';
 
 export function assistantOptions(config: DemoConfig): AssistantOptions {
   return {
@@ -13,7 +15,7 @@ export function assistantOptions(config: DemoConfig): AssistantOptions {
       'app.assistant.admin': permission('admin'),
     },
     chatProfiles: { default: { model: config.model ?? new StandInModel() } },
-    agents: [assistant],
+    agents: [assistant, triage(config.webhookSecret), digest],
     defaultApplicationContext:
       'A project-management application. A project has a status, a budget, notes and a client.',
     timeZone: 'Europe/Amsterdam',

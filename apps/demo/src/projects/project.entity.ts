@@ -24,3 +24,11 @@ export class Note {
   @Column('text') authorId!: string;
   @Column('text') text!: string;
 }
+
+@Entity('demo_issues')
+export class Issue {
+  @PrimaryGeneratedColumn() id!: number;
+  @Column('text') projectId!: string;
+  @Column('text') reporterId!: string;
+  @Column('text') title!: string;
+}

@@ -1,11 +1,11 @@
-import { defineTool } from 'nest-assistant';
+import { defineTool, type SubjectReference } from 'nest-assistant';
 import { z } from 'zod';
 import { PROJECT_STATUSES } from './project.entity.js';
 
 const projectId = z.string().describe("The project's id, as a search gives it.");
 const text = z.string().min(1).max(2000);
 
-const subject = (input: { projectId: string }): { type: string; id: string } => ({
+export const projectOf = (input: { projectId: string }): SubjectReference => ({
   type: 'project',
   id: input.projectId,
 });
@@ -24,7 +24,8 @@ export const getProject = defineTool({
   description: 'Get the status and notes of a project.',
   input: z.object({ projectId }),
   effect: 'read-only',
-  subject,
+  subject: projectOf,
+  allowAgentGrant: true,
 });
 
 export const getBudget = defineTool({
@@ -35,7 +36,7 @@ export const getBudget = defineTool({
   output: z.object({ budget: z.number() }),
   effect: 'read-only',
   classification: 'confidential',
-  subject,
+  subject: projectOf,
 });
 
 export const addNote = defineTool({
@@ -45,7 +46,8 @@ export const addNote = defineTool({
   input: z.object({ projectId, text }),
   effect: 'mutation',
   execution: 'transactional',
-  subject,
+  subject: projectOf,
+  allowAgentGrant: true,
 });
 
 export const setStatus = defineTool({
@@ -55,7 +57,8 @@ export const setStatus = defineTool({
   input: z.object({ projectId, status: z.enum(PROJECT_STATUSES) }),
   effect: 'mutation',
   execution: 'transactional',
-  subject,
+  subject: projectOf,
+  allowAgentGrant: true,
 });
 
 export const notifyClient = defineTool({
@@ -65,5 +68,5 @@ export const notifyClient = defineTool({
   input: z.object({ projectId, text }),
   effect: 'mutation',
   execution: 'at-most-once',
-  subject,
+  subject: projectOf,
 });

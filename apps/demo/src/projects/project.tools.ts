@@ -55,9 +55,10 @@ export class ProjectTools {
   @Tool(setStatus)
   async setStatus(
     { projectId, status }: InputOf<typeof setStatus>,
-    { tx }: ToolContext<typeof setStatus>,
+    { tx, expectedSubjectVersion }: ToolContext<typeof setStatus>,
   ): Promise<object> {
-    await this.projects.setStatus(projectId, status, tx);
+    if (!(await this.projects.setStatus(projectId, status, tx, expectedSubjectVersion)))
+      throw new ToolError('assistant-approval-stale', 'The project has changed meanwhile.');
     return { status };
   }
 

@@ -3,6 +3,7 @@ import {
   Controller,
   ForbiddenException,
   Get,
+  HttpCode,
   NotFoundException,
   Param,
   Patch,
@@ -11,9 +12,10 @@ import {
   UseGuards,
 } from '@nestjs/common';
 import { IsIn, Length, Matches } from 'class-validator';
-import type { Role } from 'nest-assistant';
+import { AgentRuns, type Role } from 'nest-assistant';
 import { type Person, personWithId } from '../people/people.js';
 import { SignedIn, SignedInGuard } from '../people/signed-in.guard.js';
+import { IssuesRepository } from './issues.repository.js';
 import { type Project, PROJECT_STATUSES, type ProjectStatus } from './project.entity.js';
 import { ProjectsRepository, type ProjectView } from './projects.repository.js';
 
@@ -24,6 +26,12 @@ class CreateProjectDto {
   @Length(1, 200)
   @Matches(/^\P{Cc}*$/u, { message: 'name must be one line of text' })
   name!: string;
+}
+
+class ReportIssueDto {
+  @Length(1, 2000)
+  @Matches(/^[^\0]*$/, { message: 'title must be text' })
+  title!: string;
 }
 
 class ChangeStatusDto {
@@ -39,7 +47,11 @@ class SetRoleDto {
 @Controller('api/demo/projects')
 @UseGuards(SignedInGuard)
 export class ProjectsController {
-  constructor(private readonly projects: ProjectsRepository) {}
+  constructor(
+    private readonly projects: ProjectsRepository,
+    private readonly issues: IssuesRepository,
+    private readonly runs: AgentRuns,
+  ) {}
 
   @Get()
   async list(@SignedIn() person: Person): Promise<ProjectView[]> {
@@ -78,7 +90,19 @@ export class ProjectsController {
     await this.require(person, id, 'approver');
     if (!personWithId(user)) throw new NotFoundException('There is no such person.');
     await this.projects.setRole(id, user, role);
+    await this.runs.refreshMembers({ type: 'project', id });
     return { role };
+  }
+
+  @Post(':id/issues')
+  @HttpCode(202)
+  async reportIssue(
+    @SignedIn() person: Person,
+    @Param('id') id: string,
+    @Body() { title }: ReportIssueDto,
+  ): Promise<void> {
+    await this.require(person, id, 'participant');
+    await this.issues.report(id, title, person.id);
   }
 
   private async require(person: Person, id: string, needed: Role): Promise<Project> {

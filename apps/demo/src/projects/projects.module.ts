@@ -1,5 +1,7 @@
 import { Module } from '@nestjs/common';
 import { ExportsController } from './exports.controller.js';
+import { IssuesRepository } from './issues.repository.js';
+import { OpenProjectsContext } from './open-projects.context.js';
 import { ProjectPresenters } from './project.presenters.js';
 import { ProjectSubjects } from './project.subjects.js';
 import { ProjectTools } from './project.tools.js';
@@ -15,6 +17,8 @@ import { SchemaRepository } from './schema.repository.js';
     ProjectSubjects,
     ProjectTools,
     ProjectPresenters,
+    IssuesRepository,
+    OpenProjectsContext,
   ],
 })
 export class ProjectsModule {}

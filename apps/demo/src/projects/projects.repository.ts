@@ -49,6 +49,14 @@ export class ProjectsRepository {
     );
   }
 
+  async findOpenIds(limit: number): Promise<string[]> {
+    const projects = await this.dataSource.query<Project[]>(
+      "SELECT id FROM demo_projects WHERE status <> 'done' ORDER BY name, id LIMIT $1",
+      [limit],
+    );
+    return projects.map(({ id }) => id);
+  }
+
   async withNotes(projects: Project[]): Promise<ProjectView[]> {
     const notes = await this.dataSource.query<Note[]>(
       'SELECT * FROM demo_notes WHERE "projectId" = ANY ($1) ORDER BY id',
@@ -64,11 +72,19 @@ export class ProjectsRepository {
     await tx.insert(Note, note);
   }
 
-  async setStatus(id: string, status: ProjectStatus, tx = this.dataSource.manager): Promise<void> {
-    await tx.query(
-      'UPDATE demo_projects SET status = $2, version = version + 1 WHERE id = $1 AND status <> $2',
-      [id, status],
+  /** False if the project no longer has `expectedVersion`. Nothing is then changed. */
+  async setStatus(
+    id: string,
+    status: ProjectStatus,
+    tx = this.dataSource.manager,
+    expectedVersion?: string | number,
+  ): Promise<boolean> {
+    const [, count] = await tx.query<[unknown, number]>(
+      `UPDATE demo_projects SET status = $2, version = version + (status <> $2)::int
+       WHERE id = $1 AND version = coalesce($3, version)`,
+      [id, status, expectedVersion],
     );
+    return count > 0;
   }
 
   async setRole(id: string, personId: string, role: Role | null): Promise<void> {

@@ -18,7 +18,13 @@ const TABLES = `
     "authorId" text NOT NULL,
     text text NOT NULL
   );
-  CREATE INDEX IF NOT EXISTS demo_notes_of_project ON demo_notes ("projectId");`;
+  CREATE INDEX IF NOT EXISTS demo_notes_of_project ON demo_notes ("projectId");
+  CREATE TABLE IF NOT EXISTS demo_issues (
+    id serial PRIMARY KEY,
+    "projectId" text NOT NULL REFERENCES demo_projects,
+    "reporterId" text NOT NULL,
+    title text NOT NULL
+  );`;
 
 const SAMPLE_PROJECTS: Project[] = [
   newProject('Apollo', { id: 'p1' }),

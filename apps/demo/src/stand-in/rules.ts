@@ -25,7 +25,7 @@ const EXAMPLES = `I follow a few fixed rules, so ask in one of these ways:
 /** It lists the projects, asks which one if need be, makes one call on it, and reports. */
 export function nextMove(messages: string[], [listing, ...results]: ToolResult[]): Move {
   if (listing === undefined) return { call: 'projects.search', input: { query: '' } };
-  if (!listing.success) return { say: exescapeMarkdown(listing) };
+  if (!listing.success) return { say: explain(listing) };
 
   const projects = listing.data as Listed[];
   const intent = intentOf(messages.at(-1) ?? '');
@@ -42,7 +42,7 @@ export function nextMove(messages: string[], [listing, ...results]: ToolResult[]
   if (project === undefined) return { say: overview(projects) };
   const [outcome] = results;
   if (outcome === undefined) return callFor(intent, project);
-  return { say: outcome.success ? report(intent, project, outcome) : exescapeMarkdown(outcome) };
+  return { say: outcome.success ? report(intent, project, outcome) : explain(outcome) };
 }
 
 /** In the last message or, where that says "it" or asks for an action, in an earlier one. */
@@ -55,7 +55,7 @@ function namedIn(messages: string[], intent: Intent, projects: Listed[]): Listed
     .findLast(Boolean);
 }
 
-function callFor(intent: Intent, { id: projectId, name }: Listed): Move {
+export function callFor(intent: Intent, { id: projectId, name }: Listed): Move {
   switch (intent.kind) {
     case 'describe':
       return { call: 'projects.get', input: { projectId } };
@@ -77,12 +77,14 @@ function callFor(intent: Intent, { id: projectId, name }: Listed): Move {
   }
 }
 
-function report(
+export function report(
   intent: Intent,
   project: Listed,
   { data, editedArguments }: ToolResult & { success: true },
 ): string {
   const name = `**${escapeMarkdown(project.name)}**`;
+  if ((data as { status?: string }).status === 'awaiting-approval')
+    return `I proposed that for ${name}. It waits for approval.`;
   const edited = editedArguments ? ', with your changes' : '';
   switch (intent.kind) {
     case 'describe': {
@@ -104,8 +106,9 @@ function report(
   }
 }
 
-function exescapeMarkdown({ code, message }: ToolResult & { success: false }): string {
+export function explain({ code, message }: ToolResult & { success: false }): string {
   if (code === 'assistant-approval-rejected') return 'Understood. I changed nothing.';
+  if (code === 'assistant-proposal-already-open') return 'That is already waiting for approval.';
   if (code === 'ai-tool-not-authorized')
     return 'Your role on this project does not allow that, so I cannot do it either.';
   return `That did not work out. ${escapeMarkdown(message)}`;

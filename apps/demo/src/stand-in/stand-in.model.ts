@@ -8,6 +8,7 @@ import {
 } from '@langchain/core/messages';
 import { ChatGenerationChunk, type ChatResult } from '@langchain/core/outputs';
 import { nextMove, type ToolResult } from './rules.js';
+import { nextMoveInThread } from './thread-rules.js';
 
 export const STAND_IN_NOTICE =
   'A rule-based stand-in is answering, not a language model. Set MODEL to use a real one.';
@@ -52,7 +53,10 @@ export class StandInModel extends BaseChatModel {
     const textsOf = (wanted: string): string[] =>
       messages.filter(({ type }) => type === wanted).map(({ text }) => text);
     const results = textsOf('tool').map((text) => JSON.parse(text) as ToolResult);
-    const move = nextMove(textsOf('human'), results);
+    const written = textsOf('human');
+    const move =
+      nextMoveInThread(textsOf('system').join('\n'), written.at(-1) ?? '', results) ??
+      nextMove(written, results);
     if ('call' in move) {
       const call = {
         id: randomUUID(),

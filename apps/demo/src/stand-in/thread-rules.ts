@@ -1,0 +1,48 @@
+import { escapeMarkdown, type SubjectReference } from 'nest-assistant';
+import type { ProjectView } from '../projects/projects.repository.js';
+import { type Intent, intentOf } from './intents.js';
+import { callFor, explain, type Move, report, type ToolResult } from './rules.js';
+
+const MAX_NOTE_CHARS = 2000;
+
+/** Nothing outside a thread, which is where the instructions name a subject. */
+export function nextMoveInThread(
+  instructions: string,
+  message: string,
+  results: ToolResult[],
+): Move | undefined {
+  const json = /<subject>[^{]*(\{.*\})/.exec(instructions)?.[1];
+  if (json === undefined) return undefined;
+  const subject = JSON.parse(json) as SubjectReference;
+  return subject.type === 'project'
+    ? triage(subject.id, message, results)
+    : digest(instructions, results);
+}
+
+function triage(projectId: string, message: string, [reading, outcome]: ToolResult[]): Move {
+  if (reading === undefined) return { call: 'projects.get', input: { projectId } };
+  if (!reading.success) return { say: explain(reading) };
+  const project = reading.data as ProjectView;
+  const intent = intentIn(message, project);
+  if (intent.kind === 'describe') return { say: report(intent, project, reading) };
+  if (outcome === undefined) return callFor(intent, project);
+  return { say: outcome.success ? report(intent, project, outcome) : explain(outcome) };
+}
+
+function intentIn(message: string, { status }: ProjectView): Intent {
+  const news = /^(An issue was reported|A build failed): .*/m.exec(message);
+  if (news === null) return intentOf(message.replace(/^<.*>$/gm, '').trim());
+  return news[1] === 'An issue was reported' && status === 'active'
+    ? { kind: 'status', status: 'on-hold' }
+    : { kind: 'note', text: news[0].slice(0, MAX_NOTE_CHARS) };
+}
+
+function digest(instructions: string, results: ToolResult[]): Move {
+  const ids = /open projects have the ids ([\w, -]+)/.exec(instructions)?.[1]?.split(', ') ?? [];
+  const projectId = ids[results.length];
+  if (projectId !== undefined) return { call: 'projects.get', input: { projectId } };
+  const lines = results
+    .flatMap((result) => (result.success ? [result.data as ProjectView] : []))
+    .map(({ name, status }) => `- ${escapeMarkdown(name)} is ${status.replace('-', ' ')}.`);
+  return { say: lines.join('\n') || 'No project is open.' };
+}
