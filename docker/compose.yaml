@@ -1,6 +1,6 @@
 # Two nodes of the demo on one database, at http://127.0.0.1:3000 and :3001.
 #
-#   export JWT_SECRET=$(openssl rand -hex 32)
+#   export JWT_SECRET=$(openssl rand -hex 32) WEBHOOK_SECRET=$(openssl rand -hex 32)
 #   docker compose -f docker/compose.yaml up --build
 #
 # The demo signs anybody in under any name, so its ports are published on loopback only.
@@ -22,6 +22,7 @@ x-demo: &demo
     REDIS_URL: redis://redis:6379
     # A secret that each node generated for itself would be refused by the other.
     JWT_SECRET: ${JWT_SECRET:?set it to a random text of 32 characters or more}
+    WEBHOOK_SECRET: ${WEBHOOK_SECRET:?set it to another random text}
     # These are passed on from the shell, and stay unset if it has none.
     MODEL:
     OPENAI_API_KEY:
