@@ -25,6 +25,7 @@ test('on the embedded database, a chat and a waiting approval survive being kill
   const lead = await chatAs(first, 'lead');
   expect((await lead.say('Tell me about Apollo')).text).toContain('no notes yet');
   await lead.say('Add a note to it: kick-off is on Monday');
+  expect(first.output()).not.toContain('Warning');
   await expect(startDemo({}, first.files)).rejects.toThrow(/did not start/);
   await first.kill();
 

@@ -22,7 +22,8 @@ export function triage(webhookSecret: string): AgentDefinition {
     displayName: 'Triage',
     description: 'Looks at issues and failed builds, and proposes what to do with the project.',
     instructions: `You hear of a project's issues and failed builds. Read the project first.
-Propose to put an active project on hold for an issue. Otherwise propose a short note.
+For an issue, propose to put an active project on hold, or to reopen one that is done.
+Otherwise propose a short note.
 End with one sentence on what you proposed, and why.`,
     tools: [getProject, addNote, setStatus],
     run: {

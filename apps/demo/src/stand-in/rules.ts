@@ -14,6 +14,9 @@ type Listed = Pick<ProjectView, 'id' | 'name' | 'status'>;
 
 const MAX_CHOICES = 6;
 
+const NO_SEARCH =
+  'I cannot search projects, so ask the project assistant. To see an agent work on its own, report an issue on the projects page.';
+
 const EXAMPLES = `I follow a few fixed rules, so ask in one of these ways:
 
 - Tell me about Apollo
@@ -25,7 +28,8 @@ const EXAMPLES = `I follow a few fixed rules, so ask in one of these ways:
 /** It lists the projects, asks which one if need be, makes one call on it, and reports. */
 export function nextMove(messages: string[], [listing, ...results]: ToolResult[]): Move {
   if (listing === undefined) return { call: 'projects.search', input: { query: '' } };
-  if (!listing.success) return { say: explain(listing) };
+  if (!listing.success)
+    return { say: listing.code === 'ai-tool-not-authorized' ? NO_SEARCH : explain(listing) };
 
   const projects = listing.data as Listed[];
   const intent = intentOf(messages.at(-1) ?? '');

@@ -32,8 +32,8 @@ function triage(projectId: string, message: string, [reading, outcome]: ToolResu
 function intentIn(message: string, { status }: ProjectView): Intent {
   const news = /^(An issue was reported|A build failed): .*/m.exec(message);
   if (news === null) return intentOf(message.replace(/^<.*>$/gm, '').trim());
-  return news[1] === 'An issue was reported' && status === 'active'
-    ? { kind: 'status', status: 'on-hold' }
+  return news[1] === 'An issue was reported' && status !== 'on-hold'
+    ? { kind: 'status', status: status === 'done' ? 'active' : 'on-hold' }
     : { kind: 'note', text: news[0].slice(0, MAX_NOTE_CHARS) };
 }
 

@@ -37,6 +37,27 @@ export function redisBackend(client: Redis, prefix: string): QueueBackend {
   };
 }
 
+type Listener = Awaited<ReturnType<PostgresConnection['getListenClient']>>;
+
+/** Each worker sends its own LISTEN, and `pg` wants a client's queries one after another. */
+class SharedConnection extends PostgresConnection {
+  private listener?: Listener;
+
+  override async getListenClient(): Promise<Listener> {
+    const client = await super.getListenClient();
+    if (client === this.listener) return client;
+    this.listener = client;
+    const query = client.query.bind(client);
+    let previous: Promise<unknown> = Promise.resolve();
+    client.query = <Row>(text: string, values?: readonly unknown[]) => {
+      const result = previous.then(() => query<Row>(text, values));
+      previous = result.catch(() => undefined);
+      return result;
+    };
+    return client;
+  }
+}
+
 /** One pool and one listener for all queues, where BullMQ would open both for each. */
 export function postgresBackend(storage: StorageSettings): QueueBackend {
   const pool = poolConfig({
@@ -45,7 +66,7 @@ export function postgresBackend(storage: StorageSettings): QueueBackend {
     poolSize: POOL_SIZE,
   });
   const config = { ...pool, schema: queueSchemaOf(storage.schema) } as PostgresPoolConfig;
-  const connection = new PostgresConnection(config);
+  const connection = new SharedConnection(config);
   connection.on('error', sparseLog("The queues' connection"));
   return {
     options: { connection: config },

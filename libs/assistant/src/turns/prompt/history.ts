@@ -6,6 +6,8 @@ import type { PastCall } from '../../tools/calls/tool-calls.repository.js';
 
 export const SUMMARY_ARGUMENT_CHARS = 200;
 const MAX_SUMMARISED_CALLS = 20;
+/** Where an input could end itself, or begin one from someone else. */
+const INPUT_TAG = /<(?=\P{L}{0,20}(?:trigger|person))/giu;
 
 /**
  * Earlier messages as plain text. No call or result is replayed as such, so the transcript is valid
@@ -41,9 +43,11 @@ export function inputText({
   authorActorId,
   content,
 }: Pick<HistoryMessage, 'authorKind' | 'authorActorId' | 'content'>): string {
-  const text = escapeTags(
-    content.parts.map((part) => (part.type === 'text' ? part.text : '')).join(''),
-  );
+  // Nothing else is escaped, since a model copies what it reads into its calls.
+  const text = content.parts
+    .map((part) => (part.type === 'text' ? part.text : ''))
+    .join('')
+    .replace(INPUT_TAG, '&lt;');
   const quoted = (name: string | null | undefined): string =>
     escapeTags(JSON.stringify(name ?? ''));
   return authorKind === 'trigger'
