@@ -216,15 +216,13 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
       const { approvalId, proposalHash: expectedProposalHash } = proposal;
       const { app } = office.host;
       const decideInCode = ({ id }) =>
-        app
-          .get(Proposals)
-          .decide({
-            actor: office.people.get(id),
-            channel: 'slack',
-            approvalId,
-            expectedProposalHash,
-            decision: 'approve',
-          });
+        app.get(Proposals).decide({
+          actor: office.people.get(id),
+          channel: 'slack',
+          approvalId,
+          expectedProposalHash,
+          decision: 'approve',
+        });
 
       expect(await decide(invoice.lead, proposal)).toMatchObject(DENIED);
       await expect(decideInCode(invoice.lead)).rejects.toMatchObject(DENIED.body);
@@ -291,6 +289,16 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
       await invoice.becomes(easygoing, 'executed');
     });
 
+    it('makes an edit stale as well', async () => {
+      const proposal = await invoice.propose();
+      invoice.version += 1;
+      const { body } = await decide(invoice.lead, proposal, 'approve', {
+        arguments: { invoiceId: invoice.id, cents: 7 },
+      });
+      await invoice.becomes(body, 'stale');
+      expect(invoice.calls).toEqual([]);
+    });
+
     it('is stale too when the tool finds that out', async () => {
       const proposal = await invoice.propose();
       invoice.onCall = () =>
@@ -355,6 +363,16 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
       expect((await decide(invoice.lead, proposal)).status).toBe(409);
     });
 
+    it('leaves an escalated proposal with its new approvers when they edit it', async () => {
+      const admitted = invoice.join('participant', { rights: ['finance'] });
+      const proposal = await invoice.propose({ policy: 'escalating' });
+      await office.host.clock.advance(2 * HOUR);
+      const { body } = await decide(admitted, proposal, 'approve', {
+        arguments: { invoiceId: invoice.id, policy: 'escalating', cents: 7 },
+      });
+      expect(await invoice.becomes(body, 'executed')).toMatchObject({ policyId: 'finance' });
+    });
+
     it('escalates once, to the other policy', async () => {
       const admitted = controller();
       const proposal = await invoice.propose({ policy: 'escalating' });
@@ -386,6 +404,20 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
       expect(await inboxOf(invoice.deputy)).toEqual([]);
       await invoice.lead.decide(chat, turn.approval, 'approve');
       expect(invoice.called()).toEqual(['credit']);
+    });
+
+    it('an approver sees their edit of it, even under a policy that does not admit them', async () => {
+      office.scriptFor('chat').replies.push(invoice.call('credit', { policy: 'four-eyes' }));
+      await invoice.lead.ask('Credit it.', { agentId: 'clerk' });
+      const [proposal] = (await invoice.deputy.client.approvals.inbox()).items;
+      expect(
+        await decide(invoice.deputy, proposal, 'approve', {
+          arguments: { invoiceId: invoice.id, policy: 'finance' },
+        }),
+      ).toMatchObject({
+        status: 200,
+        body: { status: 'pending', policyId: 'finance', canDecide: false },
+      });
     });
 
     it("a chat's proposal otherwise goes to the approvers, and its outcome comes back", async () => {

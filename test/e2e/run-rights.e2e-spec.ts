@@ -90,6 +90,34 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
       expect(invoice.calls).toEqual([]);
     });
 
+    it('waits for a directory that is away, without holding up other changes on its subject', async () => {
+      const [borrowed, granted] = [
+        await invoice.propose({}, { agentId: 'delegate' }),
+        await invoice.propose(),
+      ];
+      office.people.get(invoice.member.id).fault = true;
+      await decide(invoice.lead, borrowed);
+      await office.host.drain();
+      await decide(invoice.lead, granted);
+      await invoice.becomes(granted, 'executed');
+
+      office.people.get(invoice.member.id).fault = false;
+      await invoice.becomes(borrowed, 'executed');
+      expect(invoice.called()).toEqual(['credit', 'credit']);
+    });
+
+    it('does not borrow the rights of someone who only retries its run', async () => {
+      const first = held();
+      invoice.script(first.reply, invoice.call('history'));
+      const { runId } = await invoice.start('delegate');
+      await first.asked;
+      await invoice.lead.client.runs.cancel(runId);
+      await invoice.runsAre(['cancelled'], 'delegate');
+      await invoice.lead.client.runs.retry(runId, { mode: 'restart' });
+      await invoice.runsAre(['cancelled', 'completed'], 'delegate');
+      expect(invoice.calls[0].context.actor.id).toBe(invoice.member.id);
+    });
+
     it("uses the responsible person's rights, and the run fails without one", async () => {
       expect(await invoice.run('stand-in')).toMatchObject({
         status: 'failed',

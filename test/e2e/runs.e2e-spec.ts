@@ -126,6 +126,8 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
       expect(await retry()).toMatchObject({ status: 202, body: { outcome: 'started' } });
       const [, second] = await invoice.runsAre(['failed', 'completed']);
       expect(invoice.called()).toEqual(called);
+      await invoice.member.send(await invoice.threadOf());
+      expect(invoice.requests.at(-1).messages[0].text).toContain('Look at it.');
       expect((await retry()).body.outcome).toBe('deduplicated');
       expect(await invoice.lead.post(`runs/${second.id}/retry`, { mode })).toMatchObject(
         refusal(409, 'assistant-run-not-retryable'),
@@ -211,6 +213,27 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
       expect(invoice.requests[0].signal.aborted).toBe(true);
     });
 
+    it('keeps what was never answered from the next run, and from other people', async () => {
+      const { conversationId, runId } = await busy();
+      const inLine = await invoice.start('clerk', invoice.lead, 'Credit 999.');
+      for (const id of [inLine.runId, runId]) await invoice.lead.client.runs.cancel(id);
+      await invoice.runsAre(['cancelled', 'cancelled']);
+      const turn = held();
+      invoice.script(turn.reply);
+      const stream = await invoice.lead.start(conversationId, 'Credit 888.');
+      await turn.asked;
+      await invoice.lead.client.cancel(conversationId);
+      await stream.ended();
+
+      await invoice.member.send(conversationId, 'Go on.');
+      await invoice.run();
+      await invoice.lead.send(conversationId, 'As I said.');
+      const amounts = invoice.requests
+        .slice(-3)
+        .map(({ messages }) => JSON.stringify(messages).match(/Credit \d+/g));
+      expect(amounts).toEqual([null, null, ['Credit 888']]);
+    });
+
     it('ignores a trigger that says so', async () => {
       const { release } = await busy('ignore');
       expect(await fire('ignore', invoice)).toMatchObject({ outcome: 'ignored', runId: null });
@@ -255,6 +278,21 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
         .post(id, { text: 'The bank has paid.', withoutPersonCheck: true });
       await invoice.run();
       expect(JSON.stringify(invoice.requests[0])).toContain('The bank has paid.');
+    });
+
+    it('streams no more of their own turn to someone who loses their role', async () => {
+      const { id } = await invoice.member.client.threads.open(invoice.key('clerk'));
+      const turn = held(invoice.call('get'));
+      invoice.script(turn.reply, 'A secret.');
+      const stream = await invoice.member.start(id);
+      await turn.asked;
+      delete invoice.roles[invoice.member.id];
+      turn.release();
+
+      expect((await stream.ended()).events).toMatchObject([
+        { type: 'turn.started' },
+        { type: 'error', data: { code: 'assistant-conversation-not-found' } },
+      ]);
     });
 
     it('is live for those who have a role on its subject', async () => {

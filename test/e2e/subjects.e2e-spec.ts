@@ -12,6 +12,7 @@ const inRequest = new AsyncLocalStorage<boolean>();
 const office = useOffice('PostgreSQL', {
   configure: (app) => app.use((_request, _response, next) => inRequest.run(true, next)),
   options: {
+    limits: { toolTimeoutMs: 2000 },
     systemSubject: { readPolicy: 'finance' },
     agents: [
       clerk('clerk', { triggers: [onEvent(arrived, { id: 'arrived', message: 'New.' })] }),
@@ -58,6 +59,13 @@ describe('subjects', () => {
     expect(answers).toMatchObject(Array(3).fill(refusal(503, 'assistant-subject-unavailable')));
     invoice.fault = undefined;
     expect(await invoice.becomes(proposal, 'pending')).toMatchObject({ decisions: [] });
+  });
+
+  it('are closed when their resolver hangs', async () => {
+    const invoice = office.invoice({ fault: 'hangs' });
+    expect(await invoice.lead.post('threads/start', invoice.key('clerk'))).toMatchObject(
+      refusal(503, 'assistant-subject-unavailable'),
+    );
   });
 
   it("reach a new member's inbox once the host has refreshed its members", async () => {
@@ -178,6 +186,7 @@ describe('the work on subjects', () => {
     expect(await work.get({ request }, new InvoiceEntity(invoice.id))).toEqual(shown);
     expect(
       await work.summarize({ actor: office.people.get(invoice.member.id) }, 'invoice', [
+        'not-a-uuid',
         invoice.id,
         office.invoice().id,
       ]),

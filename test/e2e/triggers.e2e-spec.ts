@@ -133,14 +133,12 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
       const signature = createHmac('sha256', secret!)
         .update(`${timestamp}.${id}.${body}`)
         .digest('hex');
-      return office.host
-        .person(null)
-        .post('triggers/edi', sent, {
-          'x-nh-timestamp': `${timestamp}`,
-          'x-nh-delivery': id,
-          'x-nh-signature': `sha256=${signature}`,
-          ...headers,
-        });
+      return office.host.person(null).post('triggers/edi', sent, {
+        'x-nh-timestamp': `${timestamp}`,
+        'x-nh-delivery': id,
+        'x-nh-signature': `sha256=${signature}`,
+        ...headers,
+      });
     }
     const bodyOf = (note = 'Één 🚀') => `{ "invoiceId" : "${invoice.id}",\r\n "note": "${note}" }`;
 

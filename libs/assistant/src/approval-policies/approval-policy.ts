@@ -33,6 +33,8 @@ export type ApprovalPolicyReference = ApprovalPolicy | string;
 export interface RecordedPolicy extends Required<Omit<ApprovalPolicy, 'escalateTo'>> {
   /** With `escalate`. It has none of its own, because a proposal escalates once. */
   escalateTo?: RecordedPolicy;
+  /** The id of the policy that handed the proposal to this one. */
+  escalatedFrom?: string;
 }
 
 export function idOf(reference: ApprovalPolicyReference): string {

@@ -26,8 +26,7 @@ export type Judged = Pick<
 export interface Judgement<Given extends Judged = Judged> {
   proposal: Given;
   role?: Role;
-  /** One of the policy's rules admits them. */
-  isAdmitted: boolean;
+
   /** Why they are not among its deciders. */
   refusal: 'assistant-approval-policy-denied' | 'assistant-four-eyes-required' | null;
   /** That, or else why they cannot approve it at the moment. */
@@ -93,7 +92,9 @@ export class DecisionRights {
     });
     if (proposal.ownerId !== actor.id) {
       if (proposal.subjectType !== null && role === undefined) return undefined;
-      if (!(origin === 'chat' ? isAdmitted : facts.visibleAgentIds.includes(agentId)))
+      if (
+        !(origin === 'chat' ? isAdmitted || isInitiator : facts.visibleAgentIds.includes(agentId))
+      )
         return undefined;
     }
 
@@ -103,7 +104,6 @@ export class DecisionRights {
     return {
       proposal,
       role,
-      isAdmitted,
       refusal,
       obstacle: refusal ?? this.obstacleTo(actor, proposal),
     };

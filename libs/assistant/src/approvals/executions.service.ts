@@ -12,8 +12,8 @@ import { Database } from '../core/storage/database.service.js';
 import { Mandates } from '../threads/mandates.service.js';
 import { CallLedger, type EndedCall } from '../tools/calls/call-ledger.service.js';
 import { openAttemptsOf, type ToolCall } from '../tools/calls/tool-call.entity.js';
-import type { AbandonedCall } from '../tools/calls/tool-calls.repository.js';
-import { FAILED, UNKNOWN } from '../tools/calls/tool-outcome.js';
+import { type AbandonedCall, ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
+import { ACTOR_UNAVAILABLE, FAILED, UNKNOWN } from '../tools/calls/tool-outcome.js';
 import { ToolCatalog } from '../tools/catalog/tool-catalog.service.js';
 import { ToolInvoker } from '../tools/tool-invoker.service.js';
 import { ApplicationExecutions } from './application-executions.service.js';
@@ -25,6 +25,9 @@ const BATCH_SIZE = 5;
 /** A call that takes its process down with it must not do so for ever. */
 const MAX_ATTEMPTS = 10;
 
+/** About a day of tries, for a call whose rights cannot be looked up. */
+const MAX_TAKEOVERS = 300;
+const LONGEST_POSTPONEMENT_MS = 5 * 60_000;
 const FIRST_WAIT_MS = 50;
 const LONGEST_WAIT_MS = 5000;
 
@@ -47,6 +50,7 @@ export class Executions {
     private readonly proposals: ProposalsRepository,
     private readonly inApplication: ApplicationExecutions,
     private readonly ledger: CallLedger,
+    private readonly calls: ToolCallsRepository,
     private readonly invoker: ToolInvoker,
     private readonly catalog: ToolCatalog,
     private readonly mandates: Mandates,
@@ -140,13 +144,27 @@ export class Executions {
     const maxAttempts = call.execution === 'at-most-once' ? 1 : MAX_ATTEMPTS;
     if (openAttemptsOf(call) >= maxAttempts) return this.ledger.abandon(call, FAILED);
 
-    return this.ledger.holdingLease(call, async () => {
-      if (recipient === undefined) return this.finish(call, present);
-      const mandate = await this.mandates.forCall(call, present);
-      return 'authorities' in mandate
+    const mandate = await this.ledger
+      .holdingLease(call, () => this.mandates.forCall(call, present))
+      .catch((error: unknown) => logFailure('Looking up the rights for a call', error));
+    if (!mandate) return this.tryLater(call);
+    if (!('authorities' in mandate)) return this.ledger.abandon(call, mandate);
+    return this.ledger.holdingLease<unknown>(call, () =>
+      recipient
         ? this.invoker.handOver(call, mandate, recipient)
-        : this.ledger.abandon(call, mandate);
-    });
+        : this.invoker.finish(call, mandate),
+    );
+  }
+
+  /** The fence rises with each takeover, so it counts the tries. */
+  private async tryLater(call: ToolCall): Promise<void> {
+    if (call.fence >= MAX_TAKEOVERS) {
+      await this.ledger.abandon(call, ACTOR_UNAVAILABLE);
+      return;
+    }
+    const delayMs = Math.min(250 * 2 ** call.fence, LONGEST_POSTPONEMENT_MS);
+    await this.calls.postpone(call, delayMs);
+    this.queue.add({ callId: call.id }, { delayMs: delayMs + FIRST_WAIT_MS });
   }
 }
 

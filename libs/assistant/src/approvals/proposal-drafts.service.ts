@@ -75,9 +75,11 @@ export class ProposalDrafts {
       arguments: call.arguments,
       decisions: [],
     };
-    const policy = await this.choice.choose(toProposedCall(facts), admitted, agent);
+    const chosen = await this.choice.choose(toProposedCall(facts), admitted, agent);
     const openKey = await this.openKeyOf(call, admitted);
-    if (policy === undefined || openKey === undefined) return undefined;
+    if (chosen === undefined || openKey === undefined) return undefined;
+    // An edit does not take a proposal back to those who let it lapse.
+    const policy = edit?.of.policy.escalatedFrom === chosen.id ? edit.of.policy : chosen;
 
     // An edit cannot make a turn wait that has gone on, and a run that waits goes on waiting.
     const isModeFixed = edit && !isAwaitedByPerson(edit.of);
@@ -91,7 +93,9 @@ export class ProposalDrafts {
       invocationId: call.id,
       revision: (edit?.of.revision ?? 0) + 1,
       subjectDisplayName: (about ?? target)?.displayName ?? null,
-      target: aimedAt ? { ...aimedAt, version: (target ?? about)?.version } : null,
+      // An edit is made from the original's card, and so rests on the same version.
+      target:
+        edit?.of.target ?? (aimedAt ? { ...aimedAt, version: (target ?? about)?.version } : null),
       hash: proposalHashOf(call),
       openKey,
       ...(await this.cardsOf(admitted, thread !== null || mode === 'deferred')),

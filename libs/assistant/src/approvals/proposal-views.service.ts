@@ -20,14 +20,14 @@ export class ProposalViews {
   async show({ actor, locale }: Caller, proposals: FoundProposal[]): Promise<Proposal[]> {
     const judged = await this.rights.judgeAll(actor, proposals);
     const isRestricted = judged.some(
-      ({ proposal, isAdmitted }) => !isAdmitted && proposal.origin !== 'chat',
+      ({ proposal, refusal }) => refusal !== null && proposal.origin !== 'chat',
     );
     const maySeeTool = isRestricted ? await this.access.toolSightOf(actor) : () => true;
     return judged.map((judgement) => {
-      const { proposal, isAdmitted, role } = judgement;
+      const { proposal, refusal, role } = judgement;
       const shown = toProposal(judgement, actor, locale);
       // Whoever has to decide it sees what they decide.
-      if (isAdmitted || proposal.origin === 'chat') return shown;
+      if (refusal === null || proposal.origin === 'chat') return shown;
       return new Viewer(true, maySeeTool, role === 'approver').approval(shown);
     });
   }

@@ -100,7 +100,11 @@ export class ChatMessages {
   ): Promise<boolean | Receipt> {
     const { actor } = caller;
     const { maxHistoryMessages, maxConcurrentTurnsPerActor } = this.settings.limits;
-    const window = this.messages.window(conversationId, maxHistoryMessages - 1);
+    const window = this.messages.windowWhere(
+      conversationId,
+      maxHistoryMessages - 1,
+      this.runs.isHistoryFor(sql`${actor.id}`),
+    );
     const state = await this.database.read({
       chat: this.conversations.readReachable(conversationId, actor),
       next: this.runs.readNext(conversationId),
@@ -143,8 +147,7 @@ export class ChatMessages {
 
     const driver = this.drivers.of(
       { ...state, conversation: chat, caller, agent },
-      await this.access.viewerAt(actor, seat),
-      listener,
+      { ...listener, emit: this.access.relayTo(actor, chat, listener.emit) },
     );
     const text = seat
       ? inputText({

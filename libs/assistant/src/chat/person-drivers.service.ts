@@ -6,7 +6,7 @@ import { type ConversationEntity, subjectOf } from '../conversations/conversatio
 import type { HistoryMessage } from '../conversations/messages.repository.js';
 import type { Actor, Caller } from '../core/actor.js';
 import { Budgets } from '../ledgers/budgets.repository.js';
-import type { Viewer } from '../threads/viewer.js';
+
 import type { PastCall } from '../tools/calls/tool-calls.repository.js';
 import { Briefings } from '../turns/briefings.service.js';
 import { replay } from '../turns/prompt/history.js';
@@ -34,8 +34,7 @@ export class PersonDrivers {
     private readonly budgets: Budgets,
   ) {}
 
-  /** `viewer` is whoever listens. */
-  of(turn: PersonTurn, viewer: Viewer, listener: TurnListener): TurnDriver {
+  of(turn: PersonTurn, listener: TurnListener): TurnDriver {
     const { conversation, agent, caller, history } = turn;
     const { actor } = caller;
     const isThread = conversation.kind === 'thread';
@@ -63,7 +62,7 @@ export class PersonDrivers {
         isThread
           ? this.briefings.forThread(agent, conversation, { facts, depth: 0, initiatorOn }, history)
           : this.briefings.forChat(agent, actor, history),
-      emit: (event, toolId) => listener.emit(viewer.redact(event, toolId)),
+      emit: listener.emit,
       signal: listener.signal,
     };
   }

@@ -12,9 +12,10 @@ import { Database, type Results } from '../core/storage/database.service.js';
 import type { Read, Write } from '../core/storage/sql.js';
 import type { TurnEvent, TurnStatus } from '../core/wire.js';
 import { RunWorker } from '../runs/run-worker.service.js';
+import { RunsRepository } from '../runs/runs.repository.js';
 import { ConversationAccess, type Seat } from '../threads/conversation-access.service.js';
 import { Mandates } from '../threads/mandates.service.js';
-import type { Viewer } from '../threads/viewer.js';
+
 import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
 import { ActiveTurns } from '../turns/active-turns.service.js';
 import { SUMMARY_ARGUMENT_CHARS } from '../turns/prompt/history.js';
@@ -46,6 +47,7 @@ export class WaitingTurns {
     private readonly messages: MessagesRepository,
     private readonly turns: TurnsRepository,
     private readonly leases: RunLeases,
+    private readonly runs: RunsRepository,
     private readonly calls: ToolCallsRepository,
     private readonly preferences: PreferencesRepository,
     private readonly agents: Agents,
@@ -71,6 +73,7 @@ export class WaitingTurns {
       conversationId,
       size,
       this.turns.openAnswerIn(conversationId),
+      this.runs.isHistoryFor(this.turns.openActorIn(conversationId)),
     );
     const own = {
       conversation: this.conversations.readReachable(conversationId, visitor.actor),
@@ -115,8 +118,7 @@ export class WaitingTurns {
         history: history.slice(0, -1),
         calls,
       },
-      await this.viewerOf(waiting),
-      listener,
+      this.relayed(waiting, listener),
     );
     const turn = new Turn({ ...open, fence: open.fence + 1 }, driver, {
       checkpoint,
@@ -143,7 +145,6 @@ export class WaitingTurns {
     told: TurnEvent[],
     listener: TurnListener,
   ): Promise<boolean> {
-    const viewer = await this.viewerOf(waiting);
     if (
       !(await this.commit(change, [
         this.leases.requeue(run.id),
@@ -151,8 +152,7 @@ export class WaitingTurns {
       ]))
     )
       return false;
-    const emit: TurnListener['emit'] = (event, toolId) =>
-      listener.emit(viewer.redact(event, toolId));
+    const { emit } = this.relayed(waiting, listener);
     if (!(await this.worker.continueFor(run.conversationId, { emit })))
       tell(run, told, 'queued', { emit });
     return true;
@@ -165,11 +165,8 @@ export class WaitingTurns {
     told: TurnEvent[],
     listener: TurnListener,
   ): Promise<boolean> {
-    const viewer = await this.viewerOf(waiting);
     if (!waiting.open || !(await this.commit(change, []))) return false;
-    tell(waiting.open, told, 'waiting-for-approval', {
-      emit: (event) => listener.emit(viewer.redact(event)),
-    });
+    tell(waiting.open, told, 'waiting-for-approval', this.relayed(waiting, listener));
     return true;
   }
 
@@ -180,8 +177,8 @@ export class WaitingTurns {
     return false;
   }
 
-  private viewerOf({ visitor, seat }: Waiting): Promise<Viewer> {
-    return this.access.viewerAt(visitor.actor, seat);
+  private relayed({ visitor, conversation }: Waiting, listener: TurnListener): TurnListener {
+    return { ...listener, emit: this.access.relayTo(visitor.actor, conversation, listener.emit) };
   }
 
   /** A turn goes on with the rights of the person who began it, never with those of its approver. */

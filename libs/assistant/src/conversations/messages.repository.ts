@@ -54,16 +54,13 @@ export class MessagesRepository {
     );
   }
 
+  /** `isWanted` is a condition on `messages`. */
+  windowWhere(conversationId: string, size: number, isWanted: Sql): MessageWindow {
+    return this.newest(conversationId, size, isWanted);
+  }
+
   /** It ends with the message whose id `lastId` gives, whatever was posted after that. */
-  windowUpTo(
-    conversationId: string,
-    size: number,
-    lastId: Sql,
-    exceptTurnIds?: Sql,
-  ): MessageWindow {
-    const isWanted = exceptTurnIds
-      ? sql`(turn_id IS NULL OR turn_id NOT IN (${exceptTurnIds}))`
-      : ALWAYS;
+  windowUpTo(conversationId: string, size: number, lastId: Sql, isWanted = ALWAYS): MessageWindow {
     return this.newest(
       conversationId,
       size,

@@ -85,7 +85,8 @@ export class ProposalDeadlines {
 
   private async expire(proposal: FoundProposal, call: ToolCall): Promise<void> {
     const { escalateTo, onExpiry } = proposal.policy;
-    if (escalateTo) return this.escalate(proposal, call, escalateTo);
+    if (escalateTo)
+      return this.escalate(proposal, call, { ...escalateTo, escalatedFrom: proposal.policy.id });
     if (onExpiry === 'fail-run' && proposal.mode === 'inline') return this.failRun(proposal);
     const { guard, writes } = this.ledger.close(
       proposal,

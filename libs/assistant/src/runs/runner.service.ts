@@ -232,7 +232,7 @@ export class Runner {
       conversationId,
       this.settings.limits.maxHistoryMessages - 1,
       sql`${answerId}`,
-      sql`${this.runs.idsOutsideHistoryOf(run)} UNION SELECT ${run.id}::uuid`,
+      this.runs.isHistoryFor(null),
     );
     const { history, calls, inputs, answer } = await this.database.read({
       history: window.history,

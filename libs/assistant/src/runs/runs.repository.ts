@@ -65,10 +65,19 @@ export class RunsRepository {
     return firstRow(sql`SELECT * FROM nhai.receipts WHERE deduplication_key = ${deduplicationKey}`);
   }
 
-  /** A query for the runs whose inputs are no part of this run's history. */
-  idsOutsideHistoryOf({ conversationId, inputsOf, resumes }: RunEntity): Sql {
-    return sql`SELECT inputs_of FROM nhai.runs WHERE ${waitingIn(conversationId)}
-      UNION SELECT ${inputsOf}::uuid UNION SELECT ${resumes ?? inputsOf}::uuid`;
+  /**
+   * A condition on `messages`. What was never answered is no history for someone else: an agent would
+   * act on it, and its author would not be among the initiators. `speakerId` is whose turn it is.
+   */
+  isHistoryFor(speakerId: Sql | null): Sql {
+    return sql`(messages.turn_id IS NULL
+      OR EXISTS (
+        SELECT FROM nhai.turns turn WHERE turn.id = messages.turn_id
+          AND (turn.status = 'completed' OR turn.actor_id = (${speakerId})::text))
+      OR EXISTS (
+        SELECT FROM nhai.runs retry JOIN nhai.turns turn ON turn.id = retry.id
+        WHERE retry.inputs_of = messages.turn_id AND retry.inputs_of <> retry.id
+          AND turn.status = 'completed'))`;
   }
 
   /** Those that it supersedes, in the order in which to cancel them. What people wrote keeps waiting. */

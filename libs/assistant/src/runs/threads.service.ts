@@ -115,7 +115,7 @@ export class Threads {
     await this.cancels.cancel(run, originOf(caller, run.agentId));
   }
 
-  /** The retry is a run of its own, and a run has one. Whoever asks for it is an initiator too. */
+  /** The retry is a run of its own, and a run has one. Whoever asks for it adds no input, and lends no rights. */
   async retry(caller: Caller, runId: string, { mode }: RetryRequest): Promise<Receipt> {
     const { run, seat } = await this.requireRun(caller.actor, runId, 'approver');
     const status = (await this.turns.find(runId))?.status ?? run.stage;
@@ -137,7 +137,7 @@ export class Threads {
       isUnattended,
       depth,
       whenBusy: 'queue',
-      initiatorIds: [...new Set([...run.initiatorIds, caller.actor.id])],
+      initiatorIds: run.initiatorIds,
       deduplicationKey: hashJson(['retry', runId]),
     });
   }

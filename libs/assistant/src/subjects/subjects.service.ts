@@ -162,9 +162,12 @@ async function loadFrom(
   try {
     return readSubjects(await resolver.load([...wanted], scope)).filter(({ id }) => wanted.has(id));
   } catch (error) {
+    if (!saysAbsent(error)) throw error;
+    if (wanted.size === 1) return [];
     // Among several ids it does not say which one is meant, and the others must not vanish.
-    if (wanted.size === 1 && saysAbsent(error)) return [];
-    throw error;
+    const [all, middle] = [[...wanted], wanted.size >> 1];
+    const halves = [all.slice(0, middle), all.slice(middle)];
+    return (await Promise.all(halves.map((half) => loadFrom(resolver, half, scope)))).flat();
   }
 }
 

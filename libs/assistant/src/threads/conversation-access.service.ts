@@ -7,11 +7,12 @@ import { ConversationsRepository } from '../conversations/conversations.reposito
 import { type Actor, tenantKey } from '../core/actor.js';
 import { AssistantError } from '../core/assistant-error.js';
 import { Database } from '../core/storage/database.service.js';
-import type { RefusalCode, Role } from '../core/wire.js';
+import type { RefusalCode, Role, TurnEvent } from '../core/wire.js';
 import { isAtLeast, type ResolvedSubject, type SubjectReference } from '../subjects/subject.js';
 import { Subjects } from '../subjects/subjects.service.js';
 import { ToolCatalog } from '../tools/catalog/tool-catalog.service.js';
 import { ToolOffers } from '../tools/catalog/tool-offers.service.js';
+import { Lookout } from './lookout.js';
 import { Viewer } from './viewer.js';
 
 /** Someone's place in a thread. */
@@ -84,6 +85,25 @@ export class ConversationAccess {
 
   async viewerOf(actor: Actor, conversationId: string): Promise<Viewer> {
     return this.viewerAt(actor, (await this.require(actor, conversationId, 'reader')).seat);
+  }
+
+  /** For the stream of a turn that the actor has started or resumed. It ends if they lose access. */
+  relayTo(
+    actor: Actor,
+    conversation: ConversationEntity,
+    emit: (event: TurnEvent) => void,
+  ): (event: TurnEvent, toolId?: string) => void {
+    const lookout = new Lookout<TurnEvent>(
+      { isThread: conversation.kind === 'thread' },
+      async () => this.viewerAt(actor, await this.requireSeat(actor, conversation, 'reader')),
+      emit,
+      (error) => {
+        const refusal =
+          error instanceof AssistantError ? error : new AssistantError('assistant-internal-error');
+        emit({ type: 'error', data: refusal.toBody() });
+      },
+    );
+    return (event, toolId) => lookout.add({ event, toolId });
   }
 
   async viewerAt(actor: Actor, seat: Seat | undefined): Promise<Viewer> {

@@ -102,6 +102,13 @@ export class TurnsRepository {
       WHERE conversation_id = ANY (ARRAY(${conversationIds})) AND ended_at IS NULL`);
   }
 
+  /** A query for whose the open turn is. */
+  openActorIn(conversationId: string): Sql {
+    return sql`
+      SELECT actor_id FROM nhai.turns
+      WHERE conversation_id = ${conversationId} AND ended_at IS NULL`;
+  }
+
   /** A query for the id of the assistant message that the open turn writes. */
   openAnswerIn(conversationId: string): Sql {
     return sql`

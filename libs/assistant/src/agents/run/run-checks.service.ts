@@ -1,4 +1,4 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, Logger } from '@nestjs/common';
 import { ApprovalPolicies } from '../../approval-policies/approval-policies.service.js';
 import { ACTOR_DIRECTORY } from '../../core/host/actor-directory.decorator.js';
 import { HostProviders } from '../../core/host/host-providers.service.js';
@@ -41,6 +41,8 @@ export class RunChecks {
     const { run, tools } = agent;
     if (run === undefined) return;
     this.checkPolicies(run, where);
+    if (run.grants.some(({ tool }) => this.tools.get(tool)?.effect === 'mutation'))
+      this.adviseActorDirectory(where);
     if (run.accountability.kind !== 'agent') this.expectActorDirectory(`${where}.accountability`);
     if (run.delegateFromInitiator) this.expectActorDirectory(`${where}.delegateFromInitiator`);
     const problems = [
@@ -60,6 +62,13 @@ export class RunChecks {
     for (const [toolId, policy] of Object.entries(run.approvalPolicyByTool)) {
       this.approvalPolicies.register(policy, `${where}.approvalPolicyByTool[${toolId}]`);
     }
+  }
+
+  private adviseActorDirectory(where: string): void {
+    if (this.providers.classes(ACTOR_DIRECTORY).length > 0) return;
+    new Logger('Assistant').warn(
+      `${where}: without an @ActorDirectory, a change that a person asks for in a thread fails if someone else approves it.`,
+    );
   }
 
   private expectActorDirectory(where: string): void {

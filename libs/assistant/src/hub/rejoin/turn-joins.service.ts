@@ -12,7 +12,7 @@ import { Viewer } from '../../threads/viewer.js';
 import { completion } from '../../turns/turn-feed.service.js';
 import { TurnEntity, type TurnIdentity } from '../../turns/turn.entity.js';
 import { ConversationFeed } from '../conversation-feed.service.js';
-import { Lookout } from '../lookout.js';
+import { Lookout } from '../../threads/lookout.js';
 import { JoinedTurn, type Position, type TurnSource } from './joined-turn.js';
 import { TurnSnapshots } from './turn-snapshots.service.js';
 

@@ -4,7 +4,7 @@ import { isRecord } from '../../core/json.js';
 import { logFailure } from '../../core/log-failure.js';
 import type { Viewer } from '../../threads/viewer.js';
 import type { ConversationFeed, Watch } from '../conversation-feed.service.js';
-import { Lookout } from '../lookout.js';
+import { Lookout } from '../../threads/lookout.js';
 import type { HubSocket } from './hub-socket.js';
 
 const MAX_WATCHES = 100;

@@ -192,6 +192,13 @@ export class ToolCallsRepository {
       WHERE ${stillHeld(call)} AND ${condition} RETURNING id`;
   }
 
+  /** Lets its siblings go first meanwhile. It does nothing once an attempt has begun. */
+  async postpone(call: ToolCall, delayMs: number): Promise<void> {
+    await this.database.rows(sql`
+      UPDATE nhai.tool_calls SET lease_expires_at = ${fromNow(delayMs)}, exclusive_key = NULL
+      WHERE ${stillHeld(call)}`);
+  }
+
   async renewLease(call: ToolCall): Promise<void> {
     await this.database.rows(sql`
       UPDATE nhai.tool_calls SET lease_expires_at = ${this.leaseEnd} WHERE ${stillHeld(call)}`);

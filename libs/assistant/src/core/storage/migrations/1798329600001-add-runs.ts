@@ -45,6 +45,7 @@ CREATE TABLE nhai.runs (
   created_at timestamptz NOT NULL
 );
 CREATE INDEX runs_of_thread ON nhai.runs (conversation_id, position);
+CREATE INDEX runs_retrying ON nhai.runs (inputs_of) WHERE inputs_of <> id;
 CREATE INDEX runs_waiting ON nhai.runs (conversation_id, position) WHERE stage = 'waiting';
 CREATE UNIQUE INDEX runs_one_first ON nhai.runs (conversation_id) WHERE stage = 'waiting' AND is_first;
 CREATE UNIQUE INDEX runs_one_gathering ON nhai.runs (conversation_id)

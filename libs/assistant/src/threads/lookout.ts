@@ -1,28 +1,33 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ConversationEvent } from '../core/wire.js';
-import type { Viewer } from '../threads/viewer.js';
-import type { FeedEvent } from './conversation-feed.service.js';
+import type { ConversationEvent, TurnEvent } from '../core/wire.js';
+import type { Viewer } from './viewer.js';
 
 const SPACING_MS = 100;
+
+/** `toolId` is that of the call which the event is about. */
+interface Sighting<Event> {
+  event: Event;
+  toolId?: string;
+}
 
 /**
  * Passes a conversation's events on as one reader may see them. In a thread each waits for a check
  * of the reader's role that began after it, so whoever loses access gets nothing that came later.
  */
-export class Lookout {
-  private waiting: FeedEvent[] = [];
+export class Lookout<Event extends TurnEvent | ConversationEvent = ConversationEvent> {
+  private waiting: Sighting<Event>[] = [];
   private isBusy = false;
 
   constructor(
-    private readonly viewer: Viewer,
+    private readonly viewer: Pick<Viewer, 'isThread'>,
     /** Rejects unless the reader may still read. */
     private readonly look: () => Promise<Viewer>,
-    private readonly send: (event: ConversationEvent) => void,
+    private readonly send: (event: Event) => void,
     /** Nothing is sent after this. */
     private readonly onRefused: (error: unknown) => void,
   ) {}
 
-  add(event: FeedEvent): void {
+  add(event: Sighting<Event>): void {
     if (!this.viewer.isThread) {
       this.send(event.event);
       return;
