@@ -5,7 +5,7 @@ export default {
   testRegex: '\\.(spec|e2e-spec)\\.tsx?$',
   testTimeout: 60_000,
   // The tests mostly wait, and all share one PostgreSQL and its connections.
-  maxWorkers: Math.min(Math.max(availableParallelism() - 1, 2), 4),
+  maxWorkers: Math.min(Math.max(availableParallelism() - 1, 3), 4),
   // Jest does not free the ES modules of a finished test file.
   workerIdleMemoryLimit: '1GB',
   globalSetup: '<rootDir>/test/support/postgres-server/global-setup.js',

@@ -72,7 +72,7 @@ export function expectFocus(locator: Locator) {
 
 /** No serious finding of axe-core, and nothing that makes the page scroll sideways. */
 export async function expectAccessible(page: Page) {
-  await page.evaluate(axe.source);
+  if (await page.evaluate('typeof axe === "undefined"')) await page.evaluate(axe.source);
   // Preloading fetches the style sheets again, which a policy may forbid.
   const { violations } = await page.evaluate<axe.AxeResults>('axe.run({ preload: false })');
   const serious = violations
