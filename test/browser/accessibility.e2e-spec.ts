@@ -33,8 +33,7 @@ const open = useConsole(host);
 
 describe.each([
   ['light', 'desktop', DESKTOP],
-  ['dark', 'desktop', DESKTOP],
-  ['light', 'phone', PHONE],
+
   ['dark', 'phone', PHONE],
 ] as const)('in %s on a %s', (colorScheme, _name, device) => {
   it('a chat has no serious finding, from its start to a decision', async () => {

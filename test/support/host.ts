@@ -43,7 +43,9 @@ export async function startHost({
   model = new ScriptedModel(),
   ...module
 }: any = {}) {
-  const ownDatabase = database ? undefined : await createDatabase();
+  const ownDatabase = database
+    ? undefined
+    : await createDatabase(process.env.TEST_MIGRATED_TEMPLATE);
   const db = database ?? ownDatabase;
   const all = hostOptions(db.url, model, options);
   const logs: string[] = [];

@@ -9,13 +9,13 @@ export interface TestDatabase {
   drop(): Promise<void>;
 }
 
-/** A new, empty database on the server that Jest's global set-up provides. */
-export async function createDatabase(): Promise<TestDatabase> {
+/** A new database, empty unless `template` is given, on the server that Jest's global set-up provides. */
+export async function createDatabase(template = 'template0'): Promise<TestDatabase> {
   const serverUrl = process.env.TEST_DATABASE_URL;
   if (!serverUrl) throw new Error('TEST_DATABASE_URL is not set. Run the tests with `npm test`.');
 
   const name = `test_${randomBytes(8).toString('hex')}`;
-  await queryOnce(serverUrl, `CREATE DATABASE ${name} TEMPLATE template0`);
+  await queryOnce(serverUrl, `CREATE DATABASE ${name} TEMPLATE ${template}`);
 
   const url = new URL(serverUrl);
   url.pathname = name;

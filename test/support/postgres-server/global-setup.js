@@ -1,7 +1,10 @@
-import { fork } from 'node:child_process';
+import { execFileSync, fork } from 'node:child_process';
 import { once } from 'node:events';
+import { fileURLToPath } from 'node:url';
 import pg from 'pg';
 import { findPostgresBinaries } from './find-binaries.js';
+
+const COMMAND = fileURLToPath(new URL('../../../dist/libs/assistant/src/cli.js', import.meta.url));
 
 const ADVICE = `The tests need PostgreSQL 15 or later, and found none. Either install its server programs:
   Debian, Ubuntu   sudo apt-get install postgresql
@@ -37,6 +40,18 @@ export default async function globalSetup() {
     if (keeper.connected) keeper.disconnect();
     await exited;
   };
+  await prepareTemplate(url);
+}
+
+/** Hundreds of hosts each need a database, and a copy is quicker than the migrations. */
+async function prepareTemplate(serverUrl) {
+  const name = 'migrated';
+  const client = new pg.Client(serverUrl);
+  await client.connect();
+  await client.query(`CREATE DATABASE ${name} TEMPLATE template0`).finally(() => client.end());
+  const url = Object.assign(new URL(serverUrl), { pathname: name });
+  execFileSync(process.execPath, [COMMAND, 'migrate', '--url', url.href]);
+  process.env.TEST_MIGRATED_TEMPLATE = name;
 }
 
 async function requireReachable(url) {
