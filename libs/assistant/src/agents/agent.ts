@@ -1,4 +1,4 @@
-import type { AgentState } from '../core/wire.js';
+import type { AgentState, RefusalCode } from '../core/wire.js';
 import type { Autonomy } from '../tools/catalog/tool-offers.service.js';
 import type { RunSettings } from './run/run-settings.js';
 
@@ -45,4 +45,10 @@ export interface Agent extends CodeSettings {
   requiredPolicies: string[];
   viewPolicies: string[];
   runPolicies: string[];
+}
+
+export function refusalByState(agent: Agent | undefined): RefusalCode | undefined {
+  if (agent === undefined) return 'assistant-agent-not-found';
+  if (agent.state === 'stopped') return 'assistant-agent-stopped';
+  return agent.state === 'off' ? 'assistant-agent-disabled' : undefined;
 }

@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { AssistantError } from '../core/assistant-error.js';
 import { asId } from '../core/ids.js';
-import { Database } from '../core/storage/database.service.js';
 import { type ApproverList, Approvers } from './approvers.service.js';
 import { ProposalsRepository } from './proposals.repository.js';
 
@@ -14,16 +13,13 @@ import { ProposalsRepository } from './proposals.repository.js';
 @Injectable()
 export class ApproverDirectory {
   constructor(
-    private readonly database: Database,
     private readonly proposals: ProposalsRepository,
     private readonly approvers: Approvers,
   ) {}
 
   /** It makes no check on who is asking. No one may approve what is no longer pending. */
   async list(approvalId: string): Promise<ApproverList> {
-    const { proposal } = await this.database.read({
-      proposal: this.proposals.byId(asId(approvalId)).proposal,
-    });
+    const proposal = await this.proposals.find(asId(approvalId));
     if (proposal === undefined) throw new AssistantError('assistant-approval-not-found');
     const isPending = proposal.status === 'pending' && !proposal.hasExpired;
     return isPending ? this.approvers.of(proposal) : { actorIds: [], isComplete: true };

@@ -1,8 +1,10 @@
 import { Injectable } from '@nestjs/common';
+import { refusalByState } from '../agents/agent.js';
 import { Agents } from '../agents/agents.service.js';
 import { type Actor, tenantKey } from '../core/actor.js';
 import { AssistantError } from '../core/assistant-error.js';
 import { Policies } from '../core/host/policies.service.js';
+import { thoseThat } from '../core/those-that.js';
 import type { RefusalCode, Role } from '../core/wire.js';
 import { isAtLeast } from '../subjects/subject.js';
 import { Subjects } from '../subjects/subjects.service.js';
@@ -111,10 +113,7 @@ export class DecisionRights {
 
   private obstacleTo(actor: Actor, proposal: Judged): RefusalCode | null {
     if (hasVoted(actor, proposal)) return 'assistant-approval-already-decided';
-    const state = this.agents.get(proposal.agentId)?.state;
-    if (state === undefined) return 'assistant-agent-not-found';
-    if (state === 'stopped') return 'assistant-agent-stopped';
-    return state === 'off' ? 'assistant-agent-disabled' : null;
+    return refusalByState(this.agents.get(proposal.agentId)) ?? null;
   }
 
   private async factsOf(actor: Actor, proposals: Judged[]): Promise<Facts> {
@@ -146,13 +145,4 @@ export class DecisionRights {
 
 export function hasVoted({ id }: Actor, { decisions }: Judged): boolean {
   return decisions.some(({ actorId }) => actorId === id);
-}
-
-async function thoseThat(
-  names: string[],
-  holds: (name: string) => Promise<boolean>,
-): Promise<string[]> {
-  const distinct = [...new Set(names)];
-  const answers = await Promise.all(distinct.map(holds));
-  return distinct.filter((_name, index) => answers[index]);
 }

@@ -8,7 +8,6 @@ import { logFailure } from '../core/log-failure.js';
 import { Maintenance } from '../core/queue/maintenance.service.js';
 import { Queues } from '../core/queue/queues.service.js';
 import type { WorkQueue } from '../core/queue/work-queue.js';
-import { Database } from '../core/storage/database.service.js';
 import { Mandates } from '../threads/mandates.service.js';
 import { CallLedger, type EndedCall } from '../tools/calls/call-ledger.service.js';
 import { openAttemptsOf, type ToolCall } from '../tools/calls/tool-call.entity.js';
@@ -46,7 +45,6 @@ export class Executions {
   private readonly queue: WorkQueue<ExecutionJob>;
 
   constructor(
-    private readonly database: Database,
     private readonly proposals: ProposalsRepository,
     private readonly inApplication: ApplicationExecutions,
     private readonly ledger: CallLedger,
@@ -116,9 +114,7 @@ export class Executions {
   private async takeOver(abandoned: AbandonedCall, waitedMs: number): Promise<void> {
     if (this.isOfNewerCode(abandoned) && !abandoned.isLongAbandoned) return;
     try {
-      const { proposal } = await this.database.read({
-        proposal: this.proposals.byId(abandoned.approvalId).proposal,
-      });
+      const proposal = await this.proposals.find(abandoned.approvalId);
       const exclusiveKey = proposal ? exclusiveKeyOf(proposal) : null;
       const call = await this.ledger.takeOver(abandoned, exclusiveKey);
       if (call) await this.carryOut({ ...call, channel: SYSTEM_CHANNEL }, proposal);

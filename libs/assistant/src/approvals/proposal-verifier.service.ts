@@ -2,7 +2,6 @@ import { Injectable } from '@nestjs/common';
 import { AgentsRepository } from '../agents/agents.repository.js';
 import type { AuditEventType } from '../audit/audit-event.js';
 import { Audit } from '../audit/audit.service.js';
-import { Database } from '../core/storage/database.service.js';
 import type { Sql, Write } from '../core/storage/sql.js';
 import type { ApprovalVerifier, Review } from '../tools/calls/approval-verifier.js';
 import { auditDetailsOf, proposalHashOf } from '../tools/calls/call-identity.js';
@@ -26,7 +25,6 @@ const EVENTS: Record<ExecutionStatus, AuditEventType> = {
 @Injectable()
 export class ProposalVerifier implements ApprovalVerifier {
   constructor(
-    private readonly database: Database,
     private readonly proposals: ProposalsRepository,
     private readonly proposalLedger: ProposalLedger,
     private readonly guards: ProposalGuards,
@@ -50,9 +48,7 @@ export class ProposalVerifier implements ApprovalVerifier {
   async review(call: ToolCall, { setting }: Admitted): Promise<Review> {
     // A person's own say sets no conditions, so most chats need no read here.
     if (call.approverIds === null && !this.guards.exist) return {};
-    const { proposal } = await this.database.read({
-      proposal: this.proposals.byId(call.approvalId).proposal,
-    });
+    const proposal = await this.proposals.find(call.approvalId);
     if (proposal === undefined) return { refusal: NOT_AUTHORIZED };
 
     const expected = proposal.policy.requireUnchangedSubject ? proposal.target?.version : undefined;

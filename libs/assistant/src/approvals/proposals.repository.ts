@@ -87,6 +87,10 @@ export class ProposalsRepository {
       SELECT * FROM nhai.proposals WHERE invocation_id = ANY (ARRAY(${invocationIds})) ORDER BY revision`);
   }
 
+  async find(id: string | null): Promise<FoundProposal | undefined> {
+    return (await this.database.read({ proposal: this.byId(id).proposal })).proposal;
+  }
+
   async isOpen(openKey: string | null): Promise<boolean> {
     const rows = await this.database.rows(
       sql`SELECT FROM nhai.proposals WHERE open_key = ${openKey} AND ${IS_OPEN}`,

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { refusalByState } from '../agents/agent.js';
 import { Agents } from '../agents/agents.service.js';
 import { worksOn } from '../agents/run/works-on.js';
 import { DecisionRights } from '../approvals/decision-rights.service.js';
@@ -7,8 +8,8 @@ import { ProposalViews } from '../approvals/proposal-views.service.js';
 import { type Actor, type Caller, tenantKey } from '../core/actor.js';
 import { AssistantError } from '../core/assistant-error.js';
 import { Database } from '../core/storage/database.service.js';
+import { thoseThat } from '../core/those-that.js';
 import type { WorkOnSubject, WorkSummary } from '../core/wire.js';
-import { refusalByState } from '../runs/run-input.js';
 import { RunLists } from '../runs/run-lists.repository.js';
 import type { SubjectReference } from '../subjects/subject.js';
 import { Subjects } from '../subjects/subjects.service.js';
@@ -103,9 +104,7 @@ export class WorkOverview {
     });
   }
 
-  private async visibleOf(actor: Actor, agentIds: string[]): Promise<string[]> {
-    const distinct = [...new Set(agentIds)];
-    const answers = await Promise.all(distinct.map((id) => this.agents.maySee(actor, id)));
-    return distinct.filter((_id, index) => answers[index]);
+  private visibleOf(actor: Actor, agentIds: string[]): Promise<string[]> {
+    return thoseThat(agentIds, (id) => this.agents.maySee(actor, id));
   }
 }

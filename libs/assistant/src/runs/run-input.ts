@@ -1,8 +1,7 @@
-import type { Agent } from '../agents/agent.js';
 import type { Audit, Origin } from '../audit/audit.service.js';
 import type { Write } from '../core/storage/sql.js';
 import { cleanText } from '../core/text.js';
-import type { Receipt, RefusalCode, WhenBusy } from '../core/wire.js';
+import type { Receipt, WhenBusy } from '../core/wire.js';
 import type { SubjectReference } from '../subjects/subject.js';
 
 /** What an event, a schedule, a webhook or another agent has for an agent. A stored format. */
@@ -42,10 +41,4 @@ export function rejectionOf(audit: Audit, input: RunInput, code: string): Write 
 
 export function rejectedReceipt(triggerId: string | null, reasonCode: string): Receipt {
   return { triggerId, outcome: 'rejected', runId: null, conversationId: null, reasonCode };
-}
-
-export function refusalByState(agent: Agent | undefined): RefusalCode | undefined {
-  if (agent === undefined) return 'assistant-agent-not-found';
-  if (agent.state === 'stopped') return 'assistant-agent-stopped';
-  return agent.state === 'off' ? 'assistant-agent-disabled' : undefined;
 }

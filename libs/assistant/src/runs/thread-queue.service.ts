@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import { refusalByState } from '../agents/agent.js';
 import { AgentsRepository } from '../agents/agents.repository.js';
 import { Agents } from '../agents/agents.service.js';
 import { Audit, systemOrigin } from '../audit/audit.service.js';
@@ -17,7 +18,7 @@ import { idOfSeed, ThreadsRepository } from '../threads/threads.repository.js';
 import { TurnsRepository } from '../turns/turns.repository.js';
 import { payerOf } from './agent-payer.js';
 import { RunCancels } from './run-cancels.service.js';
-import { refusalByState, rejectedReceipt } from './run-input.js';
+import { rejectedReceipt } from './run-input.js';
 import { RunWorker } from './run-worker.service.js';
 import type { RunEntity } from './run.entity.js';
 import { RunsRepository } from './runs.repository.js';

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { refusalByState } from '../agents/agent.js';
 import { Agents } from '../agents/agents.service.js';
 import { worksOn } from '../agents/run/works-on.js';
 import { originOf } from '../audit/audit.service.js';
@@ -29,7 +30,6 @@ import { ConversationAccess, type Seat } from '../threads/conversation-access.se
 import { idOfSeed, ThreadsRepository } from '../threads/threads.repository.js';
 import { TurnsRepository } from '../turns/turns.repository.js';
 import { RunCancels } from './run-cancels.service.js';
-import { refusalByState } from './run-input.js';
 import { RunLists } from './run-lists.repository.js';
 import type { RunEntity } from './run.entity.js';
 import { RunsRepository } from './runs.repository.js';

@@ -1,5 +1,6 @@
 import { AsyncResource } from 'node:async_hooks';
 import { Injectable } from '@nestjs/common';
+import { refusalByState } from '../agents/agent.js';
 import { Agents } from '../agents/agents.service.js';
 import { Audit } from '../audit/audit.service.js';
 import { AssistantError } from '../core/assistant-error.js';
@@ -12,7 +13,7 @@ import { sql, type Write } from '../core/storage/sql.js';
 import { TransactionWatch } from '../core/storage/transaction-watch.js';
 import { cleanText, isBlank } from '../core/text.js';
 import type { Receipt, RefusalCode } from '../core/wire.js';
-import { refusalByState, rejectedReceipt, rejectionOf, type RunInput } from '../runs/run-input.js';
+import { rejectedReceipt, rejectionOf, type RunInput } from '../runs/run-input.js';
 import { RunIntake } from '../runs/run-intake.service.js';
 import type { SubjectReference } from '../subjects/subject.js';
 import { PendingTriggers } from './pending/pending-triggers.service.js';

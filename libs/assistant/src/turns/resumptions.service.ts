@@ -66,9 +66,7 @@ export class Resumptions {
     if (call.result === null) return call.isDeferred ? awaitingResult(callId) : 'busy';
 
     const ended = call as EndedCall;
-    const { proposal } = await this.database.read({
-      proposal: this.proposals.byId(call.approvalId).proposal,
-    });
+    const proposal = await this.proposals.find(call.approvalId);
     if (isOwn) announce(turn, ended, proposal);
     forbidRepeat(turn, ended);
     return toolResult(

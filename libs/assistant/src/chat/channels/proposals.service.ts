@@ -11,7 +11,6 @@ import { AssistantError } from '../../core/assistant-error.js';
 import { validated } from '../../core/http/validation.js';
 import { asId } from '../../core/ids.js';
 import { Settings } from '../../core/options/settings.service.js';
-import { Database } from '../../core/storage/database.service.js';
 import type {
   DecisionRequest,
   InboxQuery,
@@ -34,7 +33,6 @@ import { type ChannelCaller, ChannelCallers } from './channel-callers.service.js
 @Injectable()
 export class Proposals {
   constructor(
-    private readonly database: Database,
     private readonly callers: ChannelCallers,
     private readonly proposals: ProposalsRepository,
     private readonly rights: DecisionRights,
@@ -61,9 +59,7 @@ export class Proposals {
     const caller = await this.callers.require(request);
     const fields = validated(DecisionDto, request);
     const approvalId = asId(request.approvalId);
-    const { proposal } = await this.database.read({
-      proposal: this.proposals.byId(approvalId).proposal,
-    });
+    const proposal = await this.proposals.find(approvalId);
     if (!proposal || !isAwaitedByPerson(proposal))
       return this.inbox.get(caller, await this.inboxDecisions.decide(caller, approvalId, fields));
 
