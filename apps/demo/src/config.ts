@@ -15,6 +15,7 @@ const environmentSchema = z.object({
   REDIS_URL: z.string().optional(),
   MODEL: z.string().optional(),
   JWT_SECRET: z.string().optional(),
+  ENCRYPTION_KEY: z.string().optional(),
   WEBHOOK_SECRET: z.string().optional(),
   CLIENT_WEBHOOK_URL: z.url().optional(),
   ASSISTANT_LIMITS: z
@@ -38,6 +39,7 @@ export class DemoConfig {
   /** Without one, the stand-in answers. */
   readonly model?: string;
   readonly jwtSecret: string;
+  readonly encryptionKey: string;
   readonly webhookSecret: string;
   readonly clientWebhookUrl?: string;
   readonly limits: Partial<Limits>;
@@ -56,6 +58,7 @@ export class DemoConfig {
     this.clientWebhookUrl = env.CLIENT_WEBHOOK_URL;
     this.limits = env.ASSISTANT_LIMITS;
     this.jwtSecret = env.JWT_SECRET ?? keptSecret('jwt-secret');
+    this.encryptionKey = env.ENCRYPTION_KEY ?? keptSecret('encryption-key');
     this.webhookSecret = env.WEBHOOK_SECRET ?? keptSecret('webhook-secret');
     this.storage = env.DATABASE_URL
       ? { url: env.DATABASE_URL, runMigrations: true }

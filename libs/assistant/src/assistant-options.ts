@@ -4,6 +4,7 @@ import type { AgentDefinition, TextFile } from './agents/agent-definition.js';
 import type { RunOptions } from './agents/run/run-options.js';
 import type { ConsoleOptions } from './console/console-options.js';
 import type { CoreOptions, PathOptions } from './core/options/core-options.js';
+import type { McpOptions } from './core/options/mcp-settings.service.js';
 import type { QueueOptions } from './core/queue/queue-options.js';
 import type { ScheduleOptions } from './schedules/schedule-options.js';
 import type { SubjectOptions } from './subjects/subject-options.js';
@@ -21,8 +22,9 @@ export interface AssistantOptions
   /** The origins, besides the server's own, from which a browser may open the hub with cookies. */
   hubOrigins?: readonly string[];
   webPush?: { publicKey: string; privateKey: string; subject: string };
-  /** What the server may connect to at an address that comes from data, such as a push endpoint. */
-  mcp?: { allowLoopback?: boolean; allowedHosts?: readonly string[] };
+  mcp?: McpOptions;
+  /** 32 bytes each, in base64. The first encrypts secrets and OAuth tokens, and any decrypts them. */
+  encryptionKeys?: readonly (string | undefined)[];
   console?: ConsoleOptions;
 }
 

@@ -12,6 +12,8 @@ import { HOST_PATHS } from './core/options/settings.service.js';
 import { HttpMounts } from './http-mounts.service.js';
 import { HubModule } from './hub/hub.module.js';
 import { InboxModule } from './inbox/inbox.module.js';
+import { McpClientModule } from './mcp-client/mcp-client.module.js';
+import { McpServerModule } from './mcp-server/mcp-server.module.js';
 import { NotificationsModule } from './notifications/notifications.module.js';
 import { RunsModule } from './runs/runs.module.js';
 import { SchedulesModule } from './schedules/schedules.module.js';
@@ -24,6 +26,8 @@ const MODULES_WITH_ROUTES = [
   ChatModule,
   HubModule,
   InboxModule,
+  McpClientModule,
+  McpServerModule,
   NotificationsModule,
   RunsModule,
   SubjectsModule,
@@ -34,7 +38,7 @@ const MODULES_WITH_ROUTES = [
 @Module({
   imports: [CoreModule, ApprovalsModule, SchedulesModule, ...MODULES_WITH_ROUTES],
   providers: [HttpMounts],
-  exports: [AdminModule, ApprovalsModule, ChatModule, InboxModule, TriggersModule],
+  exports: [AdminModule, ApprovalsModule, ChatModule, InboxModule, McpClientModule, TriggersModule],
 })
 class FeaturesModule {}
 

@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { ApplicationConfig, HttpAdapterHost, type AbstractHttpAdapter } from '@nestjs/core';
+import { type AbstractHttpAdapter, HttpAdapterHost } from '@nestjs/core';
 import { z } from 'zod';
 import type { ConsoleOptions } from './console/console-options.js';
 import { mountConsole } from './console/mount-console.js';
 import { answerEarlyErrors } from './core/http/early-errors.js';
+import { PublicAddress } from './core/http/public-address.service.js';
 import { Lifecycle } from './core/lifecycle.service.js';
 import { OptionReader } from './core/options/option-reader.service.js';
 import { Settings } from './core/options/settings.service.js';
@@ -28,7 +29,7 @@ export class HttpMounts {
   constructor(
     options: OptionReader,
     private readonly host: HttpAdapterHost,
-    private readonly application: ApplicationConfig,
+    private readonly address: PublicAddress,
     private readonly settings: Settings,
     private readonly problems: StartupProblems,
     lifecycle: Lifecycle,
@@ -48,17 +49,9 @@ export class HttpMounts {
       );
       return;
     }
-    const apiPath = this.apiPath();
+    const { apiPath } = this.address;
     adapter.use([...new Set([apiPath, this.settings.basePath])], answerEarlyErrors);
     if (this.console && this.settings.enabled)
       mountConsole(adapter, this.console, apiPath, this.problems);
-  }
-
-  /** The base path, behind the host's global prefix unless the host has excluded it from that. */
-  apiPath(): string {
-    const { basePath } = this.settings;
-    const excluded = this.application.getGlobalPrefixOptions().exclude ?? [];
-    if (excluded.some(({ pathRegex }) => pathRegex.test(`${basePath}/status`))) return basePath;
-    return `/${this.application.getGlobalPrefix()}/${basePath}`.replace(/\/+/g, '/');
   }
 }

@@ -2,6 +2,8 @@ import type { AssistantHub } from './assistant-hub.js';
 import { randomId } from './random-id.js';
 import { ReconnectingHub } from './reconnecting-hub.js';
 import { ApprovalRoutes, type SeenApproval } from './routes/approval-routes.js';
+import { McpConnectionRoutes } from './routes/mcp-connection-routes.js';
+import { McpServerRoutes } from './routes/mcp-server-routes.js';
 import { RunRoutes } from './routes/run-routes.js';
 import { SubjectRoutes } from './routes/subject-routes.js';
 import { ThreadRoutes } from './routes/thread-routes.js';
@@ -52,6 +54,8 @@ export class AssistantClient {
   readonly approvals: ApprovalRoutes;
   readonly subjects: SubjectRoutes;
   readonly triggers: TriggerRoutes;
+  readonly mcpConnections: McpConnectionRoutes;
+  readonly mcpServers: McpServerRoutes;
   private readonly transport: Transport;
 
   constructor(options: AssistantClientOptions) {
@@ -61,6 +65,8 @@ export class AssistantClient {
     this.approvals = new ApprovalRoutes(this.transport);
     this.subjects = new SubjectRoutes(this.transport);
     this.triggers = new TriggerRoutes(this.transport);
+    this.mcpConnections = new McpConnectionRoutes(this.transport);
+    this.mcpServers = new McpServerRoutes(this.transport);
   }
 
   status(options?: RequestOptions): Promise<AssistantStatus> {

@@ -9,7 +9,7 @@ import { Clock } from '../../assistant/src/core/clock.service.js';
 import { ADJUST_OPTIONS } from '../../assistant/src/core/options/option-reader.service.js';
 import { Maintenance } from '../../assistant/src/core/queue/maintenance.service.js';
 import { Queues } from '../../assistant/src/core/queue/queues.service.js';
-import { HttpMounts } from '../../assistant/src/http-mounts.service.js';
+import { PublicAddress } from '../../assistant/src/core/http/public-address.service.js';
 import type { AssistantOptions, Identity, StorageOptions } from '../../assistant/src/index.js';
 import { ActiveTurns } from '../../assistant/src/turns/active-turns.service.js';
 import { AssistantClient, type AssistantClientOptions } from '../../client/src/index.js';
@@ -93,7 +93,7 @@ export async function createTestAssistant(given: TestAssistantOptions): Promise<
     throw error;
   }
 
-  const baseUrl = (await app.getUrl()) + app.get(HttpMounts).apiPath();
+  const baseUrl = (await app.getUrl()) + app.get(PublicAddress).apiPath;
   const clock = app.get(Clock);
   const queues = app.get(Queues);
   // Work leads to more: a schedule to a trigger, that to a run, and the run to events to relay.

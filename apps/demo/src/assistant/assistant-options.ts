@@ -21,7 +21,8 @@ export function assistantOptions(config: DemoConfig): AssistantOptions {
     timeZone: 'Europe/Amsterdam',
     locales: ['en', 'nl'],
     limits: config.limits,
-    mcp: { allowLoopback: true },
+    mcp: { allowLoopback: true, server: { name: 'projects' } },
+    encryptionKeys: [config.encryptionKey],
     console: {
       path: '/console',
       signInUrl: '/',

@@ -16,6 +16,7 @@ export const searchProjects = defineTool({
   description: 'Find projects by a part of their name. An empty query lists them.',
   input: z.object({ query: z.string().max(200) }),
   effect: 'read-only',
+  exposure: ['agent', 'mcp'],
 });
 
 export const getProject = defineTool({
@@ -24,6 +25,7 @@ export const getProject = defineTool({
   description: 'Get the status and notes of a project.',
   input: z.object({ projectId }),
   effect: 'read-only',
+  exposure: ['agent', 'mcp'],
   subject: projectOf,
   allowAgentGrant: true,
 });
@@ -46,6 +48,7 @@ export const addNote = defineTool({
   input: z.object({ projectId, text }),
   effect: 'mutation',
   execution: 'transactional',
+  exposure: ['agent', 'mcp'],
   subject: projectOf,
   allowAgentGrant: true,
 });

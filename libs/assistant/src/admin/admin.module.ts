@@ -61,6 +61,6 @@ import { AdminToolsController } from './tools/tools.controller.js';
     ToolProblems,
     ToolRefusalsRepository,
   ],
-  exports: [AgentConfiguration],
+  exports: [AgentConfiguration, PolicyChoices],
 })
 export class AdminModule {}

@@ -73,6 +73,7 @@ export const agentDefinitionSchema = z
     settings: {
       ...rest,
       toolSelectors: tools,
+      mcpServerIds: [],
       description: description ?? null,
       requiredPolicy: requiredPolicy ?? null,
       run: run?.settings ?? null,

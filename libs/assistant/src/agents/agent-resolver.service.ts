@@ -52,7 +52,7 @@ export class AgentResolver {
     const run = runOf(row.adminDefinition.run);
     if (run && !this.accounts.allow(run.accountability))
       run.accountability = DEFAULT_RUN.accountability;
-    return { ...row.adminDefinition, allowQuestions: false, run };
+    return { mcpServerIds: [], ...row.adminDefinition, allowQuestions: false, run };
   }
 
   /** The override was within the ceiling when it was saved, but a deploy may have lowered that. */
@@ -60,6 +60,7 @@ export class AgentResolver {
     if (override === null) return code;
     const { chatProfile, toolSelectors, autonomy, requiredPolicy, run } = override;
     return {
+      mcpServerIds: [],
       ...override,
       chatProfile: this.profiles.has(chatProfile) ? chatProfile : code.chatProfile,
       toolSelectors: commonSelectors(toolSelectors, code.toolSelectors),

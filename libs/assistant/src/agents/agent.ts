@@ -9,6 +9,7 @@ export interface AgentSettings {
   instructions: string;
   chatProfile: string;
   toolSelectors: string[];
+  mcpServerIds: string[];
   autonomy: Autonomy;
   requiredPolicy: string | null;
   run: RunSettings | null;
@@ -18,7 +19,8 @@ export interface AgentSettings {
  * A stored format. An override's `run` holds only what differs from the code's, and is left out if
  * nothing does. In any other record one that is left out is `null`.
  */
-export interface StoredSettings extends Omit<AgentSettings, 'run'> {
+export interface StoredSettings extends Omit<AgentSettings, 'run' | 'mcpServerIds'> {
+  mcpServerIds?: string[];
   run?: Partial<RunSettings> | null;
 }
 

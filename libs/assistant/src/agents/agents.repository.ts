@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Audit, systemOrigin } from '../audit/audit.service.js';
 import { Database } from '../core/storage/database.service.js';
-import { json, sql, type Sql, type Write } from '../core/storage/sql.js';
+import { ALWAYS, json, sql, type Sql, type Write } from '../core/storage/sql.js';
+import { MCP_CLIENT_ID } from '../tools/catalog/tool-offers.service.js';
 import { AgentEntity, AgentVersionEntity } from './agent.entity.js';
 import type { CodeAgent } from './agent.js';
 import { RAISE_STAMP } from './configuration/configuration.repository.js';
@@ -28,6 +29,7 @@ export class AgentsRepository {
    * it can be cancelled, an approved call when it takes its lease.
    */
   isWorking(agentId: string | Sql): Sql {
+    if (agentId === MCP_CLIENT_ID) return ALWAYS;
     return sql`EXISTS (SELECT FROM nhai.agents working
       WHERE working.id = ${agentId} AND working.is_enabled
         AND NOT working.is_stopped AND NOT working.is_deleted)`;

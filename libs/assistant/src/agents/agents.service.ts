@@ -4,9 +4,10 @@ import { AssistantError } from '../core/assistant-error.js';
 import { DomainEvents } from '../core/domain-events.service.js';
 import { Policies } from '../core/host/policies.service.js';
 import { Lifecycle } from '../core/lifecycle.service.js';
+import { McpSettings } from '../core/options/mcp-settings.service.js';
 import { Settings } from '../core/options/settings.service.js';
 import type { AgentSummary } from '../core/wire.js';
-import { ToolOffers } from '../tools/catalog/tool-offers.service.js';
+import { MCP_CLIENT_ID, ToolOffers } from '../tools/catalog/tool-offers.service.js';
 import { AgentResolver } from './agent-resolver.service.js';
 import type { AgentEntity } from './agent.entity.js';
 import type { Agent } from './agent.js';
@@ -15,10 +16,12 @@ import { ChatProfiles } from './chat-profiles.service.js';
 import { CodeAgents } from './code-agents.service.js';
 import type { Snapshot } from './configuration/configuration.repository.js';
 import { LiveConfiguration } from './configuration/live-configuration.service.js';
+import { mcpClientAgent } from './mcp-client-agent.js';
 
 /** The agents that this node offers. They are kept in memory, so a turn makes no query for them. */
 @Injectable()
 export class Agents {
+  readonly mcpClient: Agent;
   private readonly logger = new Logger('Assistant');
   private byId = new Map<string, Agent>();
   private rows: readonly AgentEntity[] = [];
@@ -33,8 +36,10 @@ export class Agents {
     private readonly offers: ToolOffers,
     private readonly events: DomainEvents,
     private readonly settings: Settings,
+    mcp: McpSettings,
     lifecycle: Lifecycle,
   ) {
+    this.mcpClient = mcpClientAgent(mcp.options.server?.autonomy ?? 'propose');
     lifecycle.on('prepare', () => this.record());
     configuration.onChange((snapshot, previous) => {
       this.load(snapshot);
@@ -50,6 +55,11 @@ export class Agents {
 
   get(agentId: string): Agent | undefined {
     return this.byId.get(agentId);
+  }
+
+  /** The one behind a call or a proposal, which may be no real agent. */
+  behind({ agentId }: { agentId: string }): Agent | undefined {
+    return agentId === MCP_CLIENT_ID ? this.mcpClient : this.byId.get(agentId);
   }
 
   /** The agent, in whatever state, if it exists here and the actor may use it. */
@@ -83,7 +93,7 @@ export class Agents {
 
   /** Goes by what this node knows now, which may be newer than `agent`. */
   expectWorking(agent: Agent): void {
-    const state = this.byId.get(agent.id)?.state;
+    const state = this.behind({ agentId: agent.id })?.state;
     if (state === undefined) throw new AssistantError('assistant-agent-not-found');
     if (state === 'stopped') throw new AssistantError('assistant-agent-stopped');
     if (state === 'off') throw new AssistantError('assistant-agent-disabled');
@@ -117,7 +127,7 @@ export class Agents {
     await this.configuration.refresh();
   }
 
-  private async passesAll(actor: Actor, policies: readonly string[]): Promise<boolean> {
+  async passesAll(actor: Actor, policies: readonly string[]): Promise<boolean> {
     for (const policy of new Set(policies)) {
       if (!(await this.policies.passes(actor, policy))) return false;
     }

@@ -32,7 +32,13 @@ export class ChatOutcomes {
 
   send(call: ToolCall, status: ChatOutcome['status'], reason?: string | null): Write[] {
     const { topic } = this;
-    if (topic === undefined || call.thread !== null || !call.isDeferred) return [];
+    if (
+      topic === undefined ||
+      call.thread !== null ||
+      !call.isDeferred ||
+      call.conversationId === null
+    )
+      return [];
     const { conversationId, approvalId, displayName, locale } = call;
     const outcome = {
       conversationId,

@@ -8,7 +8,7 @@ import { thoseThat } from '../core/those-that.js';
 import type { RefusalCode, Role } from '../core/wire.js';
 import { isAtLeast } from '../subjects/subject.js';
 import { Subjects } from '../subjects/subjects.service.js';
-import { type StoredProposal, subjectOfProposal } from './proposal.entity.js';
+import { isPersonal, type StoredProposal, subjectOfProposal } from './proposal.entity.js';
 
 export type Judged = Pick<
   StoredProposal,
@@ -85,7 +85,7 @@ export class DecisionRights {
     proposal: Given,
     facts: Facts,
   ): Judgement<Given> | undefined {
-    const { policy, origin, agentId } = proposal;
+    const { policy, agentId } = proposal;
     const role = facts.roleOn(proposal);
     const isInitiator = proposal.initiatorIds.includes(actor.id);
     const isAdmitted = policy.approvers.some((rule) => {
@@ -95,7 +95,9 @@ export class DecisionRights {
     if (proposal.ownerId !== actor.id) {
       if (proposal.subjectType !== null && role === undefined) return undefined;
       if (
-        !(origin === 'chat' ? isAdmitted || isInitiator : facts.visibleAgentIds.includes(agentId))
+        !(isPersonal(proposal)
+          ? isAdmitted || isInitiator
+          : facts.visibleAgentIds.includes(agentId))
       )
         return undefined;
     }
@@ -113,7 +115,7 @@ export class DecisionRights {
 
   private obstacleTo(actor: Actor, proposal: Judged): RefusalCode | null {
     if (hasVoted(actor, proposal)) return 'assistant-approval-already-decided';
-    return refusalByState(this.agents.get(proposal.agentId)) ?? null;
+    return refusalByState(this.agents.behind(proposal)) ?? null;
   }
 
   private async factsOf(actor: Actor, proposals: Judged[]): Promise<Facts> {
@@ -133,7 +135,7 @@ export class DecisionRights {
       policy.approvers.flatMap((rule) => ('policy' in rule ? rule.policy : [])),
     );
     const agentIds = proposals
-      .filter(({ origin }) => origin !== 'chat')
+      .filter((proposal) => !isPersonal(proposal))
       .map(({ agentId }) => agentId);
     return {
       roleOn: ({ subjectType, subjectId }) => standings.get(subjectType)?.get(subjectId)?.role,

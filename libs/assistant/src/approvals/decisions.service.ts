@@ -69,7 +69,7 @@ export class Decisions {
   }
 
   requireWorking(agentId: string): Agent {
-    const agent = this.agents.get(agentId);
+    const agent = this.agents.behind({ agentId });
     if (agent === undefined) throw new AssistantError('assistant-agent-not-found');
     this.agents.expectWorking(agent);
     return agent;

@@ -59,7 +59,7 @@ export class Edits {
     if (draft === undefined)
       throw notAllowed('The application has no approval policy for these arguments.');
     const { openKey } = draft.proposal;
-    if (openKey !== proposal.openKey && (await this.proposals.isOpen(openKey)))
+    if (openKey !== proposal.openKey && (await this.proposals.findOpenId(openKey)))
       throw new AssistantError('assistant-proposal-already-open');
     return draft;
   }

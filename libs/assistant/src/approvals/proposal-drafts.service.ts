@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { Agent } from '../agents/agent.js';
 import { OWN_SAY } from '../approval-policies/approval-policy.js';
-import type { TurnKind } from '../conversations/conversation.entity.js';
 import type { Actor } from '../core/actor.js';
 import { hashJson } from '../core/hash.js';
 import { HostCode, scopeOf } from '../core/host/host-code.service.js';
@@ -111,6 +110,7 @@ export class ProposalDrafts {
 
   private async modeOf(proposal: Judged, owner: Actor): Promise<StoredProposal['mode']> {
     const { origin, policy } = proposal;
+    if (origin === 'mcp') return 'deferred';
     if (origin === 'run') return policy.mode;
     if (policy.quorum > 1) return 'deferred';
     if (origin === 'thread') return 'inline';
@@ -128,7 +128,8 @@ export class ProposalDrafts {
           () => cleanText(proposalKey(input)),
         )
       : fingerprintOf(call);
-    return key === undefined ? undefined : hashJson([call.conversationId, call.toolId, key]);
+    const place = call.conversationId ?? [call.tenantId, call.actorId];
+    return key === undefined ? undefined : hashJson([place, call.toolId, key]);
   }
 
   private async cardsOf(
@@ -149,7 +150,7 @@ export class ProposalDrafts {
   }
 }
 
-function kindOf({ thread }: ToolCall): TurnKind {
-  if (thread === null) return 'chat';
+function kindOf({ thread, conversationId }: ToolCall): StoredProposal['origin'] {
+  if (thread === null) return conversationId === null ? 'mcp' : 'chat';
   return thread.runId === null ? 'thread' : 'run';
 }

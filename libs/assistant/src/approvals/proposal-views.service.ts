@@ -5,7 +5,7 @@ import { ConversationAccess } from '../threads/conversation-access.service.js';
 import { Viewer } from '../threads/viewer.js';
 import { toApproval } from './approval-view.js';
 import { DecisionRights, type Judgement } from './decision-rights.service.js';
-import { isAwaitedByPerson } from './proposal.entity.js';
+import { isAwaitedByPerson, isPersonal } from './proposal.entity.js';
 import type { FoundProposal } from './proposals.repository.js';
 
 /** Proposals as one reader may see them. */
@@ -20,14 +20,14 @@ export class ProposalViews {
   async show({ actor, locale }: Caller, proposals: FoundProposal[]): Promise<Proposal[]> {
     const judged = await this.rights.judgeAll(actor, proposals);
     const isRestricted = judged.some(
-      ({ proposal, refusal }) => refusal !== null && proposal.origin !== 'chat',
+      ({ proposal, refusal }) => refusal !== null && !isPersonal(proposal),
     );
     const maySeeTool = isRestricted ? await this.access.toolSightOf(actor) : () => true;
     return judged.map((judgement) => {
       const { proposal, refusal, role } = judgement;
       const shown = toProposal(judgement, actor, locale);
       // Whoever has to decide it sees what they decide.
-      if (refusal === null || proposal.origin === 'chat') return shown;
+      if (refusal === null || isPersonal(proposal)) return shown;
       return new Viewer(true, maySeeTool, role === 'approver').approval(shown);
     });
   }

@@ -12,9 +12,9 @@ export class ProposalEntity {
   @Column('uuid') invocationId!: string;
   /** 1 for what the model proposed, and one more for each edit. */
   @Column('integer') revision!: number;
-  @Column('text') origin!: TurnKind;
+  @Column('text') origin!: TurnKind | 'mcp';
   @Column('uuid', { nullable: true }) conversationId!: string | null;
-  /** Of the chat that it arose in. */
+  /** Of the chat that it arose in, or the caller over MCP. */
   @Column('text', { nullable: true }) ownerId!: string | null;
   @Column('uuid', { nullable: true }) runId!: string | null;
   @Column('text', { array: true }) initiatorIds!: string[];
@@ -68,6 +68,11 @@ export function isAwaitedByPerson({
   origin,
 }: Pick<StoredProposal, 'mode' | 'origin'>): boolean {
   return mode === 'inline' && origin !== 'run';
+}
+
+/** It arose in someone's own chat or MCP client, and so belongs to no thread. */
+export function isPersonal({ origin }: Pick<StoredProposal, 'origin'>): boolean {
+  return origin === 'chat' || origin === 'mcp';
 }
 
 export function subjectOfProposal({

@@ -91,11 +91,11 @@ export class ProposalsRepository {
     return (await this.database.read({ proposal: this.byId(id).proposal })).proposal;
   }
 
-  async isOpen(openKey: string | null): Promise<boolean> {
-    const rows = await this.database.rows(
-      sql`SELECT FROM nhai.proposals WHERE open_key = ${openKey} AND ${IS_OPEN}`,
+  async findOpenId(openKey: string | null): Promise<string | undefined> {
+    const [open] = await this.database.rows<{ id: string }>(
+      sql`SELECT id FROM nhai.proposals WHERE open_key = ${openKey} AND ${IS_OPEN}`,
     );
-    return rows.length > 0;
+    return open?.id;
   }
 
   insert(draft: DraftProposal, expiresAt: Sql | Date): Write {

@@ -10,6 +10,15 @@ export type AuditEventType =
   | 'AdminAgentStateChanged'
   | 'AdminKillSwitchEngaged'
   | 'AdminKillSwitchReleased'
+  | 'AdminMcpServerCreated'
+  | 'AdminMcpServerChanged'
+  | 'AdminMcpServerDeleted'
+  | 'AdminMcpServerSynced'
+  | 'AdminMcpToolChanged'
+  | 'McpConnectionAuthorized'
+  | 'McpConnectionChanged'
+  | 'McpConnectionLapsed'
+  | 'McpConnectionRevoked'
   | 'PreferencesChanged'
   | 'PushSubscribed'
   | 'PushUnsubscribed'
@@ -63,6 +72,9 @@ export interface AuditDetails {
   questionId?: string;
   contextVersion?: number;
   contextHash?: string;
+  serverId?: string;
+  /** Of a connection: `organisation` or `person`. */
+  holder?: string;
   toolId?: string;
   toolVersion?: number;
   approvalId?: string;

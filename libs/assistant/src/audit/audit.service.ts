@@ -24,7 +24,7 @@ export function originOf({ actor, channel }: Caller, agentId: string | null): Or
   return { tenantId: tenantKey(actor), actorId: actor.id, agentId, channel };
 }
 
-export function systemOrigin(tenantId: string, agentId: string): Origin {
+export function systemOrigin(tenantId: string, agentId: string | null): Origin {
   return { tenantId, actorId: null, agentId, channel: SYSTEM_CHANNEL };
 }
 

@@ -62,6 +62,13 @@ const REFUSALS: Record<RefusalCode, [status: number, message: string]> = {
   ],
   'assistant-question-forbidden': [403, 'The question was asked of someone else.'],
   'assistant-mcp-host-blocked': [400, 'The server may not connect to this address.'],
+  'assistant-mcp-server-not-found': [404, 'There is no such MCP server.'],
+  'assistant-mcp-server-exists': [409, 'There is already an MCP server with this id.'],
+  'assistant-mcp-tool-not-found': [404, 'The MCP server has no such tool.'],
+  'assistant-mcp-connection-not-found': [404, 'You have no connection to this MCP server.'],
+  'assistant-mcp-flow-not-found': [404, 'This authorization is unknown, used or expired.'],
+  'assistant-mcp-unreachable': [502, 'The MCP server gave no usable answer.'],
+  'assistant-mcp-unauthorized': [502, 'The MCP server did not accept the credentials.'],
   'assistant-turn-unreachable': [503, 'The node that runs this turn does not answer.'],
   'assistant-shutting-down': [503, 'This node is shutting down, and another can take the request.'],
 };

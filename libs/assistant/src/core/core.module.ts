@@ -6,8 +6,11 @@ import { Actors } from './host/actors.service.js';
 import { HostCode } from './host/host-code.service.js';
 import { HostProviders } from './host/host-providers.service.js';
 import { Policies } from './host/policies.service.js';
+import { AnonymousRoutes } from './http/anonymous-routes.service.js';
 import { Authentication } from './http/authentication.service.js';
+import { PublicAddress } from './http/public-address.service.js';
 import { Lifecycle } from './lifecycle.service.js';
+import { McpSettings } from './options/mcp-settings.service.js';
 import { OptionReader } from './options/option-reader.service.js';
 import { Settings } from './options/settings.service.js';
 import { Maintenance } from './queue/maintenance.service.js';
@@ -19,6 +22,7 @@ import { HostTransactions } from './storage/host-transactions.service.js';
 
 const providers = [
   Actors,
+  AnonymousRoutes,
   Authentication,
   Clock,
   Database,
@@ -28,8 +32,10 @@ const providers = [
   HostTransactions,
   Lifecycle,
   Maintenance,
+  McpSettings,
   OptionReader,
   Policies,
+  PublicAddress,
   Queues,
   RedisConnections,
   Settings,

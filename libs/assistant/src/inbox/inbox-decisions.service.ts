@@ -95,7 +95,7 @@ export class InboxDecisions {
       const isAgain = action === 're-execute';
       if (isAgain) {
         this.decisions.requireWorking(call.agentId);
-        if (await this.proposals.isOpen(proposal.openKey))
+        if (await this.proposals.findOpenId(proposal.openKey))
           throw new AssistantError('assistant-proposal-already-open');
       }
       const guard = isAgain

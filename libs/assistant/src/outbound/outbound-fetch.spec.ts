@@ -18,7 +18,7 @@ it("takes each hop of a redirect past the guard, on the way to the test's own se
   const judged: string[] = [];
   const resolve = async (name) => (judged.push(name), [{ address: '127.0.0.1', family: 4 }]);
   let close;
-  const guard = new OutboundGuard({ read: () => ({ allowLoopback: true }) } as any, { resolve }, {
+  const guard = new OutboundGuard({ options: { allowLoopback: true } } as any, { resolve }, {
     on: (_stage, step) => (close = step),
   } as any);
   try {

@@ -3,10 +3,9 @@ import type * as undici from 'undici';
 import { AssistantError } from '../core/assistant-error.js';
 import { isRecord } from '../core/json.js';
 import { Lifecycle } from '../core/lifecycle.service.js';
-import { OptionReader } from '../core/options/option-reader.service.js';
+import { McpSettings } from '../core/options/mcp-settings.service.js';
 import { guardedConnector } from './guarded-connector.js';
 import { HostResolver } from './host-resolver.service.js';
-import { outboundSchema } from './outbound-options.js';
 import { blocked, OutboundRules } from './outbound-rules.js';
 
 /** The one way out to a URL that comes from data. It refuses with `assistant-mcp-host-blocked`. */
@@ -15,8 +14,8 @@ export class OutboundGuard {
   private readonly rules: OutboundRules;
   private dispatcher?: undici.Agent;
 
-  constructor(options: OptionReader, resolver: HostResolver, lifecycle: Lifecycle) {
-    this.rules = new OutboundRules(options.read('mcp', outboundSchema) ?? {}, resolver);
+  constructor({ options }: McpSettings, resolver: HostResolver, lifecycle: Lifecycle) {
+    this.rules = new OutboundRules(options, resolver);
     lifecycle.on('close', () => this.dispatcher?.destroy());
   }
 

@@ -1,4 +1,5 @@
 import { isIP } from 'node:net';
+import { McpSettings } from '../core/options/mcp-settings.service.js';
 import { OptionReader } from '../core/options/option-reader.service.js';
 import { StartupProblems } from '../core/startup-problems.js';
 import { guardedConnector } from './guarded-connector.js';
@@ -16,7 +17,9 @@ const urlOf = (address) => `https://${isIP(address) === 6 ? `[${address}]` : add
 /** Every name resolves to `addresses`, or not at all when there are none. */
 function guardWith(mcp, addresses, problems = new StartupProblems()) {
   const resolve = async () => (addresses.length ? found(addresses) : Promise.reject(new Error()));
-  return new OutboundGuard(new OptionReader({ mcp }, problems), { resolve }, { on() {} } as any);
+  return new OutboundGuard(new McpSettings(new OptionReader({ mcp }, problems)), { resolve }, {
+    on() {},
+  } as any);
 }
 
 const admits = (url, mcp = {}, addresses = [PUBLIC]) =>

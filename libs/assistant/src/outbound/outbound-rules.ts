@@ -1,14 +1,15 @@
 import type { LookupAddress } from 'node:dns';
 import { isIP } from 'node:net';
 import { AssistantError } from '../core/assistant-error.js';
+import { hostOf, isListed } from '../core/host-names.js';
+import type { McpOptions } from '../core/options/mcp-settings.service.js';
 import { addressKind } from './address-kind.js';
 import type { HostResolver } from './host-resolver.service.js';
-import { hostOf, type OutboundOptions } from './outbound-options.js';
 
 /** Where the server may connect to. A refusal does not say why, which would map the network. */
 export class OutboundRules {
   constructor(
-    private readonly options: OutboundOptions,
+    private readonly options: Pick<McpOptions, 'allowLoopback' | 'allowedHosts'>,
     private readonly resolver: HostResolver,
   ) {}
 
@@ -18,7 +19,7 @@ export class OutboundRules {
     const isSchemeAllowed =
       url.protocol === 'https:' || (url.protocol === 'http:' && allowLoopback);
     if (!isSchemeAllowed || url.username !== '' || url.password !== '') throw blocked();
-    if (allowedHosts && !this.isListed(url)) throw blocked();
+    if (allowedHosts && !isListed(url, allowedHosts)) throw blocked();
   }
 
   /** The addresses of the URL's host, if every one of them is allowed. */
@@ -35,14 +36,7 @@ export class OutboundRules {
     const kind = addressKind(address);
     if (kind === 'loopback' && this.options.allowLoopback) return true;
     if (kind === 'forbidden' || url.protocol !== 'https:') return false;
-    return kind === 'public' || this.isListed(url);
-  }
-
-  private isListed(url: URL): boolean {
-    const host = hostOf(url);
-    return (this.options.allowedHosts ?? []).some((pattern) =>
-      pattern.startsWith('*.') ? host.endsWith(pattern.slice(1)) : host === pattern,
-    );
+    return kind === 'public' || isListed(url, this.options.allowedHosts);
   }
 }
 

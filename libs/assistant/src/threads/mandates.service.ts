@@ -82,7 +82,7 @@ export class Mandates {
   /** For a stored call, or why it cannot run. `present` is someone who is making a request now. */
   async forCall(call: ToolCall, present?: Actor): Promise<Mandate | ToolOutcome> {
     const { thread, tenantId, grantSource } = call;
-    const agent = this.agents.get(call.agentId);
+    const agent = this.agents.behind(call);
     if (agent === undefined) return NOT_AUTHORIZED;
     let person: Actor | undefined;
     if (grantSource === null || grantSource === 'initiator') {
@@ -122,7 +122,7 @@ export class Mandates {
   private async mayUse(actor: Actor, agent: Agent): Promise<boolean> {
     return (
       (await this.policies.hasAccess(actor)) &&
-      (await this.agents.check(actor, agent.id)) !== undefined
+      (await this.agents.passesAll(actor, agent.requiredPolicies))
     );
   }
 

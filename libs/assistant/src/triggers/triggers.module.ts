@@ -2,7 +2,6 @@ import { Module } from '@nestjs/common';
 import { AgentsModule } from '../agents/agents.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { CoreModule } from '../core/core.module.js';
-import { AnonymousRoutes } from '../core/http/anonymous-routes.service.js';
 import { RunsModule } from '../runs/runs.module.js';
 import { SubjectsModule } from '../subjects/subjects.module.js';
 import { AgentRuns } from './agent-runs.service.js';
@@ -19,7 +18,7 @@ const shared = [AgentRuns, PendingTriggers, TriggerRegistry];
 @Module({
   imports: [CoreModule, AgentsModule, AuditModule, RunsModule, SubjectsModule],
   controllers: [WebhooksController],
-  providers: [...shared, AnonymousRoutes, Firings, PendingTriggersRepository, RawBodies, Webhooks],
+  providers: [...shared, Firings, PendingTriggersRepository, RawBodies, Webhooks],
   exports: shared,
 })
 export class TriggersModule {}

@@ -17,7 +17,7 @@ export interface ContextChange {
 
 export interface AdminTool {
   id: string;
-  source: 'local' | (string & {});
+  source: 'local' | 'mcp' | (string & {});
   effect: 'read-only' | 'mutation';
   description: string;
   /** Why a provider cannot be given the tool. */

@@ -46,6 +46,13 @@ export type RefusalCode =
   | 'assistant-decide-in-inbox'
   | 'assistant-question-forbidden'
   | 'assistant-mcp-host-blocked'
+  | 'assistant-mcp-server-not-found'
+  | 'assistant-mcp-server-exists'
+  | 'assistant-mcp-tool-not-found'
+  | 'assistant-mcp-connection-not-found'
+  | 'assistant-mcp-flow-not-found'
+  | 'assistant-mcp-unreachable'
+  | 'assistant-mcp-unauthorized'
   | 'assistant-turn-unreachable'
   | 'assistant-shutting-down';
 
@@ -82,6 +89,7 @@ export type ToolResultCode =
   | 'assistant-approval-stale'
   | 'assistant-proposal-already-open'
   | 'assistant-proposal-vetoed'
+  | 'assistant-mcp-unauthorized'
   | 'assistant-actor-unavailable'
   | 'assistant-budget-exhausted'
   | 'assistant-tool-call-limit-reached'

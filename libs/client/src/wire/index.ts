@@ -4,6 +4,7 @@ export type * from './conversation.js';
 export type * from './errors.js';
 export type * from './events.js';
 export type * from './hub.js';
+export type * from './mcp.js';
 export type * from './page.js';
 export type * from './preferences.js';
 export type * from './runs.js';

@@ -4,6 +4,7 @@ import { isGranted, lowerAutonomy } from '../../agents/ceiling.js';
 import { ChatProfiles } from '../../agents/chat-profiles.service.js';
 import { Policies } from '../../core/host/policies.service.js';
 import type { AdminChoices } from '../../core/wire.js';
+import { ToolCatalog } from '../../tools/catalog/tool-catalog.service.js';
 import { type Fault, refusalOf } from '../fields.js';
 import { PolicyChoices } from './policy-choices.service.js';
 import { RunChoices } from './run-choices.service.js';
@@ -16,6 +17,7 @@ export class AgentChoices {
     private readonly policies: Policies,
     private readonly policyChoices: PolicyChoices,
     private readonly runChoices: RunChoices,
+    private readonly catalog: ToolCatalog,
   ) {}
 
   get offered(): AdminChoices {
@@ -34,23 +36,32 @@ export class AgentChoices {
       ...(requiredPolicy === current?.requiredPolicy
         ? []
         : this.policyChoices.faultsOf('requiredPolicy', requiredPolicy, code?.requiredPolicy)),
+      ...this.serverFaults(wanted, current),
       ...(code ? ceilingFaults(wanted, code) : []),
       ...this.runFaults(wanted, current, code),
     ];
     if (faults.length > 0) throw refusalOf(faults);
   }
 
-  problemOf({ chatProfile, requiredPolicy, run }: AgentSettings): string | undefined {
+  problemOf({ chatProfile, requiredPolicy, mcpServerIds, run }: AgentSettings): string | undefined {
     if (!this.profiles.has(chatProfile)) return `There is no chat profile "${chatProfile}".`;
     if (requiredPolicy !== null && !this.policies.has(requiredPolicy)) {
       return `There is no policy "${requiredPolicy}".`;
     }
+    const unknown = mcpServerIds.find((id) => !this.catalog.mcpServerIds.includes(id));
+    if (unknown !== undefined) return `There is no MCP server "${unknown}".`;
     return run ? this.runChoices.problemOf(run) : undefined;
   }
 
   private *profileFaults({ chatProfile }: AgentSettings): Iterable<Fault> {
     if (this.profiles.has(chatProfile)) return;
     yield { field: 'chatProfile', reason: 'not-found', clause: 'is not in chatProfiles' };
+  }
+
+  private *serverFaults({ mcpServerIds }: AgentSettings, current?: AgentSettings): Iterable<Fault> {
+    const known = [...this.catalog.mcpServerIds, ...(current?.mcpServerIds ?? [])];
+    if (mcpServerIds.every((id) => known.includes(id))) return;
+    yield { field: 'mcpServerIds', reason: 'not-found', clause: 'names a server that is unknown' };
   }
 
   private runFaults(

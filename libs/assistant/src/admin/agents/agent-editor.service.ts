@@ -49,9 +49,11 @@ export class AgentEditor {
     const { id, displayName, instructions, toolSelectors, isEnabled = true } = given;
     const run = given.run && changedRun(DEFAULT_RUN, given.run, this.settings.timeZone);
     const definition = settingsOf(
-      { ...DEFAULTS, displayName, instructions, toolSelectors },
+      { ...DEFAULTS, mcpServerIds: [], displayName, instructions, toolSelectors },
       { ...given, run },
     );
+    // A server that it names may have been saved on another node just now.
+    await this.configuration.refresh();
     this.choices.expectAllowed(definition);
     return this.answer(await this.changes.create(author, id, { definition, isEnabled }), whenTaken);
   }

@@ -13,6 +13,8 @@ const MAX_NAME_CHARS = 200;
 const MAX_DESCRIPTION_CHARS = 2000;
 const NOT_SELECTORS = 'must be a list of tool ids and prefixes that end in ".*"';
 
+const NOT_SERVERS = `must be a list of at most ${MAX_SELECTORS} ids of MCP servers`;
+
 const essentials = {
   displayName: filledText(MAX_NAME_CHARS),
   instructions: filledText(MAX_INSTRUCTION_CHARS),
@@ -32,9 +34,7 @@ const fieldsSchema = z
     requiredPolicy: nameField.nullable(),
     autonomy: z.enum(['observe', 'propose', 'execute'], 'must be observe, propose or execute'),
     isEnabled: flagField,
-    mcpServerIds: z
-      .array(z.unknown(), 'must be a list')
-      .refine((ids) => ids.length === 0, because('not-found', 'names a server that is unknown')),
+    mcpServerIds: z.array(z.string(NOT_SERVERS), NOT_SERVERS).max(MAX_SELECTORS, NOT_SERVERS),
     run: runChangeSchema.nullable(),
   })
   .partial();

@@ -39,7 +39,10 @@ export class AgentRecords {
     return (await this.changes.versions(id)).map((row) => ({
       version: row.version,
       change: row.change,
-      ...fieldsOf({ ...row.definition, run: runOf(row.definition.run) }, row.isEnabled),
+      ...fieldsOf(
+        { mcpServerIds: [], ...row.definition, run: runOf(row.definition.run) },
+        row.isEnabled,
+      ),
       instructionsHash: sha256(row.definition.instructions),
       updatedAt: row.savedAt.toISOString(),
       updatedBy: row.savedBy,

@@ -15,6 +15,7 @@ export function settingsOf(
     instructions = base.instructions,
     chatProfile = base.chatProfile,
     toolSelectors = base.toolSelectors,
+    mcpServerIds = base.mcpServerIds,
     autonomy = base.autonomy,
     requiredPolicy = base.requiredPolicy,
     run = base.run,
@@ -25,6 +26,7 @@ export function settingsOf(
     instructions,
     chatProfile,
     toolSelectors: [...toolSelectors],
+    mcpServerIds: [...new Set(mcpServerIds)],
     autonomy,
     requiredPolicy,
     run,
@@ -42,7 +44,7 @@ export function changedRun(
 }
 
 export function fieldsOf(settings: AgentSettings, isEnabled: boolean): AgentFields {
-  return { ...settingsOf(settings), mcpServerIds: [], isEnabled };
+  return { ...settingsOf(settings), isEnabled };
 }
 
 /**

@@ -16,9 +16,9 @@ export class AdminToolsController {
   async list(@Res() response: HttpResponse): Promise<void> {
     const selectable = this.catalog.tools.filter(({ exposure }) => exposure.includes('agent'));
     const problems = await this.problems.of(selectable.map(({ offer }) => offer));
-    const tools = selectable.map(({ id, effect, description }): AdminTool => ({
+    const tools = selectable.map(({ id, effect, description, mcpServerId }): AdminTool => ({
       id,
-      source: 'local',
+      source: mcpServerId === undefined ? 'local' : 'mcp',
       effect,
       description,
       problem: problems.get(id),

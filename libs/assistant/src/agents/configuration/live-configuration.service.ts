@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Lifecycle } from '../../core/lifecycle.service.js';
 import { logFailure } from '../../core/log-failure.js';
+import type { Results } from '../../core/storage/database.service.js';
+import type { Read } from '../../core/storage/sql.js';
 import { ConfigurationRepository, type Snapshot } from './configuration.repository.js';
 
 const LOOK_EVERY_MS = 1000;
@@ -11,6 +13,7 @@ type Listener = (snapshot: Snapshot, previous: Snapshot | undefined) => void;
 @Injectable()
 export class LiveConfiguration {
   private readonly listeners: Listener[] = [];
+  private readonly included: Record<string, Read<unknown>> = {};
   private current?: Snapshot;
   private timer?: NodeJS.Timeout;
   private isWatching = false;
@@ -35,10 +38,19 @@ export class LiveConfiguration {
     this.listeners.push(listener);
   }
 
+  /** Adds a feature's own tables to the snapshot. `apply` runs before the agents are loaded. */
+  include<Reads extends Record<string, Read<unknown>>>(
+    reads: Reads,
+    apply: (parts: Results<Reads>) => void,
+  ): void {
+    Object.assign(this.included, reads);
+    this.listeners.unshift(({ parts }) => apply(parts as Results<Reads>));
+  }
+
   /** Afterwards this node has every change that was committed before the call. */
   async refresh(): Promise<Snapshot> {
     const before = this.current;
-    const read = await this.repository.snapshot();
+    const read = await this.repository.snapshot(this.included);
     const { current } = this;
     // Only a read that was overtaken can be out of date. Otherwise even a lower stamp is the
     // truth, as it is after the database was restored.

@@ -64,7 +64,7 @@ export class PolicyChoice {
       );
       if (own !== null) return own;
     }
-    if (call.origin === 'chat') return OWN_SAY;
+    if (call.origin === 'chat' || call.origin === 'mcp') return OWN_SAY;
     const byTool = new Map(Object.entries(run?.approvalPolicyByTool ?? {}));
     const id = byTool.get(tool.id) ?? run?.approvalPolicy;
     return id ? this.policies.resolve(id) : DEFAULT_POLICY;

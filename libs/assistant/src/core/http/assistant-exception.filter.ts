@@ -14,7 +14,7 @@ export class AssistantExceptionFilter implements ExceptionFilter {
   }
 }
 
-function toRefusal(error: unknown): AssistantError {
+export function toRefusal(error: unknown): AssistantError {
   if (error instanceof AssistantError) return error;
   if (error instanceof HttpException) return refusalByHost(error.getStatus());
   const refusal = bodyRefusal(error);

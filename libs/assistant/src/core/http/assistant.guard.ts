@@ -7,12 +7,16 @@ import { readJsonBody } from './json-body.js';
 
 const ANSWERS_WHEN_OFF = Symbol('answers when off');
 const SPANS_TENANTS = Symbol('spans tenants');
+const SERVES_MCP = Symbol('serves MCP');
 
 /** The languages that the library itself has sentences in. */
 const BUILT_IN_LOCALES = ['en', 'nl'];
 
 /** For the administration, where someone without a tenant is the only one who may change things. */
-export const SpansTenants = (): ClassDecorator => SetMetadata(SPANS_TENANTS, true);
+export const SpansTenants = (): ClassDecorator & MethodDecorator =>
+  SetMetadata(SPANS_TENANTS, true);
+
+export const ServesMcp = (): ClassDecorator => SetMetadata(SERVES_MCP, true);
 
 export const AnswersWhenOff = (): MethodDecorator => SetMetadata(ANSWERS_WHEN_OFF, true);
 
@@ -32,11 +36,17 @@ export class AssistantGuard implements CanActivate {
       throw new AssistantError('assistant-route-not-found');
     }
     const [request, response] = context.getArgs<[HttpRequest, HttpResponse]>();
-    const divisionId = activeDivisionOf(request);
-    const spansTenants = Reflect.hasMetadata(SPANS_TENANTS, context.getClass());
-    const actor = await this.authentication.require(request, { divisionId, spansTenants });
+    const isMarked = (mark: symbol): boolean =>
+      Reflect.hasMetadata(mark, context.getClass()) ||
+      Reflect.hasMetadata(mark, context.getHandler());
+    const isMcp = isMarked(SERVES_MCP);
+    const actor = await this.authentication.require(request, {
+      divisionId: activeDivisionOf(request),
+      spansTenants: isMarked(SPANS_TENANTS),
+      isMcp,
+    });
     const locale = request.acceptsLanguages(this.locales) || (this.locales[0] ?? 'en');
-    request[CALLER] = { actor, locale, channel: 'web' };
+    request[CALLER] = { actor, locale, channel: isMcp ? 'mcp' : 'web' };
     await readJsonBody(request, response);
     return true;
   }

@@ -11,6 +11,7 @@ import { isClientError } from '../host/refusal.js';
 import { readIdentity } from '../identity.js';
 import { Lifecycle } from '../lifecycle.service.js';
 import type { Authenticator } from '../options/core-options.js';
+import { McpSettings } from '../options/mcp-settings.service.js';
 import { OptionReader } from '../options/option-reader.service.js';
 import { authSchema } from '../options/option-schemas.js';
 import { StartupProblems } from '../startup-problems.js';
@@ -23,6 +24,8 @@ interface Entry {
   divisionId?: string;
   /** Lifts `requireTenant`. */
   spansTenants?: boolean;
+  /** It is the MCP endpoint, which may have an audience of its own. */
+  isMcp?: boolean;
 }
 
 const AUTHENTICATION_TIMEOUT_MS = 10_000;
@@ -31,9 +34,13 @@ const AUTHENTICATION_TIMEOUT_MS = 10_000;
 export class Authentication {
   private readonly auth?: AuthSettings;
   private authenticator?: Authenticator;
+  private readonly mcpAudience?: string;
+  /** A token lives as long as the actor of its request does, and can be reached from nowhere else. */
+  private readonly tokens = new WeakMap<Actor, string>();
 
   constructor(
     options: OptionReader,
+    mcp: McpSettings,
     private readonly modules: ModuleRef,
     private readonly policies: Policies,
     private readonly hostCode: HostCode,
@@ -41,16 +48,22 @@ export class Authentication {
     lifecycle: Lifecycle,
   ) {
     this.auth = options.read('auth', authSchema);
+    this.mcpAudience = mcp.options.server?.audience;
     lifecycle.on('check', () => this.load());
   }
 
   private async load(): Promise<void> {
     const { jwt, authenticator } = this.auth ?? {};
+    if (this.mcpAudience !== undefined && [jwt?.audience].flat().includes(this.mcpAudience))
+      this.problems.add('mcp.server.audience', 'must differ from auth.jwt.audience');
     if (jwt !== undefined) {
-      this.authenticator = await JwtAuthenticator.create(jwt).catch((error: unknown) => {
-        this.problems.add('auth.jwt', `the key cannot be used: ${(error as Error).message}`);
-        return undefined;
-      });
+      const audience = jwt.audience && [jwt.audience, this.mcpAudience ?? []].flat();
+      this.authenticator = await JwtAuthenticator.create({ ...jwt, audience }).catch(
+        (error: unknown) => {
+          this.problems.add('auth.jwt', `the key cannot be used: ${(error as Error).message}`);
+          return undefined;
+        },
+      );
     } else if (authenticator !== undefined) {
       this.authenticator = await this.provider(authenticator).catch(() => undefined);
       if (typeof this.authenticator?.authenticate === 'function') return;
@@ -61,7 +74,22 @@ export class Authentication {
 
   /** The signed-in actor, who has access, in the division that they asked for. */
   async require(request: Pick<IncomingMessage, 'headers'>, entry: Entry): Promise<Actor> {
-    return this.admit(await this.identify(request), entry);
+    const identity = await this.identify(request);
+    if (!this.fitsAudience(identity, entry)) throw new AssistantError('assistant-unauthenticated');
+    const actor = await this.admit(identity, entry);
+    const [, token] = /^bearer +(\S+)$/i.exec(request.headers.authorization ?? '') ?? [];
+    // MCP forbids a server to pass on the token that it was called with.
+    if (token && !entry.isMcp) this.tokens.set(actor, token);
+    return actor;
+  }
+
+  /** The bearer token of the request that this very actor object came from. */
+  tokenOf(actor: Actor): string | undefined {
+    return this.tokens.get(actor);
+  }
+
+  get issuers(): string[] {
+    return [this.auth?.jwt?.issuer ?? []].flat();
   }
 
   /** The same, for someone whom the application has identified by other means. */
@@ -78,6 +106,12 @@ export class Authentication {
     const actor = divisionId ? { ...known.actor, divisionId } : known.actor;
     if (!(await this.policies.hasAccess(actor))) throw new AssistantError('assistant-forbidden');
     return actor;
+  }
+
+  private fitsAudience(identity: unknown, { isMcp = false }: Entry): boolean {
+    if (this.mcpAudience === undefined) return true;
+    const audiences = [readIdentity(identity)?.actor.claims.aud].flat();
+    return audiences.includes(this.mcpAudience) === isMcp;
   }
 
   /** Outside any call scope, since there is no one yet to make a scope for. */

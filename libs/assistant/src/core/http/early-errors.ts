@@ -13,6 +13,9 @@ const NOT_FOUND_IN: Record<string, RefusalCode | undefined> = {
   threads: 'assistant-conversation-not-found',
   runs: 'assistant-run-not-found',
   triggers: 'assistant-trigger-not-found',
+  servers: 'assistant-mcp-server-not-found',
+  connections: 'assistant-mcp-server-not-found',
+  tools: 'assistant-mcp-tool-not-found',
 };
 
 /**

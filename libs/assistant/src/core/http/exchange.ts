@@ -10,6 +10,8 @@ export const CALLER = Symbol('caller');
  */
 export interface HttpRequest<Parameter extends string = never> extends IncomingMessage {
   body?: unknown;
+  protocol: string;
+  host: string;
   params: Record<Parameter, string>;
   query: Record<string, unknown>;
   acceptsLanguages(offered: readonly string[]): string | false;

@@ -33,7 +33,10 @@ export class JwtAuthenticator implements Authenticator {
     const claims = await this.verify(request);
     if (!isRecord(claims)) return undefined;
     const identity = this.options.toActor ? await this.options.toActor(claims) : fromClaims(claims);
-    return identity ? { claims, ...identity } : undefined;
+    if (!identity) return undefined;
+    // The audience says where a token works, so claims of the host's own making keep it.
+    const audience = claims.aud === undefined ? {} : { aud: claims.aud };
+    return { ...identity, claims: identity.claims ? { ...identity.claims, ...audience } : claims };
   }
 
   /** As Passport does, it gives the strategy its outcomes on an object for this request alone. */

@@ -113,3 +113,10 @@ export const localesSchema = z
   .array(acceptedBy((locale) => new Intl.Locale(locale), 'locale'))
   .min(1)
   .max(8);
+
+export const originSchema = z
+  .string()
+  .refine(
+    (text) => URL.canParse(text) && new URL(text).origin === text,
+    'must be an origin without a path, such as https://app.example.com',
+  );

@@ -6,18 +6,10 @@ import type { Actor } from '../../core/actor.js';
 import { AssistantError } from '../../core/assistant-error.js';
 import { Authentication } from '../../core/http/authentication.service.js';
 import { OptionReader } from '../../core/options/option-reader.service.js';
+import { originSchema } from '../../core/options/option-schemas.js';
 
 /** A session without a known end, such as a cookie's, has to prove itself again after this. */
 const LONGEST_STAY_MS = 60 * 60_000;
-
-const originsSchema = z.array(
-  z
-    .string()
-    .refine(
-      (text) => URL.canParse(text) && new URL(text).origin === text,
-      'must be an origin without a path, such as https://app.example.com',
-    ),
-);
 
 export interface Admission {
   actor: Actor;
@@ -34,7 +26,7 @@ export class Handshakes {
     private readonly authentication: Authentication,
     options: OptionReader,
   ) {
-    this.origins = options.read('hubOrigins', originsSchema.optional()) ?? [];
+    this.origins = options.read('hubOrigins', z.array(originSchema).optional()) ?? [];
   }
 
   async admit({ auth, headers, query, secure }: Socket['handshake']): Promise<Admission> {

@@ -18,8 +18,9 @@ const MAX_UNKNOWN_NAME_CHARS = 100;
 export interface CallSite {
   caller: Caller;
   agent: { id: string; version: number; instructions: InstructionsRecord };
-  conversationId: string;
-  turnId: string;
+  /** Both are `null` for the call of an MCP client. */
+  conversationId: string | null;
+  turnId: string | null;
   thread: ThreadFacts | null;
   mandate: Mandate;
   payer: Payer;
@@ -97,6 +98,7 @@ export function settingOf(call: ToolCall, actor: Actor, { confinedTo }: Mandate)
       instructionHash: call.instructions.hash,
     },
     conversationId: call.conversationId ?? undefined,
+    runId: call.thread?.runId ?? undefined,
     locale: call.locale,
   };
 }

@@ -218,6 +218,15 @@ export class ToolCallsRepository {
       ORDER BY lease_expires_at LIMIT ${'id' in which ? 1 : which.limit}`);
   }
 
+  /** Calls that have no turn to close them, and whose process must have died. */
+  findStranded(olderThanMs: number): Promise<ToolCall[]> {
+    return this.database.rows(sql`
+      SELECT * FROM nhai.tool_calls
+      WHERE turn_id IS NULL AND status = 'running' AND lease_expires_at IS NULL
+        AND started_at < ${fromNow(-olderThanMs)}
+      LIMIT 500`);
+  }
+
   /** A guard that fences the old holder out, unless it has renewed or is committing just now. */
   takeOver(call: ToolCall, exclusiveKey: string | null): Sql {
     return sql`

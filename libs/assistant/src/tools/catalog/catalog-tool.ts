@@ -1,4 +1,5 @@
 import type { HostMethod } from '../../core/host/host-providers.service.js';
+import type { JsonObject } from '../../core/json.js';
 import { localize } from '../../core/localized.js';
 import type { ToolOffer } from '../../models/model-call.js';
 import type { ToolCall } from '../calls/tool-call.entity.js';
@@ -22,7 +23,25 @@ export interface CatalogTool extends ToolSettings {
   isOwn: boolean;
   handle(input: unknown, context: HandlerContext & { tx?: unknown }, call: ToolCall): unknown;
   checks: ToolCheck[];
+  /** Of a remote tool. An agent gets it by naming this server, and not by a selector. */
+  mcpServerId?: string;
   presenter?: Pick<HostMethod<unknown>, 'where' | 'call'> & { safeForApprovers: boolean };
+}
+
+/** A tool that exists because of configuration, and so may come and go while the node runs. */
+export interface SuppliedTool extends Pick<
+  CatalogTool,
+  'definition' | 'handle' | 'checks' | 'mcpServerId'
+> {
+  /** The JSON Schema of its input, where that is not the one of `definition.input`. */
+  parameters?: JsonObject;
+}
+
+export type SuppliedSource = 'mcp';
+
+/** Whether configuration supplies the tool with this id, if anything does. */
+export function isSupplied(toolId: string): boolean {
+  return toolId.startsWith('mcp.');
 }
 
 /** `projects.add-note` reads "Projects: add note" unless the tool has a name of its own. */

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { ApprovalPolicies } from '../../approval-policies/approval-policies.service.js';
@@ -10,24 +11,32 @@ import { Subjects } from '../../subjects/subjects.service.js';
 import type { ToolCall } from '../calls/tool-call.entity.js';
 import { askTool } from '../definition/ask-tool.js';
 import type { InputOf, ToolDefinition } from '../definition/tool-definition.js';
-import { toolDefinitionSchema, type ToolSettings } from '../definition/tool-definition.schema.js';
+import {
+  TOOL_DEFAULTS,
+  toolDefinitionSchema,
+  type ToolSettings,
+} from '../definition/tool-definition.schema.js';
 import { AUTHORIZES, PRESENTS, TOOL } from '../definition/tool.decorators.js';
-import type { CatalogTool } from './catalog-tool.js';
+import type { CatalogTool, SuppliedSource, SuppliedTool } from './catalog-tool.js';
 import { guardsOf } from './nest-enhancers.js';
-import { providerName } from './provider-names.js';
+import { providerNames } from './provider-names.js';
 
 const RESERVED_ID = /^(assistant|mcp)\./;
 
 /** Stands in for any input, so that a tool's `subject` shows at start-up which type it names. */
 const ANY_INPUT: object = new Proxy({}, { get: () => '' });
 
-/** Every tool of the application. It is filled at start-up and does not change afterwards. */
+/** Every tool of the application. Those of the code are fixed at start-up; the rest follow the configuration. */
 @Injectable()
 export class ToolCatalog {
   private readonly byId = new Map<string, CatalogTool>();
   private readonly byName = new Map<string, CatalogTool>();
   /** Includes tools with a problem, so that naming one is not reported as a second problem. */
   private declaredIds: string[] = [];
+  private readonly supplied = new Map<SuppliedSource, CatalogTool[]>();
+
+  /** The remote servers that exist, whether or not they have tools here. */
+  mcpServerIds: readonly string[] = [];
 
   constructor(
     private readonly providers: HostProviders,
@@ -40,7 +49,7 @@ export class ToolCatalog {
     lifecycle.on('load', () => this.load());
   }
 
-  /** What selectors can match, in the order of their ids and not of the host's modules. */
+  /** All but the library's own, in the order of their ids and not of the host's modules. */
   get tools(): CatalogTool[] {
     return [...this.byId.values()].filter(({ isOwn }) => !isOwn);
   }
@@ -72,6 +81,43 @@ export class ToolCatalog {
       isOwn: true,
       handle: (input, _context, call) => handle(input as InputOf<Definition>, call),
     });
+  }
+
+  /**
+   * Replaces all the tools of one source. One with the same version stays the same object, so that
+   * a turn under way can still call it, and is refused any that has changed since it was offered.
+   */
+  supply(source: SuppliedSource, tools: readonly SuppliedTool[]): void {
+    const before = new Map(this.supplied.get(source)?.map((tool) => [tool.id, tool]));
+    for (const { id, offer } of before.values()) {
+      this.byId.delete(id);
+      this.byName.delete(offer.name);
+    }
+    const nameOf = providerNames([
+      ...this.byId.keys(),
+      ...tools.map(({ definition }) => definition.id),
+    ]);
+    const current = tools.map(({ parameters, ...parts }): CatalogTool => {
+      const settings = { ...TOOL_DEFAULTS, ...parts.definition };
+      const { id, version, description, displayName, policy } = settings;
+      const known = before.get(id);
+      const isSame =
+        known?.version === version &&
+        isDeepStrictEqual(
+          [known.description, known.displayName, known.policy],
+          [description, displayName, policy],
+        );
+      if (isSame && known.offer.name === nameOf(id)) return known;
+      const offer = {
+        toolId: id,
+        name: nameOf(id),
+        description,
+        parameters: parameters ?? this.parametersOf(settings, id),
+      };
+      return { ...settings, ...parts, where: id, isOwn: false, offer };
+    });
+    for (const tool of current) this.index(tool);
+    this.supplied.set(source, current);
   }
 
   private load(): void {
@@ -117,13 +163,16 @@ export class ToolCatalog {
 
   private register(parts: Omit<CatalogTool, 'offer'>): void {
     const { id, description, where } = parts;
-    const name = providerName(id, this.declaredIds);
-    const tool = {
+    const name = providerNames(this.declaredIds)(id);
+    this.index({
       ...parts,
       offer: { toolId: id, name, description, parameters: this.parametersOf(parts, where) },
-    };
-    this.byId.set(id, tool);
-    this.byName.set(name, tool);
+    });
+  }
+
+  private index(tool: CatalogTool): void {
+    this.byId.set(tool.id, tool);
+    this.byName.set(tool.offer.name, tool);
   }
 
   private parametersOf({ input }: ToolSettings, where: string): JsonObject {

@@ -16,12 +16,22 @@ export type Autonomy = 'observe' | 'propose' | 'execute';
 export interface ToolUser {
   id: string;
   toolSelectors: readonly string[];
+  mcpServerIds: readonly string[];
   autonomy: Autonomy;
   allowQuestions?: boolean;
 }
 
+/** Stands where an agent's id would, for a call that an MCP client makes. No agent can have it. */
+export const MCP_CLIENT_ID = 'mcp:client';
+
 function matches(selector: string, toolId: string): boolean {
   return selector.endsWith('.*') ? toolId.startsWith(selector.slice(0, -1)) : selector === toolId;
+}
+
+function selects(user: ToolUser, { id, exposure, mcpServerId }: CatalogTool): boolean {
+  if (user.id === MCP_CLIENT_ID) return exposure.includes('mcp');
+  if (mcpServerId !== undefined) return user.mcpServerIds.includes(mcpServerId);
+  return exposure.includes('agent') && user.toolSelectors.some((selector) => matches(selector, id));
 }
 
 @Injectable()
@@ -44,14 +54,11 @@ export class ToolOffers {
   }
 
   /** The most that the agent can be offered, whoever it works for. */
-  selectedBy({ toolSelectors, autonomy, allowQuestions }: ToolUser): CatalogTool[] {
+  selectedBy(user: ToolUser): CatalogTool[] {
     const selected = this.catalog.tools.filter(
-      ({ id, exposure, effect }) =>
-        exposure.includes('agent') &&
-        (effect === 'read-only' || autonomy !== 'observe') &&
-        toolSelectors.some((selector) => matches(selector, id)),
+      (tool) => (tool.effect === 'read-only' || user.autonomy !== 'observe') && selects(user, tool),
     );
-    const ask = allowQuestions ? this.catalog.get(askTool.id) : undefined;
+    const ask = user.allowQuestions ? this.catalog.get(askTool.id) : undefined;
     return ask ? [ask, ...selected] : selected;
   }
 
@@ -80,6 +87,8 @@ export class ToolOffers {
       );
       tools = tools.filter(({ id }) => keptIds?.includes(id));
     }
-    return tools.slice(0, this.settings.limits.maxToolsPerAgent);
+    return agent.id === MCP_CLIENT_ID
+      ? tools
+      : tools.slice(0, this.settings.limits.maxToolsPerAgent);
   }
 }

@@ -7,8 +7,11 @@ import type { ToolDefinition } from './tool-definition.js';
 export interface CallContext {
   /** Whose rights the call uses. Under a grant that is the agent, with the id `agent:<id>`. */
   actor: Actor;
+  /** Its id is `mcp:client` when an MCP client makes the call. */
   agent: { id: string; version: number; instructionHash: string };
   conversationId?: string;
+  /** Of a call that an agent makes in the background. */
+  runId?: string;
   /** In a thread: what the thread is about. */
   subject?: Subject & { type: string };
   /** The object that the tool's `subject` names, as its resolver has just given it. */

@@ -12,6 +12,16 @@ const zodSchema = z.custom<z.ZodType>(
   'must be a zod 4 schema',
 );
 
+/** What a tool has unless it says otherwise. */
+export const TOOL_DEFAULTS = {
+  version: 1,
+  classification: 'internal',
+  retentionCategory: 'default',
+  exposure: ['agent'] as readonly ('agent' | 'mcp')[],
+  untrustedOutput: false,
+  allowAgentGrant: false,
+} as const;
+
 export const toolDefinitionSchema = z
   .strictObject({
     id: z
@@ -21,7 +31,7 @@ export const toolDefinitionSchema = z
         'must be letters, digits, dashes and underscores, joined by dots',
       )
       .max(200),
-    version: z.int32().min(1).default(1),
+    version: z.int32().min(1).default(TOOL_DEFAULTS.version),
     description: z.string().trim().min(1, 'is empty'),
     displayName: localizedSchema.optional(),
     input: zodSchema,
@@ -40,11 +50,14 @@ export const toolDefinitionSchema = z
     execution: z.enum(['transactional', 'idempotent', 'at-most-once']).optional(),
     classification: z
       .enum(['public', 'internal', 'confidential', 'restricted'])
-      .default('internal'),
-    retentionCategory: z.string().min(1).default('default'),
-    exposure: z.array(z.enum(['agent', 'mcp'])).default(['agent']),
-    untrustedOutput: z.boolean().default(false),
-    allowAgentGrant: z.boolean().default(false),
+      .default(TOOL_DEFAULTS.classification),
+    retentionCategory: z.string().min(1).default(TOOL_DEFAULTS.retentionCategory),
+    exposure: z
+      .array(z.enum(['agent', 'mcp']))
+      .readonly()
+      .default(TOOL_DEFAULTS.exposure),
+    untrustedOutput: z.boolean().default(TOOL_DEFAULTS.untrustedOutput),
+    allowAgentGrant: z.boolean().default(TOOL_DEFAULTS.allowAgentGrant),
   })
   .refine(({ effect, approval }) => effect === 'mutation' || approval !== 'required', {
     path: ['approval'],

@@ -6,6 +6,7 @@ import { addNotifications } from './1798243200004-add-notifications.js';
 import { addRuns } from './1798329600001-add-runs.js';
 import { addTriggers } from './1798329600002-add-triggers.js';
 import { addSchedules } from './1798329600003-add-schedules.js';
+import { addMcp } from './1798329600004-add-mcp.js';
 import type { SqlMigration } from './migration.js';
 
 export const MIGRATIONS: readonly SqlMigration[] = [
@@ -17,4 +18,5 @@ export const MIGRATIONS: readonly SqlMigration[] = [
   addRuns,
   addTriggers,
   addSchedules,
+  addMcp,
 ];

@@ -1,0 +1,113 @@
+import { Injectable } from '@nestjs/common';
+import { type Actor, tenantKey } from '../../core/actor.js';
+import { isListed } from '../../core/host-names.js';
+import { Authentication } from '../../core/http/authentication.service.js';
+import { McpSettings } from '../../core/options/mcp-settings.service.js';
+import { type AccessToken, AccessTokens } from '../oauth/access-tokens.service.js';
+import { type Connection, isShared } from '../oauth/connection.entity.js';
+import { ConnectionsRepository } from '../oauth/connections.repository.js';
+import { lapsed } from '../oauth/grant.js';
+import { Vault } from '../secrets/vault.service.js';
+import { purposeFor, type RemoteServer } from '../servers/mcp-server.entity.js';
+import { notForwarded, unauthorized, undecryptable } from './remote-failure.js';
+
+const DEFAULT_HEADER = 'X-API-Key';
+
+export interface Requester {
+  actor: Actor;
+  /** An administrator's `review` lists tools, and calls none. */
+  occasion: 'turn' | 'run' | 'review';
+}
+
+export interface Credential {
+  /** Whose it is; `''` if it is the same for everyone. */
+  holder: string;
+  headers: Record<string, string>;
+  /** The part of the headers that must show nowhere. */
+  secret?: string;
+  connection?: Connection;
+}
+
+/** Works out what a request to a server is sent with. It fails with a `RemoteFailure` if there is nothing. */
+@Injectable()
+export class Credentials {
+  constructor(
+    private readonly vault: Vault,
+    private readonly authentication: Authentication,
+    private readonly connections: ConnectionsRepository,
+    private readonly tokens: AccessTokens,
+    private readonly mcp: McpSettings,
+  ) {}
+
+  mayForwardTo(url: string): boolean {
+    return isListed(new URL(url), this.mcp.options.forwardUserTokenHosts);
+  }
+
+  async for(server: RemoteServer, requester: Requester): Promise<Credential> {
+    if (server.authMode !== 'oauth') return this.withoutOauth(server, requester.actor);
+    return this.ofConnection(
+      await this.tokens.current(server, await this.connectionFor(server, requester)),
+    );
+  }
+
+  /** The same check, without contacting anyone. */
+  async expectAvailable(server: RemoteServer, requester: Requester): Promise<void> {
+    if (server.authMode === 'oauth') await this.connectionFor(server, requester);
+    else this.withoutOauth(server, requester.actor);
+  }
+
+  /** After the server has refused the access token of `connection`. */
+  async renewed(server: RemoteServer, connection: Connection): Promise<Credential> {
+    return this.ofConnection(await this.tokens.renewed(server, connection));
+  }
+
+  private withoutOauth(server: RemoteServer, actor: Actor): Credential {
+    if (server.authMode === 'none') return { holder: '', headers: {} };
+    if (server.authMode === 'forward-user-token') {
+      if (!this.mayForwardTo(server.url)) throw notForwarded();
+      const token = this.authentication.tokenOf(actor);
+      if (token) return bearer(token, JSON.stringify([tenantKey(actor), actor.id]));
+      throw unauthorized(
+        "The server needs the person's own token, which there is only during their own request.",
+      );
+    }
+    if (server.secret === null) throw unauthorized('No secret is saved for the server.');
+    const secret = this.vault.open(server.secret, purposeFor(server, 'secret'));
+    if (typeof secret !== 'string') throw undecryptable();
+    if (server.authMode === 'bearer') return bearer(secret, '');
+    return { holder: '', headers: { [server.headerName ?? DEFAULT_HEADER]: secret }, secret };
+  }
+
+  /** Someone whose own connection has lapsed is not quietly given the organisation's rights instead. */
+  private async connectionFor(
+    server: RemoteServer,
+    { actor, occasion }: Requester,
+  ): Promise<Connection> {
+    const found = await this.connections.findUsableBy(server.id, actor);
+    const own = server.oauthConnections === 'organisation' ? undefined : found.own;
+    const shared = server.oauthConnections === 'person' ? undefined : found.shared;
+    const connection = {
+      turn: own ?? shared,
+      run: own?.allowBackgroundUse ? own : shared,
+      review: found.shared ?? own,
+    }[occasion];
+    if (connection?.hasLapsed) throw lapsed();
+    if (connection) return connection;
+    throw unauthorized(
+      own
+        ? 'The person has not allowed their connection to the server to be used in the background.'
+        : 'No connection to the server has been authorized.',
+    );
+  }
+
+  private ofConnection({ connection, accessToken }: AccessToken): Credential {
+    const holder = isShared(connection)
+      ? ''
+      : JSON.stringify([connection.tenantId, connection.actorId]);
+    return { ...bearer(accessToken, holder), connection };
+  }
+}
+
+function bearer(secret: string, holder: string): Credential {
+  return { holder, headers: { Authorization: `Bearer ${secret}` }, secret };
+}

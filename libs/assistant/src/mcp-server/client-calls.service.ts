@@ -1,0 +1,133 @@
+import { Injectable } from '@nestjs/common';
+import { Agents } from '../agents/agents.service.js';
+import { NO_INSTRUCTIONS } from '../agents/mcp-client-agent.js';
+import { ProposalDrafts } from '../approvals/proposal-drafts.service.js';
+import { ProposalLedger } from '../approvals/proposal-ledger.service.js';
+import type { DraftProposal } from '../approvals/proposal.entity.js';
+import { ProposalsRepository } from '../approvals/proposals.repository.js';
+import { SYSTEM_CHANNEL } from '../audit/audit.service.js';
+import type { Actor, Caller } from '../core/actor.js';
+import { AssistantError } from '../core/assistant-error.js';
+import { withDeadline } from '../core/deadline.js';
+import { Lifecycle } from '../core/lifecycle.service.js';
+import { Settings } from '../core/options/settings.service.js';
+import { Maintenance } from '../core/queue/maintenance.service.js';
+import { Database } from '../core/storage/database.service.js';
+import { ALWAYS, fromNow, sql } from '../core/storage/sql.js';
+import { Budgets } from '../ledgers/budgets.repository.js';
+import { Mandates } from '../threads/mandates.service.js';
+import { CallLedger } from '../tools/calls/call-ledger.service.js';
+import type { Admitted } from '../tools/calls/tool-admission.service.js';
+import type { ToolCall } from '../tools/calls/tool-call.entity.js';
+import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
+import {
+  ALREADY_OPEN,
+  INTERRUPTED,
+  NOT_AUTHORIZED,
+  type ToolOutcome,
+} from '../tools/calls/tool-outcome.js';
+import type { CatalogTool } from '../tools/catalog/catalog-tool.js';
+import { ToolInvoker } from '../tools/tool-invoker.service.js';
+
+export type ClientCallResult =
+  | { status: 'ended'; outcome: ToolOutcome; openApprovalId?: string }
+  | { status: 'proposed'; proposal: DraftProposal };
+
+/** Takes the calls of MCP clients through the invoker. They belong to no turn and no conversation. */
+@Injectable()
+export class ClientCalls {
+  private readonly running = new Set<Promise<unknown>>();
+
+  constructor(
+    private readonly database: Database,
+    private readonly agents: Agents,
+    private readonly mandates: Mandates,
+    private readonly invoker: ToolInvoker,
+    private readonly ledger: CallLedger,
+    private readonly calls: ToolCallsRepository,
+    private readonly drafts: ProposalDrafts,
+    private readonly proposals: ProposalsRepository,
+    private readonly proposalLedger: ProposalLedger,
+    private readonly budgets: Budgets,
+    private readonly settings: Settings,
+    private readonly lifecycle: Lifecycle,
+    maintenance: Maintenance,
+  ) {
+    maintenance.register('Closing the calls that MCP clients have left', () =>
+      this.closeStranded(),
+    );
+    lifecycle.on('drain', () =>
+      withDeadline(settings.limits.shutdownGraceMs, () => Promise.allSettled(this.running)).catch(
+        () => undefined,
+      ),
+    );
+  }
+
+  async toolsFor(actor: Actor): Promise<readonly CatalogTool[]> {
+    return (await this.mandates.forChat(this.agents.mcpClient, actor)).offered;
+  }
+
+  call(
+    caller: Caller,
+    name: string,
+    input: unknown,
+    cancelled: AbortSignal,
+  ): Promise<ClientCallResult> {
+    if (this.lifecycle.closing.aborted) throw new AssistantError('assistant-shutting-down');
+    const running = this.invoke(caller, name, input, cancelled).finally(() =>
+      this.running.delete(running),
+    );
+    this.running.add(running);
+    return running;
+  }
+
+  private async invoke(
+    caller: Caller,
+    name: string,
+    input: unknown,
+    cancelled: AbortSignal,
+  ): Promise<ClientCallResult> {
+    const agent = this.agents.mcpClient;
+    const begun = await this.invoker.begin(
+      {
+        caller,
+        agent: { id: agent.id, version: agent.version, instructions: NO_INSTRUCTIONS },
+        conversationId: null,
+        turnId: null,
+        thread: null,
+        mandate: await this.mandates.forChat(agent, caller.actor),
+        payer: this.budgets.payerFor(caller.actor),
+        mayActAlone: agent.autonomy === 'execute',
+        refusals: {},
+        journalFor: () => ({ stillOwns: ALWAYS, writes: [] }),
+      },
+      { callId: '', name, argumentsText: JSON.stringify(input) },
+    );
+    if (begun === undefined) return { status: 'ended', outcome: INTERRUPTED };
+    if (begun.next === 'nothing') return { status: 'ended', outcome: begun.call };
+    if (begun.next === 'run') return { status: 'ended', outcome: await begun.run(cancelled) };
+    return this.propose(begun.call, begun.admitted);
+  }
+
+  private async propose(call: ToolCall, admitted: Admitted): Promise<ClientCallResult> {
+    const end = (outcome: ToolOutcome): Promise<ToolOutcome> =>
+      this.ledger.end({ ...call, approvalId: null }, outcome);
+    const draft = await this.drafts.draft(call, admitted, this.agents.mcpClient);
+    if (draft === undefined) return { status: 'ended', outcome: await end(NOT_AUTHORIZED) };
+    const { proposal } = draft;
+    const writes = this.proposalLedger.open(draft, fromNow(proposal.policy.lifetimeMs));
+    if (await this.database.commit(sql`SELECT WHERE ${this.calls.isStillHeld(call)}`, writes))
+      return { status: 'proposed', proposal };
+    return {
+      status: 'ended',
+      outcome: await end(ALREADY_OPEN),
+      openApprovalId: await this.proposals.findOpenId(proposal.openKey),
+    };
+  }
+
+  private async closeStranded(): Promise<void> {
+    const { toolTimeoutMs, leaseDurationMs } = this.settings.limits;
+    for (const call of await this.calls.findStranded(toolTimeoutMs + leaseDurationMs))
+      await this.ledger.end({ ...call, approvalId: null, channel: SYSTEM_CHANNEL }, INTERRUPTED);
+  }
+}

@@ -1,0 +1,27 @@
+import { All, Req, Res, UseFilters } from '@nestjs/common';
+import { AnonymousRoutes } from '../core/http/anonymous-routes.service.js';
+import { AssistantController } from '../core/http/assistant-controller.decorator.js';
+import { ServesMcp } from '../core/http/assistant.guard.js';
+import type { HttpRequest, HttpResponse } from '../core/http/exchange.js';
+import { McpSettings } from '../core/options/mcp-settings.service.js';
+import { McpEndpoint } from './mcp-endpoint.service.js';
+import { McpExceptionFilter } from './mcp-exception.filter.js';
+
+@AssistantController('mcp')
+@ServesMcp()
+export class McpController {
+  constructor(
+    private readonly endpoint: McpEndpoint,
+    { options }: McpSettings,
+    anonymous: AnonymousRoutes,
+  ) {
+    // The host's own guard would refuse a token for this audience. The library's guard still applies.
+    if (options.server?.audience !== undefined) anonymous.mark(this, 'serve');
+  }
+
+  @All()
+  @UseFilters(McpExceptionFilter)
+  serve(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
+    return this.endpoint.serve(request, response);
+  }
+}

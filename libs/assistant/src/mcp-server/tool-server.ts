@@ -1,0 +1,88 @@
+import {
+  type AuthInfo,
+  type CallToolResult,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+  type ServerContext,
+  type Tool,
+} from '@modelcontextprotocol/server';
+import type { Caller } from '../core/actor.js';
+import { AssistantError } from '../core/assistant-error.js';
+import { toRefusal } from '../core/http/assistant-exception.filter.js';
+import { isNestedDeeperThan, isRecord } from '../core/json.js';
+import type { ServerSettings } from '../core/options/mcp-settings.service.js';
+import { type CatalogTool, displayNameOf } from '../tools/catalog/catalog-tool.js';
+import { type ClientCallResult, ClientCalls } from './client-calls.service.js';
+
+const MAX_DEPTH = 1000;
+
+/** The SDK hands this to the handlers of a request, so a session acts with the rights of each request. */
+export function toAuthInfo(caller: Caller): AuthInfo {
+  return { token: '', clientId: '', scopes: [], extra: { caller } };
+}
+
+/** One request or one session of the protocol. */
+export function createToolServer(calls: ClientCalls, { name, stateless }: ServerSettings): Server {
+  const server = new Server(
+    { name, version: '1' },
+    { capabilities: { tools: { listChanged: !stateless } } },
+  );
+  server.setRequestHandler('tools/list', (_request, context) =>
+    answering(context, async ({ actor, locale }) => ({
+      tools: (await calls.toolsFor(actor)).map((tool) => describe(tool, locale)),
+    })),
+  );
+  server.setRequestHandler('tools/call', ({ params }, context) =>
+    answering(context, async (caller) => {
+      if (isNestedDeeperThan(params.arguments, MAX_DEPTH))
+        throw new AssistantError('assistant-payload-too-large');
+      return toResult(
+        await calls.call(caller, params.name, params.arguments ?? {}, context.mcpReq.signal),
+      );
+    }),
+  );
+  return server;
+}
+
+/** The SDK would send the message of any error to the client. */
+async function answering<T>(
+  context: ServerContext,
+  work: (caller: Caller) => Promise<T>,
+): Promise<T> {
+  try {
+    return await work(context.http?.authInfo?.extra?.caller as Caller);
+  } catch (error) {
+    const { code, message } = toRefusal(error);
+    throw new ProtocolError(ProtocolErrorCode.InternalError, message, { code });
+  }
+}
+
+function describe(tool: CatalogTool, locale: string): Tool {
+  return {
+    name: tool.id,
+    title: displayNameOf(tool, locale),
+    description: tool.description,
+    inputSchema: { ...tool.offer.parameters, type: 'object' },
+    annotations: { readOnlyHint: tool.effect === 'read-only' },
+  };
+}
+
+function toResult(result: ClientCallResult): CallToolResult {
+  if (result.status === 'proposed') {
+    const message =
+      "This has not been done. It waits for approval in the application's inbox. Say so, and do not call it again.";
+    return withContent({ status: 'awaiting-approval', approvalId: result.proposal.id, message });
+  }
+  const { outcome, openApprovalId: approvalId } = result;
+  if (outcome.status === 'succeeded') return withContent(JSON.parse(outcome.result));
+  return {
+    ...withContent({ code: outcome.resultCode, message: outcome.result, approvalId }),
+    isError: true,
+  };
+}
+
+function withContent(data: unknown): CallToolResult {
+  const text = typeof data === 'string' ? data : JSON.stringify(data);
+  return { content: [{ type: 'text', text }], ...(isRecord(data) && { structuredContent: data }) };
+}
