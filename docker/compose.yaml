@@ -1,6 +1,6 @@
 # Two nodes of the demo on one database, at http://127.0.0.1:3000 and :3001.
 #
-#   export JWT_SECRET=$(openssl rand -hex 32) WEBHOOK_SECRET=$(openssl rand -hex 32)
+#   export JWT_SECRET=$(openssl rand -hex 32) WEBHOOK_SECRET=$(openssl rand -hex 32) ENCRYPTION_KEY=$(openssl rand -base64 32)
 #   docker compose -f docker/compose.yaml up --build
 #
 # The demo signs anybody in under any name, so its ports are published on loopback only.
@@ -23,6 +23,7 @@ x-demo: &demo
     # A secret that each node generated for itself would be refused by the other.
     JWT_SECRET: ${JWT_SECRET:?set it to a random text of 32 characters or more}
     WEBHOOK_SECRET: ${WEBHOOK_SECRET:?set it to another random text}
+    ENCRYPTION_KEY: ${ENCRYPTION_KEY:?set it to 32 random bytes in base64}
     # These are passed on from the shell, and stay unset if it has none.
     MODEL:
     OPENAI_API_KEY:

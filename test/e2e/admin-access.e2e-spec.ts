@@ -2,6 +2,9 @@ import { startHost } from '../support/host.js';
 import { adminOf, agentFields } from './fixtures/admin-person.js';
 import { refusal } from './fixtures/chat-turns.js';
 
+/** Nothing connects to it. */
+const WIKI = 'http://127.0.0.1/mcp';
+
 const READS = [
   'context',
   'context/versions',
@@ -10,6 +13,9 @@ const READS = [
   'agents',
   'agents/guide/versions',
   'agents/guide/state',
+  'mcp-servers',
+  'mcp-servers/wiki/tools',
+  'mcp-servers/wiki/connection',
   'usage',
   'audit',
 ].map((path): any => ['GET', path, undefined]);
@@ -22,6 +28,18 @@ const CHANGES: any[] = [
   ['POST', 'agents/helper/reset', { expectedVersion: 1 }],
   ['PUT', 'agents/guide/state', { state: 'off' }],
   ['POST', 'agents/guide/kill-switch', { engaged: true }],
+  ['POST', 'mcp-servers', { id: 'other', displayName: 'Other', url: WIKI }],
+  ['PUT', 'mcp-servers/wiki', { displayName: 'Changed', expectedVersion: 1 }],
+  ['DELETE', 'mcp-servers/wiki', undefined],
+  ['POST', 'mcp-servers/wiki/test', undefined],
+  ['POST', 'mcp-servers/wiki/sync', undefined],
+  [
+    'PUT',
+    'mcp-servers/wiki/tools/find',
+    { isEnabled: true, effect: 'mutation', expectedVersion: 1 },
+  ],
+  ['POST', 'mcp-servers/wiki/connection/authorize', undefined],
+  ['DELETE', 'mcp-servers/wiki/connection', undefined],
 ];
 
 const FORBIDDEN = refusal(403, 'assistant-forbidden');
@@ -29,14 +47,15 @@ const FORBIDDEN = refusal(403, 'assistant-forbidden');
 let host, admin, tenantAdmin;
 
 beforeAll(async () => {
-  host = await startHost();
+  host = await startHost({ options: { mcp: { allowLoopback: true } } });
   admin = adminOf(host);
   tenantAdmin = adminOf(host, { tenant_id: 'acme' });
   await admin.create({ id: 'guide' });
+  await admin.send('POST', 'mcp-servers', { id: 'wiki', displayName: 'Wiki', url: WIKI });
   await admin.send('PUT', 'context', { text: 'A planning tool.', expectedVersion: 0 });
 });
 afterAll(() => host.close());
-afterEach(async () => expect((await admin.read('audit')).total).toBe(3));
+afterEach(async () => expect((await admin.read('audit')).total).toBe(4));
 
 it('the tables here name every route', () => {
   const routes = host.app
@@ -62,11 +81,12 @@ it.each(READS)("%s %s shows a tenant's administrator nobody from outside", async
 });
 
 describe.each(['missing', 'a%00b', 'x'.repeat(5000), '__proto__'])('the id %#', (id) => {
-  const routes = [...READS, ...CHANGES].filter(([, path]) => path.startsWith('agents/'));
+  const routes = [...READS, ...CHANGES].filter(([, path]) => /^(agents|mcp-servers)\//.test(path));
 
   it.each(routes)('is not found by %s %s', async (method, path, body) => {
-    const response = await admin.send(method, path.replace(/guide|helper/, id), body);
-    expect(response).toMatchObject(refusal(404, 'assistant-agent-not-found'));
+    const response = await admin.send(method, path.replace(/guide|helper|wiki/, id), body);
+    const kind = path.startsWith('agents') ? 'agent' : 'mcp-server';
+    expect(response).toMatchObject(refusal(404, `assistant-${kind}-not-found`));
   });
 });
 

@@ -54,6 +54,14 @@ export const enErrors: ErrorSentences = {
   'assistant-decide-in-inbox': 'Approvers decide on this proposal in their inbox.',
   'assistant-question-forbidden': 'This question was asked of someone else.',
   'assistant-mcp-host-blocked': 'The server is not allowed to contact this address.',
+  'assistant-mcp-server-not-found': 'This MCP server does not exist.',
+  'assistant-mcp-server-exists': 'There is already an MCP server with this id.',
+  'assistant-mcp-tool-not-found': 'The server has no such tool.',
+  'assistant-mcp-connection-not-found': 'You are not connected to this server.',
+  'assistant-mcp-flow-not-found':
+    'This authorization has expired or was already used. Start again.',
+  'assistant-mcp-unreachable': 'The MCP server gave no usable answer.',
+  'assistant-mcp-unauthorized': 'The MCP server needs to be authorized.',
   'assistant-turn-unreachable':
     'The answer cannot be followed right now. It appears when it is done.',
   'assistant-shutting-down': 'The server is restarting. Try again in a moment.',

@@ -59,6 +59,13 @@ export const nlErrors: ErrorSentences = {
   'assistant-decide-in-inbox': 'Goedkeurders besluiten over dit voorstel in hun inbox.',
   'assistant-question-forbidden': 'Deze vraag is aan iemand anders gesteld.',
   'assistant-mcp-host-blocked': 'De server mag geen verbinding maken met dit adres.',
+  'assistant-mcp-server-not-found': 'Deze MCP-server bestaat niet.',
+  'assistant-mcp-server-exists': 'Er is al een MCP-server met dit id.',
+  'assistant-mcp-tool-not-found': 'De server heeft deze tool niet.',
+  'assistant-mcp-connection-not-found': 'Je bent niet verbonden met deze server.',
+  'assistant-mcp-flow-not-found': 'Deze autorisatie is verlopen of al gebruikt. Begin opnieuw.',
+  'assistant-mcp-unreachable': 'De MCP-server gaf geen bruikbaar antwoord.',
+  'assistant-mcp-unauthorized': 'De MCP-server moet worden geautoriseerd.',
   'assistant-turn-unreachable':
     'Het antwoord is nu niet te volgen. Het verschijnt zodra het klaar is.',
   'assistant-shutting-down': 'De server wordt opnieuw gestart. Probeer het zo opnieuw.',

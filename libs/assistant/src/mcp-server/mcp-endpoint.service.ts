@@ -31,9 +31,9 @@ export class McpEndpoint {
 
   async serve(request: HttpRequest, response: HttpResponse): Promise<void> {
     const { origin } = request.headers;
-    if (origin !== undefined && !this.address.trusts(request, origin))
+    if (origin !== undefined && !this.address.admitsPageAt(request, origin))
       throw new AssistantError('assistant-forbidden', {
-        message: 'Pages at this origin may not call the MCP endpoint.',
+        message: 'Only pages at mcp.publicOrigin or mcp.allowedOrigins may call the MCP endpoint.',
       });
 
     const left = new AbortController();

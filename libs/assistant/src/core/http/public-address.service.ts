@@ -1,5 +1,7 @@
+import { isIP } from 'node:net';
 import { Injectable } from '@nestjs/common';
 import { ApplicationConfig } from '@nestjs/core';
+import { hostOf } from '../host-names.js';
 import { McpSettings } from '../options/mcp-settings.service.js';
 import { Settings } from '../options/settings.service.js';
 import type { HttpRequest } from './exchange.js';
@@ -28,6 +30,19 @@ export class PublicAddress {
 
   urlOf(request: HttpRequest, route: string): string {
     return `${this.originOf(request)}${this.apiPath}/${route}`;
+  }
+
+  /** Not just any page that shares the request's host: a stranger can point their own name at this server. */
+  admitsPageAt(request: HttpRequest, origin: string): boolean {
+    if (!this.trusts(request, origin)) return false;
+    const { publicOrigin, allowedOrigins } = this.mcp.options;
+    const host = hostOf(new URL(origin));
+    return (
+      publicOrigin !== undefined ||
+      allowedOrigins.includes(origin) ||
+      host === 'localhost' ||
+      isIP(host) !== 0
+    );
   }
 
   /** Whether pages at `origin` are the application's own. */

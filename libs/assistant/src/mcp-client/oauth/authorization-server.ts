@@ -73,6 +73,7 @@ export class AuthorizationServer {
         client_name: 'nest-assistant',
         redirect_uris: [redirectUri],
         response_types: ['code'],
+        grant_types: ['authorization_code', 'refresh_token'],
       },
       state: () => state,
       clientInformation: () => found.client,

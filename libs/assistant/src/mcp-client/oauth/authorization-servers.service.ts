@@ -7,7 +7,7 @@ import { purposeFor, type RemoteServer } from '../servers/mcp-server.entity.js';
 import { McpServersRepository } from '../servers/mcp-servers.repository.js';
 import type { AuthorizationServer } from './authorization-server.js';
 import { type Connection, grantPurpose } from './connection.entity.js';
-import type { Grant, Registration } from './grant.js';
+import { type Grant, type Registration, unionOfScopes } from './grant.js';
 
 export const OAUTH_TIMEOUT_MS = 15_000;
 
@@ -27,7 +27,11 @@ export class AuthorizationServers {
   }
 
   /** `undefined` if one has to be registered. */
-  clientFor(server: RemoteServer, redirectUri: string): Registration['client'] | undefined {
+  clientFor(
+    server: RemoteServer,
+    redirectUri: string,
+    scope: string | undefined,
+  ): Registration['client'] | undefined {
     const known = this.registrationOf(server);
     if (server.oauthClientId !== null)
       return this.withSavedSecret(server, {
@@ -37,7 +41,13 @@ export class AuthorizationServers {
     const expiresAt = known?.client.client_secret_expires_at;
     const hasExpired =
       expiresAt !== undefined && expiresAt > 0 && expiresAt * 1000 < this.clock.now().getTime();
-    return known?.redirectUri === redirectUri && !hasExpired ? known.client : undefined;
+    // An issuer may hold a client to the scope that it was registered with.
+    const { scope: registered } = (known?.client ?? {}) as { scope?: string };
+    const isTooNarrow =
+      registered !== undefined && unionOfScopes(registered, scope) !== unionOfScopes(registered);
+    return known?.redirectUri === redirectUri && !hasExpired && !isTooNarrow
+      ? known.client
+      : undefined;
   }
 
   /** A configured client uses the secret that is saved now, which may be newer than a grant. */

@@ -72,16 +72,17 @@ export class Flows {
     );
     const challenge = await this.remote.challengeOf(server);
     const usualScope = server.oauthScope ?? challenge.scope;
-    const client = this.issuers.clientFor(server, redirectUri);
+    const scope = earlier?.missingScope
+      ? unionOfScopes(usualScope, earlier.scope, earlier.missingScope)
+      : usualScope;
+    const client = this.issuers.clientFor(server, redirectUri, scope);
     const state = randomCode();
     const { url, pending } = await (
       await this.issuers.contact()
     ).begin({
       serverUrl: server.url,
       resourceMetadataUrl: challenge.resourceMetadataUrl,
-      scope: earlier?.missingScope
-        ? unionOfScopes(usualScope, earlier.scope, earlier.missingScope)
-        : usualScope,
+      scope,
       redirectUri,
       state,
       client,

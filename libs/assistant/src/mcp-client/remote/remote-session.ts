@@ -27,6 +27,8 @@ export const SILENT = { debug: (): void => undefined, warn: (): void => undefine
 class WatchfulTransport extends StreamableHTTPClientTransport {
   /** Why a stream was cut on this side. */
   streamFailure?: RemoteFailure;
+  /** A server may also leave a stream open after its answer. */
+  longestStreamMs = NO_TIMEOUT;
 
   override send(
     ...[message, options]: Parameters<StreamableHTTPClientTransport['send']>
@@ -43,7 +45,12 @@ class WatchfulTransport extends StreamableHTTPClientTransport {
         error: { code: -32000, message: data.message, data },
       });
     };
-    return super.send(message, { ...options, onRequestStreamEnd });
+    const ends = [AbortSignal.timeout(this.longestStreamMs), options?.requestSignal ?? []].flat();
+    return super.send(message, {
+      ...options,
+      onRequestStreamEnd,
+      requestSignal: AbortSignal.any(ends),
+    });
   }
 }
 
@@ -58,7 +65,12 @@ export class RemoteSession {
   });
   private readonly transport: WatchfulTransport;
 
-  constructor(url: string, headers: Record<string, string>, guardedFetch: Fetch) {
+  constructor(
+    url: string,
+    headers: Record<string, string>,
+    guardedFetch: Fetch,
+    callTimeoutMs: number,
+  ) {
     const fetch = boundedFetch(guardedFetch, (failure) => (this.transport.streamFailure = failure));
     this.transport = new WatchfulTransport(new URL(url), {
       requestInit: { headers },
@@ -69,6 +81,7 @@ export class RemoteSession {
         return expectAccepted(await fetch(target, init));
       },
     });
+    this.transport.longestStreamMs = Math.min(2 * callTimeoutMs, NO_TIMEOUT);
   }
 
   async open(timeoutMs: number): Promise<void> {

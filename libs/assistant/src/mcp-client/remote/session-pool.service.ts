@@ -103,9 +103,10 @@ export class SessionPool {
 
   private async open({ server, headers }: Target): Promise<RemoteSession> {
     const { RemoteSession } = await import('./remote-session.js');
-    const session = new RemoteSession(server.url, headers, this.outbound.fetch);
+    const { toolTimeoutMs } = this.settings.limits;
+    const session = new RemoteSession(server.url, headers, this.outbound.fetch, toolTimeoutMs);
     // Before the call's own limit, so that a mutation that was never sent does not count as unknown.
-    await session.open(Math.min(CONNECT_TIMEOUT_MS, this.settings.limits.toolTimeoutMs / 2));
+    await session.open(Math.min(CONNECT_TIMEOUT_MS, toolTimeoutMs / 2));
     return session;
   }
 
