@@ -5,16 +5,19 @@ import { AgentsModule } from './agents/agents.module.js';
 import { ApprovalsModule } from './approvals/approvals.module.js';
 import type { AssistantAsyncOptions, AssistantOptions } from './assistant-options.js';
 import { ChatModule } from './chat/chat.module.js';
+import { ConsultationsModule } from './consultations/consultations.module.js';
 import { CoreModule } from './core/core.module.js';
 import type { PathOptions } from './core/options/core-options.js';
 import { HOST_OPTIONS } from './core/options/option-reader.service.js';
 import { HOST_PATHS } from './core/options/settings.service.js';
+import { FeedbackModule } from './feedback/feedback.module.js';
 import { HttpMounts } from './http-mounts.service.js';
 import { HubModule } from './hub/hub.module.js';
 import { InboxModule } from './inbox/inbox.module.js';
 import { McpClientModule } from './mcp-client/mcp-client.module.js';
 import { McpServerModule } from './mcp-server/mcp-server.module.js';
 import { NotificationsModule } from './notifications/notifications.module.js';
+import { ReplaysModule } from './replays/replays.module.js';
 import { RunsModule } from './runs/runs.module.js';
 import { SchedulesModule } from './schedules/schedules.module.js';
 import { SubjectsModule } from './subjects/subjects.module.js';
@@ -24,11 +27,14 @@ const MODULES_WITH_ROUTES = [
   AdminModule,
   AgentsModule,
   ChatModule,
+  ConsultationsModule,
+  FeedbackModule,
   HubModule,
   InboxModule,
   McpClientModule,
   McpServerModule,
   NotificationsModule,
+  ReplaysModule,
   RunsModule,
   SubjectsModule,
   TriggersModule,

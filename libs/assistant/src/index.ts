@@ -51,6 +51,7 @@ export * from './admin/index.js';
 export * from './agents/index.js';
 export * from './approval-policies/index.js';
 export * from './approvals/index.js';
+export * from './feedback/index.js';
 export * from './mcp-client/index.js';
 export * from './notifications/index.js';
 export * from './schedules/index.js';

@@ -2,6 +2,8 @@ import type { AssistantHub } from './assistant-hub.js';
 import { randomId } from './random-id.js';
 import { ReconnectingHub } from './reconnecting-hub.js';
 import { ApprovalRoutes, type SeenApproval } from './routes/approval-routes.js';
+import { ConsultationRoutes } from './routes/consultation-routes.js';
+import { FeedbackRoutes } from './routes/feedback-routes.js';
 import { McpConnectionRoutes } from './routes/mcp-connection-routes.js';
 import { McpServerRoutes } from './routes/mcp-server-routes.js';
 import { RunRoutes } from './routes/run-routes.js';
@@ -54,6 +56,8 @@ export class AssistantClient {
   readonly approvals: ApprovalRoutes;
   readonly subjects: SubjectRoutes;
   readonly triggers: TriggerRoutes;
+  readonly consultations: ConsultationRoutes;
+  readonly feedback: FeedbackRoutes;
   readonly mcpConnections: McpConnectionRoutes;
   readonly mcpServers: McpServerRoutes;
   private readonly transport: Transport;
@@ -65,6 +69,8 @@ export class AssistantClient {
     this.approvals = new ApprovalRoutes(this.transport);
     this.subjects = new SubjectRoutes(this.transport);
     this.triggers = new TriggerRoutes(this.transport);
+    this.consultations = new ConsultationRoutes(this.transport);
+    this.feedback = new FeedbackRoutes(this.transport);
     this.mcpConnections = new McpConnectionRoutes(this.transport);
     this.mcpServers = new McpServerRoutes(this.transport);
   }

@@ -16,6 +16,7 @@ export function assistantOptions(config: DemoConfig): AssistantOptions {
     },
     chatProfiles: { default: { model: config.model ?? new StandInModel() } },
     agents: [assistant, triage(config.webhookSecret), digest],
+    consultationsAsData: { routes: ['asker-decides', 'subject-asker-rights'], allowRequests: true },
     defaultApplicationContext:
       'A project-management application. A project has a status, a budget, notes and a client.',
     timeZone: 'Europe/Amsterdam',
@@ -32,7 +33,7 @@ export function assistantOptions(config: DemoConfig): AssistantOptions {
         'Tell me about Apollo',
         'Add a note to Apollo: kick-off is on Monday',
         'What is the budget of Borealis?',
-        'Put Apollo on hold',
+        'Ask Triage about Apollo',
       ],
     },
   };

@@ -31,6 +31,14 @@ End with one sentence on what you proposed, and why.`,
       accountability: { kind: 'agent' },
       grants: [{ tool: getProject }, { tool: addNote }, { tool: setStatus }],
       approvalPolicyByTool: { [setStatus.id]: secondPairOfEyes },
+      consultations: [
+        {
+          subjectType: 'project',
+          allowRequests: true,
+          allowMcp: true,
+          routes: ['asker-decides', 'subject-agent-rights'],
+        },
+      ],
       triggers: [
         onEvent(issueReported, {
           id: 'issue-reported',

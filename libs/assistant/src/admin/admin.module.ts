@@ -61,6 +61,6 @@ import { AdminToolsController } from './tools/tools.controller.js';
     ToolProblems,
     ToolRefusalsRepository,
   ],
-  exports: [AgentConfiguration, PolicyChoices],
+  exports: [AgentConfiguration, AgentChoices, AgentRecords, PolicyChoices],
 })
 export class AdminModule {}

@@ -79,4 +79,6 @@ export const agentDefinitionSchema = z
       run: run?.settings ?? null,
     },
     triggers: run?.triggers ?? [],
+    consultations: run?.consultations ?? [],
+    consultableAsData: run?.consultableAsData,
   }));

@@ -1,6 +1,7 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import type { AgentVersion } from '../core/wire.js';
+import type { AgentVersion, ConsultationRoute } from '../core/wire.js';
 import type { StoredSettings } from './agent.js';
+import type { GivenConsultation } from './run/consultation-definition.js';
 
 @Entity('agents')
 export class AgentEntity {
@@ -11,6 +12,10 @@ export class AgentEntity {
   @Column('jsonb', { nullable: true }) codeDefinition!: StoredSettings | null;
   /** An admin agent's settings, or an override, which names a policy only if it adds one. */
   @Column('jsonb', { nullable: true }) adminDefinition!: StoredSettings | null;
+  /** By subject type. */
+  @Column('jsonb') dataConsultations!: Record<string, GivenConsultation & { version: number }>;
+  /** By subject type: the routes of a consultation that are turned off. */
+  @Column('jsonb') closedRoutes!: Partial<Record<string, ConsultationRoute[]>>;
   @Column('boolean') hasCodeChanged!: boolean;
   @Column('boolean') isEnabled!: boolean;
   @Column('boolean') isPaused!: boolean;

@@ -1,5 +1,6 @@
 import type { AgentState, RefusalCode } from '../core/wire.js';
 import type { Autonomy } from '../tools/catalog/tool-offers.service.js';
+import type { CodeConsultation, GivenCeiling } from './run/consultation-definition.js';
 import type { RunSettings } from './run/run-settings.js';
 
 /** What an administrator may set. */
@@ -35,6 +36,8 @@ export interface CodeAgent {
   settings: CodeSettings;
   /** As the host wrote them. They hold functions and secrets, so they are never recorded. */
   triggers: readonly unknown[];
+  consultations: readonly CodeConsultation[];
+  consultableAsData?: GivenCeiling;
 }
 
 export interface Agent extends CodeSettings {

@@ -4,6 +4,7 @@ import { Policies } from '../core/host/policies.service.js';
 import { Lifecycle } from '../core/lifecycle.service.js';
 import { OptionReader } from '../core/options/option-reader.service.js';
 import { StartupProblems } from '../core/startup-problems.js';
+import { isConsultationTool } from '../tools/catalog/catalog-tool.js';
 import { ToolCatalog } from '../tools/catalog/tool-catalog.service.js';
 import { agentDefinitionSchema, agentReferencesSchema } from './agent-definition.schema.js';
 import type { CodeAgent } from './agent.js';
@@ -49,7 +50,8 @@ export class CodeAgents {
       this.policies.expect(requiredPolicy, where);
       this.runs.check(references, readable, `${where}.run`);
       for (const toolId of tools.filter((selector) => !selector.endsWith('.*'))) {
-        if (this.tools.isDeclared(toolId)) continue;
+        // The consultations check the ids of their own tools.
+        if (this.tools.isDeclared(toolId) || isConsultationTool(toolId)) continue;
         this.problems.add(
           where,
           `the tool "${toolId}" has no @Tool handler in any module's providers`,

@@ -41,6 +41,11 @@ export function idOf(reference: ApprovalPolicyReference): string {
   return typeof reference === 'string' ? reference : reference.id;
 }
 
+/** Whether anyone but an initiator can decide under it. */
+export function admitsOthers({ approvers }: RecordedPolicy): boolean {
+  return approvers.some((rule) => !('initiator' in rule));
+}
+
 const DAY_MS = 24 * 60 * 60_000;
 
 export const MAX_LIFETIME_MS = 30 * DAY_MS;

@@ -42,7 +42,8 @@ export class Approvers {
   /** It refreshes the member snapshot, from which their inboxes start. */
   async of(proposal: Judged): Promise<ApproverList> {
     const { tenantId, policy, initiatorIds, decisions } = proposal;
-    if (proposal.origin === 'chat' && proposal.mode === 'inline')
+    const { route } = proposal.consultation ?? {};
+    if (route === 'asker-decides' || (proposal.origin === 'chat' && proposal.mode === 'inline'))
       return { actorIds: initiatorIds, isComplete: true };
     const reference = subjectOfProposal(proposal);
     const subject = reference && (await this.subjects.load(reference, tenantId || undefined));
@@ -67,7 +68,7 @@ export class Approvers {
       }),
     );
     const excluded = [
-      ...(policy.fourEyes ? initiatorIds : []),
+      ...(policy.fourEyes || route === 'subject-agent-rights' ? initiatorIds : []),
       ...decisions.map(({ actorId }) => actorId),
     ];
     const named = [...new Set(lists.flatMap(({ actorIds }) => actorIds))].filter(

@@ -21,5 +21,6 @@ export interface Verdict {
   proposal: StoredProposal;
   /** The proposal that an edit replaced. */
   superseded?: StoredProposal;
+  /** Why the call does not run: it was rejected, or left to others. */
   rejection?: ToolOutcome;
 }

@@ -22,6 +22,7 @@ export type Judged = Pick<
   | 'initiatorIds'
   | 'policy'
   | 'decisions'
+  | 'consultation'
 >;
 
 /** Where someone stands towards a proposal that they may see. */
@@ -30,7 +31,11 @@ export interface Judgement<Given extends Judged = Judged> {
   role?: Role;
 
   /** Why they are not among its deciders. */
-  refusal: 'assistant-approval-policy-denied' | 'assistant-four-eyes-required' | null;
+  refusal:
+    | 'assistant-approval-policy-denied'
+    | 'assistant-four-eyes-required'
+    | 'assistant-consult-asker-decides'
+    | null;
   /** That, or else why they cannot approve it at the moment. */
   obstacle: RefusalCode | null;
 }
@@ -103,7 +108,12 @@ export class DecisionRights {
     }
 
     let refusal: Judgement['refusal'] = null;
-    if (!isAdmitted) refusal = 'assistant-approval-policy-denied';
+    const { route, askerId } = proposal.consultation ?? {};
+    if (route === 'asker-decides' && askerId !== actor.id)
+      refusal = 'assistant-consult-asker-decides';
+    else if (route === 'subject-agent-rights' && isInitiator)
+      refusal = 'assistant-four-eyes-required';
+    else if (!isAdmitted) refusal = 'assistant-approval-policy-denied';
     else if (policy.fourEyes && isInitiator) refusal = 'assistant-four-eyes-required';
     return {
       proposal,
@@ -114,6 +124,8 @@ export class DecisionRights {
   }
 
   private obstacleTo(actor: Actor, proposal: Judged): RefusalCode | null {
+    // Not even the asker decides it in the thread.
+    if (proposal.consultation?.route === 'asker-decides') return 'assistant-consult-asker-decides';
     if (hasVoted(actor, proposal)) return 'assistant-approval-already-decided';
     return refusalByState(this.agents.behind(proposal)) ?? null;
   }

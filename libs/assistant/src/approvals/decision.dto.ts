@@ -10,7 +10,7 @@ export class ReasonDto {
 }
 
 export class DecisionDto extends ReasonDto implements DecisionRequest {
-  @IsIn(['approve', 'reject'])
+  @IsIn(['approve', 'reject', 'leave'])
   decision!: DecisionRequest['decision'];
 
   @IsString()

@@ -21,9 +21,9 @@ import { ProposalGuards } from './host/proposal-guards.service.js';
 import type { Draft } from './proposal-drafts.service.js';
 import { type Change, ProposalLedger } from './proposal-ledger.service.js';
 import { isAwaitedByPerson, type StoredProposal } from './proposal.entity.js';
-import { ProposalsRepository } from './proposals.repository.js';
+import { type FoundProposal, ProposalsRepository } from './proposals.repository.js';
 
-type Prepared = Change & { verdict: Verdict };
+export type Prepared = Change & { verdict: Verdict };
 
 @Injectable()
 export class Decisions {
@@ -45,12 +45,8 @@ export class Decisions {
   /** Throws the refusal, if there is one. The change's guard checks the same again, atomically. */
   async prepare(given: Omit<Case, 'agent'>, request: DecisionRequest): Promise<Prepared> {
     const { caller, proposal } = given;
-    if (proposal.hasExpired) throw new AssistantError('assistant-approval-expired');
-    if (proposal.status !== 'pending') throw new AssistantError('assistant-approval-not-pending');
-    if (proposal.hash !== request.expectedProposalHash)
-      throw new AssistantError('assistant-proposal-hash-mismatch');
-    if (hasVoted(caller.actor, proposal))
-      throw new AssistantError('assistant-approval-already-decided');
+    expectDecidable(caller.actor, proposal, request);
+    if (request.decision === 'leave') throw nowhereToLeave();
 
     // What runs is what the person was shown, so the arguments are the proposal's.
     const call = { ...given.call, arguments: proposal.arguments, channel: caller.channel };
@@ -80,7 +76,8 @@ export class Decisions {
     { caller, call, proposal: pending }: Omit<Case, 'agent'>,
     reason?: string,
   ): Prepared {
-    const resumesTurn = isAwaitedByPerson(pending);
+    // The turn that waits for a consulted agent's proposal is another agent's.
+    const resumesTurn = isAwaitedByPerson(pending) && pending.consultation === null;
     if (resumesTurn) this.requireWorking(pending.agentId);
     const proposal: StoredProposal = {
       ...pending,
@@ -191,4 +188,24 @@ export class Decisions {
   ): ProposalDecision[] {
     return [...decisions, { actorId: actor.id, decision, at: this.clock.now().toISOString() }];
   }
+}
+
+export function expectDecidable(
+  actor: Actor,
+  proposal: FoundProposal,
+  request: DecisionRequest,
+): void {
+  if (proposal.hasExpired) throw new AssistantError('assistant-approval-expired');
+  if (proposal.status !== 'pending') throw new AssistantError('assistant-approval-not-pending');
+  if (proposal.hash !== request.expectedProposalHash)
+    throw new AssistantError('assistant-proposal-hash-mismatch');
+  if (hasVoted(actor, proposal)) throw new AssistantError('assistant-approval-already-decided');
+}
+
+export function nowhereToLeave(): AssistantError {
+  return invalidField(
+    'decision',
+    'not-allowed',
+    'There is no route by which this proposal can be left to others.',
+  );
 }

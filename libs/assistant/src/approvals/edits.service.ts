@@ -57,7 +57,9 @@ export class Edits {
       editorId: editor.id,
     });
     if (draft === undefined)
-      throw notAllowed('The application has no approval policy for these arguments.');
+      throw notAllowed(
+        'The application has no approval policy under which these arguments can be decided here.',
+      );
     const { openKey } = draft.proposal;
     if (openKey !== proposal.openKey && (await this.proposals.findOpenId(openKey)))
       throw new AssistantError('assistant-proposal-already-open');

@@ -14,7 +14,7 @@ import { CallLedger, type EndedCall } from '../tools/calls/call-ledger.service.j
 import { openAttemptsOf, type ToolCall } from '../tools/calls/tool-call.entity.js';
 import { type AbandonedCall, ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
 import { ACTOR_UNAVAILABLE, FAILED, UNKNOWN } from '../tools/calls/tool-outcome.js';
-import { isSupplied } from '../tools/catalog/catalog-tool.js';
+import { isRemoteTool } from '../tools/catalog/catalog-tool.js';
 import { ToolCatalog } from '../tools/catalog/tool-catalog.service.js';
 import { ToolInvoker } from '../tools/tool-invoker.service.js';
 import { ApplicationExecutions } from './application-executions.service.js';
@@ -110,14 +110,14 @@ export class Executions {
 
   /** In a rolling deploy another node may still run what this one could only call stale. */
   private isOfNewerCode({ toolId, toolVersion }: ToolCall): boolean {
-    return !isSupplied(toolId) && (this.catalog.get(toolId)?.version ?? 0) < toolVersion;
+    return !isRemoteTool(toolId) && (this.catalog.get(toolId)?.version ?? 0) < toolVersion;
   }
 
   /** If this fails too, the new lease runs out and a later sweep tries again. */
   private async takeOver(abandoned: AbandonedCall, waitedMs: number): Promise<void> {
     if (this.isOfNewerCode(abandoned) && !abandoned.isLongAbandoned) return;
     try {
-      if (isSupplied(abandoned.toolId)) await this.agents.refresh();
+      if (isRemoteTool(abandoned.toolId)) await this.agents.refresh();
       const proposal = await this.proposals.find(abandoned.approvalId);
       const exclusiveKey = proposal ? exclusiveKeyOf(proposal) : null;
       const call = await this.ledger.takeOver(abandoned, exclusiveKey);

@@ -1,12 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { Agent } from '../agents/agent.js';
-import { OWN_SAY } from '../approval-policies/approval-policy.js';
+import {
+  admitsOthers,
+  OWN_SAY,
+  type RecordedPolicy,
+} from '../approval-policies/approval-policy.js';
 import type { Actor } from '../core/actor.js';
 import { hashJson } from '../core/hash.js';
 import { HostCode, scopeOf } from '../core/host/host-code.service.js';
 import { Settings } from '../core/options/settings.service.js';
 import { cleanText } from '../core/text.js';
+import type { ConsultationRoute } from '../core/wire.js';
 import { fingerprintOf, proposalHashOf } from '../tools/calls/call-identity.js';
 import type { Admitted } from '../tools/calls/tool-admission.service.js';
 import type { ToolCall } from '../tools/calls/tool-call.entity.js';
@@ -35,7 +40,8 @@ export class ProposalDrafts {
     private readonly settings: Settings,
   ) {}
 
-  /** Nothing if the host's code fails to say what it needs to. `edit` says what it replaces, and who did that. */
+  /** Nothing if the host's code fails to say what it needs to, or the policy rules a consultation's
+   * route out. `edit` says what it replaces, and who did that. */
   async draft(
     call: ToolCall,
     admitted: Admitted,
@@ -60,6 +66,7 @@ export class ProposalDrafts {
     const facts = {
       origin: kindOf(call),
       conversationId,
+      consultation: thread?.consultation ?? null,
       tenantId,
       agentId,
       agentVersion,
@@ -85,6 +92,7 @@ export class ProposalDrafts {
     const mode = isModeFixed
       ? edit.of.mode
       : await this.modeOf({ ...facts, policy, mode: 'inline' }, admitted.setting.actor);
+    if (mode === undefined || !suitsRoute(facts.consultation?.route, policy)) return undefined;
     const aimedAt = admitted.subject ?? subject;
     const proposal: DraftProposal = {
       ...facts,
@@ -95,6 +103,8 @@ export class ProposalDrafts {
       // An edit is made from the original's card, and so rests on the same version.
       target:
         edit?.of.target ?? (aimedAt ? { ...aimedAt, version: (target ?? about)?.version } : null),
+      divisionId: (about ?? target)?.divisionId ?? call.divisionId,
+      askerSlot: edit?.of.askerSlot ?? null,
       hash: proposalHashOf(call),
       openKey,
       ...(await this.cardsOf(admitted, thread !== null || mode === 'deferred')),
@@ -108,13 +118,24 @@ export class ProposalDrafts {
     return { proposal, call: { ...call, isDeferred: mode === 'deferred', approverIds } };
   }
 
-  private async modeOf(proposal: Judged, owner: Actor): Promise<StoredProposal['mode']> {
-    const { origin, policy } = proposal;
+  private async modeOf(
+    proposal: Judged,
+    owner: Actor,
+  ): Promise<StoredProposal['mode'] | undefined> {
+    const { origin, policy, consultation } = proposal;
+    if (consultation) {
+      if (consultation.route !== 'asker-decides') return 'deferred';
+      return policy.quorum === 1 && (await this.decides(owner, proposal)) ? 'inline' : undefined;
+    }
     if (origin === 'mcp') return 'deferred';
     if (origin === 'run') return policy.mode;
     if (policy.quorum > 1) return 'deferred';
     if (origin === 'thread') return 'inline';
-    return (await this.rights.judge(owner, proposal))?.refusal === null ? 'inline' : 'deferred';
+    return (await this.decides(owner, proposal)) ? 'inline' : 'deferred';
+  }
+
+  private async decides(actor: Actor, proposal: Judged): Promise<boolean> {
+    return (await this.rights.judge(actor, proposal))?.refusal === null;
   }
 
   private async openKeyOf(
@@ -152,5 +173,10 @@ export class ProposalDrafts {
 
 function kindOf({ thread, conversationId }: ToolCall): StoredProposal['origin'] {
   if (thread === null) return conversationId === null ? 'mcp' : 'chat';
+  if (thread.consultation) return 'consultation';
   return thread.runId === null ? 'thread' : 'run';
+}
+
+function suitsRoute(route: ConsultationRoute | undefined, policy: RecordedPolicy): boolean {
+  return route !== 'subject-agent-rights' || admitsOthers(policy);
 }

@@ -21,10 +21,17 @@ import { FOUND_COLUMNS, type FoundProposal, IS_OPEN } from './proposals.reposito
 /** Enough to tell who may see and decide a proposal, without its content. */
 export type ProposalOutline = Judged & Pick<StoredProposal, 'id' | 'runId'>;
 
-export type Rejection = Pick<StoredProposal, 'toolId' | 'classification' | 'arguments' | 'reason'>;
+export type Rejection = Pick<
+  StoredProposal,
+  'toolId' | 'classification' | 'arguments' | 'status' | 'reason'
+> & {
+  feedback: { category: string; text: string | null }[] | null;
+};
+
+const MAX_FEEDBACK_PER_REJECTION = 5;
 
 const OUTLINE = sql`id, run_id, tenant_id, origin, mode, owner_id, agent_id, subject_type, subject_id,
-  initiator_ids, policy, decisions`;
+  initiator_ids, policy, decisions, consultation`;
 
 const IS_PENDING = sql`status = 'pending' AND expires_at > now()`;
 const IS_PRIVATE = sql`(origin = 'chat' AND mode = 'inline')`;
@@ -98,18 +105,31 @@ export class ProposalLists {
     };
   }
 
+  /** Newest first. One that ended otherwise counts once someone has said what was wrong with it. */
   readRejections(threadId: string, limit: number, windowMs: number): Read<Rejection[]> {
     return allRows(sql`
-      SELECT tool_id, classification, left(arguments, ${MAX_PREVIEW_CHARS + 1}) AS arguments, reason
-      FROM nhai.proposals
-      WHERE conversation_id = ${threadId} AND origin <> 'chat' AND status = 'rejected'
-        AND decided_at > ${fromNow(-windowMs)}
-      ORDER BY decided_at DESC LIMIT ${limit}`);
+      SELECT tool_id, classification, left(arguments, ${MAX_PREVIEW_CHARS + 1}) AS arguments, status,
+        reason, said.feedback
+      FROM nhai.proposals, LATERAL (
+        SELECT json_agg(json_build_object('category', category, 'text', text)) AS feedback, max(given_at) AS at
+        FROM (SELECT * FROM nhai.feedback WHERE approval_id = proposals.id
+              ORDER BY given_at DESC LIMIT ${MAX_FEEDBACK_PER_REJECTION}) latest) said
+      WHERE conversation_id = ${threadId} AND origin <> 'chat'
+        AND status IN ('rejected', 'superseded', 'expired', 'withdrawn', 'stale')
+        AND (status = 'rejected' OR said.at IS NOT NULL)
+        AND coalesce(decided_at, said.at) > ${fromNow(-windowMs)}
+      ORDER BY coalesce(decided_at, said.at) DESC LIMIT ${limit}`);
   }
 
   /** An expression. What an edit has replaced does not count twice. */
   countOfRun(runId: Sql): Sql {
     return sql`(SELECT count(*) FROM nhai.proposals WHERE run_id = ${runId} AND revision = 1)`;
+  }
+
+  /** An expression, as `consultationId` is. What an edit or a leave has replaced does not count twice. */
+  countOfConsultation(consultationId: Sql): Sql {
+    return sql`(SELECT count(*) FROM nhai.proposals
+      WHERE consultation IS NOT NULL AND consultation ->> 'id' = ${consultationId}::text AND status <> 'superseded')`;
   }
 
   /** Those whose expiry or reminder is due. One that a person's turn waits for expires with that turn. */

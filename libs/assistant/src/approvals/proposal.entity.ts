@@ -4,6 +4,7 @@ import type { TurnKind } from '../conversations/conversation.entity.js';
 import type { InstructionsRecord } from '../core/instructions-record.js';
 import type { ApprovalStatus, Presentation, ProposalDecision } from '../core/wire.js';
 import type { Subject, SubjectReference } from '../subjects/subject.js';
+import type { ConsultationFacts } from '../tools/calls/tool-call.entity.js';
 import type { Classification } from '../tools/definition/tool-definition.js';
 
 @Entity('proposals')
@@ -12,13 +13,15 @@ export class ProposalEntity {
   @Column('uuid') invocationId!: string;
   /** 1 for what the model proposed, and one more for each edit. */
   @Column('integer') revision!: number;
-  @Column('text') origin!: TurnKind | 'mcp';
+  @Column('text') origin!: TurnKind | 'mcp' | 'consultation';
   @Column('uuid', { nullable: true }) conversationId!: string | null;
   /** Of the chat that it arose in, or the caller over MCP. */
   @Column('text', { nullable: true }) ownerId!: string | null;
   @Column('uuid', { nullable: true }) runId!: string | null;
   @Column('text', { array: true }) initiatorIds!: string[];
   @Column('text') tenantId!: string;
+  /** Of its subject, or else the one that was active. */
+  @Column('text', { nullable: true }) divisionId!: string | null;
   @Column('text') agentId!: string;
   @Column('integer') agentVersion!: number;
   @Column('json') instructions!: InstructionsRecord;
@@ -39,6 +42,9 @@ export class ProposalEntity {
   @Column('json', { nullable: true }) presentation!: Presentation | null;
   /** By locale, where it has more readers than the owner of a chat. */
   @Column('json', { nullable: true }) presentations!: Record<string, Presentation | null> | null;
+  @Column('json', { nullable: true }) consultation!: ConsultationFacts | null;
+  /** Unique among an asker's pending proposals, which makes their limit exact without a counter. */
+  @Column('integer', { nullable: true }) askerSlot!: number | null;
   @Column('json') policy!: RecordedPolicy;
   @Column('text') mode!: 'inline' | 'deferred';
   @Column('text') status!: ApprovalStatus;
@@ -73,6 +79,11 @@ export function isAwaitedByPerson({
 /** It arose in someone's own chat or MCP client, and so belongs to no thread. */
 export function isPersonal({ origin }: Pick<StoredProposal, 'origin'>): boolean {
   return origin === 'chat' || origin === 'mcp';
+}
+
+/** The conversation whose turn waits for it, if one does. */
+export function decidedIn({ consultation, conversationId }: StoredProposal): string | null {
+  return consultation?.chatId ?? conversationId;
 }
 
 export function subjectOfProposal({

@@ -77,9 +77,11 @@ export class ProposalsRepository {
     return one(sql`id = ${id}`);
   }
 
-  /** The one that the conversation's turn waits for. */
-  awaitedIn(conversationId: string): ProposalReads {
-    return one(sql`conversation_id = ${conversationId} AND status = 'pending' AND mode = 'inline'`);
+  /** The one that a turn with these calls waits for. A consultation's is in another conversation. */
+  awaitedBy(callIds: Sql): ProposalReads {
+    return one(
+      sql`invocation_id = ANY (ARRAY(${callIds})) AND status = 'pending' AND mode = 'inline'`,
+    );
   }
 
   readOfCalls(invocationIds: Sql): Read<StoredProposal[]> {
@@ -98,6 +100,15 @@ export class ProposalsRepository {
     return open?.id;
   }
 
+  /** The slots that someone's pending proposals from consultations hold. */
+  async slotsOf(tenantId: string, askerId: string): Promise<number[]> {
+    const rows = await this.database.rows<{ askerSlot: number }>(sql`
+      SELECT asker_slot FROM nhai.proposals
+      WHERE tenant_id = ${tenantId} AND consultation ->> 'askerId' = ${askerId}
+        AND status = 'pending' AND asker_slot IS NOT NULL`);
+    return rows.map(({ askerSlot }) => askerSlot);
+  }
+
   insert(draft: DraftProposal, expiresAt: Sql | Date): Write {
     const row = {
       ...draft,
@@ -106,6 +117,7 @@ export class ProposalsRepository {
       presentation: json(draft.presentation),
       presentations: json(draft.presentations),
       policy: json(draft.policy),
+      consultation: json(draft.consultation),
       decisions: json(draft.decisions),
       createdAt: sql`now()`,
       remindAt: isAwaitedByPerson(draft) ? null : reminderUnder(draft.policy),
@@ -118,11 +130,11 @@ export class ProposalsRepository {
   /** A guard. Of simultaneous decisions it holds for one, and for none after the expiry. */
   decide(
     pending: StoredProposal,
-    { status, decisions, decidedBy, reason }: StoredProposal,
+    { status, decisions, decidedBy, reason, consultation }: StoredProposal,
     condition: Sql,
   ): Sql {
     const decided = sql`, decisions = ${json(decisions)}, decided_by = ${decidedBy}, reason = ${reason},
-      decided_at = ${decidedBy === null ? null : sql`now()`}`;
+      consultation = ${json(consultation)}, decided_at = ${decidedBy === null ? null : sql`now()`}`;
     const isDecidable = sql`${isAsRead(pending)} AND hash = ${pending.hash} AND expires_at > now() AND ${condition}`;
     return sql`${move(pending.id, status, isDecidable, decided)} RETURNING id`;
   }

@@ -19,6 +19,15 @@ export type AuditEventType =
   | 'McpConnectionChanged'
   | 'McpConnectionLapsed'
   | 'McpConnectionRevoked'
+  | 'AdminConsultationSaved'
+  | 'AdminConsultationDeleted'
+  | 'AdminConsultationRoutesChanged'
+  | 'AdminAgentFeedbackExported'
+  | 'AdminAgentReplayStarted'
+  | 'AdminAgentReplayRead'
+  | 'ConsultationStarted'
+  | 'ConsultationEnded'
+  | 'FeedbackGiven'
   | 'PreferencesChanged'
   | 'PushSubscribed'
   | 'PushUnsubscribed'
@@ -72,6 +81,13 @@ export interface AuditDetails {
   questionId?: string;
   contextVersion?: number;
   contextHash?: string;
+  consultationId?: string;
+  /** Of a consultation: `code` or `data`. */
+  source?: string;
+  dataVersion?: number;
+  route?: string;
+  replayId?: string;
+  category?: string;
   serverId?: string;
   /** Of a connection: `organisation` or `person`. */
   holder?: string;

@@ -3,8 +3,9 @@ import { Agents } from '../agents/agents.service.js';
 import { toApproval } from '../approvals/approval-view.js';
 import { DecisionRights } from '../approvals/decision-rights.service.js';
 import { Decisions } from '../approvals/decisions.service.js';
-import { isAwaitedByPerson, type StoredProposal } from '../approvals/proposal.entity.js';
+import { decidedIn, isAwaitedByPerson, type StoredProposal } from '../approvals/proposal.entity.js';
 import { ProposalsRepository } from '../approvals/proposals.repository.js';
+import { Leaves } from '../consultations/leaves.service.js';
 import type { Caller } from '../core/actor.js';
 import { AssistantError } from '../core/assistant-error.js';
 import type { DecisionRequest } from '../core/wire.js';
@@ -26,6 +27,7 @@ export class ChatDecisions {
     private readonly proposals: ProposalsRepository,
     private readonly agents: Agents,
     private readonly decisions: Decisions,
+    private readonly leaves: Leaves,
     private readonly rights: DecisionRights,
   ) {}
 
@@ -54,17 +56,21 @@ export class ChatDecisions {
       proposal: asked.proposal,
       call: this.calls.read(asked.invocationId),
     });
-    if (proposal?.conversationId !== conversationId || !call)
+    if (
+      !proposal ||
+      !call ||
+      ![proposal.conversationId, decidedIn(proposal)].includes(conversationId)
+    )
       throw new AssistantError('assistant-approval-not-found');
-    const agent = await this.agents.require(caller.actor, proposal.agentId);
+    const agent = await this.agents.require(caller.actor, waiting.conversation.agentId);
     if (!isAwaitedByPerson(proposal)) throw new AssistantError('assistant-decide-in-inbox');
     await this.rights.expectDecider(caller.actor, proposal);
+    if (decidedIn(proposal) !== conversationId)
+      throw new AssistantError('assistant-decide-in-conversation');
     if (proposal.hasExpired) await this.waitingTurns.expire(waiting);
-
-    const { verdict, ...change } = await this.decisions.prepare(
-      { caller, proposal, call },
-      decision,
-    );
+    const decider = decision.decision === 'leave' ? this.leaves : this.decisions;
+    const { verdict, ...change } = await decider.prepare({ caller, proposal, call }, decision);
+    if (proposal.consultation) this.agents.expectWorking(agent);
     const { superseded, proposal: decided } = verdict;
     // An edit may be for others to approve.
     const isCommitted =

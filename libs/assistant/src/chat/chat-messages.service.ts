@@ -27,7 +27,13 @@ import { inputText, SUMMARY_ARGUMENT_CHARS } from '../turns/prompt/history.js';
 import { readScreen } from '../turns/prompt/screen.js';
 import { TurnCloser } from '../turns/turn-closer.service.js';
 import { TurnEngine } from '../turns/turn-engine.service.js';
-import { newCheckpoint, Turn, type TurnDriver, type TurnListener } from '../turns/turn.js';
+import {
+  newCheckpoint,
+  newProgress,
+  Turn,
+  type TurnDriver,
+  type TurnListener,
+} from '../turns/turn.js';
 import { TurnsRepository } from '../turns/turns.repository.js';
 import { ChatAnnouncer } from './chat-announcer.service.js';
 import { PersonDrivers } from './person-drivers.service.js';
@@ -237,10 +243,9 @@ function newTurn(chat: ConversationEntity, message: NewMessage, driver: TurnDriv
     channel,
     fence: 1,
   };
-  return new Turn(identity, driver, {
-    checkpoint: newCheckpoint(locale, readScreen(message.clientContext)),
-    parts: [],
-    totals: { inputTokens: 0, outputTokens: 0, toolCalls: 0, cost: 0 },
-    hasOutsideText: chat.hasOutsideText,
-  });
+  return new Turn(
+    identity,
+    driver,
+    newProgress(newCheckpoint(locale, readScreen(message.clientContext)), chat.hasOutsideText),
+  );
 }

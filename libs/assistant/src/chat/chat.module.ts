@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { AgentsModule } from '../agents/agents.module.js';
 import { ApprovalsModule } from '../approvals/approvals.module.js';
 import { AuditModule } from '../audit/audit.module.js';
+import { ConsultationsModule } from '../consultations/consultations.module.js';
 import { ConversationsModule } from '../conversations/conversations.module.js';
 import { CoreModule } from '../core/core.module.js';
 import { InboxModule } from '../inbox/inbox.module.js';
@@ -36,6 +37,7 @@ const shared = [Chats, ConversationMessages, ConversationTurns, Proposals];
     AgentsModule,
     ApprovalsModule,
     AuditModule,
+    ConsultationsModule,
     ConversationsModule,
     InboxModule,
     LedgersModule,

@@ -104,7 +104,7 @@ export class Chats {
     const { conversation, open, awaited, pending, ...records } = await this.database.read({
       conversation: this.conversations.readReachable(id, actor),
       open: this.turns.readOpen(id),
-      awaited: this.proposals.awaitedIn(id).proposal,
+      awaited: this.proposals.awaitedBy(this.calls.idsOfTurns(this.turns.openIdIn(id))).proposal,
       pending: this.lists.readPendingIn(id),
       ...this.recordsIn(this.messages.window(id, MESSAGES_PER_PAGE, before)),
     });
@@ -118,7 +118,12 @@ export class Chats {
       ...toSummary(found(conversation), open),
       messages: toMessages(records, locale).map((message) => viewer.message(message)),
       hasOlderMessages: (records.messages[0]?.sequence ?? 1) > 1,
-      pendingApproval: awaited ? viewer.approval(toApproval(awaited, locale)) : null,
+      pendingApproval: awaited
+        ? viewer.approval({
+            ...toApproval(awaited, locale),
+            consultation: open?.checkpoint?.consultation?.shown,
+          })
+        : null,
       thread: seat && toThreadDetails(seat, await this.rights.judgeAll(actor, pending)),
     };
   }

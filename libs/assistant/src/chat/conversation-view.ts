@@ -63,7 +63,11 @@ export function toMessages(
   }
   const expand = (part: StoredPart): Part[] => {
     if (part.type === 'text') return [part];
-    if (part.type === 'tool-call') return callParts.get(part.invocationId) ?? [];
+    if (part.type === 'tool-call') {
+      const { consultation } = part;
+      const parts = callParts.get(part.invocationId) ?? [];
+      return parts.map((each) => (each.type === 'approval' ? { ...each, consultation } : each));
+    }
     const asked = questions.find(({ id }) => id === part.invocationId);
     return asked
       ? [{ type: 'question', ...toQuestion(asked, asked.expiresAt), choice: asked.choice }]

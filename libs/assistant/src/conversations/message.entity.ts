@@ -1,8 +1,15 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
+import type { ApprovalConsultation } from '../core/wire.js';
 
 /** A call is kept by reference. Its status and approvals have one home, so they cannot go stale here. */
 export type StoredPart =
-  { type: 'text'; text: string } | { type: 'tool-call' | 'question'; invocationId: string };
+  | { type: 'text'; text: string }
+  | {
+      type: 'tool-call' | 'question';
+      invocationId: string;
+      /** Of a call that a consulted agent proposed. Its answer is the asker's alone, so it is kept here. */
+      consultation?: ApprovalConsultation;
+    };
 
 /** A stored format: a change that an older reader would misread needs a new `version`. */
 export interface MessageContent {

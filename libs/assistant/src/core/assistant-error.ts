@@ -69,6 +69,21 @@ const REFUSALS: Record<RefusalCode, [status: number, message: string]> = {
   'assistant-mcp-flow-not-found': [404, 'This authorization is unknown, used or expired.'],
   'assistant-mcp-unreachable': [502, 'The MCP server gave no usable answer.'],
   'assistant-mcp-unauthorized': [502, 'The MCP server did not accept the credentials.'],
+  'assistant-consult-asker-decides': [
+    403,
+    'Whoever consulted the agent decides this, in their own chat.',
+  ],
+  'assistant-consultations-not-allowed': [
+    409,
+    'The application lets this agent have no consultations as data.',
+  ],
+  'assistant-consultation-in-code': [409, 'The code defines this consultation.'],
+  'assistant-consultation-not-found': [404, 'The agent has no such consultation.'],
+  'assistant-feedback-not-accepted': [
+    409,
+    'Feedback is for a proposal that was rejected, edited, expired, withdrawn or stale.',
+  ],
+  'assistant-replay-not-found': [404, 'There is no such replay.'],
   'assistant-turn-unreachable': [503, 'The node that runs this turn does not answer.'],
   'assistant-shutting-down': [503, 'This node is shutting down, and another can take the request.'],
 };

@@ -139,8 +139,9 @@ export class InboxDecisions {
   }
 }
 
-function codeOfRefusal(error: unknown): RefusalCode {
+/** For one item of a bulk request. */
+export function codeOfRefusal(error: unknown): RefusalCode {
   if (error instanceof AssistantError) return error.code;
-  logFailure('Deciding a proposal', error);
+  logFailure('Handling a proposal', error);
   return 'assistant-internal-error';
 }

@@ -17,7 +17,7 @@ import { WaitingRuns } from './waiting-runs.service.js';
 import { WorkOverview } from './work-overview.service.js';
 import { WorkController } from './work.controller.js';
 
-const shared = [Inbox, InboxDecisions, SubjectWork];
+const shared = [Inbox, InboxDecisions, ProposalDeadlines, SubjectWork];
 
 @Module({
   imports: [
@@ -32,7 +32,7 @@ const shared = [Inbox, InboxDecisions, SubjectWork];
     TurnsModule,
   ],
   controllers: [ApprovalsController, WorkController],
-  providers: [...shared, ProposalDeadlines, WaitingRuns, WorkOverview],
+  providers: [...shared, WaitingRuns, WorkOverview],
   exports: shared,
 })
 export class InboxModule {}

@@ -32,7 +32,9 @@ export class Inbox {
     const ids = (await this.rights.judgeAll(actor, candidates))
       .filter(
         ({ proposal, refusal }) =>
-          refusal === null && (query.status === 'execution-unknown' || !hasVoted(actor, proposal)),
+          refusal === null &&
+          (query.status === 'execution-unknown' ||
+            !(hasVoted(actor, proposal) || proposal.consultation?.route === 'asker-decides')),
       )
       .map(({ proposal }) => proposal.id);
     const { page, itemsPerPage } = query;

@@ -65,6 +65,16 @@ export class Budgets {
     return chargeOne(actor, sql`tool_calls`, limits.toolCalls, condition);
   }
 
+  /** A guard. */
+  chargeConsultation(asker: Actor): Sql {
+    return chargeOne(
+      asker,
+      sql`consultations`,
+      this.settings.limits.maxConsultationsPerActorPerDay,
+      ALWAYS,
+    );
+  }
+
   readHasRunsLeft({ actor, limits: { runs = Infinity } }: Payer): Read<boolean> {
     const used = firstRow<{ runs: number }>(sql`
       SELECT runs FROM nhai.daily_budgets

@@ -7,6 +7,7 @@ export class DailyBudgetEntity {
   @PrimaryColumn('text') tenantId!: string;
   @PrimaryColumn('text') actorId!: string;
   @Column('integer') runs!: number;
+  @Column('integer') consultations!: number;
   @Column('integer') toolCalls!: number;
   @Column('integer') modelCalls!: number;
   @Column('bigint') tokens!: string;

@@ -5,29 +5,30 @@ import { ProposalDrafts } from '../approvals/proposal-drafts.service.js';
 import { ProposalLedger } from '../approvals/proposal-ledger.service.js';
 import type { DraftProposal } from '../approvals/proposal.entity.js';
 import { ProposalsRepository } from '../approvals/proposals.repository.js';
-import { SYSTEM_CHANNEL } from '../audit/audit.service.js';
+import { Consultations } from '../consultations/consultations.service.js';
 import type { Actor, Caller } from '../core/actor.js';
 import { AssistantError } from '../core/assistant-error.js';
 import { withDeadline } from '../core/deadline.js';
 import { Lifecycle } from '../core/lifecycle.service.js';
 import { Settings } from '../core/options/settings.service.js';
-import { Maintenance } from '../core/queue/maintenance.service.js';
 import { Database } from '../core/storage/database.service.js';
-import { ALWAYS, fromNow, sql } from '../core/storage/sql.js';
+import { fromNow, sql } from '../core/storage/sql.js';
 import { Budgets } from '../ledgers/budgets.repository.js';
 import { Mandates } from '../threads/mandates.service.js';
-import { CallLedger } from '../tools/calls/call-ledger.service.js';
+import { CallLedger, NO_JOURNAL } from '../tools/calls/call-ledger.service.js';
 import type { Admitted } from '../tools/calls/tool-admission.service.js';
 import type { ToolCall } from '../tools/calls/tool-call.entity.js';
 import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
 import {
   ALREADY_OPEN,
+  FAILED,
   INTERRUPTED,
   NOT_AUTHORIZED,
   type ToolOutcome,
 } from '../tools/calls/tool-outcome.js';
 import type { CatalogTool } from '../tools/catalog/catalog-tool.js';
 import { ToolInvoker } from '../tools/tool-invoker.service.js';
+import type { Asking } from '../turns/consultant.js';
 
 export type ClientCallResult =
   | { status: 'ended'; outcome: ToolOutcome; openApprovalId?: string }
@@ -48,14 +49,11 @@ export class ClientCalls {
     private readonly drafts: ProposalDrafts,
     private readonly proposals: ProposalsRepository,
     private readonly proposalLedger: ProposalLedger,
+    private readonly consultations: Consultations,
     private readonly budgets: Budgets,
     private readonly settings: Settings,
     private readonly lifecycle: Lifecycle,
-    maintenance: Maintenance,
   ) {
-    maintenance.register('Closing the calls that MCP clients have left', () =>
-      this.closeStranded(),
-    );
     lifecycle.on('drain', () =>
       withDeadline(settings.limits.shutdownGraceMs, () => Promise.allSettled(this.running)).catch(
         () => undefined,
@@ -99,14 +97,33 @@ export class ClientCalls {
         payer: this.budgets.payerFor(caller.actor),
         mayActAlone: agent.autonomy === 'execute',
         refusals: {},
-        journalFor: () => ({ stillOwns: ALWAYS, writes: [] }),
+        journalFor: () => NO_JOURNAL,
       },
       { callId: '', name, argumentsText: JSON.stringify(input) },
     );
     if (begun === undefined) return { status: 'ended', outcome: INTERRUPTED };
     if (begun.next === 'nothing') return { status: 'ended', outcome: begun.call };
     if (begun.next === 'run') return { status: 'ended', outcome: await begun.run(cancelled) };
-    return this.propose(begun.call, begun.admitted);
+    const { call, admitted } = begun;
+    return begun.next === 'consultation'
+      ? this.consult({ caller, call, admitted, signal: cancelled })
+      : this.propose(call, admitted);
+  }
+
+  /** What a client has read is not known, so its words count as text from outside. */
+  private async consult(
+    asking: Pick<Asking, 'caller' | 'call' | 'admitted' | 'signal'>,
+  ): Promise<ClientCallResult> {
+    const outcome = await this.consultations.take({
+      ...asking,
+      depth: 0,
+      hasOutsideText: true,
+      markOutsideText: async () => undefined,
+    });
+    return {
+      status: 'ended',
+      outcome: await this.ledger.end(asking.call, outcome === 'waiting' ? FAILED : outcome),
+    };
   }
 
   private async propose(call: ToolCall, admitted: Admitted): Promise<ClientCallResult> {
@@ -123,11 +140,5 @@ export class ClientCalls {
       outcome: await end(ALREADY_OPEN),
       openApprovalId: await this.proposals.findOpenId(proposal.openKey),
     };
-  }
-
-  private async closeStranded(): Promise<void> {
-    const { toolTimeoutMs, leaseDurationMs } = this.settings.limits;
-    for (const call of await this.calls.findStranded(toolTimeoutMs + leaseDurationMs))
-      await this.ledger.end({ ...call, approvalId: null, channel: SYSTEM_CHANNEL }, INTERRUPTED);
   }
 }

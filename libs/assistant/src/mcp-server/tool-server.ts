@@ -12,7 +12,7 @@ import { AssistantError } from '../core/assistant-error.js';
 import { toRefusal } from '../core/http/assistant-exception.filter.js';
 import { isNestedDeeperThan, isRecord } from '../core/json.js';
 import type { ServerSettings } from '../core/options/mcp-settings.service.js';
-import { type CatalogTool, displayNameOf } from '../tools/catalog/catalog-tool.js';
+import { type CatalogTool, displayNameOf, onlyReads } from '../tools/catalog/catalog-tool.js';
 import { type ClientCallResult, ClientCalls } from './client-calls.service.js';
 
 const MAX_DEPTH = 1000;
@@ -64,7 +64,8 @@ function describe(tool: CatalogTool, locale: string): Tool {
     title: displayNameOf(tool, locale),
     description: tool.description,
     inputSchema: { ...tool.offer.parameters, type: 'object' },
-    annotations: { readOnlyHint: tool.effect === 'read-only' },
+    // A consulted agent may propose.
+    annotations: { readOnlyHint: onlyReads(tool) && tool.consulted === undefined },
   };
 }
 

@@ -7,7 +7,7 @@ import type { SubjectReference } from '../subjects/subject.js';
 /** What an event, a schedule, a webhook or another agent has for an agent. A stored format. */
 export interface RunInput {
   /** Also the channel in the audit. */
-  source: 'event' | 'schedule' | 'webhook' | 'hand-off';
+  source: 'event' | 'schedule' | 'webhook' | 'hand-off' | 'request';
   agentId: string;
   triggerId: string;
   subject: SubjectReference;
@@ -19,7 +19,7 @@ export interface RunInput {
   initiatorIds: string[];
   /** Of the inputs of a tenant that share one, the first that is not rejected counts. */
   deduplicationKey?: string;
-  /** What a hand-off carries along from where it was made. */
+  /** What a hand-off or a request carries along from where it was made. */
   handOff?: { depth: number; isUnattended: boolean; hasOutsideText: boolean };
 }
 

@@ -8,7 +8,7 @@ import { Actors } from '../core/host/actors.service.js';
 import { Policies } from '../core/host/policies.service.js';
 import { Settings } from '../core/options/settings.service.js';
 import type { GrantSource } from '../core/wire.js';
-import type { ResolvedSubject } from '../subjects/subject.js';
+import type { ResolvedSubject, SubjectReference } from '../subjects/subject.js';
 import { Subjects } from '../subjects/subjects.service.js';
 import type { Authority, Mandate } from '../tools/calls/mandate.js';
 import type { ToolCall } from '../tools/calls/tool-call.entity.js';
@@ -24,7 +24,7 @@ import { ToolOffers } from '../tools/catalog/tool-offers.service.js';
 import { askTool } from '../tools/definition/ask-tool.js';
 import { handOffToolId, memoryTool } from './own-tools.js';
 
-const MAX_HAND_OFF_DEPTH = 2;
+export const MAX_HAND_OFF_DEPTH = 2;
 
 export interface ThreadWork {
   tenantId: string;
@@ -79,6 +79,12 @@ export class Mandates {
     };
   }
 
+  /** The asker's rights and no others: no account, no grant, and none of the library's own tools. */
+  async forConsultation(agent: Agent, asker: Actor, about: ResolvedSubject): Promise<Mandate> {
+    const authority = await this.authorityOf(agent, asker, 'initiator');
+    return { authorities: [authority], offered: authority.tools, confinedTo: about };
+  }
+
   /** For a stored call, or why it cannot run. `present` is someone who is making a request now. */
   async forCall(call: ToolCall, present?: Actor): Promise<Mandate | ToolOutcome> {
     const { thread, tenantId, grantSource } = call;
@@ -98,6 +104,8 @@ export class Mandates {
     const subject = await this.subjects.load(thread.subject, tenantId || undefined);
     if (subject === undefined) return STALE;
     const about = { type: thread.subject.type, subject };
+    if (thread.consultation && person && !(await this.mayStillAsk(person, agent, thread.subject)))
+      return NOT_AUTHORIZED;
     return this.forThread(agent, {
       tenantId,
       about,
@@ -117,6 +125,18 @@ export class Mandates {
   ): Promise<Actor | undefined> {
     const actor = await this.findActor(actorId, tenantId, about.subject.divisionId);
     return actor && (await this.mayUse(actor, agent)) ? actor : undefined;
+  }
+
+  /** A tool that names no subject would not notice that the asker's role is gone. */
+  private async mayStillAsk(
+    asker: Actor,
+    agent: Agent,
+    subject: SubjectReference,
+  ): Promise<boolean> {
+    return (
+      (await this.agents.maySee(asker, agent.id)) &&
+      (await this.subjects.check(asker, subject, 'participant')) !== undefined
+    );
   }
 
   private async mayUse(actor: Actor, agent: Agent): Promise<boolean> {

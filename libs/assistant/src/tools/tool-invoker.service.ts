@@ -32,7 +32,14 @@ export type BegunCall =
       admitted: Admitted;
       run(cancelled: AbortSignal): Promise<EndedCall>;
     }
-  | { next: 'approval' | 'answer'; call: ToolCall; admitted: Admitted };
+  | ReferredCall;
+
+/** It is for its caller to put before people, or before another agent. */
+export interface ReferredCall {
+  next: 'approval' | 'answer' | 'consultation';
+  call: ToolCall;
+  admitted: Admitted;
+}
 
 /** The only way to a tool: offered, valid, authorized, within budget, approved; then run and recorded. */
 @Injectable()
@@ -47,7 +54,7 @@ export class ToolInvoker {
   /** Only a plain read may overlap with its neighbours. */
   runsAlone({ name }: RequestedCall): boolean {
     const tool = this.catalog.named(name);
-    return tool?.effect === 'mutation' || tool?.isOwn === true;
+    return tool?.effect === 'mutation' || tool?.isOwn === true || tool?.consulted !== undefined;
   }
 
   /** `undefined`, with nothing recorded, when the site no longer owns its work. */
@@ -81,6 +88,7 @@ export class ToolInvoker {
     }
     if (needsApproval) return { next: 'approval', call, admitted };
     if (tool.id === askTool.id) return { next: 'answer', call, admitted };
+    if (tool.consulted) return { next: 'consultation', call, admitted };
     const run = (cancelled: AbortSignal): Promise<EndedCall> => {
       // The checks above take time, and the turn may have been stopped during them.
       if (cancelled.aborted) return this.ledger.end(call, INTERRUPTED);
@@ -89,6 +97,23 @@ export class ToolInvoker {
         : this.executor.read(call, admitted, cancelled);
     };
     return { next: 'run', call, admitted, run };
+  }
+
+  /**
+   * The first steps alone, for a call that is never to run: offered, and valid. It records nothing
+   * and asks nobody's rights.
+   */
+  async rehearse(
+    offered: readonly CatalogTool[],
+    { name, argumentsText }: RequestedCall,
+  ): Promise<{ tool: CatalogTool; json: string } | ToolOutcome> {
+    const tool = this.catalog.named(name);
+    if (!tool || !offered.includes(tool)) return NOT_AUTHORIZED;
+    const parsed = await this.admission.parse(tool, argumentsText);
+    if (parsed === undefined) return NOT_AUTHORIZED;
+    return parsed.isValid
+      ? { tool, json: parsed.json }
+      : invalidArguments(describeFaults(parsed.faults));
   }
 
   /** Checks `given` as the arguments of a stored call, with these rights, now. */

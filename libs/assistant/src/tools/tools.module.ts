@@ -6,6 +6,7 @@ import { LedgersModule } from '../ledgers/ledgers.module.js';
 import { NotificationsModule } from '../notifications/notifications.module.js';
 import { SubjectsModule } from '../subjects/subjects.module.js';
 import { CallLedger } from './calls/call-ledger.service.js';
+import { StrandedCalls } from './calls/stranded-calls.service.js';
 import { ToolAdmission } from './calls/tool-admission.service.js';
 import { ToolCallsRepository } from './calls/tool-calls.repository.js';
 import { ToolExecutor } from './calls/tool-executor.service.js';
@@ -24,7 +25,7 @@ const shared = [CallLedger, ToolCallsRepository, ToolCatalog, ToolInvoker, ToolO
     NotificationsModule,
     SubjectsModule,
   ],
-  providers: [...shared, ToolAdmission, ToolExecutor],
+  providers: [...shared, StrandedCalls, ToolAdmission, ToolExecutor],
   exports: shared,
 })
 export class ToolsModule {}

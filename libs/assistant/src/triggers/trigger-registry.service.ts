@@ -38,6 +38,10 @@ export class TriggerRegistry {
     lifecycle.on('prepare', () => (this.isReady = true));
   }
 
+  get all(): CheckedTrigger[] {
+    return [...[...this.byEvent.values()].flat(), ...this.schedules, ...this.webhooks.values()];
+  }
+
   listeningTo(eventId: string): readonly EventTrigger[] {
     return this.byEvent.get(eventId) ?? [];
   }

@@ -7,12 +7,13 @@ import { type HistoryMessage, MessagesRepository } from '../conversations/messag
 import type { Actor } from '../core/actor.js';
 import { Settings } from '../core/options/settings.service.js';
 import { Database } from '../core/storage/database.service.js';
+import type { Read } from '../core/storage/sql.js';
 import type { ResolvedSubject } from '../subjects/subject.js';
 import { Subjects } from '../subjects/subjects.service.js';
 import { Mandates } from '../threads/mandates.service.js';
 import type { ThreadFacts } from '../tools/calls/tool-call.entity.js';
 import { applicationBlocks } from './prompt/application-messages.js';
-import { MAX_SUMMARY_CHARS, threadBlocks } from './prompt/thread-blocks.js';
+import { type EarlierRun, MAX_SUMMARY_CHARS, threadBlocks } from './prompt/thread-blocks.js';
 import { type Briefing, TurnFailure } from './turn.js';
 import { TurnsRepository } from './turns.repository.js';
 
@@ -46,6 +47,12 @@ export class Briefings {
     };
   }
 
+  readEarlierRuns(threadId: string): Read<EarlierRun[]> {
+    return this.turns.readCompletedRuns(threadId, EARLIER_RUNS, (answerId) =>
+      this.messages.closingWordsOf(answerId, MAX_SUMMARY_CHARS + 1),
+    );
+  }
+
   async forThread(
     agent: Agent,
     thread: ConversationEntity,
@@ -59,9 +66,7 @@ export class Briefings {
     const [subject, notes] = await Promise.all([
       this.subjects.load(reference, tenantId || undefined),
       this.database.read({
-        runs: this.turns.readCompletedRuns(id, EARLIER_RUNS, (answerId) =>
-          this.messages.closingWordsOf(answerId, MAX_SUMMARY_CHARS + 1),
-        ),
+        runs: this.readEarlierRuns(id),
         rejections: this.proposals.readRejections(
           id,
           maxRejectionsInContext,

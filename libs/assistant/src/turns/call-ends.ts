@@ -2,8 +2,18 @@ import type { TurnEvent } from '../core/wire.js';
 import { fingerprintOf } from '../tools/calls/call-identity.js';
 import type { EndedCall } from '../tools/calls/call-ledger.service.js';
 import { toToolCallPart } from '../tools/calls/tool-call-view.js';
+import type { ToolCall } from '../tools/calls/tool-call.entity.js';
 import { NOT_REPEATED, TIMED_OUT } from '../tools/calls/tool-outcome.js';
 import type { Turn } from './turn.js';
+
+export function callStart(call: ToolCall): TurnEvent {
+  const { invocationId, toolId, toolVersion, displayName, argumentsPreview, grantSource } =
+    toToolCallPart(call);
+  return {
+    type: 'tool.started',
+    data: { invocationId, toolId, toolVersion, displayName, argumentsPreview, grantSource },
+  };
+}
 
 export function callCompletion(call: EndedCall): TurnEvent {
   const { invocationId, status, resultCode, resultPreview } = toToolCallPart(call);

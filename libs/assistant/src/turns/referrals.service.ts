@@ -13,14 +13,12 @@ import {
 } from '../tools/calls/tool-outcome.js';
 import type { askTool } from '../tools/definition/ask-tool.js';
 import type { InputOf } from '../tools/definition/tool-definition.js';
-import type { BegunCall } from '../tools/tool-invoker.service.js';
+import type { ReferredCall } from '../tools/tool-invoker.service.js';
 import { noteEnd } from './call-ends.js';
 import { awaitingResult, toolResult } from './prompt/tool-result.js';
 import { TurnRecorder } from './turn-recorder.service.js';
 import { CANCELLED, type OpenCall, type Pause, type Turn } from './turn.js';
 import { TurnsRepository } from './turns.repository.js';
-
-type Referred = Extract<BegunCall, { next: 'approval' | 'answer' }>;
 
 /** Puts a call before people: as a proposal, or as a question. */
 @Injectable()
@@ -36,7 +34,7 @@ export class Referrals {
   async refer(
     turn: Turn,
     { callId }: OpenCall,
-    { next, call, admitted }: Referred,
+    { next, call, admitted }: ReferredCall,
   ): Promise<Pause | ToolResultEntry> {
     const referred = await (next === 'answer'
       ? this.ask(turn, call, admitted)
@@ -54,6 +52,8 @@ export class Referrals {
     call: ToolCall,
     admitted: Admitted,
   ): Promise<Pause | 'deferred' | ToolOutcome> {
+    const { consulted } = turn.driver;
+    if (consulted) return (await consulted.propose(call, admitted)) ?? 'deferred';
     const draft = await this.drafts.draft(call, admitted, turn.driver.agent);
     if (turn.signal.aborted) return INTERRUPTED;
     if (draft === undefined) return NOT_AUTHORIZED;

@@ -16,7 +16,7 @@ import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
 import { INTERRUPTED, type ToolOutcome } from '../tools/calls/tool-outcome.js';
 import { askTool } from '../tools/definition/ask-tool.js';
 import { callCompletion, forbidRepeat, noteEnd } from './call-ends.js';
-import { awaitingResult, toolResult } from './prompt/tool-result.js';
+import { awaitingResult, consultationResult, toolResult } from './prompt/tool-result.js';
 import type { OpenCall, Turn } from './turn.js';
 
 /** What a person did to end a turn's wait. */
@@ -95,8 +95,13 @@ export class Resumptions {
     decider: Actor,
   ): Promise<ToolResultEntry> {
     const { call, proposal, superseded, rejection } = verdict;
+    const { consultation } = turn.checkpoint;
+    delete turn.checkpoint.consultation;
     const tell = (changed: StoredProposal): void =>
-      turn.emit({ type: 'approval.updated', data: toApproval(changed) });
+      turn.emit({
+        type: 'approval.updated',
+        data: { ...toApproval(changed), consultation: consultation?.shown },
+      });
     if (superseded) tell(superseded);
     tell(proposal);
     if (proposal.status === 'pending') return awaitingResult(callId);
@@ -106,7 +111,10 @@ export class Resumptions {
       : await this.executions.finish(call, decider);
     if (!rejection) tell({ ...proposal, status: statusAfter(ended) });
     noteEnd(turn, ended);
-    return toolResult(callId, ended, superseded && call.arguments);
+    const editedArguments = superseded && call.arguments;
+    return consultation
+      ? consultationResult(callId, consultation.result, { proposal, ended, editedArguments })
+      : toolResult(callId, ended, editedArguments);
   }
 }
 

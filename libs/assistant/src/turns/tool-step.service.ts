@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Settings } from '../core/options/settings.service.js';
 import type { ToolResultEntry } from '../models/model-call.js';
+import { NO_JOURNAL } from '../tools/calls/call-ledger.service.js';
 import type { Mandate } from '../tools/calls/mandate.js';
-import { toToolCallPart } from '../tools/calls/tool-call-view.js';
 import {
   BUDGET_EXHAUSTED,
   INTERRUPTED,
@@ -10,7 +10,8 @@ import {
   type ToolOutcome,
 } from '../tools/calls/tool-outcome.js';
 import { type BegunCall, ToolInvoker } from '../tools/tool-invoker.service.js';
-import { noteEnd } from './call-ends.js';
+import { callStart, noteEnd } from './call-ends.js';
+import { ConsultingStep } from './consulting-step.service.js';
 import { toolResult } from './prompt/tool-result.js';
 import { Referrals } from './referrals.service.js';
 import { Resumptions } from './resumptions.service.js';
@@ -24,6 +25,7 @@ export class ToolStep {
     private readonly invoker: ToolInvoker,
     private readonly resumptions: Resumptions,
     private readonly referrals: Referrals,
+    private readonly consultingStep: ConsultingStep,
     private readonly recorder: TurnRecorder,
     private readonly settings: Settings,
   ) {}
@@ -39,7 +41,9 @@ export class ToolStep {
       for (const request of turn.openCalls) {
         const runsAlone = this.invoker.runsAlone(request);
         if (runsAlone) await collect();
-        const earlier = await this.resumptions.takeUp(turn, request);
+        const earlier = await (turn.driver.rehearse
+          ? this.rehearse(turn, request, mandate)
+          : this.resumptions.takeUp(turn, request));
         if (earlier === 'busy') return 'queued';
         if (earlier) {
           underWay.push(Promise.resolve(earlier));
@@ -49,7 +53,9 @@ export class ToolStep {
         const begun = turn.stoppedAs ? undefined : await this.begin(turn, request, mandate);
         if (begun === undefined) break;
         if (begun.next !== 'run' && begun.next !== 'nothing') {
-          const referred = await this.referrals.refer(turn, request, begun);
+          const referred = await (begun.next === 'consultation'
+            ? this.consultingStep.take(turn, request, begun)
+            : this.referrals.refer(turn, request, begun));
           if (typeof referred === 'string') return referred;
           underWay.push(Promise.resolve(referred));
           continue;
@@ -75,23 +81,22 @@ export class ToolStep {
     mandate: Mandate,
   ): Promise<BegunCall | undefined> {
     const { identity, driver } = turn;
-    const { agent, caller, thread, payer } = driver;
-    const refusal = this.refusalFor(turn);
-    turn.callsMade += 1;
-    if (!refusal) turn.totals.toolCalls += 1;
+    const { agent, caller, thread, payer, consulted } = driver;
+    const refusal = this.count(turn);
     const begun = await this.invoker.begin(
       {
         caller,
         agent: { id: agent.id, version: agent.version, instructions: driver.instructions.record },
-        conversationId: identity.conversationId,
-        turnId: identity.id,
+        conversationId: consulted ? consulted.conversationId : identity.conversationId,
+        turnId: consulted ? null : identity.id,
         thread,
         mandate,
         payer,
-        mayActAlone: agent.autonomy === 'execute' && !turn.hasOutsideText,
+        mayActAlone: agent.autonomy === 'execute' && !turn.hasOutsideText && !consulted,
         refusal,
         refusals: turn.checkpoint.refusals,
-        journalFor: (call, tool) => this.recorder.journalFor(turn, request, call, tool),
+        journalFor: (call, tool) =>
+          consulted ? NO_JOURNAL : this.recorder.journalFor(turn, request, call, tool),
       },
       request,
     );
@@ -110,19 +115,29 @@ export class ToolStep {
     turn.parts.push(partFor(call, tool));
     // A question shows as itself, and not as a call.
     if (begun.next === 'answer') return begun;
-    const { invocationId, toolId, toolVersion, displayName, argumentsPreview, grantSource } =
-      toToolCallPart(call);
-    turn.emit({
-      type: 'tool.started',
-      data: { invocationId, toolId, toolVersion, displayName, argumentsPreview, grantSource },
-    });
+    turn.emit(callStart(call));
     return begun;
   }
 
-  /** Refused calls count too, or a model could keep making them for ever. */
-  private refusalFor({ outOfCalls, callsMade }: Turn): ToolOutcome | undefined {
-    if (outOfCalls === 'assistant-budget-exhausted') return BUDGET_EXHAUSTED;
-    return callsMade >= this.settings.limits.maxToolCallsPerTurn ? LIMIT_REACHED : undefined;
+  /** Gives the refusal for a call past the allowance. Refused calls count too, or a model could keep making them for ever. */
+  private count(turn: Turn): ToolOutcome | undefined {
+    const maxCalls = turn.driver.limits?.maxToolCalls ?? this.settings.limits.maxToolCallsPerTurn;
+    turn.callsMade += 1;
+    if (turn.outOfCalls === 'assistant-budget-exhausted') return BUDGET_EXHAUSTED;
+    if (turn.callsMade > maxCalls) return LIMIT_REACHED;
+    turn.totals.toolCalls += 1;
+    return undefined;
+  }
+
+  private async rehearse(
+    turn: Turn,
+    request: OpenCall,
+    mandate: Mandate,
+  ): Promise<ToolResultEntry | undefined> {
+    const refusal = this.count(turn);
+    if (refusal === undefined) return turn.driver.rehearse?.(request, mandate);
+    turn.outOfCalls ??= 'assistant-tool-call-limit-reached';
+    return toolResult(request.callId, refusal);
   }
 
   private async run(

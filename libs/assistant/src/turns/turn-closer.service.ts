@@ -142,16 +142,21 @@ export class TurnCloser {
     status: 'expired' | 'withdrawn',
     origin: Origin,
   ): Promise<Closing | undefined> {
-    const awaited = this.proposalRows.awaitedIn(turn.conversationId);
+    const awaited = this.proposalRows.awaitedBy(
+      this.calls.idsOfTurns(sql`SELECT ${turn.id}::uuid`),
+    );
     const { proposal, call } = await this.database.read({
       proposal: awaited.proposal,
       call: this.calls.read(awaited.invocationId),
     });
-    if (proposal === undefined || call?.turnId !== turn.id) return undefined;
+    if (proposal === undefined || call === undefined) return undefined;
     const { outcome, ...change } = this.proposals.close(proposal, call, status, origin);
     const updated: TurnEvent = {
       type: 'approval.updated',
-      data: toApproval({ ...proposal, status }),
+      data: {
+        ...toApproval({ ...proposal, status }),
+        consultation: turn.checkpoint?.consultation?.shown,
+      },
     };
     return {
       ...change,

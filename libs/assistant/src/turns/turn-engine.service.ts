@@ -16,6 +16,7 @@ import { TurnRecorder } from './turn-recorder.service.js';
 import type { TurnEnd } from './turn.entity.js';
 import {
   AGENT_STOPPED,
+  type Briefing,
   CANCELLED,
   failed,
   type Pause,
@@ -65,24 +66,37 @@ export class TurnEngine {
     return running;
   }
 
+  /** The same loop, for a consultation or a replay. Nothing waits there, and its driver keeps the record. */
+  async runAside(turn: Turn): Promise<TurnEnd> {
+    const stop = await this.withinLimits(turn, () => this.loop(turn)).catch(endAfter);
+    return typeof stop === 'string' ? failed('assistant-internal-error') : stop;
+  }
+
   private async loop(turn: Turn, resumption?: Resumption): Promise<Stop> {
     if (resumption) await this.resumptions.apply(turn, resumption);
-    const { mandate, blocks } = await turn.driver.brief();
+    const { mandate, ...briefing } = await turn.driver.brief();
     const tools = mandate.offered.map(({ offer }) => offer);
-    let context: string | undefined;
+
+    const give = async (): Promise<Required<Turn>['given']> => ({
+      context: await this.contextBlocks(turn, briefing),
+      tools,
+    });
     for (;;) {
+      // A run that goes on after a crash may propose before its model is asked again.
+      if (turn.driver.background) turn.given ??= await give();
       const pause = await this.toolStep.take(turn, mandate);
       if (pause) return pause;
-      context ??= await this.contextBlocks(turn, blocks);
-      const end = turn.stoppedAs ?? (await this.modelStep.take(turn, context, tools));
+      turn.given ??= await give();
+      const end = turn.stoppedAs ?? (await this.modelStep.take(turn, turn.given.context, tools));
       if (end) return end;
     }
   }
 
   private async contextBlocks(
     { driver, identity, checkpoint, signal }: Turn,
-    blocks: readonly string[],
+    { blocks, isRecorded }: Omit<Briefing, 'mandate'>,
   ): Promise<string> {
+    if (isRecorded) return blocks.join('\n\n');
     const { agentId, conversationId } = identity;
     const { locale, screen } = checkpoint;
     const situation = await this.situation.block({
@@ -96,17 +110,15 @@ export class TurnEngine {
   }
 
   private async withinLimits<T>(turn: Turn, work: () => Promise<T>): Promise<T> {
-    const { signal } = turn.driver;
+    const { signal, limits } = turn.driver;
+    const timeoutMs = limits?.timeoutMs ?? this.settings.limits.turnTimeoutMs;
     const cancel = (): void => {
       turn.stop(CANCELLED);
     };
     const timeOut = (): void => {
       turn.stop(failed('assistant-turn-timeout'));
     };
-    const timer = setTimeout(
-      timeOut,
-      Math.max(0, turn.startedAt + this.settings.limits.turnTimeoutMs - performance.now()),
-    );
+    const timer = setTimeout(timeOut, Math.max(0, turn.startedAt + timeoutMs - performance.now()));
     signal?.addEventListener('abort', cancel);
     if (signal?.aborted) cancel();
     try {

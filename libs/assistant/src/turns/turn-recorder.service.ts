@@ -18,13 +18,23 @@ import type { ToolCall } from '../tools/calls/tool-call.entity.js';
 import type { CatalogTool } from '../tools/catalog/catalog-tool.js';
 import { askTool } from '../tools/definition/ask-tool.js';
 import { RunLeases } from './run-leases.repository.js';
-import type { TurnEnd, TurnIdentity } from './turn.entity.js';
+import { SituationsRepository } from './situations.repository.js';
+import type { Checkpoint, TurnEnd, TurnIdentity } from './turn.entity.js';
 import type { OpenCall, Pause, Postponement, Turn } from './turn.js';
 import { TurnsRepository } from './turns.repository.js';
 
 interface Expiring {
   expiresAt: Date;
 }
+
+/** What goes with a pause for a consulted agent's proposal. */
+interface Extras extends Pick<Checkpoint, 'consultation'> {
+  writes: Write[];
+  /** Of those that come before the proposal's. */
+  eventCount: number;
+}
+
+const NO_EXTRAS: Extras = { writes: [], eventCount: 0 };
 
 const EXPIRY = sql`(SELECT expires_at FROM guard)`;
 
@@ -54,6 +64,7 @@ export class TurnRecorder {
     private readonly proposals: ProposalLedger,
     private readonly questions: QuestionsRepository,
     private readonly leases: RunLeases,
+    private readonly situations: SituationsRepository,
     private readonly notifications: Notifications,
     private readonly audit: Audit,
   ) {}
@@ -79,10 +90,14 @@ export class TurnRecorder {
    * Stores a proposal and, unless it is deferred, the turn's state with it. `undefined` if the turn
    * was cancelled or closed, or the same is already open.
    */
-  async propose(turn: Turn, draft: Draft): Promise<StoredProposal | undefined> {
+  async propose(turn: Turn, draft: Draft, extras = NO_EXTRAS): Promise<StoredProposal | undefined> {
     const { proposal } = draft;
     const { lifetimeMs } = proposal.policy;
-    const writes = this.proposals.open(draft, EXPIRY);
+    const writes = [
+      ...extras.writes,
+      ...this.proposals.open(draft, EXPIRY),
+      ...this.situations.keep(turn),
+    ];
     const stored =
       proposal.mode === 'deferred'
         ? await this.database.commit<Expiring>(this.turns.defer(turn.identity, lifetimeMs), writes)
@@ -91,6 +106,7 @@ export class TurnRecorder {
             'waiting-for-approval',
             writes,
             isAwaitedByPerson(proposal) ? undefined : lifetimeMs,
+            extras,
           );
     return stored && { ...proposal, expiresAt: stored.expiresAt };
   }
@@ -167,11 +183,17 @@ export class TurnRecorder {
     status: Pause,
     writes: Write[],
     lifetimeMs?: number,
+    { consultation, eventCount } = NO_EXTRAS,
   ): Promise<Expiring | undefined> {
     if (turn.stoppedAs) return undefined;
     const { identity, totals } = turn;
-    // Two events are still to come: what the turn waits for, and `turn.completed`.
-    const checkpoint = { ...turn.checkpoint, callsMade: undefined, lastEvent: turn.sequence + 2 };
+    // Two more events are still to come: what the turn waits for, and `turn.completed`.
+    const checkpoint = {
+      ...turn.checkpoint,
+      consultation,
+      callsMade: undefined,
+      lastEvent: turn.sequence + eventCount + 2,
+    };
     return this.database.commit<Expiring>(
       this.turns.pause(identity, status, { totals, checkpoint }, lifetimeMs),
       [...writes, this.conversations.touch(identity, status)],

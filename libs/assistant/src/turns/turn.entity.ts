@@ -1,6 +1,6 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { TurnKind } from '../conversations/conversation.entity.js';
-import type { TurnErrorCode, TurnStatus } from '../core/wire.js';
+import type { ApprovalConsultation, TurnErrorCode, TurnStatus } from '../core/wire.js';
 import type { ModelStep, ToolResultEntry } from '../models/model-call.js';
 import type { ToolOutcome } from '../tools/calls/tool-outcome.js';
 import type { Screen } from './prompt/screen.js';
@@ -23,6 +23,18 @@ export interface Checkpoint {
   invocationIds?: string[];
   /** Of a run, so that a crash gives it no new allowance. */
   callsMade?: number;
+  /** While the turn waits for a decision on what a consulted agent proposed. */
+  consultation?: { shown: ApprovalConsultation; result: ConsultationResult };
+}
+
+/** What the asking model is told. A part of the checkpoint. */
+export interface ConsultationResult {
+  answer: string;
+  consultationId: string;
+  decision?: 'asker' | 'subject';
+  /** The one that the asker decides comes last. */
+  approvalIds?: string[];
+  note?: string;
 }
 
 @Entity('turns')

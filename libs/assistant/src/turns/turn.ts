@@ -1,14 +1,21 @@
 import type { Agent } from '../agents/agent.js';
 import type { Instructions } from '../agents/instructions/instruction-composer.service.js';
 import type { StoredPart } from '../conversations/message.entity.js';
-import type { Caller } from '../core/actor.js';
+import { type Caller, tenantKey } from '../core/actor.js';
 import type { Write } from '../core/storage/sql.js';
 import type { TurnErrorCode, TurnEvent } from '../core/wire.js';
 import type { Payer } from '../ledgers/budgets.repository.js';
-import type { ModelStep, RequestedCall, TranscriptEntry } from '../models/model-call.js';
+import type {
+  ModelStep,
+  RequestedCall,
+  ToolOffer,
+  ToolResultEntry,
+  TranscriptEntry,
+} from '../models/model-call.js';
 import type { Mandate } from '../tools/calls/mandate.js';
-import type { ThreadFacts } from '../tools/calls/tool-call.entity.js';
-
+import type { Admitted } from '../tools/calls/tool-admission.service.js';
+import type { ThreadFacts, ToolCall } from '../tools/calls/tool-call.entity.js';
+import type { ToolOutcome } from '../tools/calls/tool-outcome.js';
 import type { Screen } from './prompt/screen.js';
 import type { Checkpoint, TurnEnd, TurnIdentity, TurnTotals } from './turn.entity.js';
 
@@ -16,6 +23,8 @@ export interface Briefing {
   mandate: Mandate;
   /** Marked data for the system prompt, after the situation and the screen. */
   blocks: readonly string[];
+  /** `blocks` is a whole context, as it was recorded. */
+  isRecorded?: boolean;
 }
 
 /** Ends a turn as failed, for a reason that is no fault of the library's. */
@@ -39,6 +48,16 @@ export interface Background {
   failureNotices(): Promise<Write[]>;
 }
 
+/** What a consulted agent's work has in place of a turn's record. */
+export interface Consulted {
+  /** How many consultations led to it, this one included. */
+  depth: number;
+  /** The conversation that asked, which its reads belong to. */
+  conversationId: string | null;
+  /** Gives the call's outcome, or nothing once it is proposed. */
+  propose(call: ToolCall, admitted: Admitted): Promise<ToolOutcome | undefined>;
+}
+
 /** What the engine is given by whoever wants a turn. */
 export interface TurnDriver {
   caller: Caller;
@@ -49,6 +68,11 @@ export interface TurnDriver {
   thread: ThreadFacts | null;
   payer: Payer;
   background?: Background;
+  consulted?: Consulted;
+  /** Of a replay: answers a call, which is then neither made nor recorded. */
+  rehearse?(request: RequestedCall, mandate: Mandate): Promise<ToolResultEntry>;
+  /** In place of those of a turn. */
+  limits?: { maxToolCalls: number; timeoutMs: number };
   /** Asked once the turn runs, so that a fault in it is recorded as the turn's end. */
   brief(): Promise<Briefing>;
   /** Must not throw or block. `toolId` comes with an event about a call. */
@@ -76,6 +100,42 @@ export function newCheckpoint(locale: string, screen: Screen | null = null): Che
   return { version: 1, locale, screen, entries: [], refusals: {} };
 }
 
+export function newProgress(checkpoint: Checkpoint, hasOutsideText: boolean): TurnProgress {
+  return {
+    checkpoint,
+    parts: [],
+    totals: { inputTokens: 0, outputTokens: 0, toolCalls: 0, cost: 0 },
+    hasOutsideText,
+  };
+}
+
+/** For work that the engine does aside, and that has no record as a turn. */
+export function asideTurn(
+  id: string,
+  threadId: string,
+  driver: TurnDriver,
+  hasOutsideText = false,
+): Turn {
+  const {
+    caller: { actor, channel, locale },
+    agent,
+  } = driver;
+  const identity: TurnIdentity = {
+    id,
+    kind: 'thread',
+    conversationId: threadId,
+    userMessageId: id,
+    assistantMessageId: id,
+    tenantId: tenantKey(actor),
+    actorId: actor.id,
+    agentId: agent.id,
+    agentVersion: agent.version,
+    channel,
+    fence: 0,
+  };
+  return new Turn(identity, driver, newProgress(newCheckpoint(locale), hasOutsideText));
+}
+
 export function totalsOf({ inputTokens, outputTokens, toolCalls, cost }: TurnTotals): TurnTotals {
   return { inputTokens, outputTokens, toolCalls, cost };
 }
@@ -101,6 +161,9 @@ export class Turn {
   hasEnded = false;
   /** Hears each event after the driver. */
   onEvent?: TurnDriver['emit'];
+  /** What the model has been given in this stretch, besides its instructions and the transcript. */
+  given?: { context: string; tools: readonly ToolOffer[] };
+
   /** Since the start or the last decision. */
   callsMade: number;
   /** Set once a call was refused for want of allowance or budget. The model then has to answer. */

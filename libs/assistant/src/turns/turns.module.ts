@@ -13,11 +13,13 @@ import { ThreadsModule } from '../threads/threads.module.js';
 import { ToolsModule } from '../tools/tools.module.js';
 import { ActiveTurns } from './active-turns.service.js';
 import { Briefings } from './briefings.service.js';
+import { ConsultingStep } from './consulting-step.service.js';
 import { ModelStep } from './model-step.service.js';
 import { Situation } from './prompt/situation.service.js';
 import { Referrals } from './referrals.service.js';
 import { Resumptions } from './resumptions.service.js';
 import { RunLeases } from './run-leases.repository.js';
+import { SituationsRepository } from './situations.repository.js';
 import { ToolStep } from './tool-step.service.js';
 import { TurnCloser } from './turn-closer.service.js';
 import { TurnEngine } from './turn-engine.service.js';
@@ -28,8 +30,10 @@ import { TurnsRepository } from './turns.repository.js';
 const shared = [
   ActiveTurns,
   Briefings,
+  ConsultingStep,
   RunLeases,
   Situation,
+  SituationsRepository,
   TurnCloser,
   TurnEngine,
   TurnsRepository,

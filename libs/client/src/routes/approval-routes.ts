@@ -4,6 +4,8 @@ import type {
   BulkDecisionRequest,
   BulkOutcome,
   DecisionRequest,
+  Feedback,
+  FeedbackRequest,
   InboxQuery,
   Page,
   Proposal,
@@ -48,6 +50,23 @@ export class ApprovalRoutes {
     }));
     const body: BulkDecisionRequest = { ...decision, items };
     return this.transport.json('POST', 'approvals/decisions', { ...options, body });
+  }
+
+  /** For one that was rejected, edited, expired, withdrawn or stale. It replaces the caller's earlier feedback. */
+  giveFeedback(id: string, body: FeedbackRequest, options?: RequestOptions): Promise<Feedback> {
+    return this.transport.json('PUT', path`approvals/${id}/feedback`, { ...options, body });
+  }
+
+  /** At most 50. Each has an outcome of its own. */
+  giveFeedbackOnMany(
+    approvalIds: readonly string[],
+    feedback: FeedbackRequest,
+    options?: RequestOptions,
+  ): Promise<BulkOutcome[]> {
+    return this.transport.json('POST', 'approvals/feedback', {
+      ...options,
+      body: { ...feedback, approvalIds },
+    });
   }
 
   /** Settles one whose status is `execution-unknown`. */

@@ -1,5 +1,6 @@
 import { path, type RequestOptions, type Transport } from '../transport.js';
 import type {
+  Consultation,
   Page,
   PageQuery,
   Proposal,
@@ -39,6 +40,16 @@ export class ThreadRoutes {
   proposals(id: string, query: PageQuery = {}, options?: RequestOptions): Promise<Page<Proposal>> {
     const call = { ...options, query: { ...query } };
     return this.transport.json('GET', path`threads/${id}/proposals`, call);
+  }
+
+  /** Newest first. */
+  consultations(
+    id: string,
+    query: PageQuery = {},
+    options?: RequestOptions,
+  ): Promise<Page<Consultation>> {
+    const call = { ...options, query: { ...query } };
+    return this.transport.json('GET', path`threads/${id}/consultations`, call);
   }
 
   memory(id: string, options?: RequestOptions): Promise<ThreadMemory> {

@@ -17,7 +17,7 @@ export interface ContextChange {
 
 export interface AdminTool {
   id: string;
-  source: 'local' | 'mcp' | (string & {});
+  source: 'local' | 'mcp' | 'consultation' | (string & {});
   effect: 'read-only' | 'mutation';
   description: string;
   /** Why a provider cannot be given the tool. */

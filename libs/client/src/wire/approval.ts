@@ -1,3 +1,4 @@
+import type { ApprovalConsultation, ConsultationRoute } from './consultations.js';
 import type { PageQuery } from './page.js';
 
 export type ApprovalStatus =
@@ -35,10 +36,12 @@ export interface Approval {
   argumentsPreview: string;
   expiresAt: string;
   presentation: Presentation | null;
+  consultation?: ApprovalConsultation;
 }
 
 export interface DecisionRequest {
-  decision: 'approve' | 'reject';
+  /** `leave` hands what a consulted agent proposed to the subject's approvers. */
+  decision: 'approve' | 'reject' | 'leave';
   expectedProposalHash: string;
   /** Why it is rejected, in at most 1,000 characters. The model is told. */
   reason?: string;
@@ -64,7 +67,7 @@ export interface Proposal extends Approval {
   subjectDisplayName: string | null;
   runId: string | null;
   consultationId: string | null;
-  consultationRoute: string | null;
+  consultationRoute: ConsultationRoute | null;
   policyId: string;
   /** The policy's quorum, whatever has been approved so far. */
   approvalsNeeded: number;

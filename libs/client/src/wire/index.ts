@@ -1,8 +1,10 @@
 export type * from './admin.js';
 export type * from './approval.js';
+export type * from './consultations.js';
 export type * from './conversation.js';
 export type * from './errors.js';
 export type * from './events.js';
+export type * from './feedback.js';
 export type * from './hub.js';
 export type * from './mcp.js';
 export type * from './page.js';

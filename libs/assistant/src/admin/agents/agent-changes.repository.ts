@@ -71,7 +71,8 @@ export class AgentChanges {
     const isExpected = expectedVersion === undefined ? ALWAYS : sql`version = ${expectedVersion}`;
     const guard = sql`
       UPDATE nhai.agents
-      SET version = version + 1, is_deleted = true, stop_count = stop_count + 1, updated_at = now()
+      SET version = version + 1, is_deleted = true, data_consultations = '{}', closed_routes = '{}',
+         stop_count = stop_count + 1, updated_at = now()
       WHERE id = ${id} AND source = 'admin' AND NOT is_deleted AND ${isExpected}
       RETURNING *`;
     return this.commit(author, id, 'deleted', guard);

@@ -1,11 +1,8 @@
 import { z } from 'zod';
 import { AGENT_ID, MAX_SELECTORS } from '../../agents/agent-definition.schema.js';
-import {
-  accountabilitySchema,
-  dailyBudgetSchema,
-  withoutUndefined,
-} from '../../agents/run/run-definition.schema.js';
+import { accountabilitySchema, dailyBudgetSchema } from '../../agents/run/run-definition.schema.js';
 import { cronProblem } from '../../core/cron.js';
+import { withoutUndefined } from '../../core/json.js';
 import { timeZoneSchema } from '../../core/options/option-schemas.js';
 import { because, filledText, flagField, nameField, textField } from '../fields.js';
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { invalidField } from '../../core/assistant-error.js';
 import type { PeriodQuery } from '../../core/wire.js';
 import { because, parseFields } from '../fields.js';
 
@@ -33,6 +34,21 @@ const span = z
   .optional();
 
 const periodSchema = z.object({ from: span, to: span });
+
+const USUAL_DAYS = 30;
+const MOST_DAYS = 366;
+
+/** 30 days up to now unless given. It stays open at the end if none was given, since the database's clock may be ahead. */
+export function boundedPeriodOf(query: PeriodQuery, now: Date): Period & { start: Date } {
+  const { start: given, end } = periodOf(query);
+  const until = (end ?? now).getTime();
+  const start = given ?? new Date(until - USUAL_DAYS * DAY_MS);
+  if (end && start >= end)
+    throw invalidField('from', 'invalid', 'The period ends before it begins.');
+  if (until - start.getTime() > MOST_DAYS * DAY_MS + 1)
+    throw invalidField('from', 'invalid', `The period is over ${MOST_DAYS} days.`);
+  return { start, end };
+}
 
 export function periodOf(query: PeriodQuery): Period {
   const { from, to } = parseFields(periodSchema, query);

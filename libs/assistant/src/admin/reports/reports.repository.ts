@@ -1,26 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { type AuditEventEntity, toAuditEvent } from '../../audit/audit-event.entity.js';
 import type { AuditEvent } from '../../audit/audit-event.js';
-import { type Actor, tenantKey } from '../../core/actor.js';
+import type { Actor } from '../../core/actor.js';
 import { Database } from '../../core/storage/database.service.js';
-import { allRows, ALWAYS, firstRow, type Sql, sql } from '../../core/storage/sql.js';
+import { allRows, firstRow, sql } from '../../core/storage/sql.js';
 import type { DailyUsage, Page } from '../../core/wire.js';
+import { filter, visibleTo, within } from './filters.js';
 import type { Period } from './period.js';
 import type { AuditQueryDto } from './reports.dto.js';
 
-/** A filter that was not given lets every row through. */
-function filter(comparison: Sql, value: string | Date | undefined): Sql {
-  return value === undefined ? ALWAYS : sql`${comparison} ${value}`;
-}
-
-function within(column: Sql, { start, end }: Period): Sql {
-  return sql`${filter(sql`${column} >=`, start)} AND ${filter(sql`${column} <`, end)}`;
-}
-
-/** An administrator with a tenant sees that tenant alone, and one without sees all. */
-function visibleTo(reader: Actor): Sql {
-  return tenantKey(reader) === '' ? ALWAYS : sql`tenant_id = ${tenantKey(reader)}`;
-}
+const USAGE = sql`tenant_id, agent_id, started_at, tool_calls, input_tokens, output_tokens, cost`;
 
 @Injectable()
 export class ReportsRepository {
@@ -32,7 +21,8 @@ export class ReportsRepository {
       SELECT to_char(utc_day, 'YYYY-MM-DD') AS day, agent_id, count(*)::float8 AS turns,
         sum(tool_calls)::float8 AS tool_calls, sum(input_tokens)::float8 AS input_tokens,
         sum(output_tokens)::float8 AS output_tokens, round(sum(cost)::numeric, 10)::float8 AS cost
-      FROM nhai.turns, date(started_at AT TIME ZONE 'UTC') AS utc_day
+      FROM (SELECT ${USAGE} FROM nhai.turns UNION ALL SELECT ${USAGE} FROM nhai.consultations) work,
+        date(started_at AT TIME ZONE 'UTC') AS utc_day
       WHERE ${visibleTo(reader)} AND ${within(sql`started_at`, period)}
       GROUP BY utc_day, agent_id ORDER BY utc_day, agent_id`);
   }

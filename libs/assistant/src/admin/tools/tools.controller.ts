@@ -16,13 +16,15 @@ export class AdminToolsController {
   async list(@Res() response: HttpResponse): Promise<void> {
     const selectable = this.catalog.tools.filter(({ exposure }) => exposure.includes('agent'));
     const problems = await this.problems.of(selectable.map(({ offer }) => offer));
-    const tools = selectable.map(({ id, effect, description, mcpServerId }): AdminTool => ({
-      id,
-      source: mcpServerId === undefined ? 'local' : 'mcp',
-      effect,
-      description,
-      problem: problems.get(id),
-    }));
+    const tools = selectable.map(
+      ({ id, effect, description, mcpServerId, consulted }): AdminTool => ({
+        id,
+        source: consulted ? 'consultation' : mcpServerId === undefined ? 'local' : 'mcp',
+        effect,
+        description,
+        problem: problems.get(id),
+      }),
+    );
     sendJson(response, tools);
   }
 }

@@ -38,6 +38,12 @@ const RUN = `${ON_A_SUBJECT}
 - You work in the background, and no one is waiting to reply. Do what you can with what you have.
 - End with a short summary of what you found, did and proposed, in Markdown, without HTML or images.`;
 
+const CONSULTATION = `${ON_A_SUBJECT}
+- Another agent consults you for one person, and you have that person's rights. Your answer goes to that agent alone, and does not enter the thread.
+- Answer the last message in brief, in its language, and say what you proposed.`;
+
+export type RulesKind = TurnKind | 'consultation';
+
 interface FixedRules {
   text: string;
   layer: { version: number; hash: string };
@@ -47,8 +53,9 @@ function rulesOf(text: string): FixedRules {
   return { text, layer: { version: VERSION, hash: sha256(text) } };
 }
 
-export const FIXED_RULES: Record<TurnKind, FixedRules> = {
+export const FIXED_RULES: Record<RulesKind, FixedRules> = {
   chat: rulesOf(CHAT),
   thread: rulesOf(THREAD),
   run: rulesOf(RUN),
+  consultation: rulesOf(CONSULTATION),
 };

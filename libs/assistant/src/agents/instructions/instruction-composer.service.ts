@@ -4,8 +4,7 @@ import type { InstructionsRecord } from '../../core/instructions-record.js';
 import type { Agent } from '../agent.js';
 import { ApplicationContexts } from '../configuration/application-context.service.js';
 import type { VersionedPreferences } from '../preferences/preferences.repository.js';
-import type { TurnKind } from '../../conversations/conversation.entity.js';
-import { FIXED_RULES } from './fixed-rules.js';
+import { FIXED_RULES, type RulesKind } from './fixed-rules.js';
 import { styleLayer } from './style-layer.js';
 
 export interface Instructions {
@@ -22,7 +21,7 @@ export class InstructionComposer {
     agent: Agent,
     preferences: VersionedPreferences,
     locale: string,
-    kind: TurnKind = 'chat',
+    kind: RulesKind = 'chat',
   ): Instructions {
     const rules = FIXED_RULES[kind];
     const context = this.contexts.current;

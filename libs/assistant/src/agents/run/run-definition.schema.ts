@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { idOf } from '../../approval-policies/approval-policy.js';
 import { policyReferenceSchema } from '../../approval-policies/approval-policy.schema.js';
-import { isRecord } from '../../core/json.js';
+import { isRecord, withoutUndefined } from '../../core/json.js';
 import { SYSTEM_TYPE } from '../../subjects/subject.js';
+import { ceilingSchema, consultationSchema } from './consultation-definition.js';
 import { DEFAULT_RUN, EVERY_OBJECT, type RunSettings } from './run-settings.js';
 
 const idSchema = z.preprocess(
@@ -29,12 +30,6 @@ export const dailyBudgetSchema = z
   )
   .transform((budget) => withoutUndefined(budget));
 
-/** As it is after a round trip through the database, so that the two compare as equal. */
-export function withoutUndefined<Fields extends object>(fields: Fields): Fields {
-  const entries = Object.entries(fields).filter(([, value]) => value !== undefined);
-  return Object.fromEntries(entries) as Fields;
-}
-
 const fields = {
   worksOn: z
     .array(z.string())
@@ -54,6 +49,8 @@ const fields = {
   handOffTo: z.array(idSchema).default([]),
   dailyBudget: dailyBudgetSchema.default({}),
   triggers: z.array(z.unknown()).default([]),
+  consultations: z.array(consultationSchema).default([]),
+  consultableAsData: ceilingSchema.optional(),
 };
 
 /** The fields that refer to other things, so that those are checked even if another is wrong. */
@@ -72,16 +69,18 @@ export const runReferencesSchema = z.object({
 
 export type RunReferences = z.output<typeof runReferencesSchema>;
 
-export const runDefinitionSchema = z.strictObject(fields).transform(({ triggers, ...run }) => {
-  const byTool = Object.entries(run.approvalPolicyByTool);
-  const settings: RunSettings = {
-    ...run,
-    runPolicy: run.runPolicy ?? null,
-    viewPolicy: run.viewPolicy ?? null,
-    grants: run.grants.map(({ tool, triggerOnly }) => ({ toolId: tool, triggerOnly })),
-    approvalPolicy: run.approvalPolicy === undefined ? null : idOf(run.approvalPolicy),
-    approvalPolicyByTool: Object.fromEntries(byTool.map(([id, policy]) => [id, idOf(policy)])),
-    schedules: [],
-  };
-  return { settings, triggers };
-});
+export const runDefinitionSchema = z
+  .strictObject(fields)
+  .transform(({ triggers, consultations, consultableAsData, ...run }) => {
+    const byTool = Object.entries(run.approvalPolicyByTool);
+    const settings: RunSettings = {
+      ...run,
+      runPolicy: run.runPolicy ?? null,
+      viewPolicy: run.viewPolicy ?? null,
+      grants: run.grants.map(({ tool, triggerOnly }) => ({ toolId: tool, triggerOnly })),
+      approvalPolicy: run.approvalPolicy === undefined ? null : idOf(run.approvalPolicy),
+      approvalPolicyByTool: Object.fromEntries(byTool.map(([id, policy]) => [id, idOf(policy)])),
+      schedules: [],
+    };
+    return { settings, triggers, consultations, consultableAsData };
+  });

@@ -1,5 +1,6 @@
 import type { ApprovalPolicyReference } from '../../approval-policies/approval-policy.js';
 import type { ToolDefinition } from '../../tools/definition/tool-definition.js';
+import type { CeilingDefinition, ConsultationDefinition } from './consultation-definition.js';
 import type { Accountability, DailyBudget } from './run-settings.js';
 import type { Trigger } from './trigger.js';
 
@@ -30,4 +31,7 @@ export interface RunDefinition {
   handOffTo?: readonly (string | { id: string })[];
   dailyBudget?: DailyBudget;
   triggers?: readonly Trigger[];
+  consultations?: readonly ConsultationDefinition[];
+  /** Lets administrators add consultations, within this and the option `consultationsAsData`. */
+  consultableAsData?: CeilingDefinition;
 }

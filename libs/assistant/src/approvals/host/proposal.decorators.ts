@@ -14,7 +14,7 @@ export interface ProposedCall {
   arguments: Record<string, unknown>;
   agentId: string;
   /** Where it arose: a chat, a person's turn in a thread, or a run. Later releases add more. */
-  origin: 'chat' | 'thread' | 'run' | 'mcp' | (string & {});
+  origin: 'chat' | 'thread' | 'run' | 'mcp' | 'consultation' | (string & {});
   tenantId?: string;
   /** The thread's, or in a chat the one that the call names. */
   subject?: SubjectReference;

@@ -5,7 +5,7 @@ import {
 } from '../../approvals/application-executions.service.js';
 import { DecisionRights } from '../../approvals/decision-rights.service.js';
 import { DecisionDto } from '../../approvals/decision.dto.js';
-import { isAwaitedByPerson } from '../../approvals/proposal.entity.js';
+import { decidedIn, isAwaitedByPerson } from '../../approvals/proposal.entity.js';
 import { ProposalsRepository } from '../../approvals/proposals.repository.js';
 import { AssistantError } from '../../core/assistant-error.js';
 import { validated } from '../../core/http/validation.js';
@@ -66,7 +66,7 @@ export class Proposals {
     await this.rights.expectDecider(caller.actor, proposal);
     const decision = Object.assign(fields, {
       approvalId,
-      conversationId: asId(proposal.conversationId ?? ''),
+      conversationId: asId(decidedIn(proposal) ?? ''),
     });
     const { id, status } = await this.chatDecisions.decide(caller, decision, {
       emit: () => undefined,

@@ -13,6 +13,8 @@ const NOT_FOUND_IN: Record<string, RefusalCode | undefined> = {
   threads: 'assistant-conversation-not-found',
   runs: 'assistant-run-not-found',
   triggers: 'assistant-trigger-not-found',
+  consultations: 'assistant-consultation-not-found',
+  replays: 'assistant-replay-not-found',
   servers: 'assistant-mcp-server-not-found',
   connections: 'assistant-mcp-server-not-found',
   tools: 'assistant-mcp-tool-not-found',

@@ -8,15 +8,20 @@ export interface QueueOptions {
    * @example
    * workers: { runs: 50 }
    */
-  workers?: boolean | { runs?: number; executions?: number; schedules?: number };
+  workers?: boolean | { runs?: number; executions?: number; schedules?: number; replays?: number };
 }
 
 const atOnce = z.int().min(1).max(10_000);
 
 /** Executions are few, because a transactional tool holds a connection while it runs. */
 const concurrencySchema = z.strictObject(
-  { runs: atOnce.default(20), executions: atOnce.default(5), schedules: atOnce.default(5) },
-  'must be false, or numbers for runs, executions and schedules',
+  {
+    runs: atOnce.default(20),
+    executions: atOnce.default(5),
+    schedules: atOnce.default(5),
+    replays: atOnce.default(2),
+  },
+  'must be false, or numbers for runs, executions, schedules and replays',
 );
 
 export type Concurrency = z.output<typeof concurrencySchema>;

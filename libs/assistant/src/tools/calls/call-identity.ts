@@ -1,7 +1,7 @@
 import type { AuditDetails } from '../../audit/audit-event.js';
 import { hashJson } from '../../core/hash.js';
 import type { Notifications } from '../../notifications/notifications.service.js';
-import type { ToolCall } from './tool-call.entity.js';
+import type { ConsultationFacts, ToolCall } from './tool-call.entity.js';
 
 /** What a person approves: this call, by this agent under these instructions, for this actor. */
 export function proposalHashOf(call: ToolCall): string {
@@ -38,6 +38,16 @@ export function auditDetailsOf(call: ToolCall): AuditDetails {
     toolId: call.toolVersion === 0 ? undefined : call.toolId,
     toolVersion: call.toolVersion,
     approvalId: call.approvalId ?? undefined,
+    ...(call.thread?.consultation && consultationDetailsOf(call.thread.consultation)),
+  };
+}
+
+export function consultationDetailsOf({ id, dataVersion, route }: ConsultationFacts): AuditDetails {
+  return {
+    consultationId: id,
+    source: dataVersion === null ? 'code' : 'data',
+    dataVersion: dataVersion ?? undefined,
+    route,
   };
 }
 
@@ -51,7 +61,9 @@ export function noticeOf(kind: Notice['kind'], call: ToolCall): Notice {
     tenantId: call.tenantId,
     recipientIds: [...(call.thread?.initiatorIds ?? [call.actorId]), ...(call.approverIds ?? [])],
     agentId: call.agentId,
-    conversationId: isPrivate ? undefined : (call.conversationId ?? undefined),
+    conversationId: isPrivate
+      ? undefined
+      : (call.thread?.consultation?.chatId ?? call.conversationId ?? undefined),
     runId: call.thread?.runId ?? undefined,
     approvalId: call.approvalId ?? undefined,
     invocationId: call.id,

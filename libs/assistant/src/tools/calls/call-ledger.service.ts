@@ -4,7 +4,7 @@ import { logFailure } from '../../core/log-failure.js';
 import { Settings } from '../../core/options/settings.service.js';
 import { Database } from '../../core/storage/database.service.js';
 import { HostTransactions } from '../../core/storage/host-transactions.service.js';
-import { announce, sql, type Sql, type Write } from '../../core/storage/sql.js';
+import { ALWAYS, announce, sql, type Sql, type Write } from '../../core/storage/sql.js';
 import type { ProposalDecision } from '../../core/wire.js';
 import { Budgets, type Payer } from '../../ledgers/budgets.repository.js';
 import { Notifications } from '../../notifications/notifications.service.js';
@@ -40,6 +40,9 @@ export interface CallJournal {
   writes: Write[];
 }
 
+/** For a caller that keeps no record of its own. */
+export const NO_JOURNAL: CallJournal = { stillOwns: ALWAYS, writes: [] };
+
 /** The life of a call in the database. Each step is one statement, with its audit event. */
 @Injectable()
 export class CallLedger {
@@ -63,13 +66,17 @@ export class CallLedger {
   async start(call: ToolCall, payer: Payer, journal: CallJournal): Promise<boolean> {
     const started = await this.database.commit(
       this.budgets.chargeToolCall(payer, journal.stillOwns),
-      [
-        this.calls.insert(call),
-        this.audit.event('ToolCallStarted', call, auditDetailsOf(call)),
-        ...journal.writes,
-      ],
+      [...this.startAs(call), ...journal.writes],
     );
     return started !== undefined;
+  }
+
+  /** Free of charge, as a part of another transition. */
+  startAs(call: ToolCall): Write[] {
+    return [
+      this.calls.insert(call),
+      this.audit.event('ToolCallStarted', call, auditDetailsOf(call)),
+    ];
   }
 
   /** Records a call that never starts, free of charge. False when the caller no longer owns its work. */

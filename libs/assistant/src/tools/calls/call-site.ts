@@ -18,7 +18,7 @@ const MAX_UNKNOWN_NAME_CHARS = 100;
 export interface CallSite {
   caller: Caller;
   agent: { id: string; version: number; instructions: InstructionsRecord };
-  /** Both are `null` for the call of an MCP client. */
+  /** An MCP client's call has neither, and a consulted agent's has no turn. */
   conversationId: string | null;
   turnId: string | null;
   thread: ThreadFacts | null;
@@ -98,7 +98,7 @@ export function settingOf(call: ToolCall, actor: Actor, { confinedTo }: Mandate)
       instructionHash: call.instructions.hash,
     },
     conversationId: call.conversationId ?? undefined,
-    runId: call.thread?.runId ?? undefined,
+    runId: call.thread?.runId ?? call.thread?.consultation?.askingRunId,
     locale: call.locale,
   };
 }

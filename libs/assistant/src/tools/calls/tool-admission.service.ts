@@ -6,9 +6,14 @@ import { isOutage } from '../../core/storage/storage-error.js';
 import type { GrantSource } from '../../core/wire.js';
 import { covers, type SubjectReference } from '../../subjects/subject.js';
 import { Subjects } from '../../subjects/subjects.service.js';
-import type { CatalogTool } from '../catalog/catalog-tool.js';
+import { type CatalogTool, policiesOf } from '../catalog/catalog-tool.js';
 import type { CallContext } from '../definition/tool-context.js';
-import { type ArgumentFault, parseArguments, parseArgumentsText } from './tool-arguments.js';
+import {
+  type ArgumentFault,
+  parseArguments,
+  parseArgumentsText,
+  type ParsedArguments,
+} from './tool-arguments.js';
 import { NOT_AUTHORIZED, refusedByHost, type ToolOutcome } from './tool-outcome.js';
 
 export type Setting = Omit<CallContext, 'signal'>;
@@ -59,6 +64,13 @@ export class ToolAdmission {
     }
   }
 
+  /** Nothing if the schema throws or hangs. */
+  parse(tool: CatalogTool, text: string): Promise<ParsedArguments | undefined> {
+    return this.hostCode.attempt({ source: tool.where, scope: {} }, () =>
+      parseArgumentsText(tool.input, text),
+    );
+  }
+
   private async check(
     tool: CatalogTool,
     given: string | object,
@@ -80,7 +92,8 @@ export class ToolAdmission {
     );
     if (!parsed.isValid) return { verdict: 'invalid', faults: parsed.faults };
     // A grant stands in for the tool's policy and for the role, and for nothing else.
-    if (!isGranted && !(await this.policies.passes(actor, tool.policy))) return FORBIDDEN;
+    for (const policy of isGranted ? [] : policiesOf(tool))
+      if (!(await this.policies.passes(actor, policy))) return FORBIDDEN;
     const role = tool.effect === 'mutation' ? 'participant' : 'reader';
     const target =
       subject &&

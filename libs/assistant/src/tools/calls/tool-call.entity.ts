@@ -1,8 +1,25 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { InstructionsRecord } from '../../core/instructions-record.js';
-import type { GrantSource, ToolCallStatus } from '../../core/wire.js';
+import type { ConsultationRoute, GrantSource, ToolCallStatus } from '../../core/wire.js';
 import type { SubjectReference } from '../../subjects/subject.js';
 import type { Classification, ToolExecution } from '../definition/tool-definition.js';
+
+/** What a consultation adds to a call, and to its proposal. A stored format. */
+export interface ConsultationFacts {
+  id: string;
+  askerId: string;
+  /** `null` for one that the code defines. */
+  dataVersion: number | null;
+  /** The run that asked, if one did. */
+  askingRunId?: string;
+  /** Once the call is proposed. */
+  route?: ConsultationRoute;
+  /** With `asker-decides`: the chat that waits for it, and where leaving it would send it. */
+  chatId?: string;
+  leaveRoute?: ConsultationRoute;
+  /** The proposal that took its place when the asker left it. */
+  leftAs?: string;
+}
 
 /** What a thread adds to a call. A stored format. */
 export interface ThreadFacts {
@@ -11,6 +28,7 @@ export interface ThreadFacts {
   initiatorIds: string[];
   /** No person wrote to the run or started it. */
   isUnattended: boolean;
+  consultation?: ConsultationFacts;
 }
 
 /** A call, with all that another node needs to finish it. */

@@ -94,7 +94,7 @@ export class ToolCallsRepository {
   }
 
   insert(call: ToolCall): Write {
-    const endedAt = call.status === 'running' ? null : sql`now()`;
+    const endedAt = call.result === null ? null : sql`now()`;
     const row = {
       ...call,
       instructions: json(call.instructions),
@@ -105,10 +105,13 @@ export class ToolCallsRepository {
     return insertWhere('tool_calls', row, GUARD_HELD);
   }
 
-  /** `call` is as its pending proposal has it. */
+  /** `call` is as its pending proposal has it. A consultation's moves to the thread, and may change hands. */
   awaitApproval(call: ToolCall): Write {
     return sql`
-      UPDATE nhai.tool_calls SET status = 'awaiting-approval', ${asProposed(call)}
+      UPDATE nhai.tool_calls SET status = 'awaiting-approval', ${asProposed(call)},
+        conversation_id = ${call.conversationId}, turn_id = ${call.turnId}, thread = ${json(call.thread)},
+        actor_id = ${call.actorId}, division_id = ${call.divisionId}, grant_source = ${call.grantSource},
+        accountable_owner_id = ${call.accountableOwnerId}
       WHERE id = ${call.id} AND ${GUARD_HELD}`;
   }
 

@@ -15,7 +15,7 @@ export interface ToolOutcome {
   result: string;
 }
 
-function outcome(
+export function outcome(
   status: ToolOutcome['status'],
   resultCode: ToolResultCode,
   result: string,

@@ -25,22 +25,31 @@ export interface CatalogTool extends ToolSettings {
   checks: ToolCheck[];
   /** Of a remote tool. An agent gets it by naming this server, and not by a selector. */
   mcpServerId?: string;
+  /** Of a consultation's tool, which whoever calls it has to carry out. `handle` is not used. */
+  consulted?: {
+    kind: 'consult' | 'request';
+    agentId: string;
+    subjectType: string;
+    /** All that the asker must pass. */
+    policies: readonly string[];
+    /** Of a consultation that is saved as data. */
+    dataVersion: number | null;
+  };
   presenter?: Pick<HostMethod<unknown>, 'where' | 'call'> & { safeForApprovers: boolean };
 }
 
 /** A tool that exists because of configuration, and so may come and go while the node runs. */
 export interface SuppliedTool extends Pick<
   CatalogTool,
-  'definition' | 'handle' | 'checks' | 'mcpServerId'
+  'definition' | 'handle' | 'checks' | 'mcpServerId' | 'consulted'
 > {
   /** The JSON Schema of its input, where that is not the one of `definition.input`. */
   parameters?: JsonObject;
 }
 
-export type SuppliedSource = 'mcp';
+export type SuppliedSource = 'mcp' | 'consultations';
 
-/** Whether configuration supplies the tool with this id, if anything does. */
-export function isSupplied(toolId: string): boolean {
+export function isRemoteTool(toolId: string): boolean {
   return toolId.startsWith('mcp.');
 }
 
@@ -52,4 +61,17 @@ export function displayNameOf(
   const words = tool.id.replace(/[-_]/g, ' ').replace('.', ': ').replaceAll('.', ' ');
   const fromId = words.charAt(0).toUpperCase() + words.slice(1);
   return localize(tool.displayName ?? fromId, locale) ?? fromId;
+}
+
+export function policiesOf({ policy, consulted }: CatalogTool): readonly string[] {
+  return consulted?.policies ?? (policy === undefined ? [] : [policy]);
+}
+
+/** A request is never proposed, and still sets something in motion. */
+export function onlyReads({ effect, consulted }: CatalogTool): boolean {
+  return effect === 'read-only' && consulted?.kind !== 'request';
+}
+
+export function isConsultationTool(toolId: string): boolean {
+  return /^assistant\.(consult|request)\./.test(toolId);
 }

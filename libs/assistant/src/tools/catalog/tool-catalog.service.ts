@@ -84,7 +84,7 @@ export class ToolCatalog {
   }
 
   /**
-   * Replaces all the tools of one source. One with the same version stays the same object, so that
+   * Replaces all the tools of one source. One that is as it was stays the same object, so that
    * a turn under way can still call it, and is refused any that has changed since it was offered.
    */
   supply(source: SuppliedSource, tools: readonly SuppliedTool[]): void {
@@ -99,15 +99,13 @@ export class ToolCatalog {
     ]);
     const current = tools.map(({ parameters, ...parts }): CatalogTool => {
       const settings = { ...TOOL_DEFAULTS, ...parts.definition };
-      const { id, version, description, displayName, policy } = settings;
+      const { id, description } = settings;
       const known = before.get(id);
-      const isSame =
-        known?.version === version &&
-        isDeepStrictEqual(
-          [known.description, known.displayName, known.policy],
-          [description, displayName, policy],
-        );
-      if (isSame && known.offer.name === nameOf(id)) return known;
+      if (
+        known?.offer.name === nameOf(id) &&
+        isDeepStrictEqual(essenceOf(known), essenceOf({ ...settings, ...parts }))
+      )
+        return known;
       const offer = {
         toolId: id,
         name: nameOf(id),
@@ -219,4 +217,16 @@ export class ToolCatalog {
     this.problems.add(where, 'its decorator needs a tool from defineTool(), with an id');
     return false;
   }
+}
+
+/** What can differ between two tools with one id that configuration has supplied. */
+function essenceOf({
+  version,
+  description,
+  displayName,
+  policy,
+  exposure,
+  consulted,
+}: ToolSettings & Pick<CatalogTool, 'consulted'>): unknown[] {
+  return [version, description, displayName, policy, exposure, consulted];
 }

@@ -7,7 +7,7 @@ import { Lifecycle } from '../../core/lifecycle.service.js';
 import { Settings } from '../../core/options/settings.service.js';
 import { askTool } from '../definition/ask-tool.js';
 import { TOOL_FILTER, type ToolFilter } from '../definition/tool.decorators.js';
-import type { CatalogTool } from './catalog-tool.js';
+import { type CatalogTool, onlyReads, policiesOf } from './catalog-tool.js';
 import { ToolCatalog } from './tool-catalog.service.js';
 
 export type Autonomy = 'observe' | 'propose' | 'execute';
@@ -24,11 +24,12 @@ export interface ToolUser {
 /** Stands where an agent's id would, for a call that an MCP client makes. No agent can have it. */
 export const MCP_CLIENT_ID = 'mcp:client';
 
-function matches(selector: string, toolId: string): boolean {
+export function matches(selector: string, toolId: string): boolean {
   return selector.endsWith('.*') ? toolId.startsWith(selector.slice(0, -1)) : selector === toolId;
 }
 
-function selects(user: ToolUser, { id, exposure, mcpServerId }: CatalogTool): boolean {
+function selects(user: ToolUser, { id, exposure, mcpServerId, consulted }: CatalogTool): boolean {
+  if (consulted?.agentId === user.id) return false;
   if (user.id === MCP_CLIENT_ID) return exposure.includes('mcp');
   if (mcpServerId !== undefined) return user.mcpServerIds.includes(mcpServerId);
   return exposure.includes('agent') && user.toolSelectors.some((selector) => matches(selector, id));
@@ -56,7 +57,7 @@ export class ToolOffers {
   /** The most that the agent can be offered, whoever it works for. */
   selectedBy(user: ToolUser): CatalogTool[] {
     const selected = this.catalog.tools.filter(
-      (tool) => (tool.effect === 'read-only' || user.autonomy !== 'observe') && selects(user, tool),
+      (tool) => (onlyReads(tool) || user.autonomy !== 'observe') && selects(user, tool),
     );
     const ask = user.allowQuestions ? this.catalog.get(askTool.id) : undefined;
     return ask ? [ask, ...selected] : selected;
@@ -68,11 +69,13 @@ export class ToolOffers {
 
   /** Those of `tools` whose policy the actor passes. */
   async permitted(tools: CatalogTool[], actor: Actor): Promise<CatalogTool[]> {
-    const policies = [...new Set(tools.map(({ policy }) => policy))];
+    const policies = [...new Set(tools.flatMap(policiesOf))];
     const verdicts = await Promise.all(
       policies.map((policy) => this.policies.passes(actor, policy)),
     );
-    return tools.filter(({ policy }) => verdicts[policies.indexOf(policy)]);
+    return tools.filter((tool) =>
+      policiesOf(tool).every((policy) => verdicts[policies.indexOf(policy)]),
+    );
   }
 
   /** Those of `candidates` that the host's filters and the limit leave. */

@@ -29,11 +29,13 @@ export function threadBlocks({
   const summaries = runs.flatMap(({ endedAt, summary }) =>
     summary ? JSON.stringify({ endedAt, summary: abbreviate(summary, MAX_SUMMARY_CHARS) }) : [],
   );
-  const rejected = rejections.map(({ toolId, classification, reason, ...call }) =>
+  const rejected = rejections.map(({ toolId, classification, status, reason, feedback, ...call }) =>
     JSON.stringify({
       toolId,
       arguments: preview(call.arguments, classification, REJECTED_ARGUMENT_CHARS),
+      outcome: status === 'superseded' ? 'edited' : status,
       reason,
+      feedback: feedback ?? undefined,
     }),
   );
   return [
@@ -44,7 +46,7 @@ export function threadBlocks({
     block('earlier-runs', 'How your last runs ended, oldest first.', summaries.reverse()),
     block(
       'rejections',
-      'Proposals of yours that people rejected lately, oldest first.',
+      'Proposals of yours that people rejected or found fault with lately, oldest first.',
       rejected.reverse(),
     ),
   ].flat();

@@ -1,5 +1,8 @@
+import type { StoredProposal } from '../../approvals/proposal.entity.js';
 import type { ToolResultEntry } from '../../models/model-call.js';
+import type { EndedCall } from '../../tools/calls/call-ledger.service.js';
 import { succeeded, type ToolOutcome } from '../../tools/calls/tool-outcome.js';
+import type { ConsultationResult } from '../turn.entity.js';
 
 const EDIT_NOTE =
   'The person changed the arguments before approving. This result is for editedArguments; do not repeat the original call.';
@@ -29,4 +32,29 @@ export function awaitingResult(callId: string): ToolResultEntry {
   const message =
     'This is recorded for approval by other people, and has not been done. Say so, and do not propose it again.';
   return toolResult(callId, succeeded({ status: 'awaiting-approval', message }));
+}
+
+/** For a consultation whose proposal the asker has decided: its answer, together with the outcome. */
+export function consultationResult(
+  callId: string,
+  result: ConsultationResult,
+  {
+    proposal,
+    ended,
+    editedArguments,
+  }: { proposal: StoredProposal; ended: EndedCall; editedArguments?: string },
+): ToolResultEntry {
+  const { leftAs } = proposal.consultation ?? {};
+  const others = result.approvalIds?.slice(0, -1) ?? [];
+  const data = {
+    ...result,
+    decision: leftAs ? 'subject' : 'asker',
+    approvalIds: [...others, leftAs ?? proposal.id],
+    outcome: {
+      toolId: ended.toolId,
+      ...(JSON.parse(toolResult(callId, ended, editedArguments).text) as object),
+    },
+  };
+  // Both parts have been cut to size already.
+  return { role: 'tool', callId, text: JSON.stringify({ success: true, data }), isError: false };
 }

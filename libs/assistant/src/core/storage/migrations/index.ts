@@ -7,6 +7,8 @@ import { addRuns } from './1798329600001-add-runs.js';
 import { addTriggers } from './1798329600002-add-triggers.js';
 import { addSchedules } from './1798329600003-add-schedules.js';
 import { addMcp } from './1798329600004-add-mcp.js';
+import { addConsultations } from './1798329600005-add-consultations.js';
+import { addFeedback } from './1798329600006-add-feedback.js';
 import type { SqlMigration } from './migration.js';
 
 export const MIGRATIONS: readonly SqlMigration[] = [
@@ -19,4 +21,6 @@ export const MIGRATIONS: readonly SqlMigration[] = [
   addTriggers,
   addSchedules,
   addMcp,
+  addConsultations,
+  addFeedback,
 ];

@@ -1,0 +1,17 @@
+import { type Actor, tenantKey } from '../../core/actor.js';
+import { ALWAYS, Sql, sql } from '../../core/storage/sql.js';
+import type { Period } from './period.js';
+
+/** A filter that was not given lets every row through. */
+export function filter(comparison: Sql, value: string | number | Date | undefined): Sql {
+  return value === undefined ? ALWAYS : sql`${comparison} ${value}`;
+}
+
+export function within(column: Sql, { start, end }: Period): Sql {
+  return sql`${filter(sql`${column} >=`, start)} AND ${filter(sql`${column} <`, end)}`;
+}
+
+/** An administrator with a tenant sees that tenant alone, and one without sees all. */
+export function visibleTo(reader: Actor): Sql {
+  return tenantKey(reader) === '' ? ALWAYS : sql`tenant_id = ${tenantKey(reader)}`;
+}

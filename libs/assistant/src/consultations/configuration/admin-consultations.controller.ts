@@ -1,0 +1,72 @@
+import { Delete, Get, Post, Put, Req, Res } from '@nestjs/common';
+import { AdminController } from '../../admin/admin-controller.decorator.js';
+import { AgentChoices } from '../../admin/agents/agent-choices.service.js';
+import { DeletionDto } from '../../admin/agents/deletion.dto.js';
+import { authorOf } from '../../admin/author.js';
+import {
+  type HttpRequest,
+  type HttpResponse,
+  sendJson,
+  sendStatus,
+} from '../../core/http/exchange.js';
+import { bodyOf } from '../../core/http/json-body.js';
+import { parseQuery } from '../../core/http/validation.js';
+import type { RunCatalog } from '../../core/wire.js';
+import { TriggerRegistry } from '../../triggers/trigger-registry.service.js';
+import { ConsultationEditor } from './consultation-editor.service.js';
+import { ConsultationRules } from './consultation-rules.service.js';
+
+type AgentRequest = HttpRequest<'id' | 'subjectType'>;
+
+@AdminController()
+export class AdminConsultationsController {
+  constructor(
+    private readonly editor: ConsultationEditor,
+    private readonly rules: ConsultationRules,
+    private readonly choices: AgentChoices,
+    private readonly triggers: TriggerRegistry,
+  ) {}
+
+  @Get('run-catalog')
+  catalog(@Res() response: HttpResponse): void {
+    const { policies, subjectTypes, hasDivisions, approvalPolicies, serviceAccounts, subjectSets } =
+      this.choices.offered;
+    const catalog: RunCatalog = {
+      consultationCeiling: this.rules.ceiling,
+      policies,
+      subjectTypes,
+      hasDivisions,
+      approvalPolicies,
+      serviceAccounts,
+      subjectSets,
+      triggers: this.triggers.all.map(({ id, agentId, kind }) => ({ id, agentId, kind })),
+    };
+    sendJson(response, catalog);
+  }
+
+  @Get('agents/:id/configuration')
+  async read(@Req() request: AgentRequest, @Res() response: HttpResponse): Promise<void> {
+    sendJson(response, await this.editor.read(request.params.id));
+  }
+
+  @Put('agents/:id/consultations/:subjectType')
+  async save(@Req() request: AgentRequest, @Res() response: HttpResponse): Promise<void> {
+    const { id, subjectType } = request.params;
+    sendJson(response, await this.editor.save(authorOf(request), id, subjectType, bodyOf(request)));
+  }
+
+  @Delete('agents/:id/consultations/:subjectType')
+  async delete(@Req() request: AgentRequest, @Res() response: HttpResponse): Promise<void> {
+    const { id, subjectType } = request.params;
+    await this.editor.delete(authorOf(request), id, subjectType, parseQuery(request, DeletionDto));
+    sendStatus(response, 204);
+  }
+
+  @Post('agents/:id/consultation-routes')
+  async switchRoutes(@Req() request: AgentRequest, @Res() response: HttpResponse): Promise<void> {
+    sendJson(
+      response,
+      await this.editor.switchRoutes(authorOf(request), request.params.id, bodyOf(request)),
+    );
+  }
+}

@@ -1,0 +1,184 @@
+import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
+import { deletionSchema } from '../../admin/agents/agent-input.schema.js';
+import { AgentRecords } from '../../admin/agents/agent-records.service.js';
+import { Author } from '../../admin/author.js';
+import { nameField, parseFields, refusalOf, versionField } from '../../admin/fields.js';
+import { AgentEntity } from '../../agents/agent.entity.js';
+import type { Agent } from '../../agents/agent.js';
+import { Agents } from '../../agents/agents.service.js';
+import { ceilingSchema, routesSchema } from '../../agents/run/consultation-definition.js';
+import { AssistantError, invalidField } from '../../core/assistant-error.js';
+import type { AdminConsultation, AgentConsultations } from '../../core/wire.js';
+import { matches } from '../../tools/catalog/tool-offers.service.js';
+import { ConsultationChanges } from './consultation-changes.repository.js';
+import { ConsultationRules } from './consultation-rules.service.js';
+import { consultationToolId, kindsOf } from './consultation-tools.js';
+import { type KnownConsultation, KnownConsultations } from './known-consultations.service.js';
+
+const CONFLICT = 'assistant-version-conflict';
+
+/** Whatever else a form sends back is ignored. */
+const changeSchema = z.object({
+  ...ceilingSchema.shape,
+  policy: nameField.nullish(),
+  expectedVersion: versionField,
+});
+
+const switchSchema = z.object({
+  subjectType: nameField,
+  routes: routesSchema,
+  expectedVersion: versionField,
+});
+
+@Injectable()
+export class ConsultationEditor {
+  constructor(
+    private readonly records: AgentRecords,
+    private readonly agents: Agents,
+    private readonly known: KnownConsultations,
+    private readonly rules: ConsultationRules,
+    private readonly changes: ConsultationChanges,
+  ) {}
+
+  async read(agentId: string): Promise<AgentConsultations> {
+    const { agent } = await this.require(agentId);
+    const known = this.known.of(agentId);
+    return {
+      id: agentId,
+      version: agent.version,
+      codeConsultations: known
+        .filter((each) => !isData(each))
+        .map((each) => this.toView(agentId, each)),
+      dataConsultations: known.filter(isData).map((each) => this.toView(agentId, each)),
+      consultationCeiling: this.rules.ceilingFor(agent),
+    };
+  }
+
+  async save(
+    author: Author,
+    agentId: string,
+    subjectType: string,
+    input: unknown,
+  ): Promise<AdminConsultation> {
+    const { expectedVersion, ...given } = parseFields(changeSchema, input);
+    const { agent } = await this.require(agentId);
+    if (this.isInCode(agentId, subjectType))
+      throw new AssistantError('assistant-consultation-in-code');
+    const ceiling = this.rules.ceilingFor(agent);
+    if (ceiling === null) throw new AssistantError('assistant-consultations-not-allowed');
+    const faults = this.rules.faultsOfData(agent, subjectType, given, ceiling);
+    if (faults.length > 0) throw refusalOf(faults);
+
+    const isSaved = await this.changes.save(author, agentId, subjectType, given, expectedVersion);
+    const saved = (await this.read(agentId)).dataConsultations.find(
+      (each) => each.subjectType === subjectType,
+    );
+    if (!isSaved || saved === undefined) throw new AssistantError(CONFLICT);
+    return saved;
+  }
+
+  /** Also one that is out of effect. */
+  async delete(
+    author: Author,
+    agentId: string,
+    subjectType: string,
+    input: unknown,
+  ): Promise<void> {
+    const { expectedVersion } = parseFields(deletionSchema, input);
+    await this.require(agentId);
+    const isInCode = this.isInCode(agentId, subjectType);
+    const saved = this.known
+      .of(agentId)
+      .find((each) => each.subjectType === subjectType && isData(each));
+    if (saved === undefined)
+      throw new AssistantError(
+        isInCode ? 'assistant-consultation-in-code' : 'assistant-consultation-not-found',
+      );
+    if (
+      !(await this.changes.delete(
+        author,
+        agentId,
+        subjectType,
+        expectedVersion ?? saved.version,
+        isInCode,
+      ))
+    )
+      throw new AssistantError(CONFLICT);
+    await this.agents.refresh();
+  }
+
+  async switchRoutes(author: Author, agentId: string, input: unknown): Promise<AgentConsultations> {
+    const { subjectType, routes, expectedVersion } = parseFields(switchSchema, input);
+    const { row } = await this.require(agentId);
+    const permitted = this.known
+      .of(agentId)
+      .find((each) => each.subjectType === subjectType)?.routes;
+    if (permitted === undefined) throw new AssistantError('assistant-consultation-not-found');
+    if (!routes.every((route) => permitted.includes(route)))
+      throw invalidField(
+        'routes',
+        'not-allowed',
+        'A route that the consultation does not have cannot be turned on.',
+      );
+    const closed = permitted.filter((route) => !routes.includes(route));
+    if (
+      row.version !== expectedVersion ||
+      !(await this.changes.closeRoutes(author, row, subjectType, closed))
+    )
+      throw new AssistantError(CONFLICT);
+    return this.read(agentId);
+  }
+
+  /** Afterwards this node's consultations are current too. */
+  private async require(agentId: string): Promise<{ row: AgentEntity; agent: Agent }> {
+    const row = await this.records.require(agentId);
+    const agent = this.agents.get(agentId);
+    if (agent === undefined) throw new AssistantError('assistant-agent-not-found');
+    return { row, agent };
+  }
+
+  private isInCode(agentId: string, subjectType: string): boolean {
+    return this.known.of(agentId).some((each) => each.subjectType === subjectType && !isData(each));
+  }
+
+  private toView(agentId: string, consultation: KnownConsultation): AdminConsultation {
+    const {
+      subjectType,
+      version,
+      routes,
+      allowRequests,
+      allowMcp,
+      policy,
+      limits,
+      problems,
+      effectiveRoutes,
+    } = consultation;
+    const toolIds = kindsOf(consultation).map((kind) =>
+      consultationToolId(kind, agentId, subjectType),
+    );
+    const selectedBy = this.agents.all
+      .filter(
+        ({ id, toolSelectors }) =>
+          id !== agentId &&
+          toolSelectors.some((selector) => toolIds.some((toolId) => matches(selector, toolId))),
+      )
+      .map(({ id }) => id);
+    return {
+      subjectType,
+      version,
+      routes,
+      allowRequests,
+      allowMcp,
+      policy,
+      limits,
+      problems,
+      effectiveRoutes,
+      selectedBy,
+    };
+  }
+}
+
+function isData({ dataVersion }: KnownConsultation): boolean {
+  return dataVersion !== null;
+}

@@ -1,0 +1,119 @@
+import { Injectable } from '@nestjs/common';
+import type { Fault } from '../../admin/fields.js';
+import { AgentEntity } from '../../agents/agent.entity.js';
+import type { Agent } from '../../agents/agent.js';
+import { Agents } from '../../agents/agents.service.js';
+import { LiveConfiguration } from '../../agents/configuration/live-configuration.service.js';
+import { AssistantError } from '../../core/assistant-error.js';
+import { Actors } from '../../core/host/actors.service.js';
+import { Settings } from '../../core/options/settings.service.js';
+import type { AdminConsultation, ConsultationRoute } from '../../core/wire.js';
+import { ToolCatalog } from '../../tools/catalog/tool-catalog.service.js';
+import { withLimits } from './ceilings.js';
+import { ConsultationRules } from './consultation-rules.service.js';
+import { toolsOf } from './consultation-tools.js';
+
+export interface KnownConsultation extends Omit<AdminConsultation, 'selectedBy'> {
+  /** `null` for one that the code defines. */
+  dataVersion: number | null;
+}
+
+/** The consultations as this node knows them. They are part of the configuration, so a turn makes no query for them. */
+@Injectable()
+export class KnownConsultations {
+  private byAgent = new Map<string, KnownConsultation[]>();
+
+  constructor(
+    private readonly agents: Agents,
+    private readonly rules: ConsultationRules,
+    private readonly actors: Actors,
+    private readonly catalog: ToolCatalog,
+    private readonly settings: Settings,
+    configuration: LiveConfiguration,
+  ) {
+    configuration.onChange(({ agents: rows }) => this.load(rows));
+  }
+
+  /** Also those that are out of effect. The code's come first. */
+  of(agentId: string): KnownConsultation[] {
+    return this.byAgent.get(agentId) ?? [];
+  }
+
+  inEffect(agentId: string, subjectType: string): KnownConsultation | undefined {
+    return this.of(agentId).find(
+      (each) => each.subjectType === subjectType && each.problems.length === 0,
+    );
+  }
+
+  private load(rows: AgentEntity[]): void {
+    const known = rows.flatMap((row) => {
+      const agent = this.agents.get(row.id);
+      return agent
+        ? { agent, consultations: [...this.inCode(agent, row), ...this.inData(agent, row)] }
+        : [];
+    });
+    this.byAgent = new Map(known.map(({ agent, consultations }) => [agent.id, consultations]));
+    const tools = known.flatMap(({ agent, consultations }) =>
+      consultations
+        .filter(({ problems }) => problems.length === 0)
+        .flatMap((consultation) =>
+          toolsOf(agent, consultation, this.settings.limits.maxMessageChars),
+        ),
+    );
+    this.catalog.supply('consultations', tools);
+  }
+
+  /** An override may have narrowed what the agent works on. */
+  private inCode(agent: Agent, row: AgentEntity): KnownConsultation[] {
+    const { consultations = [], codeVersion: version = 0 } = this.rules.codeOf(agent.id) ?? {};
+    return consultations.map((given) => {
+      const problems = [...this.rules.faultsOf(agent.run, given.subjectType, given)].map(
+        toSentence,
+      );
+      return this.complete(row, {
+        ...withLimits(given),
+        policy: given.policy ?? null,
+        version,
+        dataVersion: null,
+        problems,
+      });
+    });
+  }
+
+  private inData(agent: Agent, row: AgentEntity): KnownConsultation[] {
+    const ceiling = this.rules.ceilingFor(agent);
+    const inCode = this.rules.codeOf(agent.id)?.consultations ?? [];
+    return Object.entries(row.dataConsultations).map(([subjectType, given]) => {
+      const problems = ceiling
+        ? this.rules.faultsOfData(agent, subjectType, given, ceiling).map(toSentence)
+        : [new AssistantError('assistant-consultations-not-allowed').message];
+      if (inCode.some((each) => each.subjectType === subjectType))
+        problems.push(new AssistantError('assistant-consultation-in-code').message);
+      return this.complete(row, {
+        ...withLimits(given, ceiling),
+        subjectType,
+        policy: given.policy ?? null,
+        dataVersion: given.version,
+        problems,
+      });
+    });
+  }
+
+  private complete(
+    { closedRoutes }: AgentEntity,
+    consultation: Omit<KnownConsultation, 'effectiveRoutes'>,
+  ): KnownConsultation {
+    const { subjectType, routes, problems } = consultation;
+    const closed = Object.hasOwn(closedRoutes, subjectType) ? closedRoutes[subjectType] : [];
+    // Without a directory, the asker's rights are not known when someone else approves.
+    const works = (route: ConsultationRoute): boolean =>
+      route !== 'subject-asker-rights' || this.actors.hasDirectory;
+    const effectiveRoutes =
+      problems.length > 0 ? [] : routes.filter((route) => works(route) && !closed?.includes(route));
+    return { ...consultation, effectiveRoutes };
+  }
+}
+
+function toSentence({ field, clause }: Fault): string {
+  return `Its ${field} ${clause}.`;
+}

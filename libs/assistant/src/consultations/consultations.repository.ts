@@ -1,0 +1,144 @@
+import { Injectable } from '@nestjs/common';
+import type { Agent } from '../agents/agent.js';
+import { ProposalLists } from '../approvals/proposal-lists.repository.js';
+import type { AuditDetails, AuditEventType } from '../audit/audit-event.js';
+import { Audit, originOf } from '../audit/audit.service.js';
+import type { Caller } from '../core/actor.js';
+import type { InstructionsRecord } from '../core/instructions-record.js';
+import { Database } from '../core/storage/database.service.js';
+import {
+  allRows,
+  countOf,
+  fromNow,
+  GUARD_HELD,
+  insertWhere,
+  paging,
+  sql,
+  type Write,
+} from '../core/storage/sql.js';
+import type { Consultation, Page, PageQuery } from '../core/wire.js';
+import { Budgets } from '../ledgers/budgets.repository.js';
+import type { SubjectReference } from '../subjects/subject.js';
+import { consultationDetailsOf } from '../tools/calls/call-identity.js';
+import type { ConsultationFacts, ToolCall } from '../tools/calls/tool-call.entity.js';
+import type { TurnTotals } from '../turns/turn.entity.js';
+import { totalling } from '../turns/turns.repository.js';
+import { ConsultationEntity } from './consultation.entity.js';
+
+const GRACE_MS = 5000;
+
+export interface Begun {
+  facts: ConsultationFacts;
+  threadId: string;
+  asker: Caller;
+  askingCall: ToolCall;
+  agent: Agent;
+  subject: SubjectReference;
+}
+
+@Injectable()
+export class ConsultationsRepository {
+  constructor(
+    private readonly database: Database,
+    private readonly budgets: Budgets,
+    private readonly proposals: ProposalLists,
+    private readonly audit: Audit,
+  ) {
+    database.register(ConsultationEntity);
+  }
+
+  /** False when the asker has had all of today's. */
+  async begin(begun: Begun, instructions: InstructionsRecord, timeoutMs: number): Promise<boolean> {
+    const {
+      facts: { id, askerId, dataVersion },
+      threadId,
+      asker,
+      askingCall,
+      agent,
+    } = begun;
+    const row = {
+      id,
+      threadId,
+      tenantId: askingCall.tenantId,
+      agentId: agent.id,
+      askerId,
+      askingAgentId: askingCall.agentId,
+      source: dataVersion === null ? 'code' : 'data',
+      dataVersion,
+      outcome: 'running',
+      startedAt: sql`now()`,
+      deadlineAt: fromNow(timeoutMs + GRACE_MS),
+    };
+    const started = await this.database.commit(this.budgets.chargeConsultation(asker.actor), [
+      insertWhere('consultations', row, GUARD_HELD),
+      this.event('ConsultationStarted', begun, { instructions }),
+    ]);
+    return started !== undefined;
+  }
+
+  async end(
+    begun: Begun,
+    outcome: Consultation['outcome'],
+    totals: TurnTotals,
+    code: string | null,
+  ): Promise<void> {
+    const guard = sql`
+      UPDATE nhai.consultations SET outcome = ${outcome}, ${totalling(totals)}
+      WHERE id = ${begun.facts.id} AND outcome = 'running' RETURNING id`;
+    await this.database.commitPatiently(guard, [
+      this.event('ConsultationEnded', begun, { status: outcome, code: code ?? undefined }),
+    ]);
+  }
+
+  async pageOf(threadId: string, page: Required<PageQuery>): Promise<Page<Consultation>> {
+    const all = sql`FROM nhai.consultations WHERE thread_id = ${threadId}`;
+    const { rows, total } = await this.database.read({
+      rows: allRows<ConsultationEntity & { proposalCount: number; isLost: boolean }>(sql`
+        SELECT *, outcome = 'running' AND deadline_at <= now() AS is_lost,
+          ${this.proposals.countOfConsultation(sql`consultations.id`)} AS proposal_count
+        ${all} ORDER BY started_at DESC, id ${paging(page)}`),
+      total: countOf(all),
+    });
+    const items = rows.map((row): Consultation => {
+      const {
+        id,
+        askerId,
+        askingAgentId,
+        inputTokens,
+        outputTokens,
+        toolCalls,
+        proposalCount,
+        source,
+        dataVersion,
+      } = row;
+      return {
+        id,
+        askerId,
+        askingAgentId,
+        outcome: row.isLost ? 'failed' : row.outcome,
+        usage: { inputTokens, outputTokens, toolCalls },
+        proposalCount,
+        source,
+        dataVersion,
+        createdAt: row.startedAt.toISOString(),
+      };
+    });
+    return { items, total };
+  }
+
+  private event(
+    type: AuditEventType,
+    { facts, threadId, asker, askingCall, agent, subject }: Begun,
+    more: AuditDetails,
+  ): Write {
+    return this.audit.event(type, originOf(asker, agent.id), {
+      ...consultationDetailsOf(facts),
+      conversationId: threadId,
+      invocationId: askingCall.id,
+      agentVersion: agent.version,
+      subjectType: subject.type,
+      subjectId: subject.id,
+      ...more,
+    });
+  }
+}

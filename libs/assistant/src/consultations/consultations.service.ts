@@ -1,0 +1,62 @@
+import { Injectable } from '@nestjs/common';
+import { refusalByState } from '../agents/agent.js';
+import { Agents } from '../agents/agents.service.js';
+import { worksOn } from '../agents/run/works-on.js';
+import type { Actor } from '../core/actor.js';
+import { AssistantError } from '../core/assistant-error.js';
+import { covers, type SubjectReference } from '../subjects/subject.js';
+import { ConversationAccess, type Seat } from '../threads/conversation-access.service.js';
+import { NOT_AUTHORIZED, type ToolOutcome } from '../tools/calls/tool-outcome.js';
+import type { Asking } from '../turns/consultant.js';
+import { ConsultingStep } from '../turns/consulting-step.service.js';
+import type { ConsultationInput } from './configuration/consultation-tools.js';
+import { KnownConsultations } from './configuration/known-consultations.service.js';
+import { ConsultedTurns } from './consulted-turns.service.js';
+import { AGENT_UNAVAILABLE, SUBJECT_UNAVAILABLE } from './outcomes.js';
+import { Requests } from './requests.service.js';
+
+/** Carries out the calls of consultations' tools, which the invoker has admitted. */
+@Injectable()
+export class Consultations {
+  constructor(
+    private readonly agents: Agents,
+    private readonly known: KnownConsultations,
+    private readonly access: ConversationAccess,
+    private readonly consultant: ConsultedTurns,
+    private readonly requests: Requests,
+    step: ConsultingStep,
+  ) {
+    step.consultWith((asking) => this.take(asking));
+  }
+
+  async take(asking: Asking): Promise<ToolOutcome | 'waiting'> {
+    const { tool, input, setting } = asking.admitted;
+    const { subjectId, question, message } = input as ConsultationInput;
+    const { consulted } = tool;
+    const consultation = consulted && this.known.inEffect(consulted.agentId, consulted.subjectType);
+    if (!consultation || consultation.dataVersion !== consulted.dataVersion) return NOT_AUTHORIZED;
+    const agent = this.agents.get(consulted.agentId);
+    if (agent === undefined || refusalByState(agent)) return AGENT_UNAVAILABLE;
+
+    const reference = { type: consulted.subjectType, id: subjectId };
+    const seat = worksOn(agent.run, reference)
+      ? await this.seatOf(setting.actor, reference)
+      : undefined;
+    if (seat === undefined) return SUBJECT_UNAVAILABLE;
+    // A thread stays on its subject, since everyone who reads that subject will see the answer.
+    if (setting.subject && !covers({ type: setting.subject.type, subject: setting.subject }, seat))
+      return NOT_AUTHORIZED;
+
+    const addressed = { ...asking, agent, consultation, seat, text: question ?? message ?? '' };
+    return consulted.kind === 'consult'
+      ? this.consultant.ask(addressed)
+      : this.requests.start(addressed);
+  }
+
+  private seatOf(asker: Actor, reference: SubjectReference): Promise<Seat | undefined> {
+    return this.access.requireSeatOn(asker, reference, 'reader').catch((error: unknown) => {
+      if (error instanceof AssistantError) return undefined;
+      throw error;
+    });
+  }
+}

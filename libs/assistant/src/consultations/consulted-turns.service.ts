@@ -1,0 +1,189 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { Agents } from '../agents/agents.service.js';
+import { InstructionComposer } from '../agents/instructions/instruction-composer.service.js';
+import { INITIAL_PREFERENCES } from '../agents/preferences/preferences.repository.js';
+import { threadIdOf } from '../conversations/thread-id.js';
+import { DomainEvents } from '../core/domain-events.service.js';
+import { Settings } from '../core/options/settings.service.js';
+import { abbreviate } from '../core/text.js';
+import type { Consultation } from '../core/wire.js';
+import { Budgets } from '../ledgers/budgets.repository.js';
+import { payerOf } from '../runs/agent-payer.js';
+import { Mandates } from '../threads/mandates.service.js';
+import {
+  INTERRUPTED,
+  succeeded,
+  TIMED_OUT,
+  type ToolOutcome,
+} from '../tools/calls/tool-outcome.js';
+import { inputText } from '../turns/prompt/history.js';
+import { TurnEngine } from '../turns/turn-engine.service.js';
+import type { TurnEnd } from '../turns/turn.entity.js';
+import { AGENT_STOPPED, asideTurn, Turn, type TurnDriver, TurnFailure } from '../turns/turn.js';
+import { type Addressed, initiatorsOf } from './addressed.js';
+import { type Begun, ConsultationsRepository } from './consultations.repository.js';
+import { AGENT_SPENT, AGENT_UNAVAILABLE, ASKER_SPENT, TOO_DEEP } from './outcomes.js';
+import { ProposalCollector } from './proposal-collector.js';
+import { Routes } from './routes.service.js';
+import { ThreadKnowledge } from './thread-knowledge.service.js';
+
+const NOT_RECORDED =
+  'What the answer says was proposed for this person to decide could not be recorded.';
+
+/** Has an agent answer a question, by the one loop, with the asker's rights and no trace in its thread. */
+@Injectable()
+export class ConsultedTurns {
+  private readonly running = new Set<Turn>();
+
+  constructor(
+    private readonly records: ConsultationsRepository,
+    private readonly knowledge: ThreadKnowledge,
+    private readonly routes: Routes,
+    private readonly composer: InstructionComposer,
+    private readonly mandates: Mandates,
+    private readonly agents: Agents,
+    private readonly budgets: Budgets,
+    private readonly engine: TurnEngine,
+    private readonly settings: Settings,
+    events: DomainEvents,
+  ) {
+    events.on('agentStopped', ({ agentId }) => {
+      for (const turn of this.running)
+        if (turn.identity.agentId === agentId) turn.stop(AGENT_STOPPED);
+    });
+  }
+
+  async ask(addressed: Addressed): Promise<ToolOutcome | 'waiting'> {
+    const { caller, call, admitted, agent, consultation, seat } = addressed;
+    if (addressed.depth >= this.settings.limits.maxConsultationDepth) return TOO_DEEP;
+    const subject = { type: seat.type, id: seat.subject.id };
+    const begun: Begun = {
+      facts: {
+        id: randomUUID(),
+        askerId: caller.actor.id,
+        dataVersion: consultation.dataVersion,
+        askingRunId: admitted.setting.runId,
+      },
+      threadId: threadIdOf(call.tenantId, agent.id, subject),
+      asker: caller,
+      askingCall: call,
+      agent,
+      subject,
+    };
+    const proposals = new ProposalCollector(this.routes, addressed, begun);
+    const turn = await this.prepare(addressed, begun, proposals);
+    const { instructions, limits } = turn.driver;
+    if (!(await this.records.begin(begun, instructions.record, limits?.timeoutMs ?? 0)))
+      return ASKER_SPENT;
+
+    const end = await this.run(turn);
+    const { recorded, failure } = meaningOf(end);
+    await this.records.end(begun, recorded, turn.totals, end.errorCode);
+    if (failure) {
+      await proposals.dropHeld(INTERRUPTED);
+      return failure;
+    }
+    if (turn.hasOutsideText) await addressed.markOutsideText();
+    const answer = abbreviate(closingWordsOf(turn), consultation.limits.maxAnswerChars);
+    const result = { answer, consultationId: begun.facts.id };
+    const asked = await proposals.putBeforeAsker(result);
+    if (asked === 'waiting') return asked;
+    return succeeded({
+      ...result,
+      ...proposals.deferred,
+      note: asked === 'failed' ? NOT_RECORDED : undefined,
+    });
+  }
+
+  private async prepare(
+    addressed: Addressed,
+    { facts, threadId, subject }: Begun,
+    proposals: ProposalCollector,
+  ): Promise<Turn> {
+    const {
+      caller,
+      call,
+      agent,
+      consultation: { limits },
+      seat,
+      text,
+      signal,
+    } = addressed;
+    const { actor } = caller;
+    const { history, blocks, hasOutsideText } = await this.knowledge.of(threadId, seat, actor);
+    const question = inputText({
+      authorKind: 'person',
+      authorActorId: actor.id,
+      content: { version: 1, parts: [{ type: 'text', text }] },
+    });
+    const payer = payerOf(agent, call.tenantId);
+    const driver: TurnDriver = {
+      caller,
+      agent,
+      instructions: this.composer.compose(
+        agent,
+        INITIAL_PREFERENCES,
+        caller.locale,
+        'consultation',
+      ),
+      history: [...history, { role: 'user', text: question }],
+      thread: {
+        subject,
+        runId: null,
+        initiatorIds: initiatorsOf(addressed),
+        isUnattended: false,
+        consultation: facts,
+      },
+      payer,
+      limits: {
+        maxToolCalls: limits.maxToolCalls,
+        timeoutMs: Math.min(limits.timeoutMs, this.settings.limits.turnTimeoutMs),
+      },
+      consulted: {
+        depth: addressed.depth + 1,
+        conversationId: call.conversationId,
+        propose: (proposed, admitted) => proposals.propose(proposed, admitted),
+      },
+      brief: async () => {
+        if (!(await this.budgets.chargeRun(payer)))
+          throw new TurnFailure('assistant-budget-exhausted');
+        return {
+          mandate: await this.mandates.forConsultation(agent, actor, seat),
+          blocks: [
+            ...blocks,
+            `Only the first ${limits.maxAnswerChars} characters of your answer are passed on.`,
+          ],
+        };
+      },
+      emit: () => undefined,
+      signal,
+    };
+    return asideTurn(facts.id, threadId, driver, hasOutsideText || addressed.hasOutsideText);
+  }
+
+  private async run(turn: Turn): Promise<TurnEnd> {
+    this.running.add(turn);
+    if (this.agents.isStopped(turn.identity.agentId)) turn.stop(AGENT_STOPPED);
+    return this.engine.runAside(turn).finally(() => this.running.delete(turn));
+  }
+}
+
+function meaningOf({ status, errorCode }: TurnEnd): {
+  recorded: Consultation['outcome'];
+  failure?: ToolOutcome;
+} {
+  if (status === 'completed' || errorCode === 'assistant-answer-too-long')
+    return { recorded: 'answered' };
+  if (status === 'cancelled')
+    return { recorded: 'cancelled', failure: errorCode === null ? INTERRUPTED : AGENT_UNAVAILABLE };
+  if (errorCode === 'assistant-budget-exhausted')
+    return { recorded: 'budget-exhausted', failure: AGENT_SPENT };
+  if (errorCode === 'assistant-turn-timeout') return { recorded: 'timed-out', failure: TIMED_OUT };
+  return { recorded: 'failed', failure: AGENT_UNAVAILABLE };
+}
+
+/** What it said before its calls is only thinking aloud, unless it said nothing after them. */
+function closingWordsOf({ parts }: Turn): string {
+  return parts.findLast((part) => part.type === 'text')?.text.trim() ?? '';
+}

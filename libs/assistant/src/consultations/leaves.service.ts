@@ -1,0 +1,104 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { AgentsRepository } from '../agents/agents.repository.js';
+import type { Case } from '../approvals/case.js';
+import {
+  Decisions,
+  expectDecidable,
+  nowhereToLeave,
+  type Prepared,
+} from '../approvals/decisions.service.js';
+import type { Draft } from '../approvals/proposal-drafts.service.js';
+import { ProposalLedger } from '../approvals/proposal-ledger.service.js';
+import type { StoredProposal } from '../approvals/proposal.entity.js';
+import { ProposalsRepository } from '../approvals/proposals.repository.js';
+import { originOf } from '../audit/audit.service.js';
+import type { Caller } from '../core/actor.js';
+import { invalidField } from '../core/assistant-error.js';
+import { fromNow } from '../core/storage/sql.js';
+import type { ConsultationRoute, DecisionRequest } from '../core/wire.js';
+import { Mandates } from '../threads/mandates.service.js';
+import { CallLedger } from '../tools/calls/call-ledger.service.js';
+import { authorityFor } from '../tools/calls/mandate.js';
+import type { ToolCall } from '../tools/calls/tool-call.entity.js';
+import { ToolInvoker } from '../tools/tool-invoker.service.js';
+import { LEFT } from './outcomes.js';
+import { type Proposable, Routes } from './routes.service.js';
+
+/** Hands a proposal that was for its asker to the subject's approvers. */
+@Injectable()
+export class Leaves {
+  constructor(
+    private readonly routes: Routes,
+    private readonly decisions: Decisions,
+    private readonly mandates: Mandates,
+    private readonly invoker: ToolInvoker,
+    private readonly ledger: CallLedger,
+    private readonly proposals: ProposalsRepository,
+    private readonly proposalLedger: ProposalLedger,
+    private readonly agentRows: AgentsRepository,
+  ) {}
+
+  /** Throws the refusal, if there is one. The change's guard checks the same again, atomically. */
+  async prepare(
+    { caller, proposal: pending, call }: Omit<Case, 'agent'>,
+    request: DecisionRequest,
+  ): Promise<Prepared> {
+    expectDecidable(caller.actor, pending, request);
+    const { consultation } = pending;
+    if (consultation?.leaveRoute === undefined) throw nowhereToLeave();
+    if (request.arguments !== undefined)
+      throw invalidField('arguments', 'not-allowed', 'Arguments go with an approval only.');
+    const draft = await this.successorOf(call, caller, consultation.leaveRoute);
+    if (draft === undefined) throw nowhereToLeave();
+
+    const successor = { ...draft, proposal: { ...draft.proposal, askerSlot: pending.askerSlot } };
+    const proposal: StoredProposal = {
+      ...pending,
+      status: 'superseded',
+      decidedBy: caller.actor.id,
+      consultation: { ...consultation, leftAs: successor.proposal.id },
+    };
+    return {
+      guard: this.proposals.decide(pending, proposal, this.agentRows.isWorking(call.agentId)),
+      writes: [
+        this.proposalLedger.event(
+          'ApprovalSuperseded',
+          originOf(caller, call.agentId),
+          proposal,
+          call,
+        ),
+        ...this.ledger.endWaiting(call, LEFT),
+        ...this.proposalLedger.closedNotice(call),
+        ...this.ledger.startAs({ ...successor.call, status: 'awaiting-approval' }),
+        ...this.proposalLedger.open(successor, fromNow(successor.proposal.policy.lifetimeMs)),
+      ],
+      verdict: { call, proposal, rejection: LEFT },
+    };
+  }
+
+  /** It is a call of its own, outside the asker's chat, which must not show what other rights come to. */
+  private async successorOf(
+    left: ToolCall,
+    { actor, channel }: Caller,
+    route: ConsultationRoute,
+  ): Promise<Draft | undefined> {
+    const agent = this.decisions.requireWorking(left.agentId);
+    const mandate = await this.mandates.forCall(left, actor);
+    if (!('authorities' in mandate)) return undefined;
+    const authority = authorityFor(left, mandate);
+    const admitted =
+      authority && (await this.invoker.readmit(left, left.arguments, mandate, authority));
+    if (admitted?.verdict !== 'admitted' || mandate.confinedTo === undefined) return undefined;
+    const call = { ...left, id: randomUUID(), approvalId: randomUUID(), turnId: null, channel };
+    const proposable = {
+      call: call as Proposable['call'],
+      admitted,
+      agent,
+      about: mandate.confinedTo,
+    };
+    return this.routes.of(proposable).includes(route)
+      ? this.routes.draft(proposable, [route])
+      : undefined;
+  }
+}

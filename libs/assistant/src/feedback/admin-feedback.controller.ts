@@ -1,0 +1,88 @@
+import { pipeline } from 'node:stream/promises';
+import { Get, Req, Res } from '@nestjs/common';
+import { AdminController } from '../admin/admin-controller.decorator.js';
+import { AgentRecords } from '../admin/agents/agent-records.service.js';
+import { boundedPeriodOf } from '../admin/reports/period.js';
+import { Audit, originOf } from '../audit/audit.service.js';
+import { Clock } from '../core/clock.service.js';
+import { CALLER, type HttpRequest, type HttpResponse, sendJson } from '../core/http/exchange.js';
+import { parseQuery } from '../core/http/validation.js';
+import { isRecord } from '../core/json.js';
+import { logFailure } from '../core/log-failure.js';
+import { Database } from '../core/storage/database.service.js';
+import { sql } from '../core/storage/sql.js';
+import type { FeedbackSummary } from '../core/wire.js';
+import { FeedbackReports } from './feedback-reports.repository.js';
+import { ExportQueryDto, FeedbackQueryDto } from './feedback.dto.js';
+import type { Selection } from './proposal-selection.js';
+
+type AgentRequest = HttpRequest<'id'>;
+
+@AdminController('agents/:id/feedback')
+export class AdminFeedbackController {
+  constructor(
+    private readonly reports: FeedbackReports,
+    private readonly records: AgentRecords,
+    private readonly database: Database,
+    private readonly audit: Audit,
+    private readonly clock: Clock,
+  ) {}
+
+  @Get()
+  async list(@Req() request: AgentRequest, @Res() response: HttpResponse): Promise<void> {
+    const query = parseQuery(request, FeedbackQueryDto);
+    sendJson(response, await this.reports.page(await this.select(request, query), query));
+  }
+
+  @Get('summary')
+  async summary(@Req() request: AgentRequest, @Res() response: HttpResponse): Promise<void> {
+    const selection = await this.select(request, parseQuery(request, FeedbackQueryDto));
+    const { start, end } = selection.period;
+    const summary: FeedbackSummary = {
+      from: start.toISOString(),
+      to: (end ? new Date(end.getTime() - 1) : selection.now).toISOString(),
+      items: await this.reports.summary(selection),
+    };
+    sendJson(response, summary);
+  }
+
+  @Get('export')
+  async export(@Req() request: AgentRequest, @Res() response: HttpResponse): Promise<void> {
+    const query = parseQuery(request, ExportQueryDto);
+    const selection = await this.select(request, query);
+    const origin = originOf(request[CALLER], selection.agentId);
+    await this.database.commit(sql`SELECT`, [
+      this.audit.event('AdminAgentFeedbackExported', origin, {}),
+    ]);
+    response.writeHead(200, {
+      'Content-Type': 'application/x-ndjson; charset=utf-8',
+      'Content-Disposition': `attachment; filename="${selection.agentId}-feedback.jsonl"`,
+      // Compression middleware would take the lines faster than the reader does.
+      'Cache-Control': 'no-store, no-transform',
+      'X-Content-Type-Options': 'nosniff',
+    });
+    // A fault breaks the connection off, so that half an export cannot pass for a whole one.
+    await pipeline(this.reports.lines(selection, query), response).catch((error: unknown) => {
+      if (!isRecord(error) || error.code !== 'ERR_STREAM_PREMATURE_CLOSE')
+        logFailure('Exporting feedback', error);
+    });
+  }
+
+  private async select(
+    request: AgentRequest,
+    query: FeedbackQueryDto,
+  ): Promise<Selection & { period: { start: Date }; now: Date }> {
+    const { id: agentId } = await this.records.require(request.params.id, { evenDeleted: true });
+    const { scopeKey, toolId, agentVersion } = query;
+    const now = this.clock.now();
+    return {
+      reader: request[CALLER].actor,
+      agentId,
+      period: boundedPeriodOf(query, now),
+      scopeKey,
+      toolId,
+      agentVersion,
+      now,
+    };
+  }
+}

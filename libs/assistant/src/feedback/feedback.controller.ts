@@ -1,0 +1,26 @@
+import { Post, Put, Req, Res } from '@nestjs/common';
+import { AssistantController } from '../core/http/assistant-controller.decorator.js';
+import { CALLER, type HttpRequest, type HttpResponse, sendJson } from '../core/http/exchange.js';
+import { parseBody } from '../core/http/validation.js';
+import { asId } from '../core/ids.js';
+import { BulkFeedbackDto, FeedbackDto } from './feedback.dto.js';
+import { Feedbacks } from './feedbacks.service.js';
+
+@AssistantController('approvals')
+export class FeedbackController {
+  constructor(private readonly feedbacks: Feedbacks) {}
+
+  @Put(':id/feedback')
+  async give(@Req() request: HttpRequest<'id'>, @Res() response: HttpResponse): Promise<void> {
+    const body = parseBody(request, FeedbackDto);
+    sendJson(response, await this.feedbacks.give(request[CALLER], asId(request.params.id), body));
+  }
+
+  @Post('feedback')
+  async giveAll(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
+    sendJson(
+      response,
+      await this.feedbacks.giveAll(request[CALLER], parseBody(request, BulkFeedbackDto)),
+    );
+  }
+}

@@ -1,0 +1,21 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '../core/storage/database.service.js';
+import { ALWAYS, insertWhere, sql, type Write } from '../core/storage/sql.js';
+import { FeedbackEntity } from './feedback.entity.js';
+
+@Injectable()
+export class FeedbackRepository {
+  constructor(private readonly database: Database) {
+    database.register(FeedbackEntity);
+  }
+
+  /** Replaces what the same person said before. `writes` go with it. */
+  async put(feedback: FeedbackEntity, writes: Write[]): Promise<void> {
+    const guard = sql`
+      ${insertWhere('feedback', feedback, ALWAYS)}
+      ON CONFLICT (approval_id, actor_id) DO UPDATE SET
+        id = excluded.id, category = excluded.category, text = excluded.text, given_at = excluded.given_at
+      RETURNING id`;
+    await this.database.commit(guard, writes);
+  }
+}

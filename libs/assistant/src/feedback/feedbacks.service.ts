@@ -1,0 +1,124 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { DecisionRights } from '../approvals/decision-rights.service.js';
+import { isPersonal } from '../approvals/proposal.entity.js';
+import type { FoundProposal } from '../approvals/proposals.repository.js';
+import { Audit, originOf } from '../audit/audit.service.js';
+import type { Actor, Caller } from '../core/actor.js';
+import { AssistantError } from '../core/assistant-error.js';
+import { Clock } from '../core/clock.service.js';
+import { DomainEvents } from '../core/domain-events.service.js';
+import { asId } from '../core/ids.js';
+import { Lifecycle } from '../core/lifecycle.service.js';
+import { HostSinks } from '../core/outbox/host-sinks.service.js';
+import { Outbox } from '../core/outbox/outbox.service.js';
+import { Topic } from '../core/outbox/topic.js';
+import { GUARD_HELD, json, sql } from '../core/storage/sql.js';
+import { isBlank } from '../core/text.js';
+import type { BulkOutcome, Feedback, FeedbackRequest } from '../core/wire.js';
+import { codeOfRefusal } from '../inbox/inbox-decisions.service.js';
+import { ProposalDeadlines } from '../inbox/proposal-deadlines.service.js';
+import { FEEDBACK_SINK } from './feedback-sink.decorator.js';
+import { toFeedback } from './feedback-view.js';
+import { BulkFeedbackDto } from './feedback.dto.js';
+import { FeedbackRepository } from './feedback.repository.js';
+
+/** Takes people's word on what was wrong with a proposal. */
+@Injectable()
+export class Feedbacks {
+  private topic?: Topic;
+
+  constructor(
+    private readonly repository: FeedbackRepository,
+    private readonly deadlines: ProposalDeadlines,
+    private readonly rights: DecisionRights,
+    private readonly audit: Audit,
+    private readonly events: DomainEvents,
+    private readonly clock: Clock,
+    outbox: Outbox,
+    sinks: HostSinks,
+    lifecycle: Lifecycle,
+  ) {
+    lifecycle.on('load', () => {
+      this.topic = outbox.open(
+        'feedback',
+        sinks.receivers(FEEDBACK_SINK, (feedback: Feedback) => feedback),
+      );
+    });
+  }
+
+  async give(
+    caller: Caller,
+    approvalId: string,
+    { category, text }: FeedbackRequest,
+  ): Promise<Feedback> {
+    const { actor } = caller;
+    const { proposal } = await this.deadlines.readCurrent(approvalId);
+    await this.expectMayGive(actor, proposal);
+    if (!takesFeedback(proposal)) throw new AssistantError('assistant-feedback-not-accepted');
+
+    const given = {
+      id: randomUUID(),
+      approvalId,
+      actorId: actor.id,
+      category,
+      text: text === undefined || isBlank(text) ? null : text.trim(),
+      givenAt: this.clock.now(),
+    };
+    const feedback = toFeedback(given, proposal);
+    const { agentId, agentVersion, toolId, conversationId } = proposal;
+    const { topic } = this;
+    await this.repository.put(given, [
+      this.audit.event('FeedbackGiven', originOf(caller, agentId), {
+        approvalId,
+        agentVersion,
+        toolId,
+        category,
+      }),
+      ...(topic
+        ? [
+            topic.deliveringAfter(
+              topic.insert(sql`SELECT ${json(feedback)}::jsonb AS payload WHERE ${GUARD_HELD}`),
+            ),
+          ]
+        : []),
+    ]);
+    if (!isPersonal(proposal) && conversationId !== null)
+      this.events.publish('workChanged', { conversationId, reason: 'feedback', approvalId });
+    return feedback;
+  }
+
+  /** Each has an outcome of its own. */
+  async giveAll(
+    caller: Caller,
+    { approvalIds, ...request }: BulkFeedbackDto,
+  ): Promise<BulkOutcome[]> {
+    const outcomes: BulkOutcome[] = [];
+    for (const approvalId of approvalIds) {
+      const code = await this.give(caller, asId(approvalId), request).then(
+        () => null,
+        codeOfRefusal,
+      );
+      outcomes.push({ approvalId, ok: code === null, code });
+    }
+    return outcomes;
+  }
+
+  /** Where nobody decided, whoever could have stands in for the decider. */
+  private async expectMayGive(actor: Actor, proposal: FoundProposal): Promise<void> {
+    const judgement = await this.rights.judge(actor, proposal);
+    if (judgement === undefined) throw new AssistantError('assistant-approval-not-found');
+    const isDecider =
+      proposal.decidedBy === null ? judgement.refusal === null : proposal.decidedBy === actor.id;
+    if (isDecider || judgement.role === 'approver') return;
+    throw new AssistantError('assistant-approval-policy-denied', {
+      message: "Only a proposal's decider and the subject's approvers give feedback on it.",
+    });
+  }
+}
+
+/** One that its asker left to others was superseded too, but nobody found fault with it. */
+function takesFeedback({ status, hasExpired, consultation }: FoundProposal): boolean {
+  if (status === 'superseded') return consultation?.leftAs === undefined;
+  return hasExpired || ['rejected', 'withdrawn', 'stale'].includes(status);
+}

@@ -1,0 +1,2 @@
+export type { Feedback } from '../core/wire.js';
+export { FeedbackSink } from './feedback-sink.decorator.js';

@@ -1,0 +1,66 @@
+import { isRecord } from '../core/json.js';
+import { fingerprintOf } from '../tools/calls/call-identity.js';
+import { isSensitive, preview, REDACTED } from '../tools/calls/tool-call-view.js';
+import type { ToolCall } from '../tools/calls/tool-call.entity.js';
+import { succeeded, type ToolOutcome } from '../tools/calls/tool-outcome.js';
+import { type CatalogTool, onlyReads } from '../tools/catalog/catalog-tool.js';
+import { askTool } from '../tools/definition/ask-tool.js';
+import type { Asked, Attempt } from './judge.js';
+
+export const NOT_RECORDED = 'assistant-replay-read-not-recorded';
+
+export type RecordedCall = Asked &
+  Pick<ToolCall, 'status' | 'resultCode' | 'result' | 'isDeferred'>;
+
+/** Answers a draft's calls from what one turn's calls came to, and notes what the draft proposes. */
+export class Recording implements Attempt {
+  readonly proposed: Attempt['proposed'] = [];
+  readonly recorded: Set<string>;
+  reasonCode: string | null = null;
+
+  private readonly byFingerprint = new Map<string, RecordedCall[]>();
+  private hasSeenSecrets = false;
+
+  /** `calls` are in the order that they were made. */
+  constructor(calls: RecordedCall[]) {
+    for (const call of calls.filter(hasJsonArguments)) {
+      const key = fingerprintOf(call);
+      this.byFingerprint.set(key, [...(this.byFingerprint.get(key) ?? []), call]);
+    }
+    this.recorded = new Set(this.byFingerprint.keys());
+  }
+
+  /** `awaiting` for a proposal, and nothing for a read that was not recorded. */
+  answer(tool: CatalogTool, json: string): ToolOutcome | 'awaiting' | undefined {
+    const asked = { toolId: tool.id, arguments: json };
+    const earlier = this.take(fingerprintOf(asked));
+    const outcome = earlier?.result && !earlier.isDeferred ? (earlier as ToolOutcome) : undefined;
+    this.hasSeenSecrets ||= outcome !== undefined && isSensitive(tool.classification);
+    if (tool.effect === 'mutation') {
+      // What a draft has read of a confidential tool, it can copy into the arguments of any other.
+      this.proposed.push({
+        ...asked,
+        preview: this.hasSeenSecrets ? REDACTED : preview(json, tool.classification),
+      });
+      return outcome ?? 'awaiting';
+    }
+    // The memory, a hand-off and a request tell the model nothing, so it is enough to pretend.
+    const tellsNothing = (tool.isOwn && tool.id !== askTool.id) || !onlyReads(tool);
+    return outcome ?? (tellsNothing ? succeeded({ done: true }) : undefined);
+  }
+
+  /** The same call gets its results in their order, and then the last again. */
+  private take(fingerprint: string): RecordedCall | undefined {
+    const calls = this.byFingerprint.get(fingerprint) ?? [];
+    return calls.length > 1 ? calls.shift() : calls[0];
+  }
+}
+
+/** A call that was refused keeps only the start of what the model wrote. */
+function hasJsonArguments(call: RecordedCall): boolean {
+  try {
+    return isRecord(JSON.parse(call.arguments));
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,60 @@
+import { Injectable } from '@nestjs/common';
+import { Lifecycle } from '../core/lifecycle.service.js';
+import { logFailure } from '../core/log-failure.js';
+import { Settings } from '../core/options/settings.service.js';
+import { Maintenance } from '../core/queue/maintenance.service.js';
+import { Queues } from '../core/queue/queues.service.js';
+import type { WorkQueue } from '../core/queue/work-queue.js';
+import { judge } from './judge.js';
+import { Rehearsals } from './rehearsals.service.js';
+import { ReplayWork } from './replay-work.repository.js';
+
+/** Replays one turn in each job, so that a crash loses one turn at most and replays take turns. */
+@Injectable()
+export class ReplayWorker {
+  private readonly queue: WorkQueue<{ replayId: string }>;
+
+  constructor(
+    private readonly work: ReplayWork,
+    private readonly rehearsals: Rehearsals,
+    private readonly settings: Settings,
+    private readonly lifecycle: Lifecycle,
+    queues: Queues,
+    maintenance: Maintenance,
+  ) {
+    this.queue = queues.open('replays', ({ replayId }) => this.advance(replayId));
+    maintenance.register('Resuming replays', async () => {
+      for (const id of await work.findDueIds()) this.wake(id);
+    });
+  }
+
+  wake(replayId: string): void {
+    this.queue.add({ replayId });
+  }
+
+  private async advance(replayId: string): Promise<void> {
+    const { closing } = this.lifecycle;
+    const replay = closing.aborted ? undefined : await this.work.take(replayId);
+    if (replay === undefined) return;
+    const renewal = setInterval(() => {
+      this.work
+        .renew(replay)
+        .catch((error: unknown) => logFailure('Renewing the lease of a replay', error));
+    }, this.settings.limits.leaseDurationMs / 3);
+    try {
+      const turn = await this.work.nextTurn(replay);
+      if (turn === undefined) return await this.work.record(replay, [], undefined);
+      const { attempt, totals } = await this.rehearsals.rehearse(replay, turn, closing);
+      // What a shutdown has cut short says nothing about the draft, and is left for another node.
+      const isCutShort = closing.aborted && attempt.reasonCode !== null;
+      await this.work.record(
+        replay,
+        isCutShort ? [] : turn.cases.map((open) => judge(open, attempt)),
+        totals,
+      );
+    } finally {
+      clearInterval(renewal);
+    }
+    this.wake(replayId);
+  }
+}

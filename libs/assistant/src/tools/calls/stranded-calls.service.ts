@@ -1,0 +1,24 @@
+import { Injectable } from '@nestjs/common';
+import { SYSTEM_CHANNEL } from '../../audit/audit.service.js';
+import { Settings } from '../../core/options/settings.service.js';
+import { Maintenance } from '../../core/queue/maintenance.service.js';
+import { CallLedger } from './call-ledger.service.js';
+import { ToolCallsRepository } from './tool-calls.repository.js';
+import { INTERRUPTED } from './tool-outcome.js';
+
+/** Closes what MCP clients and consulted agents had under way on a node that died. No turn would. */
+@Injectable()
+export class StrandedCalls {
+  constructor(
+    calls: ToolCallsRepository,
+    ledger: CallLedger,
+    { limits }: Settings,
+    maintenance: Maintenance,
+  ) {
+    const longestMs = Math.max(limits.toolTimeoutMs, limits.turnTimeoutMs) + limits.leaseDurationMs;
+    maintenance.register('Closing calls that have no turn', async () => {
+      for (const call of await calls.findStranded(longestMs))
+        await ledger.end({ ...call, approvalId: null, channel: SYSTEM_CHANNEL }, INTERRUPTED);
+    });
+  }
+}

@@ -1,0 +1,35 @@
+import type { Draft } from '../approvals/proposal-drafts.service.js';
+import type { Caller } from '../core/actor.js';
+import type { ApprovalConsultation } from '../core/wire.js';
+import type { Admitted } from '../tools/calls/tool-admission.service.js';
+import type { ToolCall } from '../tools/calls/tool-call.entity.js';
+import type { ToolOutcome } from '../tools/calls/tool-outcome.js';
+import type { ConsultationResult } from './turn.entity.js';
+
+/** What a consulted agent has proposed for its asker to decide. */
+export interface AwaitedDecision {
+  draft: Draft;
+  shown: ApprovalConsultation;
+  result: ConsultationResult;
+}
+
+/** The call of a consultation's tool, and the place that it comes from. */
+export interface Asking {
+  caller: Caller;
+  call: ToolCall;
+  admitted: Admitted;
+  /** How many consultations it is within. */
+  depth: number;
+  hasOutsideText: boolean;
+  signal: AbortSignal;
+  /** The answer rests on text from outside. */
+  markOutsideText(): Promise<void>;
+  /**
+   * Only a person's chat has this. It stores the proposal together with the paused turn and the
+   * end of `call`, and gives false if it could not.
+   */
+  waitFor?(awaited: AwaitedDecision): Promise<boolean>;
+}
+
+/** Gives the call's outcome, or `waiting` after `waitFor` has succeeded. */
+export type Consultant = (asking: Asking) => Promise<ToolOutcome | 'waiting'>;

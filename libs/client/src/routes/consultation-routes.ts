@@ -1,0 +1,57 @@
+import { path, type RequestOptions, type Transport } from '../transport.js';
+import type {
+  AdminConsultation,
+  AgentConsultations,
+  ConsultationChange,
+  RouteSwitch,
+  RunCatalog,
+} from '../wire/index.js';
+
+/** What agents can be consulted about, for administrators. */
+export class ConsultationRoutes {
+  constructor(private readonly transport: Transport) {}
+
+  catalog(options?: RequestOptions): Promise<RunCatalog> {
+    return this.transport.json('GET', 'admin/run-catalog', options);
+  }
+
+  of(agentId: string, options?: RequestOptions): Promise<AgentConsultations> {
+    return this.transport.json('GET', path`admin/agents/${agentId}/configuration`, options);
+  }
+
+  save(
+    agentId: string,
+    subjectType: string,
+    body: ConsultationChange,
+    options?: RequestOptions,
+  ): Promise<AdminConsultation> {
+    return this.transport.json('PUT', path`admin/agents/${agentId}/consultations/${subjectType}`, {
+      ...options,
+      body,
+    });
+  }
+
+  delete(
+    agentId: string,
+    subjectType: string,
+    query: { expectedVersion?: number } = {},
+    options?: RequestOptions,
+  ): Promise<void> {
+    return this.transport.withoutAnswer(
+      'DELETE',
+      path`admin/agents/${agentId}/consultations/${subjectType}`,
+      { ...options, query },
+    );
+  }
+
+  switchRoutes(
+    agentId: string,
+    body: RouteSwitch,
+    options?: RequestOptions,
+  ): Promise<AgentConsultations> {
+    return this.transport.json('POST', path`admin/agents/${agentId}/consultation-routes`, {
+      ...options,
+      body,
+    });
+  }
+}

@@ -1,0 +1,69 @@
+import { path, type RequestOptions, type Transport } from '../transport.js';
+import type {
+  FeedbackItem,
+  FeedbackQuery,
+  FeedbackSummary,
+  Page,
+  PageQuery,
+  Replay,
+  ReplayRequest,
+  ReplaySummary,
+} from '../wire/index.js';
+
+/** What people made of an agent's proposals, for administrators. */
+export class FeedbackRoutes {
+  constructor(private readonly transport: Transport) {}
+
+  summary(
+    agentId: string,
+    query: Omit<FeedbackQuery, 'category'> = {},
+    options?: RequestOptions,
+  ): Promise<FeedbackSummary> {
+    return this.transport.json('GET', path`admin/agents/${agentId}/feedback/summary`, {
+      ...options,
+      query: { ...query },
+    });
+  }
+
+  list(
+    agentId: string,
+    query: FeedbackQuery & PageQuery = {},
+    options?: RequestOptions,
+  ): Promise<Page<FeedbackItem>> {
+    return this.transport.json('GET', path`admin/agents/${agentId}/feedback`, {
+      ...options,
+      query: { ...query },
+    });
+  }
+
+  /** Its body is still arriving, with a `FeedbackExportLine` on each line. */
+  export(
+    agentId: string,
+    query: FeedbackQuery & { limit?: number } = {},
+    options?: RequestOptions,
+  ): Promise<Response> {
+    const call = {
+      ...options,
+      query: { ...query },
+      accept: 'application/x-ndjson, application/json',
+    };
+    return this.transport.request('GET', path`admin/agents/${agentId}/feedback/export`, call);
+  }
+
+  startReplay(
+    agentId: string,
+    body: ReplayRequest = {},
+    options?: RequestOptions,
+  ): Promise<{ id: string }> {
+    return this.transport.json('POST', path`admin/agents/${agentId}/replays`, { ...options, body });
+  }
+
+  /** The newest twenty. */
+  replays(agentId: string, options?: RequestOptions): Promise<ReplaySummary[]> {
+    return this.transport.json('GET', path`admin/agents/${agentId}/replays`, options);
+  }
+
+  replay(agentId: string, replayId: string, options?: RequestOptions): Promise<Replay> {
+    return this.transport.json('GET', path`admin/agents/${agentId}/replays/${replayId}`, options);
+  }
+}
