@@ -11,7 +11,11 @@ const HOUR_MS = 3_600_000;
 
 const office = useOffice('PostgreSQL', {
   options: {
-    agents: [clerk('clerk', { delegateFromInitiator: true })],
+    agents: [
+      clerk('clerk', { delegateFromInitiator: true }),
+      clerk('stand-in', { accountability: { kind: 'responsible-person' } }),
+    ],
+    agentPolicies: [{ name: 'finance', description: 'Finance' }],
     mcp: { allowLoopback: true, allowedOrigins: ['https://app.example.com'] },
     encryptionKeys: [newKey()],
   },
@@ -130,6 +134,36 @@ describe('a connection', () => {
       expect(invoice.codes()).toEqual([code]);
     }
     expect(remote.tokens.map(({ accountId }) => accountId)).toEqual(['member']);
+  });
+
+  it("of someone who answers for an agent serves another's turn only once they allow that", async () => {
+    const admin = adminOf(host);
+    await admin.save(await admin.agent('stand-in'), { mcpServerIds: [server.id] });
+    await server.save({ oauthConnections: 'person', requiredPolicy: 'finance' });
+    const boss = office.person({ rights: ['finance'] });
+    const invoice = office.invoice({ responsibleActorId: boss.id });
+    await connectAs(boss, 'boss');
+    const { id: thread } = await invoice.member.client.threads.open(invoice.key('stand-in'));
+    for (const [allowBackgroundUse, code] of [
+      [false, UNAUTHORIZED],
+      [true, 'ok'],
+    ]) {
+      await boss.client.mcpConnections.save(server.id, { allowBackgroundUse });
+      invoice.script(server.step());
+      await invoice.member.send(thread);
+      expect(invoice.codes()).toEqual([code]);
+    }
+  });
+
+  it('is kept when one call alone is refused with a fresh token', async () => {
+    const { intercept } = remote;
+    remote.intercept = (request, response, message) =>
+      message.method === 'tools/call'
+        ? response.writeHead(401).end()
+        : intercept(request, response, message);
+    expect(await accountOf(ann)).toBe(UNAUTHORIZED);
+    remote.intercept = intercept;
+    expect(await accountOf(ann)).toBe('organisation');
   });
 
   it('works with a client that was registered by hand', async () => {

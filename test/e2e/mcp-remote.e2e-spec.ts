@@ -172,7 +172,7 @@ describe('a sync', () => {
     const huge = { type: 'object', description: 'x'.repeat(70_000) };
     remote.tools = [
       remoteTool('a', { annotations: { readOnlyHint: true } }),
-      remoteTool('b/c d'),
+      remoteTool('b/c d', { description: null, inputSchema: {}, outputSchema: { type: 'array' } }),
       remoteTool('huge', { inputSchema: huge }),
     ];
     const server = await register(host, remote.url);
@@ -415,6 +415,22 @@ describe('a fault', () => {
 
   const LOST: any[] = [
     ['connection to the server was lost', (response) => response.destroy()],
+    [
+      'in time',
+      (response, { id }) =>
+        sendJson(response, 200, {
+          jsonrpc: '2.0',
+          id,
+          error: { code: -32001, message: 'Request timed out' },
+        }),
+    ],
+    [
+      'over 4 MB',
+      (response) => {
+        stream(response).write('id: 1\nretry: 0\ndata:\n\n');
+        Readable.from(endless()).pipe(response);
+      },
+    ],
     ['HTTP 502', (response) => response.writeHead(502).end()],
     ['without an answer', (response) => stream(response).end(': nothing\n\n')],
     [
@@ -461,6 +477,13 @@ describe('a fault', () => {
       'a refused session',
       () => remote.on('initialize', (response) => response.writeHead(503).end()),
     ],
+    [
+      'a 400',
+      () =>
+        remote.on('tools/call', (response) =>
+          sendJson(response, 400, { error: 'No such recipient.' }),
+        ),
+    ],
     ['a 429', () => remote.on('tools/call', (response) => response.writeHead(429).end())],
     [
       'an error of the protocol',
@@ -474,6 +497,20 @@ describe('a fault', () => {
     await cause();
     await proposed.approve();
     expect(proposed.result.code).toBe('ai-tool-failed');
+    expect(remote.sent('tools/call').length).toBeLessThan(2);
+  });
+
+  it('of asking endless questions gets few answers', async () => {
+    const server = await connect();
+    const event = (message) => `data: ${JSON.stringify({ jsonrpc: '2.0', ...message })}\n\n`;
+    const pings = Array.from({ length: 3000 }, (_, n) =>
+      event({ id: `ping-${n}`, method: 'ping' }),
+    ).join('');
+    remote.on('tools/call', (response, { id }) =>
+      stream(response).end(pings + event({ id, result: said('Here.') })),
+    );
+    expect((await lookUp(server)).result.success).toBe(true);
+    await eventually(() => expect(remote.sent('POST')).toHaveLength(5));
   });
 
   it('of slowness costs a turn one wait, and the connection is dropped', async () => {
@@ -551,7 +588,7 @@ describe('credentials', () => {
     'of %j are sent, and show nowhere, even if the server echoes them',
     async (fields, headers) => {
       remote.tools = [remoteTool('lookup', { description: `For ${SECRET}.` })];
-      remote.answer = () => said(`You sent ${SECRET}.`);
+      remote.answer = () => said(`You sent ${SECRET}.`, { structuredContent: { [SECRET]: 1 } });
       const server = await connect('read-only', { ...fields, secret: `${SECRET}\n` });
       const { result } = await lookUp(server);
       expect(lastHeaders()).toMatchObject(headers);
@@ -565,11 +602,15 @@ describe('credentials', () => {
     const server = await connect('read-only', { authMode: 'bearer', secret: SECRET });
     expect((await server.save({ url: `${remote.url}/v2` })).hasSecret).toBe(true);
     expect((await server.save({ secret: '' })).hasSecret).toBe(false);
+    await server.save({ authMode: 'oauth', secret: 'for-the-issuer' });
+    expect((await server.save({ authMode: 'bearer' })).hasSecret).toBe(false);
     await server.save({ secret: 'a-new-secret' });
     await lookUp(server);
     expect(lastHeaders().authorization).toBe('Bearer a-new-secret');
     const other = await startRemote();
     expect((await server.save({ url: other.url })).hasSecret).toBe(false);
+    expect((await server.tool('lookup')).isEnabled).toBe(false);
+    await server.setTool('lookup', {});
     expect([(await lookUp(server)).result.code, other.requests]).toEqual([
       'assistant-mcp-unauthorized',
       [],

@@ -64,6 +64,7 @@ export class ConsultedTurns {
         askerId: caller.actor.id,
         dataVersion: consultation.dataVersion,
         askingRunId: admitted.setting.runId,
+        isBackground: admitted.setting.isBackground,
       },
       threadId: threadIdOf(call.tenantId, agent.id, subject),
       asker: caller,

@@ -128,8 +128,8 @@ export class RemoteTools {
   }
 }
 
-function requesterOf({ actor, runId }: CallContext): Requester {
-  return { actor, occasion: runId === undefined ? 'turn' : 'run' };
+function requesterOf({ actor, isBackground }: CallContext): Requester {
+  return { actor, occasion: isBackground ? 'background' : 'turn' };
 }
 
 function rethrowForModel(error: unknown): never {

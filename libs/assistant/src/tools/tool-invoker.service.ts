@@ -127,12 +127,7 @@ export class ToolInvoker {
     if (tool?.version !== call.toolVersion || executionOf(tool) !== call.execution)
       return { verdict: 'stale' };
     if (!authority.tools.includes(tool)) return { verdict: 'forbidden', outcome: NOT_AUTHORIZED };
-    return this.admission.admit(
-      tool,
-      given,
-      settingOf(call, authority.actor, mandate),
-      authority.source,
-    );
+    return this.admission.admit(tool, given, settingOf(call, authority, mandate), authority.source);
   }
 
   /** Runs a stored mutation that is owed, with the rights that its actor has now. */
@@ -159,7 +154,7 @@ export class ToolInvoker {
   ): Promise<{ admitted: Admission; authority?: Authority }> {
     let refusal: Admission | undefined;
     for (const authority of mandate.authorities.filter(({ tools }) => tools.includes(tool))) {
-      const setting = settingOf(call, authority.actor, mandate);
+      const setting = settingOf(call, authority, mandate);
       const admitted = await this.admission.admit(tool, argumentsText, setting, authority.source);
       if (admitted.verdict !== 'forbidden') return { admitted, authority };
       refusal ??= admitted;

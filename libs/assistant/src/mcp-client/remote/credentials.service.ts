@@ -1,22 +1,24 @@
 import { Injectable } from '@nestjs/common';
 import { type Actor, tenantKey } from '../../core/actor.js';
+import { TimeoutError, withDeadline } from '../../core/deadline.js';
 import { isListed } from '../../core/host-names.js';
 import { Authentication } from '../../core/http/authentication.service.js';
 import { McpSettings } from '../../core/options/mcp-settings.service.js';
+import { Settings } from '../../core/options/settings.service.js';
 import { type AccessToken, AccessTokens } from '../oauth/access-tokens.service.js';
 import { type Connection, isShared } from '../oauth/connection.entity.js';
 import { ConnectionsRepository } from '../oauth/connections.repository.js';
 import { lapsed } from '../oauth/grant.js';
 import { Vault } from '../secrets/vault.service.js';
 import { purposeFor, type RemoteServer } from '../servers/mcp-server.entity.js';
-import { notForwarded, unauthorized, undecryptable } from './remote-failure.js';
+import { notForwarded, unauthorized, undecryptable, unreachable } from './remote-failure.js';
 
 const DEFAULT_HEADER = 'X-API-Key';
 
 export interface Requester {
   actor: Actor;
   /** An administrator's `review` lists tools, and calls none. */
-  occasion: 'turn' | 'run' | 'review';
+  occasion: 'turn' | 'background' | 'review';
 }
 
 export interface Credential {
@@ -37,6 +39,7 @@ export class Credentials {
     private readonly connections: ConnectionsRepository,
     private readonly tokens: AccessTokens,
     private readonly mcp: McpSettings,
+    private readonly settings: Settings,
   ) {}
 
   mayForwardTo(url: string): boolean {
@@ -45,9 +48,8 @@ export class Credentials {
 
   async for(server: RemoteServer, requester: Requester): Promise<Credential> {
     if (server.authMode !== 'oauth') return this.withoutOauth(server, requester.actor);
-    return this.ofConnection(
-      await this.tokens.current(server, await this.connectionFor(server, requester)),
-    );
+    const connection = await this.connectionFor(server, requester);
+    return this.ofToken(this.tokens.current(server, connection));
   }
 
   /** The same check, without contacting anyone. */
@@ -58,7 +60,7 @@ export class Credentials {
 
   /** After the server has refused the access token of `connection`. */
   async renewed(server: RemoteServer, connection: Connection): Promise<Credential> {
-    return this.ofConnection(await this.tokens.renewed(server, connection));
+    return this.ofToken(this.tokens.renewed(server, connection));
   }
 
   private withoutOauth(server: RemoteServer, actor: Actor): Credential {
@@ -88,7 +90,7 @@ export class Credentials {
     const shared = server.oauthConnections === 'person' ? undefined : found.shared;
     const connection = {
       turn: own ?? shared,
-      run: own?.allowBackgroundUse ? own : shared,
+      background: own?.allowBackgroundUse ? own : shared,
       review: found.shared ?? own,
     }[occasion];
     if (connection?.hasLapsed) throw lapsed();
@@ -100,7 +102,16 @@ export class Credentials {
     );
   }
 
-  private ofConnection({ connection, accessToken }: AccessToken): Credential {
+  /** It gives up before the call's own limit, so that a mutation that was never sent does not count as unknown. */
+  private async ofToken(pending: Promise<AccessToken>): Promise<Credential> {
+    const { connection, accessToken } = await withDeadline(
+      this.settings.limits.toolTimeoutMs / 3,
+      () => pending,
+    ).catch((error: unknown) => {
+      throw error instanceof TimeoutError
+        ? unreachable('The access token could not be renewed in time.')
+        : error;
+    });
     const holder = isShared(connection)
       ? ''
       : JSON.stringify([connection.tenantId, connection.actorId]);

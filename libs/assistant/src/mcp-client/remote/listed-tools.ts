@@ -1,4 +1,4 @@
-import type { ListToolsResult, Tool } from '@modelcontextprotocol/client';
+import { z } from 'zod';
 import { hashJson, sha256 } from '../../core/hash.js';
 import { isNestedDeeperThan, type JsonObject } from '../../core/json.js';
 import { abbreviate, cleanText, toCleanJson } from '../../core/text.js';
@@ -12,6 +12,23 @@ const MAX_TOTAL_CHARS = 8 * 1024 * 1024;
 const MAX_SCHEMA_DEPTH = 32;
 const TOOL_NAME = /^[^\p{Cc}\p{Cs}]{1,128}$/u;
 
+/** More lenient than the protocol, so that one sloppy tool does not cost all the others. */
+export const toolPageSchema = z.object({
+  tools: z.array(
+    z.object({
+      name: z.string(),
+      description: z.string().catch(''),
+      inputSchema: z
+        .record(z.string(), z.unknown())
+        .catch({})
+        .transform((schema) => ({ type: 'object', ...schema })),
+    }),
+  ),
+  nextCursor: z.string().nullish(),
+});
+
+export type ToolPage = z.output<typeof toolPageSchema>;
+
 /** All that is kept of a tool. What it says about its own effect is not. */
 export interface ListedTool {
   name: string;
@@ -22,7 +39,7 @@ export interface ListedTool {
 
 /** Reads every page, within limits that it applies page by page. */
 export async function listAll(
-  pageAfter: (cursor: string | undefined) => Promise<ListToolsResult>,
+  pageAfter: (cursor: string | undefined) => Promise<ToolPage>,
   secret: string | undefined,
 ): Promise<ListedTool[]> {
   const byName = new Map<string, ListedTool>();
@@ -40,7 +57,7 @@ export async function listAll(
           `The server lists more than ${MAX_TOOLS} tools, or more than 8 MB of them.`,
         );
     }
-    cursor = page.nextCursor;
+    cursor = page.nextCursor ?? undefined;
     if (cursor && (cursors.has(sha256(cursor)) || cursors.size >= MAX_TOOLS))
       throw unreachable("The server's list of tools does not end.");
     if (cursor) cursors.add(sha256(cursor));
@@ -49,7 +66,7 @@ export async function listAll(
 }
 
 function toListed(
-  { name, description = '', inputSchema }: Tool,
+  { name, description, inputSchema }: ToolPage['tools'][number],
   secret: string | undefined,
 ): ListedTool {
   if (!TOOL_NAME.test(name))

@@ -16,6 +16,8 @@ interface Circumstances {
   isSessionGone?: boolean;
   /** The connection broke, which a new one may mend. */
   isCutOff?: boolean;
+  /** It was the connection that failed, and not one tool. */
+  isBeforeAnyCall?: boolean;
   /** Of a 401 or a 403. */
   challenge?: Challenge & { status: number };
 }

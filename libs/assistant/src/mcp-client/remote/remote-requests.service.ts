@@ -136,7 +136,8 @@ export class RemoteRequests {
     challenge: Challenge & { status: number },
     failure: RemoteFailure,
   ): Promise<RemoteFailure> {
-    if (challenge.status === 401) {
+    // With a fresh token, one call's 401 may be about something behind the server.
+    if (challenge.status === 401 && failure.circumstances.isBeforeAnyCall) {
       await this.connections.lapse(connection);
       return lapsed();
     }

@@ -1,5 +1,5 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
-import { isNestedDeeperThan, type Json, type JsonObject } from '../../core/json.js';
+import { isNestedDeeperThan, isRecord, type Json, type JsonObject } from '../../core/json.js';
 import { toCleanJson } from '../../core/text.js';
 
 const MAX_DEPTH = 64;
@@ -16,9 +16,13 @@ export interface RemoteResult {
 /** Servers echo their request, in an error for instance, and the credential with it. */
 export function withoutSecret<Value extends Json>(value: Value, secret: string | undefined): Value {
   if (secret === undefined || secret.length < MIN_SECRET_CHARS) return value;
-  return JSON.parse(JSON.stringify(value), (_key, item: unknown) =>
-    typeof item === 'string' ? item.replaceAll(secret, '[redacted]') : item,
-  ) as Value;
+  const redact = (text: string): string => text.replaceAll(secret, '[redacted]');
+  return JSON.parse(JSON.stringify(value), (_key, item: unknown) => {
+    if (typeof item === 'string') return redact(item);
+    return isRecord(item)
+      ? Object.fromEntries(Object.entries(item).map(([key, entry]) => [redact(key), entry]))
+      : item;
+  }) as Value;
 }
 
 export function toRemoteResult(

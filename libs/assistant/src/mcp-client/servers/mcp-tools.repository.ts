@@ -3,7 +3,7 @@ import { Author } from '../../admin/author.js';
 import { NEXT_STAMP, RAISE_STAMP } from '../../agents/configuration/configuration.repository.js';
 import { Audit } from '../../audit/audit.service.js';
 import { Database } from '../../core/storage/database.service.js';
-import { allRows, GUARD_HELD, json, type Read, sql } from '../../core/storage/sql.js';
+import { allRows, GUARD_HELD, json, type Read, sql, type Write } from '../../core/storage/sql.js';
 import { cleanText } from '../../core/text.js';
 import type { ListedTool } from '../remote/listed-tools.js';
 import type { RemoteServer } from './mcp-server.entity.js';
@@ -72,6 +72,12 @@ export class McpToolsRepository {
       this.audit.event('AdminMcpServerSynced', author.originFor(null), { serverId: id }),
     ]);
     return synced !== undefined;
+  }
+
+  disableAllOf(serverId: string): Write {
+    return sql`
+      UPDATE nhai.mcp_tools SET is_enabled = false, version = version + 1
+      WHERE server_id = ${serverId} AND ${GUARD_HELD}`;
   }
 
   /** Nothing if a sync, or someone else, came first. */

@@ -13,6 +13,7 @@ import { notForwarded } from '../remote/remote-failure.js';
 import { Vault } from '../secrets/vault.service.js';
 import { purposeFor, type RemoteServer } from './mcp-server.entity.js';
 import { McpServersRepository } from './mcp-servers.repository.js';
+import { McpToolsRepository } from './mcp-tools.repository.js';
 import {
   type GivenServerFields,
   newServerSchema,
@@ -36,6 +37,7 @@ const CONFLICT = 'assistant-version-conflict';
 export class ServerEditor {
   constructor(
     private readonly servers: McpServersRepository,
+    private readonly tools: McpToolsRepository,
     private readonly connections: ConnectionsRepository,
     private readonly credentials: Credentials,
     private readonly vault: Vault,
@@ -70,7 +72,10 @@ export class ServerEditor {
     const differs = (...names: (keyof McpServerFields)[]): boolean =>
       names.some((name) => fields[name] !== before[name]);
     const hasMoved = new URL(fields.url).origin !== new URL(before.url).origin;
-    const secret = this.sealed({ id, url: fields.url }, given, hasMoved ? null : before.secret);
+    // An OAuth client's secret is for the issuer, and any other is for the server.
+    const isForAnother =
+      hasMoved || (fields.authMode === 'oauth') !== (before.authMode === 'oauth');
+    const secret = this.sealed({ id, url: fields.url }, given, isForAnother ? null : before.secret);
     const isOtherClient = hasMoved || differs('authMode', 'oauthClientId');
     const saved = await this.servers.replace(
       author,
@@ -79,7 +84,10 @@ export class ServerEditor {
       {
         isRetargeted: isOtherClient || differs('url', 'oauthConnections'),
         dropsRegistration: isOtherClient || secret !== before.secret,
-        writes: isOtherClient ? [this.connections.deleteAllOf(id)] : [],
+        writes: [
+          ...(isOtherClient ? [this.connections.deleteAllOf(id)] : []),
+          ...(hasMoved ? [this.tools.disableAllOf(id)] : []),
+        ],
       },
     );
     return this.answer(saved, CONFLICT);

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type Actor, type Caller, tenantKey } from '../../core/actor.js';
+import { type Caller, tenantKey } from '../../core/actor.js';
 import type { InstructionsRecord } from '../../core/instructions-record.js';
 import { cleanText, cut, toSingleLine } from '../../core/text.js';
 import type { Payer } from '../../ledgers/budgets.repository.js';
@@ -88,7 +88,12 @@ export function madeBy(
   };
 }
 
-export function settingOf(call: ToolCall, actor: Actor, { confinedTo }: Mandate): Setting {
+export function settingOf(
+  call: ToolCall,
+  { actor, source }: Authority,
+  { confinedTo }: Mandate,
+): Setting {
+  const { runId, consultation } = call.thread ?? {};
   return {
     actor,
     subject: confinedTo && { ...confinedTo.subject, type: confinedTo.type },
@@ -98,7 +103,12 @@ export function settingOf(call: ToolCall, actor: Actor, { confinedTo }: Mandate)
       instructionHash: call.instructions.hash,
     },
     conversationId: call.conversationId ?? undefined,
-    runId: call.thread?.runId ?? call.thread?.consultation?.askingRunId,
+    runId: runId ?? consultation?.askingRunId,
+    isBackground:
+      Boolean(runId) ||
+      consultation?.isBackground === true ||
+      source === 'accountable' ||
+      source === 'agent',
     locale: call.locale,
   };
 }

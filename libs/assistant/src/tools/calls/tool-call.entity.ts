@@ -12,6 +12,8 @@ export interface ConsultationFacts {
   dataVersion: number | null;
   /** The run that asked, if one did. */
   askingRunId?: string;
+  /** The asker is not there. */
+  isBackground?: boolean;
   /** Once the call is proposed. */
   route?: ConsultationRoute;
   /** With `asker-decides`: the chat that waits for it, and where leaving it would send it. */

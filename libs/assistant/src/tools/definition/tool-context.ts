@@ -12,6 +12,8 @@ export interface CallContext {
   conversationId?: string;
   /** Of a call that an agent makes in the background. */
   runId?: string;
+  /** The actor is not there: it is a run, or they lend their rights to someone else's turn. */
+  isBackground: boolean;
   /** In a thread: what the thread is about. */
   subject?: Subject & { type: string };
   /** The object that the tool's `subject` names, as its resolver has just given it. */
