@@ -10,6 +10,8 @@ export default {
   workerIdleMemoryLimit: '1GB',
   globalSetup: '<rootDir>/test/support/postgres-server/global-setup.js',
   globalTeardown: '<rootDir>/test/support/postgres-server/global-teardown.js',
+  testEnvironment: '<rootDir>/test/support/shared-realm/environment.js',
+  runtime: '<rootDir>/test/support/shared-realm/runtime.js',
   extensionsToTreatAsEsm: ['.ts', '.tsx'],
   moduleNameMapper: {
     '^nest-assistant$': '<rootDir>/libs/assistant/src/index.ts',

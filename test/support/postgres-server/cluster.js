@@ -1,5 +1,5 @@
 import { spawn, spawnSync } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
+import { createHash, createHmac, pbkdf2Sync, randomBytes, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { chownSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
@@ -13,6 +13,11 @@ const SETTINGS = {
   max_connections: 400,
   fsync: 'off',
   full_page_writes: 'off',
+  // No database lives long enough to gain from these.
+  autovacuum: 'off',
+  jit: 'off',
+  wal_level: 'minimal',
+  max_wal_senders: 0,
   // Shared memory in files goes away with the folder, however the server ends.
   dynamic_shared_memory_type: 'mmap',
 };
@@ -47,7 +52,7 @@ function unprivilegedAccount() {
 
 function initialise(binaries, options) {
   const password = randomUUID();
-  writeFileSync(join(options.cwd, 'password'), password);
+  writeFileSync(join(options.cwd, 'password'), cheapVerifier(password));
   const { status, error, stderr } = spawnSync(
     join(binaries, 'initdb'),
     [
@@ -66,6 +71,16 @@ function initialise(binaries, options) {
   );
   if (status !== 0) throw new Error(`initdb failed: ${error?.message ?? stderr}`);
   return password;
+}
+
+/** Every connection repeats the rounds of hashing, and a random password needs only one. */
+function cheapVerifier(password) {
+  const salt = randomBytes(16);
+  const salted = pbkdf2Sync(password, salt, 1, 32, 'sha256');
+  const key = (name) => createHmac('sha256', salted).update(name).digest();
+  const stored = createHash('sha256').update(key('Client Key')).digest('base64');
+  const server = key('Server Key').toString('base64');
+  return `SCRAM-SHA-256$1:${salt.toString('base64')}$${stored}:${server}`;
 }
 
 async function freePort() {
