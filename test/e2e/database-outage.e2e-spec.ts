@@ -1,3 +1,5 @@
+import { Clock } from '../../libs/assistant/src/core/clock.service.js';
+import { Maintenance } from '../../libs/assistant/src/core/queue/maintenance.service.js';
 import { type Host, startHost } from '../support/host.js';
 import { createDatabase } from '../support/postgres.js';
 import { eventually } from '../support/wait.js';
@@ -59,7 +61,9 @@ describe('when PostgreSQL goes away', () => {
     expect(host.logs.join()).not.toContain('private remark');
 
     proxy.comeBack();
-    await host.clock.advance(130_000);
+    // `clock.advance` would wait a minute for BullMQ to take back a job that an outage has cut off.
+    host.app.get(Clock).offsetMs += 130_000;
+    await host.app.get(Maintenance).sweep();
     expect((await person.conversation(chat)).status).toBe('idle');
   });
 });
