@@ -12,6 +12,7 @@ export default {
   globalTeardown: '<rootDir>/test/support/postgres-server/global-teardown.js',
   testEnvironment: '<rootDir>/test/support/shared-realm/environment.js',
   runtime: '<rootDir>/test/support/shared-realm/runtime.js',
+  testSequencer: '<rootDir>/test/support/sequencer.js',
   extensionsToTreatAsEsm: ['.ts', '.tsx'],
   moduleNameMapper: {
     '^nest-assistant$': '<rootDir>/libs/assistant/src/index.ts',

@@ -7,6 +7,14 @@ import { itRunsTheReadmeExample } from '../package/readme-example.js';
 
 const HOST_PACKAGES = ['@nestjs/platform-express', '@types/node', 'typescript'];
 
+let packer: HostProject;
+let tarball: string;
+beforeAll(async () => {
+  packer = await HostProject.create({ type: 'module', module: 'nodenext' });
+  tarball = await packer.pack();
+});
+afterAll(() => packer.remove());
+
 async function link(target: string, path: string) {
   await mkdir(dirname(path), { recursive: true });
   await symlink(target, path);
@@ -16,7 +24,7 @@ async function unpackInto(host: HostProject) {
   const modules = join(host.folder, 'node_modules');
   const unpacked = join(modules, 'nest-assistant');
   await mkdir(unpacked, { recursive: true });
-  await host.run('tar', '-xzf', await host.pack(), '-C', unpacked, '--strip-components=1');
+  await host.run('tar', '-xzf', tarball, '-C', unpacked, '--strip-components=1');
 
   const manifest = JSON.parse(await readFile(join(unpacked, 'package.json'), 'utf8'));
   const declared = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });

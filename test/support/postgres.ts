@@ -15,7 +15,9 @@ export async function createDatabase(template = 'template0'): Promise<TestDataba
   if (!serverUrl) throw new Error('TEST_DATABASE_URL is not set. Run the tests with `npm test`.');
 
   const name = `test_${randomBytes(8).toString('hex')}`;
-  await queryOnce(serverUrl, `CREATE DATABASE ${name} TEMPLATE ${template}`);
+  // Only the throwaway server has that template. It never syncs, which makes copying files quicker.
+  const strategy = process.env.TEST_MIGRATED_TEMPLATE ? 'FILE_COPY' : 'WAL_LOG';
+  await queryOnce(serverUrl, `CREATE DATABASE ${name} TEMPLATE ${template} STRATEGY ${strategy}`);
 
   const url = new URL(serverUrl);
   url.pathname = name;

@@ -2,13 +2,19 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { eventually } from './wait.js';
 
+// V8's optimising compilers cost a process that lives for seconds more than they save it.
+const QUICK_START = ['--no-opt', '--liftoff-only'];
+
 /** A Node program that prints `http://127.0.0.1:<port>` once it listens. It inherits no secrets. */
 export async function startServerProcess(
   args: string[],
   env: Record<string, string | undefined>,
   cwd?: string,
 ) {
-  const child = spawn(process.execPath, args, { cwd, env: { PATH: process.env.PATH, ...env } });
+  const child = spawn(process.execPath, [...QUICK_START, ...args], {
+    cwd,
+    env: { PATH: process.env.PATH, ...env },
+  });
   let output = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (data) => (output += data));
   const exited = once(child, 'close');

@@ -5,7 +5,8 @@ import { awaitAllCallbacks } from '@langchain/core/callbacks/promises';
 
 /**
  * Turns LangSmith's tracing on for `work`, aimed at loopback, and answers with what it sent.
- * LangChain keeps its first client, so a test file uses this once, and no other tracing.
+ * LangChain keeps its first client, so a test file uses this once, and no other tracing. The
+ * end-to-end files share LangChain, so any after the first needs a sandbox: see docs/testing.md.
  */
 export async function tracesDuring(
   work: (sent: () => Promise<string[]>) => Promise<unknown>,
