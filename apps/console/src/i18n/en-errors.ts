@@ -62,6 +62,21 @@ export const enErrors: ErrorSentences = {
     'This authorization has expired or was already used. Start again.',
   'assistant-mcp-unreachable': 'The MCP server gave no usable answer.',
   'assistant-mcp-unauthorized': 'The MCP server needs to be authorized.',
+  'assistant-consult-asker-decides': 'Whoever consulted the agent decides this, in their own chat.',
+  'assistant-consultations-not-allowed':
+    'The application does not let this agent be made consultable.',
+  'assistant-consultation-in-code':
+    'The code defines this consultation, so it cannot be changed here.',
+  'assistant-consultation-not-found': 'The agent has no such consultation.',
+  'assistant-feedback-not-accepted': 'Feedback is for proposals that did not go ahead.',
+  'assistant-replay-not-found': 'This replay does not exist.',
+  'assistant-consult-agent-unavailable': 'That agent cannot answer at the moment.',
+  'assistant-consult-subject-unavailable':
+    'That subject does not exist, or you have no access to it.',
+  'assistant-consult-depth-exceeded': 'No further agent can be brought in.',
+  'assistant-consult-budget-exhausted': 'Today’s consultations are used up.',
+  'assistant-consult-proposal-refused': 'This change cannot be proposed in a consultation.',
+  'assistant-consult-proposal-left': 'You left this to the approvers.',
   'assistant-turn-unreachable':
     'The answer cannot be followed right now. It appears when it is done.',
   'assistant-shutting-down': 'The server is restarting. Try again in a moment.',

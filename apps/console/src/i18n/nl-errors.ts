@@ -66,6 +66,22 @@ export const nlErrors: ErrorSentences = {
   'assistant-mcp-flow-not-found': 'Deze autorisatie is verlopen of al gebruikt. Begin opnieuw.',
   'assistant-mcp-unreachable': 'De MCP-server gaf geen bruikbaar antwoord.',
   'assistant-mcp-unauthorized': 'De MCP-server moet worden geautoriseerd.',
+  'assistant-consult-asker-decides': 'Wie de agent raadpleegde, beslist hierover in de eigen chat.',
+  'assistant-consultations-not-allowed':
+    'De applicatie staat niet toe dat deze agent raadpleegbaar wordt.',
+  'assistant-consultation-in-code':
+    'De code bepaalt deze raadpleging, dus die is hier niet te wijzigen.',
+  'assistant-consultation-not-found': 'De agent heeft deze raadpleging niet.',
+  'assistant-feedback-not-accepted': 'Feedback is voor voorstellen die niet doorgingen.',
+  'assistant-replay-not-found': 'Deze herhaling bestaat niet.',
+  'assistant-consult-agent-unavailable': 'Die agent kan nu niet antwoorden.',
+  'assistant-consult-subject-unavailable':
+    'Dat onderwerp bestaat niet, of je hebt er geen toegang toe.',
+  'assistant-consult-depth-exceeded': 'Er kan geen volgende agent bij worden gehaald.',
+  'assistant-consult-budget-exhausted': 'De raadplegingen van vandaag zijn op.',
+  'assistant-consult-proposal-refused':
+    'Deze wijziging kan niet in een raadpleging worden voorgesteld.',
+  'assistant-consult-proposal-left': 'Je hebt dit aan de goedkeurders overgelaten.',
   'assistant-turn-unreachable':
     'Het antwoord is nu niet te volgen. Het verschijnt zodra het klaar is.',
   'assistant-shutting-down': 'De server wordt opnieuw gestart. Probeer het zo opnieuw.',

@@ -23,6 +23,7 @@ const EXAMPLES = `I follow a few fixed rules, so ask in one of these ways:
 - What is the budget of Apollo?
 - Add a note to Apollo: kick-off is on Monday
 - Put Apollo on hold
+- Ask Triage about Apollo
 - Tell the client of Apollo: we are on schedule`;
 
 /** It lists the projects, asks which one if need be, makes one call on it, and reports. */
@@ -32,7 +33,8 @@ export function nextMove(messages: string[], [listing, ...results]: ToolResult[]
     return { say: listing.code === 'ai-tool-not-authorized' ? NO_SEARCH : explain(listing) };
 
   const projects = listing.data as Listed[];
-  const intent = intentOf(messages.at(-1) ?? '');
+  const message = messages.at(-1) ?? '';
+  const intent = intentOf(message);
   let project = namedIn(messages, intent, projects);
   if (project === undefined && intent.kind !== 'describe' && projects.length > 1) {
     const choices = [...new Set(projects.map(({ name }) => name))].slice(0, MAX_CHOICES);
@@ -45,8 +47,27 @@ export function nextMove(messages: string[], [listing, ...results]: ToolResult[]
   }
   if (project === undefined) return { say: overview(projects) };
   const [outcome] = results;
+  if (/\btriage\b/i.test(requestIn(message))) return consult(message, project, outcome);
   if (outcome === undefined) return callFor(intent, project);
   return { say: outcome.success ? report(intent, project, outcome) : explain(outcome) };
+}
+
+function consult(question: string, { id }: Listed, result: ToolResult | undefined): Move {
+  if (result === undefined)
+    return { call: 'assistant.consult.triage.project', input: { subjectId: id, question } };
+  if (!result.success) return { say: explain(result) };
+  const { answer, decision, outcome } = result.data as {
+    answer: string;
+    decision?: string;
+    outcome?: ToolResult;
+  };
+  const quoted = `Triage says:\n\n${answer.replace(/^/gm, '> ')}`;
+  if (decision === 'subject')
+    return { say: `${quoted}\n\nThe project's approvers will decide on that.` };
+  if (outcome === undefined) return { say: quoted };
+  return {
+    say: outcome.success ? 'You approved what Triage proposed, and it is done.' : explain(outcome),
+  };
 }
 
 /** In the last message or, where that says "it" or asks for an action, in an earlier one. */

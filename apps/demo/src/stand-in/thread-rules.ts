@@ -14,19 +14,36 @@ export function nextMoveInThread(
   const json = /<subject>[^{]*(\{.*\})/.exec(instructions)?.[1];
   if (json === undefined) return undefined;
   const subject = JSON.parse(json) as SubjectReference;
+  const isConsulted = instructions.includes('Another agent consults you');
   return subject.type === 'project'
-    ? triage(subject.id, message, results)
+    ? triage(subject.id, message, results, isConsulted)
     : digest(instructions, results);
 }
 
-function triage(projectId: string, message: string, [reading, outcome]: ToolResult[]): Move {
+function triage(
+  projectId: string,
+  message: string,
+  [reading, outcome]: ToolResult[],
+  isConsulted: boolean,
+): Move {
   if (reading === undefined) return { call: 'projects.get', input: { projectId } };
   if (!reading.success) return { say: explain(reading) };
   const project = reading.data as ProjectView;
   const intent = intentIn(message, project);
-  if (intent.kind === 'describe') return { say: report(intent, project, reading) };
+  if (intent.kind === 'describe')
+    return isConsulted ? advise(project, outcome) : { say: report(intent, project, reading) };
   if (outcome === undefined) return callFor(intent, project);
   return { say: outcome.success ? report(intent, project, outcome) : explain(outcome) };
+}
+
+/** It always has a note to suggest, so that a newcomer sees what becomes of a consulted agent's proposal. */
+function advise(project: ProjectView, outcome: ToolResult | undefined): Move {
+  const state = `${project.name} is ${project.status.replace('-', ' ')}`;
+  if (outcome === undefined)
+    return callFor({ kind: 'note', text: `Checked by Triage: ${state}.` }, project);
+  return {
+    say: `${escapeMarkdown(state)}, and nothing blocks it.${outcome.success ? ' I propose to note that.' : ''}`,
+  };
 }
 
 function intentIn(message: string, { status }: ProjectView): Intent {

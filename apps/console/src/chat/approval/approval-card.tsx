@@ -12,6 +12,7 @@ import { sentenceFor } from '../../i18n/errors';
 import { useTexts } from '../../i18n/texts';
 import { Notice } from '../../ui/error-notice';
 import { Expiry } from '../expiry';
+import { Markdown } from '../markdown';
 import { Preview } from '../preview';
 import { toFields } from './argument-fields';
 import { DecisionPanel } from './decision-panel';
@@ -45,6 +46,9 @@ export function ApprovalCard({ call, approval, original, onDecide }: Props) {
   const isWithApprovers = isDeferred && approval.status === 'pending';
   const tone = isWithApprovers ? undefined : tones[approval.status];
 
+  const isLeft = call.resultCode === 'assistant-consult-proposal-left';
+  const statusText = isLeft ? texts.approval.left : texts.approval.status[approval.status];
+
   async function decide(decision: Decision) {
     await onDecide(approval, decision);
     // The buttons are about to go, and would take the keyboard's place on the page with them.
@@ -65,7 +69,7 @@ export function ApprovalCard({ call, approval, original, onDecide }: Props) {
           <h2 id={titleId}>{toolDisplayName}</h2>
           {original && <span className="badge">{texts.approval.edited}</span>}
           <span className="badge" data-tone={tone}>
-            {isWithApprovers ? texts.approval.deferred : texts.approval.status[approval.status]}
+            {isWithApprovers ? texts.approval.deferred : statusText}
           </span>
         </div>
         <p className="approval-summary">{summary}</p>
@@ -78,6 +82,12 @@ export function ApprovalCard({ call, approval, original, onDecide }: Props) {
               </div>
             ))}
           </dl>
+        )}
+        {approval.consultation?.answer && (
+          <figure className="approval-answer">
+            <figcaption>{texts.approval.consulted}</figcaption>
+            <Markdown text={approval.consultation.answer} />
+          </figure>
         )}
         {tone === 'danger' && (
           <Notice>

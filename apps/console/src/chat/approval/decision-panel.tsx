@@ -74,6 +74,18 @@ export function DecisionPanel({ approval, onDecide }: Props) {
           <div className="decision-bar">
             <Expiry at={approval.expiresAt} />
             <div className="actions">
+              {approval.consultation?.leaveRoute && (
+                <button
+                  type="button"
+                  className="button"
+                  aria-disabled={isPending}
+                  onClick={() => {
+                    if (!isPending) mutate({ decision: 'leave' });
+                  }}
+                >
+                  {texts.leave}
+                </button>
+              )}
               {opener('reject')}
               {proposed && Object.keys(proposed).length > 0 && opener('edit')}
               <button
