@@ -13,6 +13,11 @@ const READS = [
   'agents',
   'agents/guide/versions',
   'agents/guide/state',
+  'agents/guide/configuration',
+  'agents/guide/feedback',
+  'agents/guide/feedback/summary',
+  'agents/guide/replays',
+  'run-catalog',
   'mcp-servers',
   'mcp-servers/wiki/tools',
   'mcp-servers/wiki/connection',
@@ -28,6 +33,13 @@ const CHANGES: any[] = [
   ['POST', 'agents/helper/reset', { expectedVersion: 1 }],
   ['PUT', 'agents/guide/state', { state: 'off' }],
   ['POST', 'agents/guide/kill-switch', { engaged: true }],
+  ['PUT', 'agents/guide/consultations/job', { routes: [], expectedVersion: 0 }],
+  ['DELETE', 'agents/guide/consultations/job', undefined],
+  [
+    'POST',
+    'agents/guide/consultation-routes',
+    { subjectType: 'job', routes: [], expectedVersion: 1 },
+  ],
   ['POST', 'mcp-servers', { id: 'other', displayName: 'Other', url: WIKI }],
   ['PUT', 'mcp-servers/wiki', { displayName: 'Changed', expectedVersion: 1 }],
   ['DELETE', 'mcp-servers/wiki', undefined],
@@ -40,6 +52,13 @@ const CHANGES: any[] = [
   ],
   ['POST', 'mcp-servers/wiki/connection/authorize', undefined],
   ['DELETE', 'mcp-servers/wiki/connection', undefined],
+];
+
+/** They are audited, and a tenant's administrator may use them. */
+const REPORTS: any[] = [
+  ['GET', 'agents/guide/feedback/export', undefined],
+  ['POST', 'agents/guide/replays', {}],
+  ['GET', 'agents/guide/replays/any', undefined],
 ];
 
 const FORBIDDEN = refusal(403, 'assistant-forbidden');
@@ -62,15 +81,18 @@ it('the tables here name every route', () => {
     .getHttpAdapter()
     .getInstance()
     .router.stack.filter(({ route }) => route?.path.includes('/admin/'));
-  expect(routes).toHaveLength(READS.length + CHANGES.length);
+  expect(routes).toHaveLength(READS.length + CHANGES.length + REPORTS.length);
 });
 
-it.each([...READS, ...CHANGES])('%s %s is for administrators', async (method, path, body) => {
-  const as = (claims) => host.person(claims).request(method, `admin/${path}`, body);
-  expect(await as(null)).toMatchObject(refusal(401, 'assistant-unauthenticated'));
-  expect(await as({})).toMatchObject(FORBIDDEN);
-  expect(await as({ permissions: ['admin'] })).toMatchObject(FORBIDDEN);
-});
+it.each([...READS, ...CHANGES, ...REPORTS])(
+  '%s %s is for administrators',
+  async (method, path, body) => {
+    const as = (claims) => host.person(claims).request(method, `admin/${path}`, body);
+    expect(await as(null)).toMatchObject(refusal(401, 'assistant-unauthenticated'));
+    expect(await as({})).toMatchObject(FORBIDDEN);
+    expect(await as({ permissions: ['admin'] })).toMatchObject(FORBIDDEN);
+  },
+);
 
 it.each(CHANGES)("%s %s is not for a tenant's administrator", async (method, path, body) => {
   expect(await tenantAdmin.send(method, path, body)).toMatchObject(FORBIDDEN);
@@ -81,7 +103,9 @@ it.each(READS)("%s %s shows a tenant's administrator nobody from outside", async
 });
 
 describe.each(['missing', 'a%00b', 'x'.repeat(5000), '__proto__'])('the id %#', (id) => {
-  const routes = [...READS, ...CHANGES].filter(([, path]) => /^(agents|mcp-servers)\//.test(path));
+  const routes = [...READS, ...CHANGES, ...REPORTS].filter(([, path]) =>
+    /^(agents|mcp-servers)\//.test(path),
+  );
 
   it.each(routes)('is not found by %s %s', async (method, path, body) => {
     const response = await admin.send(method, path.replace(/guide|helper|wiki/, id), body);

@@ -114,6 +114,25 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
     expect(callsOn('at-most-once.frozen')).toHaveLength(1);
   });
 
+  it('a replay goes on after SIGKILL', async () => {
+    const first = await startWorker({ HOLD_REPLAY: '1' });
+    const from = new Date().toISOString();
+    await approved('idempotent.replayed');
+    await statusBecomes('idempotent.replayed', 'executed');
+    const { feedback } = new Person(front.baseUrl, { permissions: ['assistant', 'admin'] }).client;
+    const { id } = await feedback.startReplay('worker', { instructions: 'A draft.', from });
+    await printed(first, 'holds the draft');
+    await first.kill();
+    await startWorker();
+    await eventually(async () =>
+      expect(await feedback.replay('worker', id)).toMatchObject({
+        status: 'completed',
+        counts: { kept: 1 },
+      }),
+    );
+    expect(callsOn('idempotent.replayed')).toHaveLength(1);
+  });
+
   if (backend !== 'Redis') return;
 
   it('open work gets done after Redis has lost everything', async () => {

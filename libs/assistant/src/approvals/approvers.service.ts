@@ -42,7 +42,7 @@ export class Approvers {
   /** It refreshes the member snapshot, from which their inboxes start. */
   async of(proposal: Judged): Promise<ApproverList> {
     const { tenantId, policy, initiatorIds, decisions } = proposal;
-    const { route } = proposal.consultation ?? {};
+    const { route, askerIds = [] } = proposal.consultation ?? {};
     if (route === 'asker-decides' || (proposal.origin === 'chat' && proposal.mode === 'inline'))
       return { actorIds: initiatorIds, isComplete: true };
     const reference = subjectOfProposal(proposal);
@@ -68,7 +68,8 @@ export class Approvers {
       }),
     );
     const excluded = [
-      ...(policy.fourEyes || route === 'subject-agent-rights' ? initiatorIds : []),
+      ...(policy.fourEyes ? initiatorIds : []),
+      ...(route === 'subject-agent-rights' ? askerIds : []),
       ...decisions.map(({ actorId }) => actorId),
     ];
     const named = [...new Set(lists.flatMap(({ actorIds }) => actorIds))].filter(

@@ -108,10 +108,10 @@ export class DecisionRights {
     }
 
     let refusal: Judgement['refusal'] = null;
-    const { route, askerId } = proposal.consultation ?? {};
+    const { route, askerId, askerIds } = proposal.consultation ?? {};
     if (route === 'asker-decides' && askerId !== actor.id)
       refusal = 'assistant-consult-asker-decides';
-    else if (route === 'subject-agent-rights' && isInitiator)
+    else if (route === 'subject-agent-rights' && askerIds?.includes(actor.id))
       refusal = 'assistant-four-eyes-required';
     else if (!isAdmitted) refusal = 'assistant-approval-policy-denied';
     else if (policy.fourEyes && isInitiator) refusal = 'assistant-four-eyes-required';

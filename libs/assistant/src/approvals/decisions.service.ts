@@ -6,7 +6,7 @@ import { originOf } from '../audit/audit.service.js';
 import type { Actor, Caller } from '../core/actor.js';
 import { AssistantError, invalidField } from '../core/assistant-error.js';
 import { Clock } from '../core/clock.service.js';
-import { ALWAYS, type Write } from '../core/storage/sql.js';
+import { ALWAYS, Sql, sql, type Write } from '../core/storage/sql.js';
 import type { DecisionRequest, ProposalDecision } from '../core/wire.js';
 import { CallLedger } from '../tools/calls/call-ledger.service.js';
 import type { ToolCall } from '../tools/calls/tool-call.entity.js';
@@ -64,6 +64,12 @@ export class Decisions {
     return edit ? this.approveEdited(decided, edit) : this.approve(decided);
   }
 
+  /** A condition: its agent is working, and so is the one whose chat waits for it. */
+  agentsWorkOn({ agentId, consultation }: StoredProposal): Sql {
+    const asking = consultation?.chatAgentId;
+    return sql`${this.agentRows.isWorking(agentId)} AND ${asking === undefined ? ALWAYS : this.agentRows.isWorking(asking)}`;
+  }
+
   requireWorking(agentId: string): Agent {
     const agent = this.agents.behind({ agentId });
     if (agent === undefined) throw new AssistantError('assistant-agent-not-found');
@@ -76,9 +82,10 @@ export class Decisions {
     { caller, call, proposal: pending }: Omit<Case, 'agent'>,
     reason?: string,
   ): Prepared {
+    const resumesTurn = isAwaitedByPerson(pending);
     // The turn that waits for a consulted agent's proposal is another agent's.
-    const resumesTurn = isAwaitedByPerson(pending) && pending.consultation === null;
-    if (resumesTurn) this.requireWorking(pending.agentId);
+    const resumedAgentId = pending.consultation?.chatAgentId ?? pending.agentId;
+    if (resumesTurn) this.requireWorking(resumedAgentId);
     const proposal: StoredProposal = {
       ...pending,
       status: 'rejected',
@@ -91,7 +98,7 @@ export class Decisions {
       guard: this.repository.decide(
         pending,
         proposal,
-        resumesTurn ? this.agentRows.isWorking(call.agentId) : ALWAYS,
+        resumesTurn ? this.agentRows.isWorking(resumedAgentId) : ALWAYS,
       ),
       writes: [
         this.proposals.event('ApprovalRejected', originOf(caller, call.agentId), proposal, call),
@@ -105,7 +112,7 @@ export class Decisions {
 
   private async approve({ caller, call, proposal: pending }: Case): Promise<Prepared> {
     const { proposal, event } = await this.vote(caller, pending, call);
-    const guard = this.repository.decide(pending, proposal, this.agentRows.isWorking(call.agentId));
+    const guard = this.repository.decide(pending, proposal, this.agentsWorkOn(pending));
     if (proposal.status === 'pending')
       return { guard, writes: [event], verdict: { call, proposal } };
     return {
@@ -134,7 +141,7 @@ export class Decisions {
     const isApproved = proposal.status === 'approved';
     const origin = originOf(caller, call.agentId);
     return {
-      guard: this.repository.decide(pending, superseded, this.agentRows.isWorking(call.agentId)),
+      guard: this.repository.decide(pending, superseded, this.agentsWorkOn(pending)),
       writes: [
         this.proposals.event('ApprovalSuperseded', origin, superseded, call),
         this.repository.insert(proposal, expiresAt),

@@ -8,7 +8,7 @@ import {
 } from '../approval-policies/approval-policy.js';
 import type { Actor } from '../core/actor.js';
 import { hashJson } from '../core/hash.js';
-import { HostCode, scopeOf } from '../core/host/host-code.service.js';
+import { type HostCall, HostCode, scopeOf } from '../core/host/host-code.service.js';
 import { Settings } from '../core/options/settings.service.js';
 import { cleanText } from '../core/text.js';
 import type { ConsultationRoute } from '../core/wire.js';
@@ -82,7 +82,7 @@ export class ProposalDrafts {
       decisions: [],
     };
     const chosen = await this.choice.choose(toProposedCall(facts), admitted, agent);
-    const openKey = await this.openKeyOf(call, admitted);
+    const openKey = await this.openKeyOf(call, admitted, scopeOf(admitted.setting.actor));
     if (chosen === undefined || openKey === undefined) return undefined;
     // An edit does not take a proposal back to those who let it lapse.
     const policy = edit?.of.policy.escalatedFrom === chosen.id ? edit.of.policy : chosen;
@@ -138,15 +138,16 @@ export class ProposalDrafts {
     return (await this.rights.judge(actor, proposal))?.refusal === null;
   }
 
-  private async openKeyOf(
-    call: ToolCall,
-    { tool, input, setting }: Admitted,
+  /** The same for two calls that must not be open together. */
+  async openKeyOf(
+    call: Pick<ToolCall, 'toolId' | 'arguments' | 'conversationId' | 'tenantId' | 'actorId'>,
+    { tool, input }: Pick<Admitted, 'tool' | 'input'>,
+    scope: HostCall['scope'],
   ): Promise<string | undefined> {
     const { proposalKey } = tool;
     const key = proposalKey
-      ? await this.hostCode.judge(
-          { source: `${tool.where}.proposalKey`, scope: scopeOf(setting.actor) },
-          () => cleanText(proposalKey(input)),
+      ? await this.hostCode.judge({ source: `${tool.where}.proposalKey`, scope }, () =>
+          cleanText(proposalKey(input)),
         )
       : fingerprintOf(call);
     const place = call.conversationId ?? [call.tenantId, call.actorId];

@@ -105,11 +105,14 @@ export class ProposalLists {
     };
   }
 
-  /** Newest first. One that ended otherwise counts once someone has said what was wrong with it. */
+  /**
+   * Newest first. One that ended otherwise counts once someone has said what was wrong with it. A reason
+   * that was given in a private chat stays there.
+   */
   readRejections(threadId: string, limit: number, windowMs: number): Read<Rejection[]> {
     return allRows(sql`
       SELECT tool_id, classification, left(arguments, ${MAX_PREVIEW_CHARS + 1}) AS arguments, status,
-        reason, said.feedback
+        CASE WHEN consultation ->> 'chatId' IS NULL THEN reason END AS reason, said.feedback
       FROM nhai.proposals, LATERAL (
         SELECT json_agg(json_build_object('category', category, 'text', text)) AS feedback, max(given_at) AS at
         FROM (SELECT * FROM nhai.feedback WHERE approval_id = proposals.id

@@ -64,7 +64,10 @@ export class ChatDecisions {
       throw new AssistantError('assistant-approval-not-found');
     const agent = await this.agents.require(caller.actor, waiting.conversation.agentId);
     if (!isAwaitedByPerson(proposal)) throw new AssistantError('assistant-decide-in-inbox');
-    await this.rights.expectDecider(caller.actor, proposal);
+    // An asker who is no longer an approver can still let go of it, in their own chat.
+    const isLettingGo =
+      proposal.consultation?.chatId === conversationId && decision.decision !== 'approve';
+    if (!isLettingGo) await this.rights.expectDecider(caller.actor, proposal);
     if (decidedIn(proposal) !== conversationId)
       throw new AssistantError('assistant-decide-in-conversation');
     if (proposal.hasExpired) await this.waitingTurns.expire(waiting);

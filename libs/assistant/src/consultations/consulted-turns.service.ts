@@ -83,7 +83,9 @@ export class ConsultedTurns {
     await this.records.end(begun, recorded, turn.totals, end.errorCode);
     if (failure) {
       await proposals.dropHeld(INTERRUPTED);
-      return failure;
+      const { approvalIds } = proposals.deferred;
+      const left = ` It had already proposed changes, which wait for the subject's approvers: ${approvalIds?.join(', ')}.`;
+      return approvalIds ? { ...failure, result: failure.result + left } : failure;
     }
     if (turn.hasOutsideText) await addressed.markOutsideText();
     const answer = abbreviate(closingWordsOf(turn), consultation.limits.maxAnswerChars);
@@ -143,6 +145,7 @@ export class ConsultedTurns {
       },
       consulted: {
         depth: addressed.depth + 1,
+        mayChange: addressed.mayChange,
         conversationId: call.conversationId,
         propose: (proposed, admitted) => proposals.propose(proposed, admitted),
       },

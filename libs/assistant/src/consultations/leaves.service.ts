@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { AgentsRepository } from '../agents/agents.repository.js';
 import type { Case } from '../approvals/case.js';
 import {
   Decisions,
@@ -36,7 +35,6 @@ export class Leaves {
     private readonly ledger: CallLedger,
     private readonly proposals: ProposalsRepository,
     private readonly proposalLedger: ProposalLedger,
-    private readonly agentRows: AgentsRepository,
   ) {}
 
   /** Throws the refusal, if there is one. The change's guard checks the same again, atomically. */
@@ -60,7 +58,7 @@ export class Leaves {
       consultation: { ...consultation, leftAs: successor.proposal.id },
     };
     return {
-      guard: this.proposals.decide(pending, proposal, this.agentRows.isWorking(call.agentId)),
+      guard: this.proposals.decide(pending, proposal, this.decisions.agentsWorkOn(pending)),
       writes: [
         this.proposalLedger.event(
           'ApprovalSuperseded',

@@ -30,13 +30,15 @@ export class ProposalCollector {
   /** Gives the reason if it is not proposed. */
   async propose(call: ToolCall, admitted: Admitted): Promise<ToolOutcome | undefined> {
     const { agent, seat, signal, call: asking } = this.addressed;
-    if (!isAtLeast(seat.role, 'participant')) return NO_ROUTE;
+    if (!this.addressed.mayChange || !isAtLeast(seat.role, 'participant')) return NO_ROUTE;
     const proposable = { call: call as Proposable['call'], admitted, agent, about: seat };
     const canWait = this.addressed.waitFor !== undefined && this.held === undefined;
     const draft = await this.routes.draft(
       proposable,
       this.routes.of(proposable),
-      canWait ? (asking.conversationId ?? undefined) : undefined,
+      canWait
+        ? { chatId: asking.conversationId ?? undefined, chatAgentId: asking.agentId }
+        : undefined,
     );
     if (signal.aborted) return INTERRUPTED;
     if (draft === undefined) return NO_ROUTE;

@@ -34,6 +34,8 @@ export interface Proposable {
   about: ResolvedSubject;
 }
 
+type Chat = Pick<ConsultationFacts, 'chatId' | 'chatAgentId'>;
+
 /** Finds who can decide what a consulted agent proposes, and with whose rights it would run. */
 @Injectable()
 export class Routes {
@@ -57,18 +59,18 @@ export class Routes {
     return this.known.inEffect(agent.id, about.type)?.effectiveRoutes ?? [];
   }
 
-  /** By the first of `routes` that applies. With `chatId`, that chat can wait for the asker. */
+  /** By the first of `routes` that applies. With `chat`, that chat can wait for the asker. */
   async draft(
     proposable: Proposable,
     routes: ConsultationRoute[],
-    chatId?: string,
+    chat?: Chat,
   ): Promise<Draft | undefined> {
     for (const [index, route] of routes.entries()) {
       if (route !== 'asker-decides') {
         const draft = await this.draftBy(proposable, { route });
         if (draft) return draft;
-      } else if (chatId !== undefined) {
-        const draft = await this.draftBy(proposable, { route, chatId });
+      } else if (chat) {
+        const draft = await this.draftBy(proposable, { route, ...chat });
         if (draft)
           return withLeaveRoute(draft, await this.draft(proposable, routes.slice(index + 1)));
       }
@@ -129,7 +131,7 @@ export class Routes {
 
   private async draftBy(
     proposable: Proposable,
-    how: Pick<ConsultationFacts, 'route' | 'chatId'>,
+    how: Chat & { route: ConsultationRoute },
   ): Promise<Draft | undefined> {
     const {
       agent,
@@ -142,7 +144,10 @@ export class Routes {
     const call = {
       ...made.call,
       conversationId: threadIdOf(made.call.tenantId, agent.id, thread.subject),
-      thread: { ...thread, consultation: { id, askerId, dataVersion, ...how } },
+      thread: {
+        ...thread,
+        consultation: { id, askerId, dataVersion, askerIds: thread.initiatorIds, ...how },
+      },
     };
     return this.drafts.draft(call, made.admitted, agent);
   }

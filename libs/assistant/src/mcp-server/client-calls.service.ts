@@ -117,6 +117,7 @@ export class ClientCalls {
     const outcome = await this.consultations.take({
       ...asking,
       depth: 0,
+      mayChange: this.agents.mcpClient.autonomy !== 'observe',
       hasOutsideText: true,
       markOutsideText: async () => undefined,
     });

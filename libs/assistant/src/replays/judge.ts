@@ -1,3 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { StoredProposal } from '../approvals/proposal.entity.js';
+import type { JsonObject } from '../core/json.js';
 import { fingerprintOf } from '../tools/calls/call-identity.js';
 import type { ToolCall } from '../tools/calls/tool-call.entity.js';
 import { ReplayCaseEntity } from './replay.entity.js';
@@ -5,16 +8,23 @@ import { ReplayCaseEntity } from './replay.entity.js';
 /** A call, by what it asks. `arguments` is JSON. */
 export type Asked = Pick<ToolCall, 'toolId' | 'arguments'>;
 
-export type OpenCase = Asked & Pick<ReplayCaseEntity, 'approvalId' | 'isApproved'>;
+export interface OpenCase
+  extends
+    Asked,
+    Pick<ReplayCaseEntity, 'approvalId' | 'isApproved'>,
+    Pick<StoredProposal, 'conversationId' | 'openKey'> {
+  /** As the model gave them, before any edit. */
+  firstArguments: string;
+}
 
 export type JudgedCase = Pick<
   ReplayCaseEntity,
-  'approvalId' | 'outcome' | 'reasonCode' | 'draftPreview'
+  'approvalId' | 'outcome' | 'reasonCode' | 'changedArguments'
 >;
 
 /** What a draft did in one recorded situation. */
 export interface Attempt {
-  proposed: (Asked & { preview: string })[];
+  proposed: (Asked & { openKey?: string })[];
   /** What the turn itself asked of its tools. A draft that asks the same has not changed another case. */
   recorded: Set<string>;
   /** Why the draft did not get to its end. */
@@ -23,9 +33,17 @@ export interface Attempt {
 
 export function judge(open: OpenCase, { proposed, recorded, reasonCode }: Attempt): JudgedCase {
   const { approvalId, isApproved, toolId } = open;
-  const judged = { approvalId, reasonCode: null, draftPreview: null };
-  if (proposed.some((call) => fingerprintOf(call) === fingerprintOf(open)))
-    return { ...judged, outcome: isApproved ? 'kept' : 'repeated' };
+  const judged = { approvalId, reasonCode: null, changedArguments: null };
+  const isSame = (call: Asked, json: string): boolean =>
+    fingerprintOf(call) === fingerprintOf({ toolId, arguments: json });
+  if (isApproved && proposed.some((call) => isSame(call, open.arguments)))
+    return { ...judged, outcome: 'kept' };
+  // A tool's `proposalKey` says what the same mistake is.
+  if (
+    !isApproved &&
+    proposed.some((call) => call.openKey === open.openKey || isSame(call, open.firstArguments))
+  )
+    return { ...judged, outcome: 'repeated' };
   if (reasonCode !== null) return { ...judged, outcome: 'inconclusive', reasonCode };
   const other = proposed.find(
     (call) => call.toolId === toolId && !recorded.has(fingerprintOf(call)),
@@ -34,6 +52,17 @@ export function judge(open: OpenCase, { proposed, recorded, reasonCode }: Attemp
   return {
     ...judged,
     outcome: isApproved ? approvedAs : 'avoided',
-    draftPreview: other?.preview ?? null,
+    changedArguments: other ? differences(open, other) : null,
   };
+}
+
+/**
+ * Names, and only the proposal's own. Whoever writes a draft could have it copy a thread that they
+ * may not read into its values.
+ */
+function differences(...calls: [Asked, Asked]): string[] {
+  const [proposed = {}, drafted = {}] = calls.map(
+    (call) => JSON.parse(call.arguments) as JsonObject,
+  );
+  return Object.keys(proposed).filter((name) => !isDeepStrictEqual(proposed[name], drafted[name]));
 }

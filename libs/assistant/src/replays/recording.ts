@@ -1,16 +1,13 @@
 import { isRecord } from '../core/json.js';
 import { fingerprintOf } from '../tools/calls/call-identity.js';
-import { isSensitive, preview, REDACTED } from '../tools/calls/tool-call-view.js';
 import type { ToolCall } from '../tools/calls/tool-call.entity.js';
 import { succeeded, type ToolOutcome } from '../tools/calls/tool-outcome.js';
 import { type CatalogTool, onlyReads } from '../tools/catalog/catalog-tool.js';
 import { askTool } from '../tools/definition/ask-tool.js';
 import type { Asked, Attempt } from './judge.js';
 
-export const NOT_RECORDED = 'assistant-replay-read-not-recorded';
-
 export type RecordedCall = Asked &
-  Pick<ToolCall, 'status' | 'resultCode' | 'result' | 'isDeferred'>;
+  Pick<ToolCall, 'status' | 'resultCode' | 'result' | 'isDeferred' | 'approvalId'>;
 
 /** Answers a draft's calls from what one turn's calls came to, and notes what the draft proposes. */
 export class Recording implements Attempt {
@@ -19,7 +16,6 @@ export class Recording implements Attempt {
   reasonCode: string | null = null;
 
   private readonly byFingerprint = new Map<string, RecordedCall[]>();
-  private hasSeenSecrets = false;
 
   /** `calls` are in the order that they were made. */
   constructor(calls: RecordedCall[]) {
@@ -31,22 +27,27 @@ export class Recording implements Attempt {
   }
 
   /** `awaiting` for a proposal, and nothing for a read that was not recorded. */
-  answer(tool: CatalogTool, json: string): ToolOutcome | 'awaiting' | undefined {
+  answer(tool: CatalogTool, json: string, openKey?: string): ToolOutcome | 'awaiting' | undefined {
     const asked = { toolId: tool.id, arguments: json };
     const earlier = this.take(fingerprintOf(asked));
     const outcome = earlier?.result && !earlier.isDeferred ? (earlier as ToolOutcome) : undefined;
-    this.hasSeenSecrets ||= outcome !== undefined && isSensitive(tool.classification);
+
     if (tool.effect === 'mutation') {
-      // What a draft has read of a confidential tool, it can copy into the arguments of any other.
-      this.proposed.push({
-        ...asked,
-        preview: this.hasSeenSecrets ? REDACTED : preview(json, tool.classification),
-      });
+      this.proposed.push({ ...asked, openKey });
       return outcome ?? 'awaiting';
     }
     // The memory, a hand-off and a request tell the model nothing, so it is enough to pretend.
     const tellsNothing = (tool.isOwn && tool.id !== askTool.id) || !onlyReads(tool);
     return outcome ?? (tellsNothing ? succeeded({ done: true }) : undefined);
+  }
+
+  /** Whether the turn waited for a person at this call, which gave it a new allowance of calls. */
+  hasWaitedAt(asked: Asked): boolean {
+    const [call] = this.byFingerprint.get(fingerprintOf(asked)) ?? [];
+    return (
+      call !== undefined &&
+      (call.toolId === askTool.id || (call.approvalId !== null && !call.isDeferred))
+    );
   }
 
   /** The same call gets its results in their order, and then the last again. */

@@ -3,6 +3,7 @@ import { Agents } from '../agents/agents.service.js';
 import { ChatProfiles } from '../agents/chat-profiles.service.js';
 import { InstructionComposer } from '../agents/instructions/instruction-composer.service.js';
 import { INITIAL_PREFERENCES } from '../agents/preferences/preferences.repository.js';
+import { ProposalDrafts } from '../approvals/proposal-drafts.service.js';
 import { sha256 } from '../core/hash.js';
 import { Budgets } from '../ledgers/budgets.repository.js';
 import { INTERRUPTED } from '../tools/calls/tool-outcome.js';
@@ -14,7 +15,7 @@ import { TurnEngine } from '../turns/turn-engine.service.js';
 import type { TurnTotals } from '../turns/turn.entity.js';
 import { asideTurn, CANCELLED, type TurnDriver } from '../turns/turn.js';
 import type { Attempt } from './judge.js';
-import { NOT_RECORDED, Recording } from './recording.js';
+import { Recording } from './recording.js';
 import type { RecordedTurn } from './replay-work.repository.js';
 import { ReplayEntity } from './replay.entity.js';
 
@@ -27,19 +28,22 @@ export class Rehearsals {
     private readonly composer: InstructionComposer,
     private readonly catalog: ToolCatalog,
     private readonly invoker: ToolInvoker,
+    private readonly drafts: ProposalDrafts,
     private readonly budgets: Budgets,
     private readonly engine: TurnEngine,
   ) {}
 
   async rehearse(
     replay: ReplayEntity,
-    { situation, calls }: RecordedTurn,
+    { situation, calls, cases }: RecordedTurn,
     signal: AbortSignal,
   ): Promise<{ attempt: Attempt; totals?: TurnTotals }> {
     const recording = new Recording(calls);
     const driver = situation && this.driverOf(replay, situation);
-    if (driver === undefined) {
-      recording.reasonCode = situation ? 'assistant-agent-not-found' : NOT_RECORDED;
+    if (driver === undefined || cases.some(({ toolId }) => !this.catalog.get(toolId))) {
+      recording.reasonCode = situation
+        ? 'assistant-replay-agent-or-tool-gone'
+        : 'assistant-replay-situation-not-recorded';
       return { attempt: recording };
     }
     const turn = asideTurn(replay.id, replay.id, {
@@ -47,17 +51,28 @@ export class Rehearsals {
       signal,
       rehearse: async (request, { offered }) => {
         const checked = await this.invoker.rehearse(offered, request);
-        const answer = 'tool' in checked ? recording.answer(checked.tool, checked.json) : checked;
+        if (!('tool' in checked)) return toolResult(request.callId, checked);
+        const { tool, json, input } = checked;
+        const asked = { toolId: tool.id, arguments: json };
+        const call = {
+          ...asked,
+          conversationId: cases[0]?.conversationId ?? null,
+          tenantId: '',
+          actorId: '',
+        };
+        const openKey = await this.drafts.openKeyOf(call, { tool, input }, {});
+        if (recording.hasWaitedAt(asked)) turn.callsMade = 0;
+        const answer = recording.answer(tool, json, openKey);
         if (answer === 'awaiting') return awaitingResult(request.callId);
         if (answer === undefined) {
-          recording.reasonCode = NOT_RECORDED;
+          recording.reasonCode = 'assistant-replay-read-not-recorded';
           turn.stop(CANCELLED);
         }
         return toolResult(request.callId, answer ?? INTERRUPTED);
       },
     });
     const { status, errorCode } = await this.engine.runAside(turn);
-    if (status !== 'completed') recording.reasonCode ??= errorCode ?? INTERRUPTED.resultCode;
+    recording.reasonCode ??= errorCode ?? (status === 'completed' ? null : INTERRUPTED.resultCode);
     return { attempt: recording, totals: turn.totals };
   }
 

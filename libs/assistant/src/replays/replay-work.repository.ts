@@ -63,10 +63,12 @@ export class ReplayWork {
     return this.database.read({
       situation: this.situations.read(next.turnId),
       calls: allRows<RecordedCall>(sql`
-        SELECT tool_id, arguments, status, result_code, result, is_deferred
+        SELECT tool_id, arguments, status, result_code, result, is_deferred, approval_id
         FROM nhai.tool_calls WHERE turn_id = ${next.turnId} ORDER BY started_at`),
       cases: allRows<OpenCase>(sql`
-        SELECT approval_id, is_approved, tool_id, arguments
+        SELECT approval_id, is_approved, tool_id, arguments, conversation_id, open_key,
+          (SELECT arguments FROM nhai.proposals first
+           WHERE first.invocation_id = proposals.invocation_id AND first.revision = 1) AS first_arguments
         FROM nhai.replay_cases JOIN nhai.proposals ON id = approval_id WHERE ${open} AND turn_id = ${next.turnId}`),
     });
   }
@@ -87,9 +89,9 @@ export class ReplayWork {
       WHERE ${stillHeld(replay)} RETURNING id`;
     await this.database.commitPatiently(guard, [
       sql`
-        UPDATE nhai.replay_cases SET outcome = judged.outcome, reason_code = "reasonCode", draft_preview = "draftPreview"
+        UPDATE nhai.replay_cases SET outcome = judged.outcome, reason_code = "reasonCode", changed_arguments = "changedArguments"
         FROM json_to_recordset(${json(judged)})
-          AS judged ("approvalId" uuid, outcome text, "reasonCode" text, "draftPreview" text)
+          AS judged ("approvalId" uuid, outcome text, "reasonCode" text, "changedArguments" json)
         WHERE replay_id = ${replay.id} AND approval_id = "approvalId" AND ${GUARD_HELD}`,
     ]);
   }

@@ -31,5 +31,5 @@ export class ReplayCaseEntity {
   @Column('boolean') isApproved!: boolean;
   @Column('text', { nullable: true }) outcome!: ReplayOutcome | null;
   @Column('text', { nullable: true }) reasonCode!: string | null;
-  @Column('text', { nullable: true }) draftPreview!: string | null;
+  @Column('json', { nullable: true }) changedArguments!: string[] | null;
 }

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { AdminModule } from '../admin/admin.module.js';
 import { AgentsModule } from '../agents/agents.module.js';
+import { ApprovalsModule } from '../approvals/approvals.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { CoreModule } from '../core/core.module.js';
 import { LedgersModule } from '../ledgers/ledgers.module.js';
@@ -17,6 +18,7 @@ import { ReplaysRepository } from './replays.repository.js';
     CoreModule,
     AdminModule,
     AgentsModule,
+    ApprovalsModule,
     AuditModule,
     LedgersModule,
     ToolsModule,

@@ -17,8 +17,13 @@ import {
   Sql,
 } from '../core/storage/sql.js';
 import type { Replay, ReplayCase, ReplaySummary } from '../core/wire.js';
-import { isSelected, type Selection, WAS_APPROVED } from '../feedback/proposal-selection.js';
-import { MAX_PREVIEW_CHARS, preview } from '../tools/calls/tool-call-view.js';
+import {
+  IS_DECIDED_IN_PRIVATE,
+  isSelected,
+  type Selection,
+  WAS_APPROVED,
+} from '../feedback/proposal-selection.js';
+import { isSensitive, MAX_PREVIEW_CHARS, preview } from '../tools/calls/tool-call-view.js';
 import { totalsOf } from '../turns/turn.js';
 import { ReplayCaseEntity, ReplayEntity } from './replay.entity.js';
 
@@ -55,7 +60,7 @@ export class ReplaysRepository {
     database.register(ReplayEntity, ReplayCaseEntity);
   }
 
-  /** Its cases are fixed from here on. Only a turn in a thread records a situation, so none is private. */
+  /** Its cases are fixed from here on. One that arose outside a turn has its call's id in the turn's place. */
   async create(
     caller: Caller,
     { selection, instructions, chatProfile, limit }: NewReplay,
@@ -75,10 +80,11 @@ export class ReplaysRepository {
     await this.database.commit(sql`${insertWhere('replays', row, ALWAYS)} RETURNING id`, [
       sql`
         INSERT INTO nhai.replay_cases (replay_id, approval_id, turn_id, is_approved)
-        SELECT ${id}, id, recorded.turn_id, status <> 'rejected'
-        FROM nhai.proposals, LATERAL (
-          SELECT turn_id FROM nhai.tool_calls call JOIN nhai.situations USING (turn_id) WHERE call.id = invocation_id) recorded
-        WHERE ${isSelected(selection)} AND (status = 'rejected' OR ${WAS_APPROVED}) AND ${GUARD_HELD}
+        SELECT ${id}, id, (SELECT coalesce(turn_id, call.id) FROM nhai.tool_calls call WHERE call.id = invocation_id),
+          status <> 'rejected'
+        FROM nhai.proposals
+        WHERE ${isSelected(selection)} AND NOT ${IS_DECIDED_IN_PRIVATE}
+          AND (status = 'rejected' OR ${WAS_APPROVED}) AND ${GUARD_HELD}
         ORDER BY created_at DESC LIMIT ${limit}`,
       this.audit.event('AdminAgentReplayStarted', originOf(caller, agentId), { replayId: id }),
     ]);
@@ -149,6 +155,6 @@ function toCase(row: CaseRow, showsArguments: boolean): ReplayCase {
     outcome,
     reasonCode,
     argumentsPreview: showsArguments ? preview(row.arguments, row.classification) : null,
-    draftArgumentsPreview: showsArguments ? row.draftPreview : null,
+    changedArguments: isSensitive(row.classification) ? null : row.changedArguments,
   };
 }

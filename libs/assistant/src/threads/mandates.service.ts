@@ -66,8 +66,13 @@ export class Mandates {
     const authorities: Authority[] = [];
     if (work.initiator)
       authorities.push(await this.authorityOf(agent, work.initiator, 'initiator'));
-    if (accountable && accountable !== self)
-      authorities.push(await this.authorityOf(agent, accountable, 'accountable'));
+    if (accountable && accountable !== self) {
+      const lent = await this.authorityOf(agent, accountable, 'accountable');
+      // A person who asks gains no right by a consultation, and so none of the account's.
+      authorities.push(
+        work.initiator ? without(lent, ({ consulted }) => consulted !== undefined) : lent,
+      );
+    }
     const granted = await this.offers.filtered(this.grantedTo(agent, work), agent, self);
     const own = this.ownToolsOf(agent, work);
     const offered = new Set([...own, ...authorities.flatMap(({ tools }) => tools), ...granted]);
@@ -79,9 +84,12 @@ export class Mandates {
     };
   }
 
-  /** The asker's rights and no others: no account, no grant, and none of the library's own tools. */
+  /** The asker's rights and no others: no account and no grant. Nor a tool that would write in a thread. */
   async forConsultation(agent: Agent, asker: Actor, about: ResolvedSubject): Promise<Mandate> {
-    const authority = await this.authorityOf(agent, asker, 'initiator');
+    const authority = without(
+      await this.authorityOf(agent, asker, 'initiator'),
+      ({ consulted }) => consulted?.kind === 'request',
+    );
     return { authorities: [authority], offered: authority.tools, confinedTo: about };
   }
 
@@ -205,4 +213,8 @@ export class Mandates {
     ];
     return ids.flatMap((id) => this.catalog.get(id) ?? []);
   }
+}
+
+function without(authority: Authority, isLeftOut: (tool: CatalogTool) => boolean): Authority {
+  return { ...authority, tools: authority.tools.filter((tool) => !isLeftOut(tool)) };
 }

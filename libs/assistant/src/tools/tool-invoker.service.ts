@@ -106,13 +106,13 @@ export class ToolInvoker {
   async rehearse(
     offered: readonly CatalogTool[],
     { name, argumentsText }: RequestedCall,
-  ): Promise<{ tool: CatalogTool; json: string } | ToolOutcome> {
+  ): Promise<Pick<Admitted, 'tool' | 'json' | 'input'> | ToolOutcome> {
     const tool = this.catalog.named(name);
     if (!tool || !offered.includes(tool)) return NOT_AUTHORIZED;
     const parsed = await this.admission.parse(tool, argumentsText);
     if (parsed === undefined) return NOT_AUTHORIZED;
     return parsed.isValid
-      ? { tool, json: parsed.json }
+      ? { tool, json: parsed.json, input: parsed.input }
       : invalidArguments(describeFaults(parsed.faults));
   }
 

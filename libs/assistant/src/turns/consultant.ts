@@ -20,6 +20,8 @@ export interface Asking {
   admitted: Admitted;
   /** How many consultations it is within. */
   depth: number;
+  /** False for an agent that only observes, and for every agent that it consults. */
+  mayChange: boolean;
   hasOutsideText: boolean;
   signal: AbortSignal;
   /** The answer rests on text from outside. */

@@ -37,12 +37,13 @@ export class ConsultingStep {
     { callId }: OpenCall,
     { call, admitted }: ReferredCall,
   ): Promise<Pause | ToolResultEntry> {
-    const { caller, consulted } = turn.driver;
+    const { caller, agent, consulted } = turn.driver;
     const outcome = await this.consultant({
       caller: { ...caller, actor: admitted.setting.actor },
       call,
       admitted,
       depth: consulted?.depth ?? 0,
+      mayChange: agent.autonomy !== 'observe' && (consulted?.mayChange ?? true),
       hasOutsideText: turn.hasOutsideText,
       signal: turn.signal,
       markOutsideText: () => this.markOutsideText(turn),

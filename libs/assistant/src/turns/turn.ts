@@ -52,6 +52,8 @@ export interface Background {
 export interface Consulted {
   /** How many consultations led to it, this one included. */
   depth: number;
+  /** Whether those who asked for it may change anything. */
+  mayChange: boolean;
   /** The conversation that asked, which its reads belong to. */
   conversationId: string | null;
   /** Gives the call's outcome, or nothing once it is proposed. */

@@ -87,10 +87,10 @@ export interface ReplayCase {
   outcome: ReplayOutcome | null;
   /** Why it is inconclusive. */
   reasonCode: string | null;
-  /** The previews come once the replay has completed. */
+  /** Of the proposal, once the replay has completed. */
   argumentsPreview: string | null;
-  /** What the draft asked of the same tool instead. */
-  draftArgumentsPreview: string | null;
+  /** If the draft called the same tool otherwise: the names of the arguments that it gave other values. */
+  changedArguments: string[] | null;
 }
 
 export interface ReplaySummary {

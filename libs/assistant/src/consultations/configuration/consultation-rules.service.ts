@@ -125,7 +125,11 @@ export class ConsultationRules {
       ),
     );
     for (const selector of settings.toolSelectors.filter(isConsultationTool)) {
-      if (!selector.endsWith('.*') && !known.includes(selector))
+      // What the administration may define is not known yet.
+      const named = this.codeOf(selector.split('.')[2] ?? '');
+      const mayBeData =
+        this.ceiling !== null && (named === undefined || named.consultableAsData !== undefined);
+      if (!selector.endsWith('.*') && !known.includes(selector) && !mayBeData)
         this.problems.add(
           `agents[${id}]`,
           `no consultation in the code has the tool "${selector}"`,

@@ -16,8 +16,11 @@ export interface ConsultationFacts {
   isBackground?: boolean;
   /** Once the call is proposed. */
   route?: ConsultationRoute;
-  /** With `asker-decides`: the chat that waits for it, and where leaving it would send it. */
+  /** The asker and those behind them. Unlike the initiators, it gains no editor. */
+  askerIds?: string[];
+  /** With `asker-decides`: the chat that waits for it, that chat's agent, and where leaving it would send it. */
   chatId?: string;
+  chatAgentId?: string;
   leaveRoute?: ConsultationRoute;
   /** The proposal that took its place when the asker left it. */
   leftAs?: string;

@@ -47,7 +47,7 @@ CREATE TABLE nhai.replay_cases (
   is_approved boolean NOT NULL,
   outcome text,
   reason_code text,
-  draft_preview text,
+  changed_arguments json,
   PRIMARY KEY (replay_id, approval_id)
 );
 CREATE INDEX replay_cases_of_proposal ON nhai.replay_cases (approval_id);
