@@ -73,9 +73,12 @@ export class FeedbackReports {
   async *lines(selection: Selection, { category, limit }: ExportQueryDto): AsyncGenerator<string> {
     let isAfterLast = ALWAYS;
     for (let left = limit; left > 0; left -= BATCH_SIZE) {
-      const rows: ExportRow[] = await this.database.rows(sql`
+      // As one JSON value, which leaves less garbage than the driver's rows do.
+      const { rows }: { rows: ExportRow[] } = await this.database.read({
+        rows: allRows<ExportRow>(sql`
         SELECT ${COLUMNS}, arguments, created_at::text AS position ${listed(selection, category)} AND ${isAfterLast}
-        ${NEWEST_FIRST} LIMIT ${Math.min(left, BATCH_SIZE)}`);
+        ${NEWEST_FIRST} LIMIT ${Math.min(left, BATCH_SIZE)}`),
+      });
       const last = rows.at(-1);
       if (last === undefined) return;
       yield rows.map(toExportLine).join('');

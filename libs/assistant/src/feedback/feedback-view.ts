@@ -41,23 +41,22 @@ export function toFeedback(
 /** A card that is safe for approvers may still quote confidential arguments. */
 export function toFeedbackItem(row: FeedbackRow): FeedbackItem {
   const { status, reason, classification, presentation, proposedAt } = row;
-  return {
-    ...toFeedback(row, row),
+  // Not a spread: V8 gives each such object a shape of its own, which an export would leave by the megabyte.
+  return Object.assign(toFeedback(row, row), {
     status,
     reason,
     presentation: isSensitive(classification) ? null : presentation,
     proposedAt: proposedAt.toISOString(),
-  };
+  });
 }
 
 /** Some readers of lines also split at these three, which JSON leaves as they are. */
 export function toExportLine(row: FeedbackRow & Pick<StoredProposal, 'arguments'>): string {
-  const line: FeedbackExportLine = {
-    ...toFeedbackItem(row),
+  const line: FeedbackExportLine = Object.assign(toFeedbackItem(row), {
     arguments: isSensitive(row.classification)
       ? null
       : (JSON.parse(row.arguments) as Record<string, unknown>),
-  };
+  });
   const escape = (character: string): string =>
     `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   return `${JSON.stringify(line).replace(/[\u0085\u2028\u2029]/g, escape)}\n`;
