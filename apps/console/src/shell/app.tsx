@@ -1,4 +1,3 @@
-import { AssistantClient } from 'nest-assistant/client';
 import { useLayoutEffect, useState } from 'react';
 import { BrowserRouter } from 'react-router';
 import { ChatProvider } from '../chat/state/chat-context';
@@ -8,7 +7,9 @@ import { LiveUpdates } from '../chat/state/live-updates';
 import { createQueryClient } from '../chat/state/query-client';
 import { TextsContext } from '../i18n/texts';
 import { SignInUrlContext } from '../ui/error-notice';
+import { followWork } from './agent-work';
 import { tabStorage } from './browser-storage';
+import { ConsoleClient } from './console-client';
 import { credentials } from './credentials';
 import { displayTexts, useDisplay } from './display';
 import { Gate } from './gate';
@@ -37,7 +38,7 @@ export function App({ settings }: { settings: ConsoleSettings }) {
             <Gate homeUrl={settings.homeUrl}>
               {(status) => (
                 <LiveUpdates>
-                  <Layout homeUrl={settings.homeUrl}>
+                  <Layout homeUrl={settings.homeUrl} canAdminister={status.canAdminister}>
                     <Pages status={status} suggestions={settings.suggestions} />
                   </Layout>
                 </LiveUpdates>
@@ -51,11 +52,13 @@ export function App({ settings }: { settings: ConsoleSettings }) {
 }
 
 function createStore({ apiPath, tokenUrl }: ConsoleSettings): ChatStore {
-  const client = new AssistantClient({
+  const client = new ConsoleClient({
     baseUrl: apiPath,
     locale: () => displayTexts().locale,
     ...credentials(tokenUrl),
   });
   // Drafts stay with the tab, so that they survive a reload and a visit to the sign-in page.
-  return new ChatStore(client, createQueryClient(), new Drafts(tabStorage));
+  const store = new ChatStore(client, createQueryClient(), new Drafts(tabStorage));
+  client.onHubOpened = (hub) => followWork(hub, store);
+  return store;
 }

@@ -2,12 +2,19 @@ import { Menu, SquarePen, X } from 'lucide-react';
 import { useRef, useState, type ReactNode } from 'react';
 import { Link } from 'react-router';
 import { useTexts } from '../i18n/texts';
+import { useInboxCount } from '../inbox/use-inbox-count';
 import { IconButton } from '../ui/icon-button';
 import { Modal } from '../ui/modal';
 import { useMediaQuery } from '../ui/use-media-query';
 import { Brand, Sidebar } from './sidebar';
 
-export function Layout({ homeUrl, children }: { homeUrl?: string; children: ReactNode }) {
+interface Props {
+  homeUrl: string | undefined;
+  canAdminister: boolean;
+  children: ReactNode;
+}
+
+export function Layout({ children, ...sidebar }: Props) {
   const texts = useTexts();
   const main = useRef<HTMLElement>(null);
   const isWide = useMediaQuery('(min-width: 52rem)');
@@ -21,11 +28,11 @@ export function Layout({ homeUrl, children }: { homeUrl?: string; children: Reac
           <button type="button" className="button skip" onClick={() => main.current?.focus()}>
             {texts.shell.skip}
           </button>
-          <Sidebar homeUrl={homeUrl} />
+          <Sidebar {...sidebar} />
         </aside>
       ) : (
         <header className="top-bar">
-          <IconButton icon={Menu} label={texts.shell.menu} onClick={() => setMenuOpen(true)} />
+          <MenuButton onClick={() => setMenuOpen(true)} />
           <Brand />
           <Link className="icon-button" to="/" aria-label={texts.chat.new}>
             <SquarePen />
@@ -42,7 +49,7 @@ export function Layout({ homeUrl, children }: { homeUrl?: string; children: Reac
           }}
         >
           <Sidebar
-            homeUrl={homeUrl}
+            {...sidebar}
             onNavigate={closeMenu}
             action={<IconButton icon={X} label={texts.common.close} onClick={closeMenu} />}
           />
@@ -52,5 +59,20 @@ export function Layout({ homeUrl, children }: { homeUrl?: string; children: Reac
         {children}
       </main>
     </div>
+  );
+}
+
+/** A phone hides the navigation, so this is where it shows that something waits in the inbox. */
+function MenuButton({ onClick }: { onClick: () => void }) {
+  const texts = useTexts();
+  const count = useInboxCount();
+  return (
+    <IconButton
+      className={count > 0 ? 'has-news' : ''}
+      icon={Menu}
+      label={texts.shell.menu}
+      aria-description={count > 0 ? texts.navigation.waiting(count) : undefined}
+      onClick={onClick}
+    />
   );
 }

@@ -1,12 +1,18 @@
 import { Compass } from 'lucide-react';
-import { useEffect } from 'react';
+import { lazy, useEffect } from 'react';
 import { Link, Route, Routes, useNavigate, useParams } from 'react-router';
 import { ConversationView } from '../chat/conversation-view';
 import { NewChat } from '../chat/new-chat';
 import { useTexts } from '../i18n/texts';
 import { EmptyState } from '../ui/empty-state';
 import type { EnabledStatus } from './gate';
+import { LazyArea } from './lazy-area';
 import { CHAT_ROUTE, chatPath } from './paths';
+
+const InboxPage = lazy(() => import('../inbox/inbox-page'));
+const ThreadsArea = lazy(() => import('../threads/threads-area'));
+const ConnectionsPage = lazy(() => import('../connections/connections-page'));
+const AdminArea = lazy(() => import('../admin/admin-area'));
 
 export function Pages({ status, suggestions }: { status: EnabledStatus; suggestions?: string[] }) {
   const texts = useTexts();
@@ -31,6 +37,40 @@ export function Pages({ status, suggestions }: { status: EnabledStatus; suggesti
         }
       />
       <Route path={CHAT_ROUTE} element={<ChatPage status={status} />} />
+      <Route
+        path="inbox"
+        element={
+          <LazyArea key="inbox">
+            <InboxPage />
+          </LazyArea>
+        }
+      />
+      <Route
+        path="threads/*"
+        element={
+          <LazyArea key="threads">
+            <ThreadsArea />
+          </LazyArea>
+        }
+      />
+      <Route
+        path="connections"
+        element={
+          <LazyArea key="connections">
+            <ConnectionsPage />
+          </LazyArea>
+        }
+      />
+      {status.canAdminister && (
+        <Route
+          path="admin/*"
+          element={
+            <LazyArea key="admin">
+              <AdminArea />
+            </LazyArea>
+          }
+        />
+      )}
       <Route
         path="*"
         element={

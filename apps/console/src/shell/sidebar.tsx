@@ -1,14 +1,17 @@
-import { ArrowLeft, SlidersHorizontal, SquarePen } from 'lucide-react';
+import { ArrowLeft, Plug, SlidersHorizontal, SquarePen } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Link, NavLink, useMatch, useNavigate } from 'react-router';
 import { ConversationList } from '../chat/list/conversation-list';
+import { useConnections } from '../connections/use-connections';
 import { useTexts } from '../i18n/texts';
 import icon from './icon.svg';
+import { Navigation } from './navigation';
 import { CHAT_ROUTE, chatPath } from './paths';
 import { PreferencesDialog } from './preferences-dialog';
 
 interface Props {
   homeUrl: string | undefined;
+  canAdminister: boolean;
   action?: ReactNode;
   onNavigate?: () => void;
 }
@@ -22,10 +25,11 @@ export function Brand() {
   );
 }
 
-export function Sidebar({ homeUrl, action, onNavigate }: Props) {
+export function Sidebar({ homeUrl, canAdminister, action, onNavigate }: Props) {
   const texts = useTexts();
   const navigate = useNavigate();
   const openId = useMatch(CHAT_ROUTE)?.params.conversationId;
+  const hasConnections = Boolean(useConnections().data?.length);
   const [showsPreferences, setShowsPreferences] = useState(false);
 
   return (
@@ -34,6 +38,7 @@ export function Sidebar({ homeUrl, action, onNavigate }: Props) {
         <Brand />
         {action}
       </div>
+      <Navigation canAdminister={canAdminister} onNavigate={onNavigate} />
       <Link className="button new" to="/" onClick={onNavigate}>
         <SquarePen />
         {texts.chat.new}
@@ -49,6 +54,12 @@ export function Sidebar({ homeUrl, action, onNavigate }: Props) {
         }}
       />
       <div className="sidebar-foot">
+        {hasConnections && (
+          <NavLink className="sidebar-item" to="/connections" onClick={onNavigate}>
+            <Plug />
+            {texts.navigation.connections}
+          </NavLink>
+        )}
         <button type="button" className="sidebar-item" onClick={() => setShowsPreferences(true)}>
           <SlidersHorizontal />
           {texts.preferences.title}
