@@ -1,11 +1,10 @@
-import { useQuery } from '@tanstack/react-query';
 import { CloudOff, LoaderCircle, Lock, LogIn, PowerOff } from 'lucide-react';
 import type { AssistantStatus } from 'nest-assistant/client';
 import type { ReactNode } from 'react';
-import { useChatStore } from '../chat/state/chat-context';
 import { useTexts } from '../i18n/texts';
 import { EmptyState } from '../ui/empty-state';
 import { codeOf, describeCode, WayOn } from '../ui/error-notice';
+import { useStatus } from './use-status';
 
 export type EnabledStatus = Extract<AssistantStatus, { enabled: true }>;
 
@@ -17,15 +16,7 @@ interface Props {
 /** Lets in whoever may use the assistant. Once in, a later failure never takes their page away. */
 export function Gate({ homeUrl, children }: Props) {
   const texts = useTexts();
-  const { client } = useChatStore();
-  const {
-    data: status,
-    error,
-    refetch,
-  } = useQuery({
-    queryKey: ['status'],
-    queryFn: ({ signal }) => client.status({ signal }),
-  });
+  const { data: status, error, refetch } = useStatus();
   if (status?.enabled) return children(status);
 
   const home = homeUrl && (

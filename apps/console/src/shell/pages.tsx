@@ -49,7 +49,7 @@ export function Pages({ status, suggestions }: { status: EnabledStatus; suggesti
         path="threads/*"
         element={
           <LazyArea key="threads">
-            <ThreadsArea />
+            <ThreadsArea maxMessageChars={status.limits.maxMessageChars} />
           </LazyArea>
         }
       />

@@ -1,0 +1,102 @@
+import { useMutation } from '@tanstack/react-query';
+import type { Proposal } from 'nest-assistant/client';
+import { useChatStore } from '../chat/state/chat-context';
+import { useTexts } from '../i18n/texts';
+import { refreshWork } from '../shell/agent-work';
+import { Dialog } from '../ui/dialog';
+import { Form } from '../ui/form';
+import { submitOnModifiedEnter } from '../ui/submit-keys';
+import { decideMany } from './proposal/decide';
+import { nameOf, useGist } from './proposal/presentation';
+import { ReasonForm } from './proposal/reason-form';
+import { useInboxTexts } from './texts';
+
+const DRAFT_KEY = 'reason.many';
+
+export interface BulkRequest {
+  decision: 'approve' | 'reject';
+  proposals: Proposal[];
+}
+
+export interface BulkResult {
+  decision: BulkRequest['decision'];
+  decided: Proposal[];
+  refused: { proposal: Proposal; code: string | null }[];
+}
+
+interface Props extends BulkRequest {
+  onDone: (result: BulkResult) => void;
+  onClose: () => void;
+}
+
+export function BulkDialog({ decision, proposals, onDone, onClose }: Props) {
+  const texts = useTexts();
+  const own = useInboxTexts();
+  const store = useChatStore();
+  const { mutate, isPending, error } = useMutation({
+    mutationFn: (reason: string | undefined) => decideMany(store, proposals, { decision, reason }),
+    onSuccess: (outcomes) => {
+      void refreshWork(store.queries);
+      const results = proposals.flatMap((proposal) =>
+        outcomes
+          .filter(({ approvalId }) => approvalId === proposal.approvalId)
+          .map((outcome) => ({ ...outcome, proposal })),
+      );
+      const refused = results.filter(({ ok }) => !ok);
+      const decided = results.filter(({ ok }) => ok).map(({ proposal }) => proposal);
+      if (decision === 'reject' && decided.length > 0) store.drafts.set(DRAFT_KEY, '');
+      onDone({ decision, decided, refused });
+    },
+  });
+
+  const form = {
+    isPending,
+    error,
+    onCancel: onClose,
+    submitLabel: own.bulk.confirm[decision](proposals.length),
+  };
+  const summary = (
+    <ul
+      className="area-list inbox-bulk"
+      aria-label={own.list}
+      tabIndex={0}
+      data-initial-focus={decision === 'approve' || undefined}
+    >
+      {proposals.map((proposal) => (
+        <Line key={proposal.approvalId} proposal={proposal} />
+      ))}
+    </ul>
+  );
+  return (
+    <Dialog title={own.bulk.title[decision](proposals.length)} onClose={onClose}>
+      <div className="form" onKeyDown={submitOnModifiedEnter}>
+        {decision === 'approve' ? (
+          <Form {...form} onSubmit={() => mutate(undefined)}>
+            {summary}
+          </Form>
+        ) : (
+          <>
+            {summary}
+            <ReasonForm
+              {...form}
+              draftKey={DRAFT_KEY}
+              label={texts.approval.reason}
+              hint={own.proposal.reasonHint}
+              tone="danger"
+              onSubmit={mutate}
+            />
+          </>
+        )}
+      </div>
+    </Dialog>
+  );
+}
+
+function Line({ proposal }: { proposal: Proposal }) {
+  return (
+    <li>
+      <strong>{nameOf(proposal)}</strong>
+      <p>{useGist(proposal)}</p>
+    </li>
+  );
+}

@@ -1,0 +1,103 @@
+import type { FeedbackCategory } from 'nest-assistant/client';
+
+const proposals = (count: number) => (count === 1 ? '1 proposal' : `${count} proposals`);
+
+export const en = {
+  tabs: { pending: 'To decide', 'execution-unknown': 'Outcome unknown' },
+  empty: {
+    pending: {
+      title: 'Nothing to decide',
+      text: 'When an agent proposes something that you may approve, it appears here.',
+    },
+    'execution-unknown': {
+      title: 'Nothing to resolve',
+      text: 'When it is unclear whether an approved action took place, it appears here.',
+    },
+  },
+  list: 'Proposals',
+  detail: 'Open proposal',
+  back: 'All proposals',
+  keys: { move: 'Move', select: 'Select', send: 'Send a form' },
+  proposal: {
+    genericSummary: (agent: string) => `Proposed by ${agent}.`,
+    confidentialSummary: (agent: string) => `Proposed by ${agent}, with values that are not shown.`,
+    thread: 'Open the thread',
+    votes: (given: number, needed: number) => `${given} of ${needed} approvals`,
+    votedBy: {
+      approve: (who: string) => `Approved by ${who}`,
+      reject: (who: string) => `Rejected by ${who}`,
+    },
+    reasonHint: 'The agent reads this, and can propose something better.',
+    editHint: 'Approvals that were already given do not count for a changed proposal.',
+    next: 'Go on',
+    overtaken: {
+      approved: 'Someone has already approved this proposal.',
+      rejected: 'Someone has already rejected this proposal.',
+      superseded: 'Someone has edited this proposal, and their version replaces it.',
+      expired: 'This proposal expired before it was decided.',
+      withdrawn: 'This proposal has been withdrawn.',
+      stale: 'Something changed after this was proposed, so it will not be carried out.',
+      resolved: 'Someone has already resolved this.',
+    },
+  },
+  resolve: {
+    explanation:
+      'This was approved, but it is not known whether it took place. Check in the application first.',
+    note: 'Note (optional)',
+    actions: { 'mark-resolved': 'Mark as resolved', 're-execute': 'Carry out again' },
+    hints: {
+      'mark-resolved': 'Nothing more will be carried out.',
+      're-execute': 'If it did take place the first time, it will happen twice.',
+    },
+  },
+  done: {
+    approve: (title: string) => `Approved: ${title}`,
+    vote: (title: string) =>
+      `Your approval is recorded, and others still have to approve: ${title}`,
+    reject: (title: string) => `Rejected: ${title}`,
+    'mark-resolved': (title: string) => `Resolved: ${title}`,
+    're-execute': (title: string) => `Being carried out again: ${title}`,
+  },
+  bulk: {
+    select: (title: string) => `Select: ${title}`,
+    selectAll: 'Select all',
+    selected: (count: number) => `${count} selected`,
+    limit: (count: number) => `${count} at most`,
+    title: {
+      approve: (count: number) => `Approve ${proposals(count)}?`,
+      reject: (count: number) => `Reject ${proposals(count)}?`,
+    },
+    confirm: {
+      approve: (count: number) => `Approve ${proposals(count)}`,
+      reject: (count: number) => `Reject ${proposals(count)}`,
+    },
+    done: {
+      approve: (count: number) => `You approved ${proposals(count)}.`,
+      reject: (count: number) => `You rejected ${proposals(count)}.`,
+    },
+    refused: (count: number) => `${proposals(count)} could not be decided.`,
+  },
+  feedback: {
+    give: 'Give feedback',
+    title: (count: number): string =>
+      count === 1 ? 'What was wrong with it?' : 'What was wrong with them?',
+    intro: 'The agent learns from your answer the next time that it works on this.',
+    category: 'Kind of problem',
+    categories: {
+      incorrect: 'Incorrect',
+      'wrong-value': 'Wrong value',
+      'not-needed': 'Not needed',
+      'not-now': 'Not now',
+      'already-done': 'Already done',
+      'not-allowed': 'Not allowed',
+      other: 'Something else',
+    } satisfies Record<FeedbackCategory, string>,
+    choose: 'Choose one.',
+    text: 'Explanation (optional)',
+    send: 'Send feedback',
+    skip: 'Skip',
+    sent: 'Your feedback has been saved.',
+  },
+};
+
+export type InboxTexts = typeof en;

@@ -1,0 +1,56 @@
+import type { Proposal } from 'nest-assistant/client';
+import { Expiry } from '../chat/expiry';
+import { useAgent } from '../shell/use-status';
+import { TimeAgo } from '../ui/time-ago';
+import { useNow } from '../ui/use-now';
+import { nameOf, titleOf, useGist } from './proposal/presentation';
+import { Tally } from './proposal/votes';
+import { useInboxTexts } from './texts';
+import type { Selection } from './use-selection';
+
+const EXPIRES_SOON_MS = 24 * 60 * 60_000;
+
+interface Props {
+  proposal: Proposal;
+  isOpen: boolean;
+  selection: Selection | undefined;
+  onOpen: () => void;
+}
+
+export function InboxRow({ proposal, isOpen, selection, onOpen }: Props) {
+  const texts = useInboxTexts();
+  const agent = useAgent(proposal.agentId);
+  const gist = useGist(proposal);
+  const timeLeft = Date.parse(proposal.expiresAt) - useNow(60_000);
+  return (
+    <li className="inbox-row">
+      {selection && (
+        <label className="inbox-check">
+          <input
+            className="input"
+            type="checkbox"
+            aria-label={texts.bulk.select(nameOf(proposal))}
+            checked={selection.has(proposal)}
+            onChange={() => selection.toggle(proposal)}
+          />
+        </label>
+      )}
+      <button type="button" aria-current={isOpen || undefined} onClick={onOpen}>
+        <span className="inbox-row-head">
+          <strong>{titleOf(proposal)}</strong>
+          <TimeAgo at={proposal.createdAt} />
+        </span>
+        <span className="inbox-row-gist">{gist}</span>
+        <span className="area-facts">
+          <span>
+            {[proposal.subjectDisplayName, agent.displayName].filter(Boolean).join(' · ')}
+          </span>
+          <Tally proposal={proposal} />
+          {proposal.status === 'pending' && timeLeft < EXPIRES_SOON_MS && (
+            <Expiry at={proposal.expiresAt} />
+          )}
+        </span>
+      </button>
+    </li>
+  );
+}

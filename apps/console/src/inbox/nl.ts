@@ -1,0 +1,100 @@
+import type { InboxTexts } from './en';
+
+const proposals = (count: number) => (count === 1 ? '1 voorstel' : `${count} voorstellen`);
+
+export const nl: InboxTexts = {
+  tabs: { pending: 'Te beslissen', 'execution-unknown': 'Uitkomst onbekend' },
+  empty: {
+    pending: {
+      title: 'Niets te beslissen',
+      text: 'Als een agent iets voorstelt dat jij mag goedkeuren, komt het hier te staan.',
+    },
+    'execution-unknown': {
+      title: 'Niets af te handelen',
+      text: 'Als onduidelijk is of een goedgekeurde actie is uitgevoerd, komt die hier te staan.',
+    },
+  },
+  list: 'Voorstellen',
+  detail: 'Geopend voorstel',
+  back: 'Alle voorstellen',
+  keys: { move: 'Bladeren', select: 'Selecteren', send: 'Versturen' },
+  proposal: {
+    genericSummary: (agent) => `Voorgesteld door ${agent}.`,
+    confidentialSummary: (agent) =>
+      `Voorgesteld door ${agent}, met waarden die niet worden getoond.`,
+    thread: 'Dossier openen',
+    votes: (given, needed) => `${given} van ${needed} goedkeuringen`,
+    votedBy: {
+      approve: (who) => `Goedgekeurd door ${who}`,
+      reject: (who) => `Afgewezen door ${who}`,
+    },
+    reasonHint: 'De agent leest dit en kan iets beters voorstellen.',
+    editHint: 'Eerder gegeven goedkeuringen tellen niet voor een aangepast voorstel.',
+    next: 'Verder',
+    overtaken: {
+      approved: 'Iemand heeft dit voorstel al goedgekeurd.',
+      rejected: 'Iemand heeft dit voorstel al afgewezen.',
+      superseded: 'Iemand heeft dit voorstel aangepast, en die versie vervangt het.',
+      expired: 'Dit voorstel is verlopen voordat erover was beslist.',
+      withdrawn: 'Dit voorstel is ingetrokken.',
+      stale: 'Er is iets veranderd nadat dit was voorgesteld, dus het wordt niet uitgevoerd.',
+      resolved: 'Iemand heeft dit al afgehandeld.',
+    },
+  },
+  resolve: {
+    explanation:
+      'Dit is goedgekeurd, maar het is niet bekend of het is uitgevoerd. Kijk eerst in de applicatie.',
+    note: 'Notitie (optioneel)',
+    actions: { 'mark-resolved': 'Afhandelen', 're-execute': 'Opnieuw uitvoeren' },
+    hints: {
+      'mark-resolved': 'Er wordt niets meer uitgevoerd.',
+      're-execute': 'Als het de eerste keer toch is gelukt, gebeurt het twee keer.',
+    },
+  },
+  done: {
+    approve: (title) => `Goedgekeurd: ${title}`,
+    vote: (title) => `Je goedkeuring is vastgelegd, en anderen moeten nog goedkeuren: ${title}`,
+    reject: (title) => `Afgewezen: ${title}`,
+    'mark-resolved': (title) => `Afgehandeld: ${title}`,
+    're-execute': (title) => `Wordt opnieuw uitgevoerd: ${title}`,
+  },
+  bulk: {
+    select: (title) => `Selecteren: ${title}`,
+    selectAll: 'Alles selecteren',
+    selected: (count) => `${count} gekozen`,
+    limit: (count) => `Hooguit ${count}`,
+    title: {
+      approve: (count) => `${proposals(count)} goedkeuren?`,
+      reject: (count) => `${proposals(count)} afwijzen?`,
+    },
+    confirm: {
+      approve: (count) => `${proposals(count)} goedkeuren`,
+      reject: (count) => `${proposals(count)} afwijzen`,
+    },
+    done: {
+      approve: (count) => `Je hebt ${proposals(count)} goedgekeurd.`,
+      reject: (count) => `Je hebt ${proposals(count)} afgewezen.`,
+    },
+    refused: (count) => `Over ${proposals(count)} kon niet worden beslist.`,
+  },
+  feedback: {
+    give: 'Feedback geven',
+    title: () => 'Wat was er mis mee?',
+    intro: 'De agent leert van je antwoord als die hier weer aan werkt.',
+    category: 'Soort probleem',
+    categories: {
+      incorrect: 'Onjuist',
+      'wrong-value': 'Verkeerde waarde',
+      'not-needed': 'Niet nodig',
+      'not-now': 'Niet nu',
+      'already-done': 'Al gedaan',
+      'not-allowed': 'Niet toegestaan',
+      other: 'Iets anders',
+    },
+    choose: 'Kies er een.',
+    text: 'Toelichting (optioneel)',
+    send: 'Feedback versturen',
+    skip: 'Overslaan',
+    sent: 'Je feedback is opgeslagen.',
+  },
+};

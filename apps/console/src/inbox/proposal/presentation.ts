@@ -1,0 +1,40 @@
+import type { Presentation, Proposal } from 'nest-assistant/client';
+import { toFields } from '../../chat/approval/argument-fields';
+import { useAgent } from '../../shell/use-status';
+import { useInboxTexts } from '../texts';
+
+export function titleOf({ presentation, toolId }: Proposal): string {
+  if (presentation) return presentation.toolDisplayName;
+  const words = toolId.replace(/[._-]+/g, ' ');
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** Tells it from others of the same tool. */
+export function nameOf(proposal: Proposal): string {
+  return [titleOf(proposal), proposal.subjectDisplayName].filter(Boolean).join(' · ');
+}
+
+/** The presenter's, or else one that is made from the arguments. */
+export function usePresentation(proposal: Proposal): Presentation {
+  const { genericSummary, confidentialSummary } = useInboxTexts().proposal;
+  const agent = useAgent(proposal.agentId).displayName;
+  return (
+    proposal.presentation ?? {
+      toolDisplayName: titleOf(proposal),
+      summary: proposal.arguments ? genericSummary(agent) : confidentialSummary(agent),
+      fields: toFields(proposal.arguments ?? {}).map(({ label, input }) => ({
+        label,
+        value: input,
+      })),
+    }
+  );
+}
+
+/** One line for a list. The values say most about what would change. */
+export function useGist(proposal: Proposal): string {
+  const { summary, fields } = usePresentation(proposal);
+  const details = fields.filter(
+    ({ value }) => value !== proposal.subjectDisplayName && value !== proposal.subjectId,
+  );
+  return details.map(({ label, value }) => `${label}: ${value}`).join(' · ') || summary;
+}

@@ -1,0 +1,38 @@
+import { useDraft } from '../../shell/use-draft';
+import { Field, fieldErrorsOf } from '../../ui/field';
+import { Form } from '../../ui/form';
+
+const MAX_REASON_CHARS = 1000;
+
+interface Props {
+  draftKey: string;
+  label: string;
+  hint: string;
+  submitLabel: string;
+  tone: 'primary' | 'danger';
+  isPending: boolean;
+  error: unknown;
+  onSubmit: (reason: string | undefined) => void;
+  onCancel: () => void;
+}
+
+export function ReasonForm({ draftKey, label, hint, onSubmit, ...form }: Props) {
+  const [reason, setReason] = useDraft(draftKey);
+  return (
+    <Form {...form} onSubmit={() => onSubmit(reason.trim() || undefined)}>
+      <Field label={label} hint={hint} errors={fieldErrorsOf(form.error).reason}>
+        {(control) => (
+          <textarea
+            {...control}
+            autoFocus
+            data-initial-focus
+            rows={2}
+            maxLength={MAX_REASON_CHARS}
+            value={reason}
+            onChange={(event) => setReason(event.target.value)}
+          />
+        )}
+      </Field>
+    </Form>
+  );
+}

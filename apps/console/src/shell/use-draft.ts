@@ -1,0 +1,9 @@
+import { useSyncExternalStore } from 'react';
+import { useChatStore } from '../chat/state/chat-context';
+
+/** Text that outlives its form, a reload and a visit to the sign-in page. Clear it once it is sent. */
+export function useDraft(key: string): [string, (text: string) => void] {
+  const { drafts } = useChatStore();
+  const text = useSyncExternalStore(drafts.subscribe, () => drafts.get(key));
+  return [text, (next) => drafts.set(key, next)];
+}

@@ -1,0 +1,19 @@
+import { useQuery } from '@tanstack/react-query';
+import type { AgentSummary } from 'nest-assistant/client';
+import { useChatStore } from '../chat/state/chat-context';
+
+export function useStatus() {
+  const { client } = useChatStore();
+  return useQuery({
+    queryKey: ['status'],
+    queryFn: ({ signal }) => client.status({ signal }),
+    // The gate has it already, and a long list would ask again for each of its rows.
+    refetchOnMount: false,
+  });
+}
+
+/** An agent that is off or stopped is not in the status, and goes by its id. */
+export function useAgent(id: string): Pick<AgentSummary, 'displayName' | 'description'> {
+  const agents: AgentSummary[] = useStatus().data?.agents ?? [];
+  return agents.find((agent) => agent.id === id) ?? { displayName: id, description: null };
+}

@@ -1,0 +1,76 @@
+import { ArrowUpRight, BotOff } from 'lucide-react';
+import { Link, useParams } from 'react-router';
+import { safeLink } from '../chat/safe-link';
+import { useTexts } from '../i18n/texts';
+import { subjectTypePath } from '../shell/paths';
+import { AreaHeader } from '../ui/area-header';
+import { LoadState } from '../ui/load-state';
+import { Placeholder } from '../ui/placeholder';
+import { AgentWorkItem } from './agent-work-item';
+import { FailedPage } from './failed-page';
+import { useSubjectName, useSubjectTypes, useSubjectWork } from './queries';
+import { useThreadTexts } from './texts';
+
+export function SubjectPage({ maxMessageChars }: { maxMessageChars: number }) {
+  const texts = useTexts();
+  const own = useThreadTexts().subject;
+  const { subjectType = '', subjectId = '' } = useParams();
+  const type = useSubjectTypes().data?.find(({ id }) => id === subjectType);
+  const query = useSubjectWork(subjectType, subjectId);
+  const work = query.data;
+  const name = useSubjectName(
+    subjectId,
+    work?.agents.find(({ conversationId }) => conversationId)?.conversationId,
+  );
+  if (query.error && !work)
+    return <FailedPage error={query.error} onRetry={() => void query.refetch()} />;
+
+  const address = safeLink(
+    type?.link?.replaceAll('{id}', encodeURIComponent(subjectId)),
+    location.origin,
+  );
+  return (
+    <>
+      <AreaHeader
+        title={name}
+        trail={[
+          <Link key="threads" to={subjectTypePath(subjectType)}>
+            {texts.navigation.threads}
+          </Link>,
+        ]}
+        actions={
+          address && (
+            <a className="button small" href={address} target="_blank" rel="noopener noreferrer">
+              <span className="subject-link-text">{own.inApplication}</span>
+              <ArrowUpRight />
+            </a>
+          )
+        }
+      />
+      <div className="area-scroll">
+        <div className="area-column">
+          <LoadState query={query} />
+          {work && work.agents.length > 0 && (
+            <>
+              <p className="area-note">{own.roles[work.role]}</p>
+              <ul className="area-list">
+                {work.agents.map((agentWork) => (
+                  <AgentWorkItem
+                    key={agentWork.agentId}
+                    threadKey={{ agentId: agentWork.agentId, subjectType, subjectId }}
+                    subjectName={name}
+                    work={agentWork}
+                    maxMessageChars={maxMessageChars}
+                  />
+                ))}
+              </ul>
+            </>
+          )}
+          {work?.agents.length === 0 && (
+            <Placeholder icon={BotOff} title={own.noAgentsTitle} text={own.noAgentsText} />
+          )}
+        </div>
+      </div>
+    </>
+  );
+}

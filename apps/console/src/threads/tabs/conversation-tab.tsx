@@ -1,0 +1,66 @@
+import { useMutation } from '@tanstack/react-query';
+import { useRef } from 'react';
+import { Composer } from '../../chat/composer';
+import { useChatStore } from '../../chat/state/chat-context';
+import { useConversation } from '../../chat/state/queries';
+import type { TranscriptHandle } from '../../chat/transcript';
+import { useDraft } from '../../shell/use-draft';
+import { ErrorNotice } from '../../ui/error-notice';
+import { LoadState } from '../../ui/load-state';
+import { useThreadTexts } from '../texts';
+import { useThread } from '../thread-context';
+import { ThreadTranscript } from './thread-transcript';
+
+/** Unlike a chat, a thread has several writers, people who only read, and takes messages while busy. */
+export function ConversationTab() {
+  const texts = useThreadTexts();
+  const store = useChatStore();
+  const { id, canStart, maxMessageChars, followUp } = useThread();
+  const query = useConversation(id);
+  const conversation = query.data;
+  const isIdle = conversation?.status === 'idle';
+  // Stop takes the place of Send, which has to come back for a message to a busy agent.
+  const hasDraft = useDraft(id)[0].trim() !== '';
+  const transcript = useRef<TranscriptHandle>(null);
+  const stop = useMutation({ mutationFn: () => store.stop(id) });
+  const send = useMutation({
+    mutationFn: async (text: string) => {
+      await store.send(id, text);
+      store.drafts.removeSent(id, text);
+      if (!isIdle) followUp.confirm(texts.start.queued);
+    },
+    onMutate: () => stop.reset(),
+    onSuccess: () => transcript.current?.scrollToEnd(),
+  });
+
+  if (!conversation) {
+    return (
+      <div className="area-column">
+        <LoadState query={query} />
+      </div>
+    );
+  }
+  const actionError = stop.error ?? send.error;
+  return (
+    <div className="chat">
+      <ThreadTranscript ref={transcript} conversation={conversation} />
+      <div className="chat-column chat-foot">
+        {actionError ? <ErrorNotice error={actionError} /> : <LoadState query={query} />}
+        {canStart ? (
+          <Composer
+            conversationId={id}
+            maxChars={maxMessageChars}
+            isBusy={send.isPending}
+            hint={isIdle ? texts.conversation.shared : texts.conversation.busy}
+            onSend={send.mutate}
+            onStop={
+              conversation.status === 'running' && !hasDraft ? () => stop.mutate() : undefined
+            }
+          />
+        ) : (
+          <p className="area-note thread-read-only">{texts.conversation.readOnly}</p>
+        )}
+      </div>
+    </div>
+  );
+}

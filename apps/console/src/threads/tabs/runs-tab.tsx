@@ -1,0 +1,93 @@
+import { useMutation } from '@tanstack/react-query';
+import { History } from 'lucide-react';
+import type { RetryRequest, Run } from 'nest-assistant/client';
+import { Markdown } from '../../chat/markdown';
+import { useChatStore } from '../../chat/state/chat-context';
+import { sentenceFor } from '../../i18n/errors';
+import { useTexts } from '../../i18n/texts';
+import { ActionButton } from '../../ui/action-button';
+import { refreshWork } from '../../shell/agent-work';
+import { useWorkPages } from '../../shell/use-work-pages';
+import { ErrorNotice } from '../../ui/error-notice';
+import { LoadState } from '../../ui/load-state';
+import { Placeholder } from '../../ui/placeholder';
+import { ShowMore } from '../../ui/show-more';
+import { expectAccepted } from '../receipt';
+import { RunBadge } from '../run-badge';
+import { useThreadTexts } from '../texts';
+import { useThread } from '../thread-context';
+import { TabPanel } from './tab-panel';
+import { UsageFacts } from './usage-facts';
+
+export function RunsTab() {
+  const texts = useThreadTexts();
+  const { client } = useChatStore();
+  const { id } = useThread();
+  const { items = [], query } = useWorkPages(
+    ['runs', id],
+    (page, options) => client.threads.runs(id, page, options),
+    (run) => run.id,
+  );
+  return (
+    <TabPanel label={texts.tabs.runs}>
+      <LoadState query={query} />
+      {items.length > 0 && (
+        <ul className="area-list">
+          {items.map((run) => (
+            <RunItem key={run.id} run={run} />
+          ))}
+        </ul>
+      )}
+      {query.isSuccess && items.length === 0 && (
+        <Placeholder icon={History} title={texts.runs.emptyTitle} text={texts.runs.emptyText} />
+      )}
+      <ShowMore query={query} />
+    </TabPanel>
+  );
+}
+
+function RunItem({ run }: { run: Run }) {
+  const { errors } = useTexts();
+  const texts = useThreadTexts().runs;
+  const { client, queries } = useChatStore();
+  const { role, canStart, followUp } = useThread();
+  const { mutate, isPending, error } = useMutation({
+    mutationFn: async (action: 'cancel' | RetryRequest['mode']) => {
+      if (action === 'cancel') return client.runs.cancel(run.id);
+      const { outcome } = expectAccepted(await client.runs.retry(run.id, { mode: action }));
+      followUp.confirm(outcome === 'deduplicated' ? texts.alreadyRetried : texts.retried);
+    },
+    onSettled: () => refreshWork(queries),
+  });
+  const button = (action: Parameters<typeof mutate>[0], label: string) => (
+    <ActionButton className="small" isBusy={isPending} onPress={() => mutate(action)}>
+      {label}
+    </ActionButton>
+  );
+
+  const { status, triggerId, summary, errorCode, failureClass } = run;
+  const isCutShort = status === 'failed' || status === 'cancelled';
+  const isActive = !isCutShort && status !== 'completed';
+  const failure = sentenceFor(errors, errorCode) ?? (failureClass && texts.failures[failureClass]);
+  return (
+    <li className="area-item">
+      <div className="area-item-head">
+        <h2>{triggerId ? texts.byTrigger(triggerId) : texts.byPerson}</h2>
+        <RunBadge status={status} />
+      </div>
+      {summary && <Markdown text={summary} />}
+      {failure && <p>{failure}</p>}
+      <UsageFacts of={run} />
+      <ErrorNotice error={error} />
+      {isActive && role !== 'reader' && (
+        <div className="actions">{button('cancel', texts.cancel)}</div>
+      )}
+      {isCutShort && role === 'approver' && canStart && (
+        <div className="actions">
+          {button('resume', texts.retry.resume)}
+          {button('restart', texts.retry.restart)}
+        </div>
+      )}
+    </li>
+  );
+}

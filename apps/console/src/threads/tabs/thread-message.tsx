@@ -1,0 +1,110 @@
+import { Bot, UserRound, Zap } from 'lucide-react';
+import type { Message, Part } from 'nest-assistant/client';
+import { memo, useId } from 'react';
+import { ApplicationMessage } from '../../chat/application-message';
+import { Markdown } from '../../chat/markdown';
+import { textOf } from '../../chat/message-text';
+import { QuestionCard } from '../../chat/question-card';
+import { useChatStore } from '../../chat/state/chat-context';
+import { ToolCall } from '../../chat/tool-call';
+import { useTexts } from '../../i18n/texts';
+import { useAgent } from '../../shell/use-status';
+import { describeCode, Notice } from '../../ui/error-notice';
+import { TimeAgo } from '../../ui/time-ago';
+import { useThreadTexts } from '../texts';
+import { ProposedCall } from './proposed-call';
+
+interface Props {
+  threadId: string;
+  agentId: string;
+  message: Message;
+}
+
+/** Memoized, so that a delta redraws only its own message. */
+export const ThreadMessage = memo(function ThreadMessage({ threadId, agentId, message }: Props) {
+  const texts = useTexts();
+  const own = useThreadTexts().conversation;
+  const authorId = useId();
+  const agent = useAgent(agentId);
+  if (message.role === 'application') {
+    return (
+      <article className="message application" aria-label={texts.chat.authors.application}>
+        <ApplicationMessage message={message} />
+      </article>
+    );
+  }
+
+  const isAgent = message.role === 'assistant';
+  const [Icon, author] = isAgent
+    ? [Bot, agent.displayName]
+    : message.authorKind === 'trigger'
+      ? [Zap, own.trigger]
+      : [UserRound, message.authorActorId ?? texts.chat.authors.user];
+  return (
+    <article
+      className="message thread-message"
+      aria-labelledby={authorId}
+      aria-busy={message.status === 'running'}
+    >
+      <p className="area-facts">
+        <strong id={authorId}>
+          <Icon />
+          {author}
+        </strong>
+        <TimeAgo at={message.createdAt} />
+      </p>
+      {isAgent ? (
+        message.parts.map((part, index) => (
+          <PartView
+            key={part.type === 'tool-call' ? part.invocationId : index}
+            threadId={threadId}
+            message={message}
+            part={part}
+          />
+        ))
+      ) : (
+        <p className="thread-input">{textOf(message)}</p>
+      )}
+      <Ending message={message} />
+    </article>
+  );
+});
+
+function PartView({ threadId, message, part }: Omit<Props, 'agentId'> & { part: Part }) {
+  const store = useChatStore();
+  if (part.type === 'text') return <Markdown text={part.text} />;
+  if (part.type === 'question') {
+    return (
+      <QuestionCard
+        question={part}
+        message={message}
+        onAnswer={(question, choice) => store.answer(threadId, question, choice)}
+      />
+    );
+  }
+  if (part.type !== 'tool-call') return null;
+  const approval = message.parts
+    .filter((other) => other.type === 'approval')
+    .findLast(({ invocationId }) => invocationId === part.invocationId);
+  return approval ? (
+    <ProposedCall threadId={threadId} call={part} approval={approval} />
+  ) : (
+    <ToolCall call={part} />
+  );
+}
+
+function Ending({ message: { status, errorCode } }: Pick<Props, 'message'>) {
+  const texts = useTexts();
+  if (status === 'running' || status === 'queued') {
+    return (
+      <div className="working" role="img" aria-label={texts.chat.working}>
+        <span />
+        <span />
+        <span />
+      </div>
+    );
+  }
+  if (errorCode || status === 'failed')
+    return <Notice>{describeCode(texts, errorCode ?? null)}</Notice>;
+  return status === 'cancelled' && <p className="message-note">{texts.chat.stopped}</p>;
+}

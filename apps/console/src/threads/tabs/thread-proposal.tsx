@@ -1,0 +1,39 @@
+import type { ApprovalStatus, Proposal } from 'nest-assistant/client';
+import { ProposalCard } from '../../inbox/proposal/proposal-card';
+import { useInboxTexts } from '../../inbox/texts';
+import { TimeAgo } from '../../ui/time-ago';
+import { useThread } from '../thread-context';
+
+const TAKES_FEEDBACK: ApprovalStatus[] = [
+  'rejected',
+  'superseded',
+  'expired',
+  'withdrawn',
+  'stale',
+];
+
+export function ThreadProposal({ proposal }: { proposal: Proposal }) {
+  const texts = useInboxTexts().feedback;
+  const { role, followUp } = useThread();
+  const isApprover = role === 'approver';
+  return (
+    <ProposalCard
+      proposal={proposal}
+      mayResolve={isApprover}
+      onDone={(act) => followUp.report(proposal, act)}
+    >
+      <div className="area-facts thread-proposal-foot">
+        <TimeAgo at={proposal.createdAt} />
+        {isApprover && TAKES_FEEDBACK.includes(proposal.status) && (
+          <button
+            type="button"
+            className="button small"
+            onClick={() => followUp.askFeedback([proposal])}
+          >
+            {texts.give}
+          </button>
+        )}
+      </div>
+    </ProposalCard>
+  );
+}

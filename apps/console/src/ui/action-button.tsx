@@ -1,0 +1,43 @@
+import type { ReactNode } from 'react';
+import { KeyHint } from './key-hint';
+import { useShortcuts } from './use-shortcuts';
+
+interface Props {
+  className?: string;
+  /** A capital letter that presses it. */
+  shortcut?: string;
+  isBusy?: boolean;
+  autoFocus?: boolean;
+  onPress: () => void;
+  children: ReactNode;
+}
+
+export function ActionButton({
+  className = '',
+  shortcut,
+  isBusy = false,
+  autoFocus,
+  onPress,
+  children,
+}: Props) {
+  const press = () => {
+    if (!isBusy) onPress();
+  };
+  useShortcuts(shortcut ? { [shortcut.toLowerCase()]: press } : {});
+  return (
+    <button
+      type="button"
+      className={`button ${className}`}
+      aria-disabled={isBusy}
+      aria-keyshortcuts={shortcut}
+      autoFocus={autoFocus}
+      onClick={({ detail: clicks }) => {
+        // The second half of a double click would land on whatever has taken its place.
+        if (clicks < 2) press();
+      }}
+    >
+      {children}
+      {shortcut && <KeyHint>{shortcut}</KeyHint>}
+    </button>
+  );
+}

@@ -1,0 +1,133 @@
+import { startIssuer } from '../e2e/fixtures/mcp-issuer.js';
+import { closeServers, newKey, register } from '../e2e/fixtures/mcp-remote.js';
+import { held } from '../e2e/fixtures/office.js';
+import { eventually } from '../support/wait.js';
+import { expectAccessible, expectText, PHONE } from './support/browser.js';
+import type { ConsolePage } from './support/console-page.js';
+import { useOfficeConsole } from './support/office-console.js';
+
+const { office, open } = useOfficeConsole({
+  mcp: { allowLoopback: true },
+  encryptionKeys: [newKey()],
+});
+
+const main = ({ page }: ConsolePage) => page.getByRole('main');
+const follow = ({ page }: ConsolePage, name: string) =>
+  page.getByRole('link', { name }).first().click();
+
+it('finds a subject, starts an agent, follows it, and decides by the route of each proposal', async () => {
+  const invoice = office.invoice({ displayName: 'March <b>rent</b>' });
+  const reply = held(invoice.call('credit', { cents: 1, policy: 'inline' }));
+  const remember = { tool: 'assistant.memory.update', input: { memory: 'Billed twice.' } };
+  invoice.script(reply.reply, { calls: [remember] }, 'One cent is credited.');
+  const ui = await open({ person: invoice.lead });
+  await follow(ui, 'Threads');
+  await ui.page.getByLabel('Search by name').fill('April');
+  await expectText(main(ui), 'Nothing found');
+  await ui.page.getByLabel('Search by name').fill('March');
+  await ui.page.getByRole('link', { name: 'March <b>rent</b>' }).waitFor();
+  await expectAccessible(ui.page);
+  await follow(ui, 'March <b>rent</b>');
+  await expectText(main(ui), 'Not started yet');
+  await expectAccessible(ui.page);
+
+  await ui.button('Start').click();
+  await ui.page.getByLabel('Message (optional)').fill('Check the total');
+  await ui.button('Start Clerk').click();
+  await expectText(ui.page.getByRole('article', { name: invoice.lead.id }), 'Check the total');
+  const reader = await open({
+    person: invoice.reader,
+    path: `/threads/invoice/${invoice.id}/clerk`,
+  });
+  await expectText(main(reader), 'but not write in it');
+  reply.release();
+
+  await expectText(reader.card('Credit'), 'Waiting for approvers');
+  expect(await reader.button('Approve').count()).toBe(0);
+  await ui.button('Approve').waitFor();
+  await expectAccessible(ui.page);
+  await ui.button('Approve').click();
+  await expectText(main(reader), 'One cent is credited.');
+  await invoice.runsAre(['completed']);
+  await expectText(main(ui), 'can read what you write');
+
+  invoice.script(invoice.call('credit', { cents: 2 }), 'I will leave it.');
+  await ui.ask('Credit another two');
+  await ui.button('Reject').click();
+  await ui.button('Reject proposal').click();
+  await ui.button('Skip').click();
+  await expectText(main(ui), 'I will leave it.');
+  await expectText(main(reader), 'I will leave it.');
+  expect(invoice.calls.map(({ input }) => input.cents)).toEqual([1]);
+
+  await follow(ui, 'Proposals');
+  await ui.button('Give feedback').click();
+  await ui.page.getByRole('radio', { name: 'Not needed' }).check();
+  await ui.button('Send feedback').click();
+  await expectText(main(ui), 'Your feedback has been saved.');
+  await expectAccessible(ui.page);
+  await follow(ui, 'Memory');
+  await expectText(main(ui), 'Billed twice.');
+  await follow(ui, 'Consultations');
+  await expectText(main(ui), 'No consultations yet');
+});
+
+it('keeps a message for a busy agent, and cancels and retries a run, on a phone', async () => {
+  const invoice = office.invoice();
+  const reply = held();
+  invoice.script(reply.reply, 'I read your message.', 'Done after all.');
+  await invoice.start();
+  await reply.asked;
+  const path = `/threads/invoice/${invoice.id}/clerk`;
+  const ui = await open({ person: invoice.lead, path, ...PHONE, colorScheme: 'dark' });
+  await expectText(main(ui), 'A message waits for its next run.');
+  await ui.composer.fill('One more thing');
+  await ui.button('Send').click();
+  await expectText(main(ui), 'takes this up next');
+  await expectAccessible(ui.page);
+
+  await follow(ui, 'Runs');
+  await ui.page.getByRole('listitem').filter({ hasText: 'Working' }).getByRole('button').click();
+  await expectText(main(ui), 'I read your message.');
+  reply.release();
+  await expectAccessible(ui.page);
+  await ui.button('Start over').click();
+  await expectText(main(ui), 'Done after all.');
+
+  const outsider = await open({ person: invoice.outsider, path });
+  await expectText(main(outsider), 'you have no access to it');
+});
+
+it("connects a person's own account at an MCP server, lends it and disconnects it", async () => {
+  const issuer = await startIssuer(`${office.host.baseUrl}/mcp/oauth/callback`);
+  try {
+    await register(office.host, (await issuer.startResource()).url, { authMode: 'oauth' });
+    const person = office.person();
+    const ui = await open({ person });
+    await follow(ui, 'Connections');
+    await ui.page.route(`${issuer.origin}/**`, async (route) => {
+      const location = await issuer.consent(route.request().url());
+      await route.fulfill({ status: 302, headers: { location } });
+    });
+    await ui.button('Connect').click();
+    await expectText(main(ui), 'Remote is connected.');
+    expect(ui.page.url()).toBe(`${office.host.origin}/console/connections`);
+
+    await ui.page.getByLabel('Allow use in the background').click();
+    await eventually(async () =>
+      expect(await person.client.mcpConnections.list()).toMatchObject([
+        { allowBackgroundUse: true },
+      ]),
+    );
+    await expectAccessible(ui.page);
+    await ui.button('Disconnect').click();
+    await ui.page.getByRole('dialog').getByRole('button', { name: 'Disconnect' }).click();
+    await expectText(main(ui), 'Not connected');
+
+    const refused = await open({ person, path: '/connections#flowId=1&error=access_denied' });
+    await expectText(refused.alert, 'Access was not given');
+  } finally {
+    await closeServers();
+    await issuer.close();
+  }
+});
