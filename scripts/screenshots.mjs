@@ -6,8 +6,16 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import process from 'node:process';
 import { createInterface } from 'node:readline';
+import { URL } from 'node:url';
 import { launchChromium } from '../test/browser/support/chromium.js';
 import { ROOT } from './lib/run.js';
+
+/** The project, the issue, and what Triage then proposes if that does not quote it. */
+const ISSUES = [
+  ['p1', 'The client has paused the contract', 'Apollo'],
+  ['p2', 'The supplier cannot deliver before March'],
+  ['p2', 'Two invoices are over budget'],
+];
 
 async function addressOf(demo) {
   for await (const line of createInterface(demo.stdout)) {
@@ -23,17 +31,56 @@ async function ask(page, text, awaitedButton) {
   await page.getByRole('button', { name: awaitedButton, exact: true }).waitFor();
 }
 
-async function photographChat(browser, address) {
+async function post(address, path, body, token) {
+  const response = await fetch(new URL(path, address), {
+    method: 'POST',
+    headers: {
+      'Content-Type': 'application/json',
+      ...(token && { Authorization: `Bearer ${token}` }),
+    },
+    body: JSON.stringify(body),
+  });
+  if (!response.ok) throw new Error(`${path} answered ${response.status}.`);
+  return response;
+}
+
+async function tokenOf(address, user) {
+  return (await (await post(address, '/api/demo/login', { user })).json()).token;
+}
+
+async function openConsole(browser, address, path = '') {
+  const { origin } = new URL(address);
+  const localStorage = [{ name: 'nest-assistant.token', value: await tokenOf(address, 'lead') }];
   const page = await browser.newPage({
-    viewport: { width: 1200, height: 820 },
+    viewport: { width: 1280, height: 820 },
     deviceScaleFactor: 2,
     locale: 'en-GB',
     reducedMotion: 'reduce',
+    storageState: { cookies: [], origins: [{ origin, localStorage }] },
   });
-  await page.goto(address);
-  await page.getByRole('button', { name: /^Lead/ }).click();
-  await page.getByRole('link', { name: 'Open the assistant' }).click();
+  await page.goto(`${origin}/console${path}`);
+  return page;
+}
 
+async function photographInbox(browser, address) {
+  const page = await openConsole(browser, address, '/inbox');
+  const token = await tokenOf(address, 'member');
+  const rows = page.getByRole('region', { name: 'Proposals' }).getByRole('button');
+  for (const [projectId, title, proposed] of ISSUES) {
+    await post(address, `/api/demo/projects/${projectId}/issues`, { title }, token);
+    await rows
+      .filter({ hasText: proposed ?? title })
+      .first()
+      .waitFor();
+  }
+  const [, lastTitle] = ISSUES.at(-1);
+  await rows.filter({ hasText: lastTitle }).click();
+  await page.mouse.move(0, 0);
+  await page.screenshot({ path: join(ROOT, 'docs/images/inbox.png') });
+}
+
+async function photographChat(browser, address) {
+  const page = await openConsole(browser, address);
   await ask(page, 'What is the budget of Borealis?', 'Copy answer');
   await page.getByRole('link', { name: 'New chat' }).click();
   await page.getByRole('heading', { name: 'How can I help?' }).waitFor();
@@ -54,7 +101,9 @@ const demo = spawn(process.execPath, [join(ROOT, 'dist/apps/demo/src/main.js')],
 });
 const exited = once(demo, 'exit');
 try {
-  await photographChat(browser, await addressOf(demo));
+  const address = await addressOf(demo);
+  await photographChat(browser, address);
+  await photographInbox(browser, address);
 } finally {
   await browser.close();
   demo.kill();

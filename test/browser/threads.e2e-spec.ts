@@ -105,10 +105,14 @@ it("connects a person's own account at an MCP server, lends it and disconnects i
     const person = office.person();
     const ui = await open({ person });
     await follow(ui, 'Connections');
+    // The issuer refuses whoever signs in without an account.
+    const accounts = [undefined, 'mine'];
     await ui.page.route(`${issuer.origin}/**`, async (route) => {
-      const location = await issuer.consent(route.request().url());
+      const location = await issuer.consent(route.request().url(), accounts.shift());
       await route.fulfill({ status: 302, headers: { location } });
     });
+    await ui.button('Connect').click();
+    await expectText(ui.alert, 'Access was not given');
     await ui.button('Connect').click();
     await expectText(main(ui), 'Remote is connected.');
     expect(ui.page.url()).toBe(`${office.host.origin}/console/connections`);
@@ -123,9 +127,6 @@ it("connects a person's own account at an MCP server, lends it and disconnects i
     await ui.button('Disconnect').click();
     await ui.page.getByRole('dialog').getByRole('button', { name: 'Disconnect' }).click();
     await expectText(main(ui), 'Not connected');
-
-    const refused = await open({ person, path: '/connections#flowId=1&error=access_denied' });
-    await expectText(refused.alert, 'Access was not given');
   } finally {
     await closeServers();
     await issuer.close();

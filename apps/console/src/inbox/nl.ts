@@ -44,7 +44,7 @@ export const nl: InboxTexts = {
   resolve: {
     explanation:
       'Dit is goedgekeurd, maar het is niet bekend of het is uitgevoerd. Kijk eerst in de applicatie.',
-    note: 'Notitie (optioneel)',
+    note: 'Notitie (niet verplicht)',
     actions: { 'mark-resolved': 'Afhandelen', 're-execute': 'Opnieuw uitvoeren' },
     hints: {
       'mark-resolved': 'Er wordt niets meer uitgevoerd.',
@@ -92,7 +92,7 @@ export const nl: InboxTexts = {
       other: 'Iets anders',
     },
     choose: 'Kies er een.',
-    text: 'Toelichting (optioneel)',
+    text: 'Toelichting (niet verplicht)',
     send: 'Feedback versturen',
     skip: 'Overslaan',
     sent: 'Je feedback is opgeslagen.',

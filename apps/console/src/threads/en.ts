@@ -101,7 +101,7 @@ export const en = {
     emptyTitle: 'No consultations yet',
     emptyText: 'When another agent asks this one for advice, it shows here.',
     intro: 'Questions and answers stay with whoever asked.',
-    askedBy: (agent: string, person: string) => `${agent} asked for ${person}`,
+    askedBy: (agent: string, person: string) => `${agent} asked on behalf of ${person}`,
     outcomes: {
       running: 'Working',
       answered: 'Answered',

@@ -27,7 +27,7 @@ export function FinderPage() {
       <AreaHeader
         title={texts.navigation.threads}
         tabs={
-          types.length > 1 &&
+          types.length > 0 &&
           types.map(({ id, plural }) => (
             <Link
               key={id}

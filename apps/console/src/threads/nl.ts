@@ -38,7 +38,7 @@ export const nl: ThreadTexts = {
   start: {
     button: 'Starten',
     title: (agent) => `${agent} starten`,
-    message: 'Bericht (optioneel)',
+    message: 'Bericht (niet verplicht)',
     hint: 'Zeg waar de agent naar moet kijken. Iedereen die het dossier volgt kan dit lezen.',
     queued: 'De agent is bezig en pakt dit daarna op.',
   },
@@ -101,7 +101,7 @@ export const nl: ThreadTexts = {
     emptyTitle: 'Nog geen raadplegingen',
     emptyText: 'Als een andere agent deze om advies vraagt, zie je dat hier.',
     intro: 'Vragen en antwoorden blijven bij wie de vraag stelde.',
-    askedBy: (agent, person) => `${agent} vroeg dit voor ${person}`,
+    askedBy: (agent, person) => `${agent} vroeg dit namens ${person}`,
     outcomes: {
       running: 'Bezig',
       answered: 'Beantwoord',

@@ -5,6 +5,7 @@ import { Preview } from '../../chat/preview';
 import { sentenceFor } from '../../i18n/errors';
 import { useTexts } from '../../i18n/texts';
 import { Notice } from '../../ui/error-notice';
+import { TimeAgo } from '../../ui/time-ago';
 import { useInboxTexts } from '../texts';
 import { isDecidable } from './obstacle';
 import { usePresentation } from './presentation';
@@ -22,12 +23,14 @@ const tones: Partial<Record<ApprovalStatus, 'success' | 'danger'>> = {
   stale: 'danger',
 };
 
-/** `children` go at the end of its body. */
-export function ProposalCard({
-  children,
-  onDone,
-  ...actions
-}: ProposalActionsProps & { children?: ReactNode }) {
+interface Props extends ProposalActionsProps {
+  /** Where nothing around the card says when it was proposed. */
+  showsTime?: boolean;
+  /** They go at the end of its body. */
+  children?: ReactNode;
+}
+
+export function ProposalCard({ showsTime, children, onDone, ...actions }: Props) {
   const { proposal } = actions;
   const { status } = proposal;
   const texts = useTexts();
@@ -51,6 +54,7 @@ export function ProposalCard({
       <div className="approval-body">
         <div className="approval-head">
           <h2 id={titleId}>{toolDisplayName}</h2>
+          {showsTime && <TimeAgo at={proposal.createdAt} />}
           <Tally proposal={proposal} />
           <span className="badge" data-tone={tone}>
             {isWithOthers ? texts.approval.deferred : texts.approval.status[status]}

@@ -11,10 +11,12 @@ interface Props {
   threadId: string;
   call: ToolCallPart;
   approval: Approval;
+  /** What the agent proposed, when `approval` is an edit of it. */
+  original: Approval | undefined;
 }
 
 /** A message does not say who may decide, so an open proposal is fetched. A settled one needs no request. */
-export function ProposedCall({ threadId, call, approval }: Props) {
+export function ProposedCall({ threadId, call, approval, original }: Props) {
   const store = useChatStore();
   const isOpen = approval.status === 'pending' || approval.status === 'execution-unknown';
   // Changing cards would throw away a form that is being filled in while someone else decides.
@@ -31,6 +33,7 @@ export function ProposedCall({ threadId, call, approval }: Props) {
     <ApprovalCard
       call={call}
       approval={approval}
+      original={original}
       onDecide={(seen, decision) => store.decide(threadId, seen, decision)}
     />
   );

@@ -83,11 +83,13 @@ function PartView({ threadId, message, part }: Omit<Props, 'agentId'> & { part: 
     );
   }
   if (part.type !== 'tool-call') return null;
-  const approval = message.parts
+  const approvals = message.parts
     .filter((other) => other.type === 'approval')
-    .findLast(({ invocationId }) => invocationId === part.invocationId);
+    .filter(({ invocationId }) => invocationId === part.invocationId);
+  const approval = approvals.at(-1);
+  const original = approvals.length > 1 ? approvals[0] : undefined;
   return approval ? (
-    <ProposedCall threadId={threadId} call={part} approval={approval} />
+    <ProposedCall threadId={threadId} call={part} approval={approval} original={original} />
   ) : (
     <ToolCall call={part} />
   );

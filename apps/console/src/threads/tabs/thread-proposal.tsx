@@ -1,7 +1,6 @@
 import type { ApprovalStatus, Proposal } from 'nest-assistant/client';
 import { ProposalCard } from '../../inbox/proposal/proposal-card';
 import { useInboxTexts } from '../../inbox/texts';
-import { TimeAgo } from '../../ui/time-ago';
 import { useThread } from '../thread-context';
 
 const TAKES_FEEDBACK: ApprovalStatus[] = [
@@ -19,21 +18,19 @@ export function ThreadProposal({ proposal }: { proposal: Proposal }) {
   return (
     <ProposalCard
       proposal={proposal}
+      showsTime
       mayResolve={isApprover}
       onDone={(act) => followUp.report(proposal, act)}
     >
-      <div className="area-facts thread-proposal-foot">
-        <TimeAgo at={proposal.createdAt} />
-        {isApprover && TAKES_FEEDBACK.includes(proposal.status) && (
-          <button
-            type="button"
-            className="button small"
-            onClick={() => followUp.askFeedback([proposal])}
-          >
-            {texts.give}
-          </button>
-        )}
-      </div>
+      {isApprover && TAKES_FEEDBACK.includes(proposal.status) && (
+        <button
+          type="button"
+          className="button small"
+          onClick={() => followUp.askFeedback([proposal])}
+        >
+          {texts.give}
+        </button>
+      )}
     </ProposalCard>
   );
 }
