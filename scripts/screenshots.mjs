@@ -32,7 +32,7 @@ async function ask(page, text, awaitedButton) {
 }
 
 async function post(address, path, body, token) {
-  const response = await fetch(new URL(path, address), {
+  const response = await globalThis.fetch(new URL(path, address), {
     method: 'POST',
     headers: {
       'Content-Type': 'application/json',

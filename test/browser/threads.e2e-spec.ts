@@ -98,6 +98,14 @@ it('keeps a message for a busy agent, and cancels and retries a run, on a phone'
   await expectText(main(outsider), 'you have no access to it');
 });
 
+it('leads an administrator to the agents that work on the whole application', async () => {
+  const ui = await open({ person: office.person({ rights: ['admin'] }), path: '/threads' });
+  await ui.page.getByRole('link', { name: 'Administration' }).waitFor();
+  await follow(ui, 'Whole application');
+  await main(ui).getByRole('link', { name: 'The application' }).click();
+  await expectText(main(ui), 'overseer');
+});
+
 it("connects a person's own account at an MCP server, lends it and disconnects it", async () => {
   const issuer = await startIssuer(`${office.host.baseUrl}/mcp/oauth/callback`);
   try {

@@ -8,11 +8,14 @@ const approvalPolicies = [
   defineApprovalPolicy({ id: 'inline', mode: 'inline' }),
 ];
 
-/** The office with the console, and one agent. `open` needs a `person`. */
+/** The office with the console, an agent on invoices and one on the whole application. `open` needs a `person`. */
 export function useOfficeConsole(options = {}) {
   const office = useOffice('PostgreSQL', {
     options: {
-      agents: [clerk('clerk', {}, { displayName: 'Clerk' })],
+      agents: [
+        clerk('clerk', {}, { displayName: 'Clerk' }),
+        clerk('overseer', { worksOn: ['nh-system'], grants: [] }),
+      ],
       approvalPolicies,
       locales: ['en', 'nl'],
       console: { path: '/console', signInUrl: '/login' },

@@ -7,6 +7,7 @@ export const en = {
   finder: {
     intro:
       'An agent keeps a thread on each thing that it works on. Find one to follow that work, or to start it.',
+    application: 'Whole application',
     search: 'Search by name',
     noTypesTitle: 'No agent works in the background',
     noTypesText: 'Threads appear here once an agent works on something in the application.',

@@ -1,7 +1,9 @@
 import { Workflow } from 'lucide-react';
+import type { AgentSummary } from 'nest-assistant/client';
 import { Link, useParams } from 'react-router';
 import { useTexts } from '../i18n/texts';
 import { subjectTypePath } from '../shell/paths';
+import { useStatus } from '../shell/use-status';
 import { AreaHeader } from '../ui/area-header';
 import { LoadState } from '../ui/load-state';
 import { Placeholder } from '../ui/placeholder';
@@ -17,9 +19,20 @@ export function FinderPage() {
   const own = useThreadTexts().finder;
   const { subjectType } = useParams();
   const query = useSubjectTypes();
-  const types = (query.data ?? []).toSorted(
-    (a, b) => Number(a.id === WHOLE_APPLICATION) - Number(b.id === WHOLE_APPLICATION),
-  );
+  const agents: AgentSummary[] = useStatus().data?.agents ?? [];
+  // The server lists the types of the application's objects, and not the application itself.
+  const application = agents.some(({ worksOn }) => worksOn?.includes(WHOLE_APPLICATION))
+    ? [
+        {
+          id: WHOLE_APPLICATION,
+          name: own.application,
+          plural: own.application,
+          link: null,
+          canSearch: true,
+        },
+      ]
+    : [];
+  const types = query.data ? [...query.data, ...application] : [];
   const type = types.find(({ id }) => id === subjectType) ?? types[0];
 
   return (

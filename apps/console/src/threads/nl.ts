@@ -7,6 +7,7 @@ export const nl: ThreadTexts = {
   finder: {
     intro:
       'Een agent houdt een dossier bij van alles waaraan die werkt. Zoek iets op om dat werk te volgen of te starten.',
+    application: 'Hele applicatie',
     search: 'Zoeken op naam',
     noTypesTitle: 'Geen agent werkt op de achtergrond',
     noTypesText: 'Hier komen dossiers te staan zodra een agent aan iets in de applicatie werkt.',

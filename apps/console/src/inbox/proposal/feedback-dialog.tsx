@@ -26,7 +26,7 @@ export function FeedbackDialog({ proposals, onSent, onClose }: Props) {
   const ids = proposals.map(({ approvalId }) => approvalId);
   const groupName = useId();
   const [category, setCategory] = useState<FeedbackCategory>();
-  const [text, setText] = useDraft(`feedback.${ids[0]}`);
+  const [text, setText] = useDraft(`feedback.${ids.join()}`);
   const [wasSubmitted, setSubmitted] = useState(false);
 
   const {
