@@ -76,6 +76,7 @@ describe('an admin agent', () => {
       instructionsHash: expect.any(String),
       chatProfile: 'default',
       mcpServerIds: [],
+      code: null,
       requiredPolicy: null,
       autonomy: 'propose',
       isEnabled: true,

@@ -1,6 +1,7 @@
 import type { AssistantHub } from './assistant-hub.js';
 import { randomId } from './random-id.js';
 import { ReconnectingHub } from './reconnecting-hub.js';
+import { AdminRoutes } from './routes/admin-routes.js';
 import { ApprovalRoutes, type SeenApproval } from './routes/approval-routes.js';
 import { ConsultationRoutes } from './routes/consultation-routes.js';
 import { FeedbackRoutes } from './routes/feedback-routes.js';
@@ -56,6 +57,7 @@ export class AssistantClient {
   readonly approvals: ApprovalRoutes;
   readonly subjects: SubjectRoutes;
   readonly triggers: TriggerRoutes;
+  readonly admin: AdminRoutes;
   readonly consultations: ConsultationRoutes;
   readonly feedback: FeedbackRoutes;
   readonly mcpConnections: McpConnectionRoutes;
@@ -69,6 +71,7 @@ export class AssistantClient {
     this.approvals = new ApprovalRoutes(this.transport);
     this.subjects = new SubjectRoutes(this.transport);
     this.triggers = new TriggerRoutes(this.transport);
+    this.admin = new AdminRoutes(this.transport);
     this.consultations = new ConsultationRoutes(this.transport);
     this.feedback = new FeedbackRoutes(this.transport);
     this.mcpConnections = new McpConnectionRoutes(this.transport);

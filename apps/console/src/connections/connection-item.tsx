@@ -7,6 +7,7 @@ import { CalmNotice } from '../ui/calm-notice';
 import { ErrorNotice } from '../ui/error-notice';
 import { TimeAgo } from '../ui/time-ago';
 import { DisconnectDialog } from './disconnect-dialog';
+import { goToAuthorization } from './go-to-authorization';
 import { useConnectionTexts } from './texts';
 import { refreshConnections } from './use-connections';
 
@@ -23,14 +24,8 @@ export function ConnectionItem({ connection }: { connection: McpConnection }) {
   const hintId = useId();
   const [isDisconnecting, setDisconnecting] = useState(false);
   const authorize = useMutation({
-    mutationFn: async () => {
-      const returnUrl = location.origin + location.pathname;
-      const { authorizationUrl } = await client.mcpConnections.authorize(serverId, { returnUrl });
-      // The address is a remote server's word, and one with another scheme could run here.
-      if (!/^https?:/i.test(authorizationUrl))
-        throw new Error('The authorization URL is not a web address.');
-      location.assign(authorizationUrl);
-    },
+    mutationFn: () =>
+      goToAuthorization((request) => client.mcpConnections.authorize(serverId, request)),
   });
   const save = useMutation({
     mutationFn: (allowBackgroundUse: boolean) =>

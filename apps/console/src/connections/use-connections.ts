@@ -1,7 +1,7 @@
 import { useQuery, type QueryClient } from '@tanstack/react-query';
 import { useChatStore } from '../chat/state/chat-context';
 
-const connectionsKey = ['mcp-connections'] as const;
+export const connectionsKey = ['mcp-connections'] as const;
 
 export function useConnections() {
   const { client } = useChatStore();

@@ -1,7 +1,1 @@
-export type InstructionLayer = 'rules' | 'application' | 'agent' | 'style';
-
-/** Says which instructions a model had, without their text. */
-export interface InstructionsRecord {
-  hash: string;
-  layers: Record<InstructionLayer, { version: number; hash: string }>;
-}
+export type { InstructionsRecord } from './wire.js';

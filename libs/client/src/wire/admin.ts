@@ -118,6 +118,8 @@ export interface AdminAgent extends AgentFields, AgentStateView {
   isOverridden: boolean;
   /** The code has changed since the override was saved. */
   hasCodeChanged: boolean;
+  /** As the code has it, whether or not it is overridden. `null` for an administrator's agent. */
+  code: AgentFields | null;
   instructionsHash: string;
   /** What the agent's settings name that the node that answers does not have. */
   problem?: string;

@@ -1,5 +1,6 @@
 export type * from './admin.js';
 export type * from './approval.js';
+export type * from './audit.js';
 export type * from './consultations.js';
 export type * from './conversation.js';
 export type * from './errors.js';

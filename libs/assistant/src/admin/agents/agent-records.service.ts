@@ -59,6 +59,7 @@ export class AgentRecords {
     const agent = this.resolver.resolve(row);
     if (agent === undefined) return undefined;
     const { id, version, codeVersion, source, hasCodeChanged } = row;
+    const code = this.resolver.codeBeneath(row);
     return {
       id,
       version,
@@ -66,6 +67,7 @@ export class AgentRecords {
       source,
       isOverridden: source === 'code' && row.adminDefinition !== null,
       hasCodeChanged,
+      code: code ? fieldsOf(code, true) : null,
       ...fieldsOf(agent, row.isEnabled),
       instructionsHash: agent.instructionsHash,
       ...stateOf(row),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Agent } from '../../agents/agent.js';
+import type { ConsultationSettings } from '../../core/wire.js';
 import type { CatalogTool, SuppliedTool } from '../../tools/catalog/catalog-tool.js';
-import type { KnownConsultation } from './known-consultations.service.js';
 
 type Kind = NonNullable<CatalogTool['consulted']>['kind'];
 
@@ -21,7 +21,7 @@ export function consultationToolId(kind: Kind, agentId: string, subjectType: str
 
 export function toolsOf(
   agent: Agent,
-  consultation: KnownConsultation,
+  consultation: ConsultationSettings & { subjectType: string; dataVersion: number | null },
   maxChars: number,
 ): SuppliedTool[] {
   const { subjectType, policy, allowMcp, dataVersion } = consultation;

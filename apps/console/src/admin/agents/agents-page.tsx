@@ -1,0 +1,122 @@
+import { Bot, Plus } from 'lucide-react';
+import type { AdminAgent } from 'nest-assistant/client';
+import { useState } from 'react';
+import { Link, useNavigate } from 'react-router';
+import { ActionButton } from '../../ui/action-button';
+import { Notice } from '../../ui/error-notice';
+import { fieldErrorsOf } from '../../ui/field';
+import { LoadState } from '../../ui/load-state';
+import { Placeholder } from '../../ui/placeholder';
+import { ActionDialog } from '../parts/action-dialog';
+import { TextField } from '../parts/fields';
+import { idFrom } from '../parts/id-from';
+import { Page } from '../parts/layout';
+import { useEdit } from '../parts/use-edit';
+import { useAdminAction, useAgents } from '../queries';
+import { useAdminTexts } from '../texts';
+
+export function AgentsPage() {
+  const texts = useAdminTexts().agents;
+  const query = useAgents();
+  const [isCreating, setCreating] = useState(false);
+  return (
+    <Page>
+      <div className="admin-toolbar">
+        <p className="area-note">{texts.intro}</p>
+        <ActionButton onPress={() => setCreating(true)}>
+          <Plus />
+          {texts.new}
+        </ActionButton>
+      </div>
+      <LoadState query={query} />
+      {query.data?.length === 0 ? (
+        <Placeholder icon={Bot} title={texts.emptyTitle} text={texts.emptyText} />
+      ) : (
+        query.data && (
+          <ul className="area-list">
+            {query.data.map((agent) => (
+              <AgentRow key={agent.id} agent={agent} />
+            ))}
+          </ul>
+        )
+      )}
+      {isCreating && <NewAgentDialog onClose={() => setCreating(false)} />}
+    </Page>
+  );
+}
+
+const stateTones = { active: 'success', paused: 'attention', off: undefined, stopped: 'danger' };
+
+function AgentRow({ agent }: { agent: AdminAgent }) {
+  const { agents: texts, states, common } = useAdminTexts();
+  const fromCode = agent.isOverridden ? texts.overridden : texts.fromCode;
+  return (
+    <li className="area-item admin-row">
+      <div className="area-item-head">
+        <h2>
+          <Link to={`/admin/agents/${agent.id}/settings`}>{agent.displayName}</Link>
+        </h2>
+        <span className="badge" data-tone={stateTones[agent.state]}>
+          {states[agent.state]}
+        </span>
+      </div>
+      {agent.description && <p className="area-note">{agent.description}</p>}
+      <p className="area-facts">
+        <span>{agent.source === 'code' ? fromCode : texts.fromAdmin}</span>
+        <span>{common.version(agent.version)}</span>
+        {agent.run && <span>{texts.background}</span>}
+      </p>
+      {agent.problem && <Notice>{agent.problem}</Notice>}
+    </li>
+  );
+}
+
+function NewAgentDialog({ onClose }: { onClose: () => void }) {
+  const { agents, fields, common } = useAdminTexts();
+  const navigate = useNavigate();
+  const { values, set, discard } = useEdit(
+    'new-agent',
+    { id: '', displayName: '', instructions: '' },
+    0,
+  );
+  const id = values.id || idFrom(values.displayName);
+  const action = useAdminAction(({ admin }) =>
+    admin.createAgent({ ...values, id, toolSelectors: [] }),
+  );
+  const errors = fieldErrorsOf(action.error);
+  const onSuccess = () => {
+    discard();
+    void navigate(`/admin/agents/${id}/settings`);
+  };
+  return (
+    <ActionDialog
+      title={agents.new}
+      submitLabel={common.create}
+      action={action}
+      onSubmit={() => action.mutate(undefined, { onSuccess })}
+      onClose={onClose}
+    >
+      <TextField
+        label={fields.displayName}
+        errors={errors.displayName}
+        value={values.displayName}
+        onChange={(displayName) => set({ displayName })}
+      />
+      <TextField
+        label={common.id}
+        hint={common.idHint}
+        errors={errors.id}
+        placeholder={id}
+        value={values.id}
+        onChange={(typed) => set({ id: typed })}
+      />
+      <TextField
+        label={fields.instructions}
+        rows={2}
+        errors={errors.instructions}
+        value={values.instructions}
+        onChange={(instructions) => set({ instructions })}
+      />
+    </ActionDialog>
+  );
+}

@@ -1,0 +1,121 @@
+import { MessageSquare } from 'lucide-react';
+import type { AdminAgent, RunSettings } from 'nest-assistant/client';
+import { LoadState } from '../../ui/load-state';
+import { Placeholder } from '../../ui/placeholder';
+import { EditPage } from '../parts/edit-page';
+import { CheckField, CheckList, NumberField } from '../parts/fields';
+import { Page, Section } from '../parts/layout';
+import { useEdit } from '../parts/use-edit';
+import { useAdminAction, useAdminQuery } from '../queries';
+import { useAdminTexts } from '../texts';
+import { RunRights } from './run-rights';
+import { Schedules } from './schedules';
+import { includesType } from './selectors';
+
+const BUDGETS = ['runs', 'toolCalls', 'tokens'] as const;
+
+const NEW_RUN: RunSettings = {
+  worksOn: ['*'],
+  perDivision: false,
+  runPolicy: null,
+  viewPolicy: null,
+  accountability: { kind: 'agent' },
+  delegateFromInitiator: false,
+  grants: [],
+  approvalPolicy: null,
+  approvalPolicyByTool: {},
+  handOffTo: [],
+  dailyBudget: {},
+  schedules: [],
+};
+
+export function RunTab({ agent }: { agent: AdminAgent }) {
+  const texts = useAdminTexts().run;
+  const { id, code } = agent;
+  const base = agent.run ?? code?.run ?? NEW_RUN;
+  const edit = useEdit(`run:${id}`, { ...base, isOn: agent.run !== null }, agent.version);
+  const { values, set } = edit;
+  const action = useAdminAction(({ admin }, expectedVersion: number) => {
+    const { isOn = values.isOn, ...changes } = edit.changes;
+    return admin.saveAgent(id, { run: isOn ? changes : null, expectedVersion });
+  });
+  const query = useAdminQuery(['catalog'], ({ consultations }, options) =>
+    consultations.catalog(options),
+  );
+  const catalog = query.data;
+  if (code?.run === null)
+    return (
+      <Page>
+        <Placeholder icon={MessageSquare} title={texts.notInCodeTitle} text={texts.notInCodeText} />
+      </Page>
+    );
+
+  const labels: Record<string, string | undefined> = {
+    '*': texts.everyObject,
+    'nh-system': texts.application,
+  };
+  const types = ['*', ...(catalog?.subjectTypes ?? [])].filter(
+    (type) => !code?.run || includesType(code.run.worksOn, type),
+  );
+  const triggers =
+    catalog?.triggers.filter(({ agentId }) => agentId === id).map((trigger) => trigger.id) ?? [];
+  return (
+    <EditPage edit={edit} action={action}>
+      <LoadState query={query} />
+      <CheckField
+        label={texts.enabled}
+        hint={texts.enabledHint}
+        value={values.isOn}
+        onChange={(isOn) => set({ isOn })}
+      />
+      {values.isOn && catalog && (
+        <>
+          <CheckList
+            label={texts.worksOn}
+            options={types.map((type) => [type, labels[type] ?? type] as const)}
+            value={values.worksOn}
+            onChange={(worksOn) => set({ worksOn })}
+          />
+          {catalog.hasDivisions && values.worksOn.includes('nh-system') && (
+            <CheckField
+              label={texts.perDivision}
+              disabled={code !== null}
+              value={values.perDivision}
+              onChange={(perDivision) => set({ perDivision })}
+            />
+          )}
+          <Section title={texts.people}>
+            <RunRights agent={agent} catalog={catalog} values={values} set={set} />
+          </Section>
+          <Section title={texts.dailyBudget}>
+            <div className="admin-fields">
+              {BUDGETS.map((name) => (
+                <NumberField
+                  key={name}
+                  label={texts.budgets[name]}
+                  min={0}
+                  max={code?.run?.dailyBudget[name]}
+                  value={values.dailyBudget[name]}
+                  onChange={(limit) =>
+                    set({ dailyBudget: { ...values.dailyBudget, [name]: limit } })
+                  }
+                />
+              ))}
+            </div>
+            <p className="field-note">{texts.budgetHint}</p>
+          </Section>
+          <Section title={texts.schedules}>
+            {triggers.length > 0 && (
+              <p className="area-note">{texts.triggers(triggers.join(', '))}</p>
+            )}
+            <Schedules
+              subjectSets={catalog.subjectSets}
+              value={values.schedules}
+              onChange={(schedules) => set({ schedules })}
+            />
+          </Section>
+        </>
+      )}
+    </EditPage>
+  );
+}

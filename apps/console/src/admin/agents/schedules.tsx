@@ -1,0 +1,103 @@
+import { Plus } from 'lucide-react';
+import type { ScheduleSettings } from 'nest-assistant/client';
+import { ActionButton } from '../../ui/action-button';
+import { optionsOf, plainOptions, SelectField, TextField } from '../parts/fields';
+import { useAdminTexts } from '../texts';
+
+interface Props {
+  subjectSets: string[];
+  value: ScheduleSettings[];
+  onChange: (schedules: ScheduleSettings[]) => void;
+}
+
+const TIME_ZONES = plainOptions([
+  'UTC',
+  ...Intl.supportedValuesOf('timeZone').filter((zone) => zone !== 'UTC'),
+]);
+
+export function Schedules({ subjectSets, value, onChange }: Props) {
+  const { run: texts, common } = useAdminTexts();
+
+  function add() {
+    let number = 1;
+    while (value.some(({ id }) => id === `schedule-${number}`)) number += 1;
+    const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+    onChange([
+      ...value,
+      {
+        id: `schedule-${number}`,
+        cron: '0 8 * * 1-5',
+        timeZone,
+        subjectSet: subjectSets[0] ?? null,
+        message: '',
+        whenBusy: 'coalesce',
+      },
+    ]);
+  }
+
+  return (
+    <>
+      {value.map((schedule, index) => {
+        const set = (change: Partial<ScheduleSettings>) =>
+          onChange(value.with(index, { ...schedule, ...change }));
+        return (
+          <div key={index} className="area-list area-item" role="group" aria-label={schedule.id}>
+            <div className="admin-fields">
+              <TextField
+                label={common.id}
+                required
+                value={schedule.id}
+                onChange={(id) => set({ id })}
+              />
+              <TextField
+                label={texts.cron}
+                hint={texts.cronHint}
+                required
+                value={schedule.cron}
+                onChange={(cron) => set({ cron })}
+              />
+              <SelectField
+                label={texts.timeZone}
+                options={TIME_ZONES}
+                value={schedule.timeZone}
+                onChange={(timeZone) => set({ timeZone })}
+              />
+            </div>
+            <div className="admin-fields wide">
+              <SelectField
+                label={texts.subjectSet}
+                options={[['', texts.application], ...plainOptions(subjectSets)]}
+                value={schedule.subjectSet ?? ''}
+                onChange={(name) => set({ subjectSet: name || null })}
+              />
+              <SelectField
+                label={texts.whenBusy}
+                options={optionsOf(texts.busy)}
+                value={schedule.whenBusy}
+                onChange={(whenBusy) => set({ whenBusy })}
+              />
+            </div>
+            <TextField
+              label={texts.message}
+              rows={2}
+              required
+              value={schedule.message}
+              onChange={(message) => set({ message })}
+            />
+            <div className="actions">
+              <ActionButton className="small" onPress={() => onChange(value.toSpliced(index, 1))}>
+                {texts.removeSchedule}
+              </ActionButton>
+            </div>
+          </div>
+        );
+      })}
+      <div>
+        <ActionButton className="small" onPress={add}>
+          <Plus />
+          {texts.addSchedule}
+        </ActionButton>
+      </div>
+    </>
+  );
+}

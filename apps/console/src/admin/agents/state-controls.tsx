@@ -1,0 +1,68 @@
+import type { AdminAgent, AgentState } from 'nest-assistant/client';
+import type { ReactNode } from 'react';
+import { ActionButton } from '../../ui/action-button';
+import { CalmNotice } from '../../ui/calm-notice';
+import { Notice } from '../../ui/error-notice';
+import { ConfirmButton } from '../parts/action-dialog';
+import { Failure } from '../parts/failure';
+import { useAdminAction } from '../queries';
+import { useAdminTexts } from '../texts';
+
+const CHOSEN_STATES = ['active', 'paused', 'off'] as const;
+
+interface Props {
+  agent: AdminAgent;
+  /** Places the controls, and what has to be said about the state. */
+  children: (controls: ReactNode, notices: ReactNode) => ReactNode;
+}
+
+export function StateControls({ agent: { id, displayName, state, problem }, children }: Props) {
+  const { agents: texts, states } = useAdminTexts();
+  const action = useAdminAction(({ admin }, next: AgentState | 'released') =>
+    next === 'released' ? admin.setKillSwitch(id, false) : admin.setAgentState(id, next),
+  );
+
+  const controls =
+    state === 'stopped' ? (
+      <ActionButton
+        className="small"
+        isBusy={action.isPending}
+        onPress={() => action.mutate('released')}
+      >
+        {texts.release}
+      </ActionButton>
+    ) : (
+      <>
+        <select
+          className="input admin-state"
+          aria-label={texts.state}
+          value={action.isPending ? action.variables : state}
+          onChange={({ target }) => action.mutate(target.value as AgentState)}
+        >
+          {CHOSEN_STATES.map((each) => (
+            <option key={each} value={each}>
+              {states[each]}
+            </option>
+          ))}
+        </select>
+        <ConfirmButton
+          className="small admin-danger"
+          label={texts.stop}
+          title={texts.stopTitle(displayName)}
+          text={texts.stopText}
+          submitLabel={texts.stopNow}
+          act={({ admin }) => admin.setKillSwitch(id, true)}
+        />
+      </>
+    );
+  const notices = (
+    <div className="admin-notices">
+      <Failure error={action.error} />
+      {state === 'stopped' && <Notice role="alert">{texts.stoppedText}</Notice>}
+      {state === 'paused' && <CalmNotice>{texts.pausedText}</CalmNotice>}
+      {state === 'off' && <CalmNotice>{texts.offText}</CalmNotice>}
+      {problem && <Notice>{problem}</Notice>}
+    </div>
+  );
+  return children(controls, notices);
+}

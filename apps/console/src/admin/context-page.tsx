@@ -1,0 +1,64 @@
+import type { ApplicationContext } from 'nest-assistant/client';
+import { ActionButton } from '../ui/action-button';
+import { fieldErrorsOf } from '../ui/field';
+import { LoadState } from '../ui/load-state';
+import { TextDiff } from './parts/diff';
+import { EditPage } from './parts/edit-page';
+import { TextField } from './parts/fields';
+import { History } from './parts/history';
+import { Page, Section } from './parts/layout';
+import { useEdit } from './parts/use-edit';
+import { useAdminAction, useAdminQuery } from './queries';
+import { useAdminTexts } from './texts';
+
+export function ContextPage() {
+  const query = useAdminQuery(['context'], ({ admin }, options) => admin.context(options));
+  return query.data ? (
+    <ContextForm context={query.data} />
+  ) : (
+    <Page>
+      <LoadState query={query} />
+    </Page>
+  );
+}
+
+function ContextForm({ context }: { context: ApplicationContext }) {
+  const texts = useAdminTexts().context;
+  const edit = useEdit('context', { text: context.text }, context.version);
+  const action = useAdminAction(({ admin }, expectedVersion: number) =>
+    admin.saveContext({ ...edit.values, expectedVersion }),
+  );
+  const versions =
+    useAdminQuery(['context-versions'], ({ admin }, options) => admin.contextVersions(options))
+      .data ?? [];
+  const history = versions.length > 0 && (
+    <Section title={texts.history}>
+      <History versions={versions}>
+        {({ text }, before) => (
+          <>
+            <TextDiff before={before?.text ?? text} after={text} />
+            {text !== edit.values.text && (
+              <div>
+                <ActionButton className="small" onPress={() => edit.set({ text })}>
+                  {texts.restore}
+                </ActionButton>
+              </div>
+            )}
+          </>
+        )}
+      </History>
+    </Section>
+  );
+  return (
+    <EditPage edit={edit} action={action} after={history}>
+      <TextField
+        label={texts.label}
+        hint={texts.hint}
+        rows={8}
+        errors={fieldErrorsOf(action.error).text}
+        value={edit.values.text}
+        onChange={(text) => edit.set({ text })}
+      />
+    </EditPage>
+  );
+}

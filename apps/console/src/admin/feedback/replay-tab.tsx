@@ -1,0 +1,124 @@
+import { Play } from 'lucide-react';
+import type { AdminAgent } from 'nest-assistant/client';
+import { useState } from 'react';
+import { useNavigate } from 'react-router';
+import { useTexts } from '../../i18n/texts';
+import { ActionButton } from '../../ui/action-button';
+import { fieldErrorsOf } from '../../ui/field';
+import { LoadState } from '../../ui/load-state';
+import { submitOnModifiedEnter } from '../../ui/submit-keys';
+import { useSettingsEdit } from '../agents/settings-tab';
+import { Failure } from '../parts/failure';
+import { NumberField, plainOptions, SelectField, TextField } from '../parts/fields';
+import { Page, Section } from '../parts/layout';
+import { usePeriod } from '../parts/period';
+import { useEdit } from '../parts/use-edit';
+import { useAdminAction, useAdminQuery, useChoices } from '../queries';
+import { useAdminTexts } from '../texts';
+import { ReplayReport } from './replay-report';
+
+export function ReplayTab({ agent }: { agent: AdminAgent }) {
+  const { replay: texts, fields } = useAdminTexts();
+  const { locale } = useTexts();
+  const navigate = useNavigate();
+  const { id, instructions, chatProfile } = agent;
+  const {
+    values: draft,
+    changes,
+    set,
+  } = useEdit(`replay:${id}`, { instructions, chatProfile }, agent.version);
+  const settings = useSettingsEdit(agent);
+  const [limit, setLimit] = useState<number | undefined>(50);
+  const { from, field } = usePeriod();
+  const profiles = useChoices().data?.chatProfiles ?? [];
+  const list = useAdminQuery(['replays', id], ({ feedback }, options) =>
+    feedback.replays(id, options),
+  );
+  const action = useAdminAction(({ feedback }) =>
+    feedback.startReplay(id, { ...draft, from, limit }),
+  );
+  const errors = fieldErrorsOf(action.error);
+  const [chosenId, setChosenId] = useState<string>();
+  const shownId = chosenId ?? list.data?.[0]?.id;
+
+  function adopt() {
+    settings.set(draft);
+    void navigate(`/admin/agents/${id}/settings`);
+  }
+
+  return (
+    <Page>
+      <p className="area-note">{texts.intro}</p>
+      <form
+        className="form"
+        onKeyDown={submitOnModifiedEnter}
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (!action.isPending)
+            action.mutate(undefined, { onSuccess: (started) => setChosenId(started.id) });
+        }}
+      >
+        <TextField
+          label={texts.draft}
+          rows={8}
+          errors={errors.instructions}
+          value={draft.instructions}
+          onChange={(text) => set({ instructions: text })}
+        />
+        <div className="admin-fields">
+          <SelectField
+            label={fields.chatProfile}
+            errors={errors.chatProfile}
+            options={plainOptions(profiles)}
+            value={draft.chatProfile}
+            onChange={(name) => set({ chatProfile: name })}
+          />
+          {field}
+          <NumberField
+            label={texts.limit}
+            errors={errors.limit}
+            min={1}
+            max={500}
+            value={limit}
+            onChange={setLimit}
+          />
+        </div>
+        <Failure error={action.error} />
+        <div className="actions">
+          {Object.keys(changes).length > 0 && (
+            <ActionButton onPress={adopt}>{texts.adopt}</ActionButton>
+          )}
+          <button className="button primary" aria-disabled={action.isPending}>
+            <Play />
+            {texts.start}
+          </button>
+        </div>
+      </form>
+      <LoadState query={list} />
+      {shownId && (
+        <Section
+          title={texts.result}
+          actions={
+            <select
+              className="input admin-state"
+              aria-label={texts.earlier}
+              value={shownId}
+              onChange={({ target }) => setChosenId(target.value)}
+            >
+              {list.data?.map((each) => (
+                <option key={each.id} value={each.id}>
+                  {new Date(each.createdAt).toLocaleString(locale, {
+                    dateStyle: 'medium',
+                    timeStyle: 'medium',
+                  })}
+                </option>
+              ))}
+            </select>
+          }
+        >
+          <ReplayReport key={shownId} agentId={id} replayId={shownId} />
+        </Section>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,85 @@
+import type { McpServer, McpServerFields } from 'nest-assistant/client';
+import { useState } from 'react';
+import { Link, Navigate, useNavigate, useParams } from 'react-router';
+import { AreaHeader } from '../../ui/area-header';
+import { fieldErrorsOf } from '../../ui/field';
+import { ConfirmButton } from '../parts/action-dialog';
+import { EditPage } from '../parts/edit-page';
+import { CheckField } from '../parts/fields';
+import { Missing, Tabs } from '../parts/layout';
+import { useEdit } from '../parts/use-edit';
+import { useAdminAction, useServers } from '../queries';
+import { useAdminTexts } from '../texts';
+import { ServerFields } from './server-fields';
+import { ServerTools } from './server-tools';
+
+export function ServerPage() {
+  const texts = useAdminTexts();
+  const { id = '', tab } = useParams();
+  const query = useServers();
+  const server = query.data?.find((each) => each.id === id);
+  const trail = <Link to="/admin/mcp-servers">{texts.tabs['mcp-servers']}</Link>;
+  if (server === undefined) return <Missing query={query} trail={trail} />;
+  const base = `/admin/mcp-servers/${id}`;
+  if (tab !== 'tools' && tab !== 'settings') return <Navigate to={`${base}/tools`} replace />;
+  return (
+    <>
+      <AreaHeader
+        title={server.displayName}
+        trail={[trail]}
+        tabs={<Tabs base={base} labels={texts.mcp.tabs} />}
+      />
+      {tab === 'tools' ? (
+        <ServerTools key={id} server={server} />
+      ) : (
+        <ServerSettings key={id} server={server} />
+      )}
+    </>
+  );
+}
+
+function ServerSettings({ server }: { server: McpServer }) {
+  const { mcp: texts, common } = useAdminTexts();
+  const navigate = useNavigate();
+  const { id, version } = server;
+  const edit = useEdit<McpServerFields>(`server:${id}`, server, version);
+  const [secret, setSecret] = useState<string>();
+  const action = useAdminAction(({ mcpServers }, expectedVersion: number) =>
+    mcpServers.save(id, { ...edit.changes, secret, expectedVersion }),
+  );
+  const deletion = (
+    <div className="admin-toolbar">
+      <ConfirmButton
+        className="admin-danger"
+        label={texts.delete}
+        text={texts.deleteText}
+        submitLabel={common.delete}
+        act={({ mcpServers }) => mcpServers.delete(id).then(() => navigate('/admin/mcp-servers'))}
+      />
+    </div>
+  );
+  return (
+    <EditPage
+      edit={edit}
+      action={action}
+      extra={{ isChanged: secret !== undefined, discard: () => setSecret(undefined) }}
+      after={deletion}
+    >
+      <div className="form">
+        <CheckField
+          label={texts.isEnabled}
+          value={edit.values.isEnabled}
+          onChange={(isEnabled) => edit.set({ isEnabled })}
+        />
+        <ServerFields
+          saved={server}
+          values={edit.values}
+          set={edit.set}
+          errors={fieldErrorsOf(action.error)}
+          secret={secret}
+          onSecret={setSecret}
+        />
+      </div>
+    </EditPage>
+  );
+}

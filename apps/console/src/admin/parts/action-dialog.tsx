@@ -1,0 +1,74 @@
+import type { UseMutationResult } from '@tanstack/react-query';
+import type { AssistantClient } from 'nest-assistant/client';
+import { type ReactNode, useState } from 'react';
+import { ActionButton } from '../../ui/action-button';
+import { Dialog } from '../../ui/dialog';
+import { Form } from '../../ui/form';
+import { useAdminAction } from '../queries';
+import { Failure } from './failure';
+
+interface Props {
+  title: string;
+  submitLabel: string;
+  tone?: 'danger';
+  action: Pick<UseMutationResult, 'isPending' | 'error'>;
+  onSubmit: () => void;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+export function ActionDialog({ title, action, onClose, children, ...form }: Props) {
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <Form {...form} isPending={action.isPending} error={null} onCancel={onClose}>
+        {children}
+        <Failure error={action.error} />
+      </Form>
+    </Dialog>
+  );
+}
+
+interface ConfirmProps {
+  label: string;
+  title?: string;
+  text: string;
+  submitLabel: string;
+  className?: string;
+  act: (client: AssistantClient) => Promise<unknown>;
+}
+
+/** A button for something that cannot simply be undone. */
+export function ConfirmButton({
+  label,
+  title = `${label}?`,
+  text,
+  submitLabel,
+  className,
+  act,
+}: ConfirmProps) {
+  const [isOpen, setOpen] = useState(false);
+  const action = useAdminAction(act);
+  const close = () => {
+    setOpen(false);
+    action.reset();
+  };
+  return (
+    <>
+      <ActionButton className={className} onPress={() => setOpen(true)}>
+        {label}
+      </ActionButton>
+      {isOpen && (
+        <ActionDialog
+          title={title}
+          submitLabel={submitLabel}
+          tone="danger"
+          action={action}
+          onSubmit={() => action.mutate(undefined, { onSuccess: close })}
+          onClose={close}
+        >
+          <p className="dialog-text">{text}</p>
+        </ActionDialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,75 @@
+import type { UseMutationResult } from '@tanstack/react-query';
+import { type ReactNode, useId } from 'react';
+import { ActionButton } from '../../ui/action-button';
+import { submitOnModifiedEnter } from '../../ui/submit-keys';
+import { useToast } from '../../ui/use-toast';
+import { useAdminTexts } from '../texts';
+import { Failure } from './failure';
+import { Page } from './layout';
+import type { Edit } from './use-edit';
+
+interface Props<Values> {
+  edit: Edit<Values>;
+  action: UseMutationResult<unknown, Error, number>;
+  /** For a change that the edit must not keep, such as a secret. */
+  extra?: { isChanged: boolean; discard: () => void };
+  /** Below the form. */
+  after?: ReactNode;
+  children: ReactNode;
+}
+
+/** A page that is one form. `action` saves it, and is given the version to expect. */
+export function EditPage<Values>({ edit, action, extra, after, children }: Props<Values>) {
+  const texts = useAdminTexts().common;
+  const formId = useId();
+  const [toast, showToast] = useToast();
+  const isChanged = Object.keys(edit.changes).length > 0 || extra?.isChanged === true;
+
+  function discard() {
+    edit.discard();
+    extra?.discard();
+    action.reset();
+  }
+
+  function save(version: number) {
+    if (action.isPending || !isChanged) return;
+    action.mutate(version, {
+      onSuccess: () => {
+        discard();
+        showToast(texts.saved);
+      },
+    });
+  }
+
+  return (
+    <>
+      <Page>
+        <form
+          id={formId}
+          className="admin-form"
+          onKeyDown={submitOnModifiedEnter}
+          onSubmit={(event) => {
+            event.preventDefault();
+            save(edit.versions.edited);
+          }}
+        >
+          {children}
+        </form>
+        {after}
+      </Page>
+      {isChanged && (
+        <div className="admin-save">
+          <Failure error={action.error} onOverwrite={() => save(edit.versions.saved)} />
+          <div className="actions">
+            <p className="area-note">{texts.unsaved}</p>
+            <ActionButton onPress={discard}>{texts.discard}</ActionButton>
+            <button form={formId} className="button primary" aria-disabled={action.isPending}>
+              {texts.save}
+            </button>
+          </div>
+        </div>
+      )}
+      {toast}
+    </>
+  );
+}

@@ -1,0 +1,107 @@
+import { path, type RequestOptions, type Transport } from '../transport.js';
+import type {
+  AdminAgent,
+  AdminChoices,
+  AdminTool,
+  AgentChange,
+  AgentState,
+  AgentStateView,
+  AgentVersion,
+  ApplicationContext,
+  AuditEvent,
+  AuditQuery,
+  ContextChange,
+  DailyUsage,
+  NewAgent,
+  Page,
+  PeriodQuery,
+} from '../wire/index.js';
+
+/** Agents, the application context, usage and the audit, for administrators. */
+export class AdminRoutes {
+  constructor(private readonly transport: Transport) {}
+
+  context(options?: RequestOptions): Promise<ApplicationContext> {
+    return this.transport.json('GET', 'admin/context', options);
+  }
+
+  saveContext(body: ContextChange, options?: RequestOptions): Promise<ApplicationContext> {
+    return this.transport.json('PUT', 'admin/context', { ...options, body });
+  }
+
+  /** Newest first. */
+  contextVersions(options?: RequestOptions): Promise<ApplicationContext[]> {
+    return this.transport.json('GET', 'admin/context/versions', options);
+  }
+
+  tools(options?: RequestOptions): Promise<AdminTool[]> {
+    return this.transport.json('GET', 'admin/tools', options);
+  }
+
+  /** What the code offers for an agent's fields. */
+  choices(options?: RequestOptions): Promise<AdminChoices> {
+    return this.transport.json('GET', 'admin/choices', options);
+  }
+
+  agents(options?: RequestOptions): Promise<AdminAgent[]> {
+    return this.transport.json('GET', 'admin/agents', options);
+  }
+
+  createAgent(body: NewAgent, options?: RequestOptions): Promise<AdminAgent> {
+    return this.transport.json('POST', 'admin/agents', { ...options, body });
+  }
+
+  /** Changes an administrator's agent, or overrides one of the code. */
+  saveAgent(id: string, body: AgentChange, options?: RequestOptions): Promise<AdminAgent> {
+    return this.transport.json('PUT', path`admin/agents/${id}`, { ...options, body });
+  }
+
+  /** Drops the override. */
+  resetAgent(
+    id: string,
+    body: { expectedVersion: number },
+    options?: RequestOptions,
+  ): Promise<AdminAgent> {
+    return this.transport.json('POST', path`admin/agents/${id}/reset`, { ...options, body });
+  }
+
+  deleteAgent(
+    id: string,
+    query: { expectedVersion?: number } = {},
+    options?: RequestOptions,
+  ): Promise<void> {
+    return this.transport.withoutAnswer('DELETE', path`admin/agents/${id}`, { ...options, query });
+  }
+
+  /** Newest first. */
+  agentVersions(id: string, options?: RequestOptions): Promise<AgentVersion[]> {
+    return this.transport.json('GET', path`admin/agents/${id}/versions`, options);
+  }
+
+  agentState(id: string, options?: RequestOptions): Promise<AgentStateView> {
+    return this.transport.json('GET', path`admin/agents/${id}/state`, options);
+  }
+
+  setAgentState(id: string, state: AgentState, options?: RequestOptions): Promise<AgentStateView> {
+    return this.transport.json('PUT', path`admin/agents/${id}/state`, {
+      ...options,
+      body: { state },
+    });
+  }
+
+  setKillSwitch(id: string, engaged: boolean, options?: RequestOptions): Promise<AgentStateView> {
+    return this.transport.json('POST', path`admin/agents/${id}/kill-switch`, {
+      ...options,
+      body: { engaged },
+    });
+  }
+
+  usage(query: PeriodQuery = {}, options?: RequestOptions): Promise<DailyUsage[]> {
+    return this.transport.json('GET', 'admin/usage', { ...options, query: { ...query } });
+  }
+
+  /** Newest first. */
+  audit(query: AuditQuery = {}, options?: RequestOptions): Promise<Page<AuditEvent>> {
+    return this.transport.json('GET', 'admin/audit', { ...options, query: { ...query } });
+  }
+}

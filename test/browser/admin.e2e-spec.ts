@@ -1,0 +1,245 @@
+import { readFile } from 'node:fs/promises';
+import { asker, specialist } from '../e2e/fixtures/consulting.js';
+import { startIssuer } from '../e2e/fixtures/mcp-issuer.js';
+import { closeServers, newKey, remoteTool, startRemote } from '../e2e/fixtures/mcp-remote.js';
+import { decide, held } from '../e2e/fixtures/office.js';
+import { eventually } from '../support/wait.js';
+import { expectAccessible, expectText, expectValue, PHONE } from './support/browser.js';
+import { useOfficeConsole } from './support/office-console.js';
+
+const { office, open } = useOfficeConsole({
+  agents: [
+    asker(),
+    specialist(
+      'clerk',
+      { routes: ['asker-decides', 'subject-agent-rights'] },
+      {},
+      { displayName: 'Clerk' },
+    ),
+  ],
+  consultationsAsData: { routes: ['asker-decides'], allowRequests: true },
+  mcp: { allowLoopback: true },
+  encryptionKeys: [newKey()],
+});
+
+afterAll(closeServers);
+
+async function openAdmin(path, options: any = {}) {
+  const person = office.person({ rights: ['admin'] });
+  const ui = await open({ person, path: `/admin/${path}`, ...options });
+  const { page } = ui;
+  return Object.assign(ui, {
+    admin: person.client.admin,
+    main: page.getByRole('main'),
+    field: (name) => page.getByLabel(name, { exact: true }),
+    tab: (name) => page.getByRole('main').getByRole('link', { name, exact: true }).click(),
+    confirm: (name) => page.getByRole('dialog').getByRole('button', { name, exact: true }).click(),
+    async save() {
+      await ui.button('Save changes').click();
+      await ui.button('Discard').waitFor({ state: 'detached' });
+    },
+  });
+}
+
+const agentOf = (id) => office.admin().agent(id);
+
+it('overrides an agent despite a conflict and a reload, shows the differences, and resets it', async () => {
+  const ui = await openAdmin('agents');
+  await ui.tab('Clerk');
+  await ui.field('Instructions').fill('You are a <b>careful</b> clerk.');
+  await ui.field('invoices.remind').uncheck();
+  await expectText(ui.main, 'Selected tools: 4 of 5');
+  await ui.page.reload();
+  await expectValue(ui.field('Instructions'), 'You are a <b>careful</b> clerk.');
+  await ui.admin.saveAgent('clerk', {
+    description: 'By someone else.',
+    expectedVersion: (await agentOf('clerk')).version,
+  });
+  await ui.button('Save changes').click();
+  await expectText(ui.alert, 'Someone else saved this');
+  await ui.button('Save mine on top').click();
+
+  const differences = ui.page.getByRole('region', { name: 'Differences from the code' });
+  await expectText(differences, '<b>careful</b>');
+  expect(await agentOf('clerk')).toMatchObject({
+    description: 'By someone else.',
+    toolSelectors: expect.not.arrayContaining(['invoices.*', 'invoices.remind']),
+  });
+  await expectAccessible(ui.page);
+  await ui.button('Reset to the code').click();
+  await ui.confirm('Reset');
+  await expectValue(ui.field('Instructions'), 'You are clerk.');
+  await ui.tab('Versions');
+  await ui.page.getByText('Version 3').click();
+  await expectText(ui.main, 'careful');
+  await expectAccessible(ui.page);
+});
+
+it('makes an agent that works on a schedule and can be consulted, stops it, and deletes it', async () => {
+  const ui = await openAdmin('agents', { ...PHONE, colorScheme: 'dark' });
+  await ui.button('New agent').click();
+  await ui.field('Name').fill('Café Orders');
+  await ui.confirm('Create');
+  await expectText(ui.page.getByRole('dialog'), 'Fill this in.');
+  await ui.field('Instructions').fill('Take orders.');
+  await ui.confirm('Create');
+  await ui.field('Tool selectors').pressSequentially('invoices.get, orders.*');
+  await expectText(ui.main, 'No tool matches orders.*');
+  await ui.save();
+
+  await ui.tab('Background work');
+  await ui.field('Works in the background').check();
+  await ui.field('The application as a whole').check();
+  await ui.field('Runs').fill('3');
+  await ui.button('Add a schedule').click();
+  await ui.field('What it is told').fill('Look around.');
+  await expectAccessible(ui.page);
+  await ui.save();
+  expect(await agentOf('cafe-orders')).toMatchObject({
+    toolSelectors: ['invoices.get', 'orders.*'],
+    run: {
+      worksOn: ['*', 'nh-system'],
+      dailyBudget: { runs: 3 },
+      schedules: [{ message: 'Look around.' }],
+    },
+  });
+
+  await ui.tab('Consultations');
+  await ui.button('Add a consultation').click();
+  await ui.field('The asker, in their own chat').check();
+  await ui.confirm('Save');
+  await expectText(ui.main, 'Used by helper');
+  await ui.field('The asker, in their own chat').uncheck();
+  await eventually(async () =>
+    expect(
+      (await office.admin().read('agents/cafe-orders/configuration')).dataConsultations,
+    ).toMatchObject([{ routes: ['asker-decides'], effectiveRoutes: [] }]),
+  );
+
+  await ui.button('Stop').click();
+  await ui.confirm('Stop the agent');
+  await expectText(ui.alert, 'This agent is stopped');
+  expect((await agentOf('cafe-orders')).state).toBe('stopped');
+  await expectAccessible(ui.page);
+  await ui.button('Release').click();
+  await ui.field('State').selectOption('Paused');
+  await expectText(ui.main, 'This agent is paused');
+  await ui.tab('Settings');
+  await ui.button('Delete agent').click();
+  await ui.confirm('Delete');
+  await ui.button('New agent').waitFor();
+  expect(await agentOf('cafe-orders')).toBeUndefined();
+});
+
+it('connects an MCP server, says why it fails, and enables a tool', async () => {
+  const remote = await startRemote([
+    remoteTool('lookup', { description: '<img src=x> Finds things.' }),
+  ]);
+  const ui = await openAdmin('mcp-servers');
+  await ui.button('Connect a server').click();
+  await ui.field('Name').fill('Wiki');
+  await ui.field('Address').fill(remote.url);
+  await ui.field('Authentication').selectOption('Bearer token');
+  await ui.field('Secret').fill('the-secret-of-the-wiki');
+  expect(await ui.page.evaluate('JSON.stringify(sessionStorage)')).not.toContain('the-secret');
+  await ui.confirm('Connect');
+  remote.on('tools/list', (response) => response.writeHead(500).end());
+  await ui.button('Test').click();
+  await expectText(ui.alert, 'HTTP 500');
+  remote.intercept = () => false;
+  await ui.button('Read its tools').click();
+
+  const tool = ui.page.getByRole('listitem', { name: 'lookup' });
+  await expectText(tool, '<img src=x> Finds things.');
+  await tool.getByLabel('Offered to agents').check();
+  await eventually(async () => {
+    await tool.getByLabel('What it does').selectOption('Reads');
+    expect(await office.admin().read('mcp-servers/wiki/tools')).toMatchObject([
+      { isEnabled: true, effect: 'read-only' },
+    ]);
+  });
+  expect(remote.requests[0].headers.authorization).toBe('Bearer the-secret-of-the-wiki');
+  await expectAccessible(ui.page);
+});
+
+it("authorizes the organisation's account on an MCP server", async () => {
+  const issuer = await startIssuer(`${office.host.baseUrl}/mcp/oauth/callback`);
+  try {
+    const { url } = await issuer.startResource();
+    await office
+      .admin()
+      .send('POST', 'mcp-servers', { id: 'crm', displayName: 'CRM', url, authMode: 'oauth' });
+    // The test gives the consent, and the browser takes the way back.
+    const prepare = (page) =>
+      page.route(`${issuer.origin}/**`, async (route) =>
+        route.fulfill({
+          status: 303,
+          headers: { location: await issuer.consent(route.request().url(), 'organisation') },
+        }),
+      );
+    const ui = await openAdmin('mcp-servers/crm', { prepare });
+    await ui.button('Authorize').click();
+    await ui.button('Disconnect').waitFor();
+    expect([
+      ui.page.url().includes('#'),
+      (await office.admin().read('mcp-servers/crm/connection')).status,
+    ]).toEqual([false, 'connected']);
+  } finally {
+    await issuer.close();
+  }
+});
+
+it('shows feedback and exports it, runs a replay, and reports usage and the audit', async () => {
+  const invoice = office.invoice();
+  for (const cents of [1, 2]) {
+    const proposal = await invoice.propose({ cents });
+    await decide(invoice.lead, proposal, 'reject');
+    await invoice.lead.client.approvals.giveFeedback(proposal.approvalId, {
+      category: 'not-now',
+      text: `<i>Wait</i> ${cents}`,
+    });
+  }
+  const ui = await openAdmin('agents/clerk/feedback');
+  await expectText(ui.page.getByRole('region', { name: 'What people said' }), '<i>Wait</i> 2');
+  await expectText(ui.page.getByRole('table'), '100%');
+  await ui.page.locator('.recharts-bar-rectangle').waitFor();
+  await expectAccessible(ui.page);
+  const [download] = await Promise.all([
+    ui.page.waitForEvent('download'),
+    ui.button('Export').click(),
+  ]);
+  expect((await readFile(await download.path(), 'utf8')).trimEnd().split('\n')).toHaveLength(2);
+
+  await ui.tab('Replay');
+  const second = held('Nothing.');
+  invoice.script('Nothing.', second.reply);
+  await ui.field('Draft instructions').fill('Never credit.');
+  await ui.button('Run the replay').click();
+  await ui.page.getByRole('progressbar', { name: '1 of 2 replayed' }).waitFor();
+  second.release();
+  await ui.page.getByRole('progressbar', { name: '2 of 2 replayed' }).waitFor();
+  expect(await ui.page.locator('summary', { hasText: 'Avoided' }).count()).toBe(2);
+  await expectAccessible(ui.page);
+  await ui.button('Continue to the settings with this draft').click();
+  await expectValue(ui.field('Instructions'), 'Never credit.');
+
+  await ui.tab('Agents');
+  await ui.tab('Usage');
+  await expectText(ui.page.getByRole('table'), 'Clerk');
+  await expectAccessible(ui.page);
+  await ui.tab('Audit log');
+  await ui.field('Event').fill('AdminAgentFeedbackExported');
+  await eventually(async () => expect(await ui.main.getByRole('listitem').count()).toBe(1));
+  await expectAccessible(ui.page);
+});
+
+it('keeps the application context through a lost connection, in Dutch', async () => {
+  const ui = await openAdmin('context', { locale: 'nl' });
+  await ui.page.getByRole('textbox').fill('Een factuursysteem.');
+  await ui.page.route('**/admin/context', (route) => route.abort(), { times: 1 });
+  await ui.button('Wijzigingen opslaan').click();
+  await ui.alert.waitFor();
+  await ui.button('Wijzigingen opslaan').click();
+  await expectText(ui.main, 'Versie 1');
+  expect((await ui.admin.context()).text).toBe('Een factuursysteem.');
+});
