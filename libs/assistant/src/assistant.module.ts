@@ -1,6 +1,7 @@
 import { type DynamicModule, Module, type Provider } from '@nestjs/common';
 import { RouterModule } from '@nestjs/core';
 import { AdminModule } from './admin/admin.module.js';
+import { AgUiModule } from './ag-ui/ag-ui.module.js';
 import { AgentsModule } from './agents/agents.module.js';
 import { ApprovalsModule } from './approvals/approvals.module.js';
 import type { AssistantAsyncOptions, AssistantOptions } from './assistant-options.js';
@@ -26,6 +27,7 @@ import { TriggersModule } from './triggers/triggers.module.js';
 const MODULES_WITH_ROUTES = [
   AdminModule,
   AgentsModule,
+  AgUiModule,
   ChatModule,
   ConsultationsModule,
   FeedbackModule,

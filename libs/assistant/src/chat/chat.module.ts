@@ -29,7 +29,15 @@ import { StatusController } from './status.controller.js';
 import { TurnsController } from './turns.controller.js';
 import { WaitingTurns } from './waiting-turns.service.js';
 
-const shared = [Chats, ConversationMessages, ConversationTurns, Proposals];
+const shared = [
+  ChatAnswers,
+  ChatDecisions,
+  ChatMessages,
+  Chats,
+  ConversationMessages,
+  ConversationTurns,
+  Proposals,
+];
 
 @Module({
   imports: [
@@ -53,9 +61,6 @@ const shared = [Chats, ConversationMessages, ConversationTurns, Proposals];
     ...shared,
     ChannelCallers,
     ChatAnnouncer,
-    ChatAnswers,
-    ChatDecisions,
-    ChatMessages,
     OutcomeMessages,
     PersonDrivers,
     WaitingTurns,

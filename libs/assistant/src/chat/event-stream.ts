@@ -3,6 +3,17 @@ import type { TurnEvent } from '../core/wire.js';
 
 const KEEP_ALIVE_MS = 15_000;
 
+export const STREAM_HEADERS = {
+  'Content-Type': 'text/event-stream; charset=utf-8',
+  // `no-transform` also keeps compression middleware from buffering the stream.
+  'Cache-Control': 'no-cache, no-transform',
+  'X-Accel-Buffering': 'no',
+};
+
+function toNamedEvent({ type, data }: TurnEvent): string {
+  return `event: ${type}\ndata: ${JSON.stringify(data)}\n\n`;
+}
+
 /**
  * A turn's events as Server-Sent Events. The response opens with the first, so that a refusal
  * before it is still an ordinary error. While the reader lags, deltas merge into one waiting event,
@@ -15,7 +26,10 @@ export class EventStream {
   private isFlushPlanned = false;
   private hasSentText = false;
 
-  constructor(private readonly response: HttpResponse) {
+  constructor(
+    private readonly response: HttpResponse,
+    private readonly encode = toNamedEvent,
+  ) {
     // The request's own `close` fires as soon as its body is read, and says nothing of the client.
     if (response.destroyed || response.socket?.destroyed) this.disconnection.abort();
     response.once('close', () => {
@@ -74,20 +88,13 @@ export class EventStream {
   private takeWaiting(): string {
     const events = this.waiting;
     this.waiting = [];
-    return events
-      .map(({ type, data }) => `event: ${type}\ndata: ${JSON.stringify(data)}\n\n`)
-      .join('');
+    return events.map((event) => this.encode(event)).join('');
   }
 
   private open(): void {
     const { response } = this;
     if (response.headersSent) return;
-    response.writeHead(200, {
-      'Content-Type': 'text/event-stream; charset=utf-8',
-      // `no-transform` also keeps compression middleware from buffering the stream.
-      'Cache-Control': 'no-cache, no-transform',
-      'X-Accel-Buffering': 'no',
-    });
+    response.writeHead(200, STREAM_HEADERS);
     response.on('drain', () => {
       this.flush();
     });

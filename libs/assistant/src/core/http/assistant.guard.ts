@@ -3,11 +3,12 @@ import { AssistantError } from '../assistant-error.js';
 import { Settings } from '../options/settings.service.js';
 import { Authentication } from './authentication.service.js';
 import { activeDivisionOf, CALLER, type HttpRequest, type HttpResponse } from './exchange.js';
-import { readJsonBody } from './json-body.js';
+import { type BodyReader, jsonBodyReader, readJsonBody } from './json-body.js';
 
 const ANSWERS_WHEN_OFF = Symbol('answers when off');
 const SPANS_TENANTS = Symbol('spans tenants');
 const SERVES_MCP = Symbol('serves MCP');
+const BODY_READER = Symbol('body reader');
 
 /** The languages that the library itself has sentences in. */
 const BUILT_IN_LOCALES = ['en', 'nl'];
@@ -19,6 +20,9 @@ export const SpansTenants = (): ClassDecorator & MethodDecorator =>
 export const ServesMcp = (): ClassDecorator => SetMetadata(SERVES_MCP, true);
 
 export const AnswersWhenOff = (): MethodDecorator => SetMetadata(ANSWERS_WHEN_OFF, true);
+
+export const BodyLimit = (maxBytes: number): MethodDecorator =>
+  SetMetadata(BODY_READER, jsonBodyReader(maxBytes));
 
 @Injectable()
 export class AssistantGuard implements CanActivate {
@@ -47,7 +51,9 @@ export class AssistantGuard implements CanActivate {
     });
     const locale = request.acceptsLanguages(this.locales) || (this.locales[0] ?? 'en');
     request[CALLER] = { actor, locale, channel: isMcp ? 'mcp' : 'web' };
-    await readJsonBody(request, response);
+    const ownReader = Reflect.getMetadata(BODY_READER, context.getHandler()) as
+      BodyReader | undefined;
+    await (ownReader ?? readJsonBody)(request, response);
     return true;
   }
 }

@@ -10,6 +10,7 @@ const NOT_FOUND_IN: Record<string, RefusalCode | undefined> = {
   approvals: 'assistant-approval-not-found',
   questions: 'assistant-question-not-found',
   agents: 'assistant-agent-not-found',
+  'ag-ui': 'assistant-agent-not-found',
   threads: 'assistant-conversation-not-found',
   runs: 'assistant-run-not-found',
   triggers: 'assistant-trigger-not-found',
@@ -38,7 +39,7 @@ export function answerEarlyErrors(
 }
 
 function undecodableId(url: string): AssistantError | undefined {
-  const [, collection = ''] = /([a-z]+)\/[^/?]*%/.exec(url.toLowerCase()) ?? [];
+  const [, collection = ''] = /(ag-ui|[a-z]+)\/[^/?]*%/.exec(url.toLowerCase()) ?? [];
   const code = Object.hasOwn(NOT_FOUND_IN, collection) ? NOT_FOUND_IN[collection] : undefined;
   return code && new AssistantError(code);
 }

@@ -4,20 +4,25 @@ import { AssistantError } from '../assistant-error.js';
 import { isNestedDeeperThan, isRecord } from '../json.js';
 import type { HttpRequest, HttpResponse } from './exchange.js';
 
-const MAX_BODY_BYTES = 100 * 1024;
+export const MAX_BODY_BYTES = 100 * 1024;
 const JSON_TYPES = ['json', '+json'];
 
 /** Deeper than this, measuring a body could overflow the stack. */
 const MAX_MEASURED_DEPTH = 1000;
 
-const parse = promisify(bodyParser.json({ limit: MAX_BODY_BYTES, type: JSON_TYPES }));
+export type BodyReader = (request: HttpRequest, response: HttpResponse) => Promise<void>;
 
-/** Parses the body unless the host has, and holds it to the limit if the host's own is higher. */
-export async function readJsonBody(request: HttpRequest, response: HttpResponse): Promise<void> {
-  if (request.is(JSON_TYPES) === null) return;
-  if (!request.readableEnded) await parse(request, response);
-  if (isTooLarge(request)) throw new AssistantError('assistant-payload-too-large');
+/** It parses the body unless the host has, and holds it to the limit if the host's own is higher. */
+export function jsonBodyReader(maxBytes: number): BodyReader {
+  const parse = promisify(bodyParser.json({ limit: maxBytes, type: JSON_TYPES }));
+  return async (request, response) => {
+    if (request.is(JSON_TYPES) === null) return;
+    if (!request.readableEnded) await parse(request, response);
+    if (isTooLarge(request, maxBytes)) throw new AssistantError('assistant-payload-too-large');
+  };
 }
+
+export const readJsonBody = jsonBodyReader(MAX_BODY_BYTES);
 
 /** Only JSON counts, so that a form on another site cannot post with the person's cookies. */
 export function bodyOf(request: HttpRequest): Record<string, unknown> {
@@ -37,9 +42,12 @@ export function bodyRefusal(error: unknown): AssistantError | undefined {
   return new AssistantError('assistant-validation', { message, errors: { body: ['invalid'] } });
 }
 
-function isTooLarge({ headers, body }: HttpRequest): boolean {
+export function isLargerThan(value: unknown, maxBytes: number): boolean {
+  if (isNestedDeeperThan(value, MAX_MEASURED_DEPTH)) return true;
+  return Buffer.byteLength(JSON.stringify(value ?? null)) > maxBytes;
+}
+
+function isTooLarge({ headers, body }: HttpRequest, maxBytes: number): boolean {
   const isDeclared = 'content-length' in headers && !('content-encoding' in headers);
-  if (isDeclared) return Number(headers['content-length']) > MAX_BODY_BYTES;
-  if (isNestedDeeperThan(body, MAX_MEASURED_DEPTH)) return true;
-  return Buffer.byteLength(JSON.stringify(body ?? null)) > MAX_BODY_BYTES;
+  return isDeclared ? Number(headers['content-length']) > maxBytes : isLargerThan(body, maxBytes);
 }

@@ -1,0 +1,70 @@
+import { Allow, IsArray, IsIn, IsObject, IsOptional, IsString } from 'class-validator';
+import type { NewMessage } from '../chat/chat-messages.service.js';
+import { AssistantError, invalidField } from '../core/assistant-error.js';
+import { IsNotBlank, MaxChars, MaxItems, validated } from '../core/http/validation.js';
+import { isRecord } from '../core/json.js';
+import { cleanText } from '../core/text.js';
+import { readReply, type Reply } from './reply.js';
+import type { AgUiRunRequest } from './run-request.js';
+
+export interface RunInput extends Pick<AgUiRunRequest, 'threadId' | 'runId'> {
+  /** The person's newest, which may have been answered already. */
+  message?: NewMessage;
+  reply?: Reply;
+  onDisconnect: 'cancel' | 'continue';
+}
+
+class RunDto implements Record<keyof AgUiRunRequest, unknown> {
+  @IsString() threadId!: string;
+  @IsString() runId!: string;
+  @IsArray() @IsObject({ each: true }) messages!: Record<string, unknown>[];
+  @IsArray() @MaxItems(1) @IsObject({ each: true }) resume: object[] = [];
+  @Allow() forwardedProps: unknown;
+}
+
+class ForwardedDto {
+  @IsIn(['cancel', 'continue']) onDisconnect: RunInput['onDisconnect'] = 'cancel';
+  @IsOptional() clientContext?: unknown;
+}
+
+class UserMessageDto {
+  @IsString() @IsNotBlank() @MaxChars(200) id!: string;
+  @Allow() content: unknown;
+}
+
+export function readRunInput(body: Record<string, unknown>): RunInput {
+  const { messages, resume, forwardedProps } = validated(RunDto, body);
+  // As they were sent, and not cleaned: they are only hashed and echoed.
+  const { threadId, runId } = body as Pick<AgUiRunRequest, 'threadId' | 'runId'>;
+  const { onDisconnect, clientContext } = validated(
+    ForwardedDto,
+    isRecord(forwardedProps) ? forwardedProps : {},
+  );
+  const newest = messages.findLast(({ role }) => role === 'user');
+  return {
+    threadId,
+    runId,
+    message: newest && { ...readMessage(newest), clientContext },
+    reply: resume[0] && readReply(resume[0]),
+    onDisconnect,
+  };
+}
+
+function readMessage(message: object): NewMessage {
+  const { id, content } = validated(UserMessageDto, message);
+  if (typeof content === 'string') return { clientMessageId: id, text: content };
+  if (!Array.isArray(content))
+    throw invalidField(
+      'content',
+      'invalid',
+      "A user message's content is text or a list of parts.",
+    );
+  return { clientMessageId: id, text: cleanText(content.map(textOf).join('\n')) };
+}
+
+function textOf(part: unknown): string {
+  if (isRecord(part) && part.type === 'text' && typeof part.text === 'string') return part.text;
+  throw new AssistantError('assistant-message-invalid', {
+    message: 'A message can hold only text, and no attachment.',
+  });
+}
