@@ -15,6 +15,7 @@ const STEPS = [
       // One program for all: `nest build` would compile the libraries again for each project.
       run(process.execPath, [commandOf('typescript', 'tsc'), '-p', 'tsconfig.build.json']);
       this.outputs.flatMap(filesIn).filter(hasLostItsSource).forEach(remove);
+      run(process.execPath, [join(ROOT, 'scripts/describe-routes.js')]);
     },
   },
   {

@@ -2,6 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { ValidationPipe } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
+import { DocumentBuilder, SwaggerModule } from '@nestjs/swagger';
 import compression from 'compression';
 import serveStatic from 'serve-static';
 import { AppModule } from './app.module.js';
@@ -26,6 +27,11 @@ async function main(): Promise<void> {
   // Only top-level paths, so that a request to the API never waits for the disk.
   app.getHttpAdapter().getInstance().get('/{:file}', pages);
   app.useGlobalPipes(new FlatBodyPipe(), new ValidationPipe({ whitelist: true }));
+  const about = new DocumentBuilder().setTitle('nest-assistant demo').addBearerAuth().build();
+  SwaggerModule.setup('api/docs', app, () => SwaggerModule.createDocument(app, about), {
+    jsonDocumentUrl: 'api/openapi.json',
+    raw: ['json'],
+  });
   app.enableShutdownHooks();
   await app.listen(config.port, config.host);
 

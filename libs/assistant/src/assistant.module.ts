@@ -18,6 +18,7 @@ import { InboxModule } from './inbox/inbox.module.js';
 import { McpClientModule } from './mcp-client/mcp-client.module.js';
 import { McpServerModule } from './mcp-server/mcp-server.module.js';
 import { NotificationsModule } from './notifications/notifications.module.js';
+import { routeDescriptions } from './openapi/route-descriptions.provider.js';
 import { ReplaysModule } from './replays/replays.module.js';
 import { RunsModule } from './runs/runs.module.js';
 import { SchedulesModule } from './schedules/schedules.module.js';
@@ -45,7 +46,7 @@ const MODULES_WITH_ROUTES = [
 /** It is static, so Nest makes one of it however often `AssistantModule` is imported. */
 @Module({
   imports: [CoreModule, ApprovalsModule, SchedulesModule, ...MODULES_WITH_ROUTES],
-  providers: [HttpMounts],
+  providers: [HttpMounts, routeDescriptions(MODULES_WITH_ROUTES)],
   exports: [AdminModule, ApprovalsModule, ChatModule, InboxModule, McpClientModule, TriggersModule],
 })
 class FeaturesModule {}
