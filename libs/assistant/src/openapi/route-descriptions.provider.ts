@@ -28,7 +28,7 @@ async function describeRoutes(container: ModulesContainer, modules: Type[]): Pro
     .flatMap(({ controllers }) => [...controllers.values()])
     .map(({ metatype, instance }) => ({
       controller: metatype as Type,
-      instance: instance as object,
+      instance,
     }))
     .filter(({ controller }) => !described.has(controller));
   if (undescribed.length === 0) return;
