@@ -22,7 +22,10 @@ it('searches by title, and says when nothing matches', async () => {
   await ui.page.getByRole('searchbox').fill('apollo');
   await expectTexts(ui.chats, ['Apollo budget']);
   await ui.page.getByRole('searchbox').fill('zeus');
-  await expectText(ui.page.getByRole('navigation'), 'No chat has “zeus” in its title.');
+  await expectText(
+    ui.page.getByRole('navigation', { name: 'Chats' }),
+    'No chat has “zeus” in its title.',
+  );
 });
 
 it('shows more chats on request', async () => {
