@@ -21,12 +21,13 @@ const STEPS = [
     name: 'console',
     inputs: ['apps/console', 'libs/client'],
     outputs: ['dist/console'],
-    build() {
-      const args = ['build', '--config', 'apps/console/vite.config.ts', '--logLevel', 'warn'];
-      // Under any other NODE_ENV, Vite bundles React's development build.
-      const env = { ...process.env, NODE_ENV: 'production' };
-      run(process.execPath, [commandOf('vite'), ...args], { env });
-    },
+    build: () => bundle('apps/console/vite.config.ts'),
+  },
+  {
+    name: 'widget',
+    inputs: ['apps/console', 'libs/client'],
+    outputs: ['dist/widget'],
+    build: () => bundle('apps/console/vite.widget.config.ts'),
   },
 ];
 
@@ -44,6 +45,13 @@ export function build({ onlyStale }) {
     step.build();
     writeFileSync(stamp, inputs);
   }
+}
+
+function bundle(config) {
+  const args = ['build', '--config', config, '--logLevel', 'warn'];
+  // Under any other NODE_ENV, Vite bundles the libraries' development builds.
+  const env = { ...process.env, NODE_ENV: 'production' };
+  run(process.execPath, [commandOf('vite'), ...args], { env });
 }
 
 function fingerprint(paths) {

@@ -17,10 +17,13 @@ import { NestFactory } from '@nestjs/core';
 import { AssistantClient } from 'nest-assistant/client';
 import { embeddedStorage } from 'nest-assistant/embedded';
 import { createTestAssistant } from 'nest-assistant/testing';
+import 'nest-assistant/widget';
+import type { AssistantChatElement } from 'nest-assistant/widget';
 import { AppModule } from './app.module.js';
 
 // So that every entry point has to resolve, for the compiler and for Node.
 export const entryPoints = [AssistantClient, embeddedStorage, createTestAssistant];
+export const widgetOptions: AssistantChatElement['options'] = { baseUrl: '/api/assistant' };
 
 async function main() {
   const app = await NestFactory.create(AppModule);

@@ -4,8 +4,12 @@ const PERSON_KEY = 'demo.person';
 
 export class SignedOutError extends Error {}
 
+export function currentToken() {
+  return localStorage.getItem(TOKEN_KEY) ?? undefined;
+}
+
 export function currentPersonId() {
-  return localStorage.getItem(TOKEN_KEY) && localStorage.getItem(PERSON_KEY);
+  return currentToken() && localStorage.getItem(PERSON_KEY);
 }
 
 export async function signIn(user) {
@@ -17,12 +21,12 @@ export async function signIn(user) {
 export function signOut() {
   localStorage.removeItem(TOKEN_KEY);
   localStorage.removeItem(PERSON_KEY);
-  // The console keeps unsent messages there, and they are not the next person's.
+  // The chat keeps its place and unsent messages there, and they are not the next person's.
   sessionStorage.clear();
 }
 
 export async function callApi(path, body) {
-  const token = localStorage.getItem(TOKEN_KEY);
+  const token = currentToken();
   const response = await fetch(`/api/${path}`, {
     method: body ? 'POST' : 'GET',
     headers: {

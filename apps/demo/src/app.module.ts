@@ -7,6 +7,7 @@ import { HealthController } from './health.controller.js';
 import { PeopleModule } from './people/people.module.js';
 import { Issue, Note, Project } from './projects/project.entity.js';
 import { ProjectsModule } from './projects/projects.module.js';
+import { SampleDataModule } from './sample/sample-data.module.js';
 
 @Module({ controllers: [HealthController] })
 export class AppModule {
@@ -27,6 +28,7 @@ export class AppModule {
         AssistantModule.forRoot(assistantOptions(config)),
         PeopleModule,
         ProjectsModule,
+        SampleDataModule,
       ],
       providers: [{ provide: DemoConfig, useValue: config }],
       exports: [DemoConfig],

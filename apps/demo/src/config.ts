@@ -14,6 +14,7 @@ const environmentSchema = z.object({
   DATABASE_URL: z.string().optional(),
   REDIS_URL: z.string().optional(),
   MODEL: z.string().optional(),
+  SAMPLE_DATA: z.enum(['on', 'off']).default('on'),
   JWT_SECRET: z.string().optional(),
   ENCRYPTION_KEY: z.string().optional(),
   WEBHOOK_SECRET: z.string().optional(),
@@ -38,6 +39,8 @@ export class DemoConfig {
   readonly redisUrl?: string;
   /** Without one, the stand-in answers. */
   readonly model?: string;
+  /** Never with a model, whose calls cost money. */
+  readonly hasSampleData: boolean;
   readonly jwtSecret: string;
   readonly encryptionKey: string;
   readonly webhookSecret: string;
@@ -55,6 +58,7 @@ export class DemoConfig {
     this.host = env.HOST;
     this.redisUrl = env.REDIS_URL;
     this.model = env.MODEL;
+    this.hasSampleData = env.SAMPLE_DATA === 'on' && env.MODEL === undefined;
     this.clientWebhookUrl = env.CLIENT_WEBHOOK_URL;
     this.limits = env.ASSISTANT_LIMITS;
     this.jwtSecret = env.JWT_SECRET ?? keptSecret('jwt-secret');

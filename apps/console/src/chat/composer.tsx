@@ -1,5 +1,12 @@
 import { ArrowUp, Square } from 'lucide-react';
-import { useId, useRef, useSyncExternalStore, type KeyboardEvent, type ReactNode } from 'react';
+import {
+  useId,
+  useLayoutEffect,
+  useRef,
+  useSyncExternalStore,
+  type KeyboardEvent,
+  type ReactNode,
+} from 'react';
 import { useTexts } from '../i18n/texts';
 import { IconButton } from '../ui/icon-button';
 import { useMediaQuery } from '../ui/use-media-query';
@@ -12,12 +19,15 @@ interface Props {
   /** The next message can then be typed, but not yet sent. */
   isBusy: boolean;
   hint?: ReactNode;
+  /** When it appears. It does unless this is false. */
+  takesFocus?: boolean;
   onSend: (text: string) => void;
   /** Given while there is an answer to stop. */
   onStop?: () => void;
 }
 
-export function Composer({ conversationId, maxChars, isBusy, hint, onSend, onStop }: Props) {
+export function Composer(props: Props) {
+  const { conversationId, maxChars, isBusy, hint, takesFocus = true, onSend, onStop } = props;
   const texts = useTexts().composer;
   const { drafts } = useChatStore();
   const draft = useSyncExternalStore(drafts.subscribe, () => drafts.get(conversationId));
@@ -25,6 +35,9 @@ export function Composer({ conversationId, maxChars, isBusy, hint, onSend, onSto
   const hintId = useId();
   // On a touch screen, focus brings up a keyboard, and that has no other key for a new line.
   const isTouchScreen = useMediaQuery('(pointer: coarse)');
+  useLayoutEffect(() => {
+    if (takesFocus && !isTouchScreen) input.current?.focus();
+  }, [takesFocus, isTouchScreen]);
 
   const text = draft.trim();
   const excess = Array.from(text).length - maxChars;
@@ -50,7 +63,6 @@ export function Composer({ conversationId, maxChars, isBusy, hint, onSend, onSto
           <textarea
             ref={input}
             rows={1}
-            autoFocus={!isTouchScreen}
             aria-label={texts.label}
             aria-describedby={hintId}
             aria-invalid={excess > 0}

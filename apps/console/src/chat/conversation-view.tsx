@@ -17,6 +17,7 @@ import './chat.css';
 interface Props {
   conversationId: string;
   maxMessageChars: number;
+  takesFocus?: boolean;
   renderHeading: (title: string, agentId: string) => ReactNode;
   onNewChat: () => void;
 }
@@ -37,6 +38,10 @@ export function ConversationView({ conversationId: id, ...props }: Props) {
     onSuccess: () => transcript.current?.scrollToEnd(),
   });
   const reload = () => void refetch();
+  const startAnew = () => {
+    store.drafts.move(id, undefined);
+    props.onNewChat();
+  };
 
   const isGone = codeOf(error) === 'assistant-conversation-not-found';
   if (isGone || (error && !conversation)) {
@@ -47,7 +52,7 @@ export function ConversationView({ conversationId: id, ...props }: Props) {
         text={describeCode(texts, codeOf(error))}
       >
         <WayOn className="button primary" error={error} onRetry={isGone ? undefined : reload} />
-        <button type="button" className="button" onClick={props.onNewChat}>
+        <button type="button" className="button" onClick={startAnew}>
           {texts.chat.new}
         </button>
       </EmptyState>
@@ -93,6 +98,7 @@ export function ConversationView({ conversationId: id, ...props }: Props) {
           maxChars={props.maxMessageChars}
           isBusy={send.isPending || status !== 'idle'}
           hint={waitingHint}
+          takesFocus={props.takesFocus}
           onSend={(text) => send.mutate({ text, isDraft: true })}
           onStop={status === 'running' ? stopTurn : undefined}
         />

@@ -15,6 +15,7 @@ interface Props {
   agents: AgentSummary[];
   maxMessageChars: number;
   suggestions?: string[];
+  takesFocus?: boolean;
   onStarted: (conversationId: string) => void;
 }
 
@@ -25,7 +26,8 @@ interface FirstMessage {
 }
 
 /** A conversation is only created with its first message, so that looking around leaves none behind. */
-export function NewChat({ agents, maxMessageChars, suggestions = [], onStarted }: Props) {
+export function NewChat(props: Props) {
+  const { agents, maxMessageChars, suggestions = [], takesFocus, onStarted } = props;
   const texts = useTexts().chat;
   const store = useChatStore();
   const [chosenId, setChosenId] = useState<string>();
@@ -73,6 +75,7 @@ export function NewChat({ agents, maxMessageChars, suggestions = [], onStarted }
         <Composer
           maxChars={maxMessageChars}
           isBusy={start.isPending}
+          takesFocus={takesFocus}
           onSend={(text) => send(text, true)}
         />
         {suggestions.length > 0 && (

@@ -5,6 +5,13 @@ import { assistant } from './assistant.agent.js';
 import { digest } from './digest.agent.js';
 import { triage } from './triage.agent.js';
 
+const SAMPLE_NOTICE = 'What is marked “sample” is sample data, and counts in the charts too.';
+
+function noticeFor({ model, hasSampleData }: DemoConfig): string | undefined {
+  if (model !== undefined) return undefined;
+  return hasSampleData ? `${STAND_IN_NOTICE} ${SAMPLE_NOTICE}` : STAND_IN_NOTICE;
+}
+
 export function assistantOptions(config: DemoConfig): AssistantOptions {
   return {
     storage: config.storage,
@@ -28,7 +35,7 @@ export function assistantOptions(config: DemoConfig): AssistantOptions {
       path: '/console',
       signInUrl: '/',
       homeUrl: '/',
-      notice: config.model === undefined ? STAND_IN_NOTICE : undefined,
+      notice: noticeFor(config),
       suggestions: [
         'Tell me about Apollo',
         'Add a note to Apollo: kick-off is on Monday',

@@ -21,7 +21,7 @@ function asSubject({ id, name, version, roles }: Project): ProjectSubject {
   name: { en: 'Project', nl: 'Project' },
   plural: { en: 'Projects', nl: 'Projecten' },
   entity: Project,
-  link: '/#{id}',
+  link: '/project.html?id={id}',
 })
 export class ProjectSubjects implements SubjectResolver<ProjectSubject> {
   constructor(private readonly projects: ProjectsRepository) {}

@@ -15,7 +15,7 @@ type Listed = Pick<ProjectView, 'id' | 'name' | 'status'>;
 const MAX_CHOICES = 6;
 
 const NO_SEARCH =
-  'I cannot search projects, so ask the project assistant. To see an agent work on its own, report an issue on the projects page.';
+  'I cannot search projects, so ask the project assistant. To see an agent work on its own, report an issue on a project’s page.';
 
 const EXAMPLES = `I follow a few fixed rules, so ask in one of these ways:
 
@@ -27,7 +27,11 @@ const EXAMPLES = `I follow a few fixed rules, so ask in one of these ways:
 - Tell the client of Apollo: we are on schedule`;
 
 /** It lists the projects, asks which one if need be, makes one call on it, and reports. */
-export function nextMove(messages: string[], [listing, ...results]: ToolResult[]): Move {
+export function nextMove(
+  messages: string[],
+  [listing, ...results]: ToolResult[],
+  idOnScreen?: string,
+): Move {
   if (listing === undefined) return { call: 'projects.search', input: { query: '' } };
   if (!listing.success)
     return { say: listing.code === 'ai-tool-not-authorized' ? NO_SEARCH : explain(listing) };
@@ -35,7 +39,8 @@ export function nextMove(messages: string[], [listing, ...results]: ToolResult[]
   const projects = listing.data as Listed[];
   const message = messages.at(-1) ?? '';
   const intent = intentOf(message);
-  let project = namedIn(messages, intent, projects);
+  const onScreen = projects.find(({ id }) => id === idOnScreen);
+  let project = namedIn(messages, intent, projects, onScreen);
   if (project === undefined && intent.kind !== 'describe' && projects.length > 1) {
     const choices = [...new Set(projects.map(({ name }) => name))].slice(0, MAX_CHOICES);
     const answer = results.shift();
@@ -70,14 +75,22 @@ function consult(question: string, { id }: Listed, result: ToolResult | undefine
   };
 }
 
-/** In the last message or, where that says "it" or asks for an action, in an earlier one. */
-function namedIn(messages: string[], intent: Intent, projects: Listed[]): Listed | undefined {
+/** In the last message or, where that says "it" or asks for an action, in an earlier one or on the screen. */
+function namedIn(
+  messages: string[],
+  intent: Intent,
+  projects: Listed[],
+  onScreen: Listed | undefined,
+): Listed | undefined {
   const refersBack =
     intent.kind !== 'describe' || /\b(it|its|this|het|dit)\b/i.test(messages.at(-1) ?? '');
-  return (refersBack ? messages : messages.slice(-1))
+  const named = (refersBack ? messages : messages.slice(-1))
     .map((text) => requestIn(text).toLowerCase())
-    .map((request) => projects.find(({ name }) => request.includes(name.toLowerCase())))
+    .map((request) =>
+      projects.find(({ name }) => request.includes(name.toLowerCase().replace(/ \(sample\)$/, ''))),
+    )
     .findLast(Boolean);
+  return named ?? (refersBack ? onScreen : undefined);
 }
 
 export function callFor(intent: Intent, { id: projectId, name }: Listed): Move {

@@ -5,9 +5,11 @@ import {
   AIMessageChunk,
   type AIMessageChunkFields,
   type BaseMessage,
+  type UsageMetadata,
 } from '@langchain/core/messages';
 import { ChatGenerationChunk, type ChatResult } from '@langchain/core/outputs';
-import { nextMove, type ToolResult } from './rules.js';
+import type { ClientContext } from 'nest-assistant/client';
+import { type Move, nextMove, type ToolResult } from './rules.js';
 import { nextMoveInThread } from './thread-rules.js';
 
 export const STAND_IN_NOTICE =
@@ -15,10 +17,25 @@ export const STAND_IN_NOTICE =
 
 /** Slow enough to see that an answer is streamed. */
 const WORD_DELAY_MS = 15;
+const CHARS_PER_TOKEN = 4;
 
 function chunk(fields: AIMessageChunkFields): ChatGenerationChunk {
   const message = new AIMessageChunk({ content: '', ...fields });
   return new ChatGenerationChunk({ message, text: message.text });
+}
+
+function projectOnScreen(instructions: string): string | undefined {
+  const json = /<user-screen>[^{]*(\{.*\})/.exec(instructions)?.[1];
+  const { entities } = JSON.parse(json ?? '{}') as Partial<ClientContext>;
+  return entities?.find(({ type }) => type === 'project')?.id;
+}
+
+/** Rules use no tokens. This is roughly what a model would, so that the usage charts show something. */
+function usageOf(messages: BaseMessage[], move: Move): UsageMetadata {
+  const tokensIn = (text: string) => Math.ceil(text.length / CHARS_PER_TOKEN);
+  const input = tokensIn(messages.map(({ text }) => text).join(''));
+  const output = tokensIn(JSON.stringify(move));
+  return { input_tokens: input, output_tokens: output, total_tokens: input + output };
 }
 
 /** Lets the demo run with no key. To the assistant it is a LangChain chat model like any other. */
@@ -54,9 +71,10 @@ export class StandInModel extends BaseChatModel {
       messages.filter(({ type }) => type === wanted).map(({ text }) => text);
     const results = textsOf('tool').map((text) => JSON.parse(text) as ToolResult);
     const written = textsOf('human');
+    const instructions = textsOf('system').join('\n');
     const move =
-      nextMoveInThread(textsOf('system').join('\n'), written.at(-1) ?? '', results) ??
-      nextMove(written, results);
+      nextMoveInThread(instructions, written.at(-1) ?? '', results) ??
+      nextMove(written, results, projectOnScreen(instructions));
     if ('call' in move) {
       const call = {
         id: randomUUID(),
@@ -71,6 +89,7 @@ export class StandInModel extends BaseChatModel {
         await sleep(WORD_DELAY_MS, undefined, { signal });
       }
     }
-    yield chunk({ response_metadata: { finish_reason: 'stop' } });
+    const usage_metadata = usageOf(messages, move);
+    yield chunk({ response_metadata: { finish_reason: 'stop' }, usage_metadata });
   }
 }

@@ -4,6 +4,7 @@ import { type Intent, intentOf } from './intents.js';
 import { callFor, explain, type Move, report, type ToolResult } from './rules.js';
 
 const MAX_NOTE_CHARS = 2000;
+const NEWS = /^(An issue was reported|A build failed): .*/m;
 
 /** Nothing outside a thread, which is where the instructions name a subject. */
 export function nextMoveInThread(
@@ -23,17 +24,25 @@ export function nextMoveInThread(
 function triage(
   projectId: string,
   message: string,
-  [reading, outcome]: ToolResult[],
+  [reading, ...later]: ToolResult[],
   isConsulted: boolean,
 ): Move {
   if (reading === undefined) return { call: 'projects.get', input: { projectId } };
   if (!reading.success) return { say: explain(reading) };
   const project = reading.data as ProjectView;
+  const news = NEWS.exec(message);
+  if (news && !isConsulted && later.shift() === undefined)
+    return { call: 'assistant.memory.update', input: { memory: memoryOf(project, news[0]) } };
+  const [outcome] = later;
   const intent = intentIn(message, project);
   if (intent.kind === 'describe')
     return isConsulted ? advise(project, outcome) : { say: report(intent, project, reading) };
   if (outcome === undefined) return callFor(intent, project);
   return { say: outcome.success ? report(intent, project, outcome) : explain(outcome) };
+}
+
+function memoryOf({ name, status }: ProjectView, news: string): string {
+  return `${name} was ${status.replace('-', ' ')} at my last run.\n${news.slice(0, MAX_NOTE_CHARS)}`;
 }
 
 /** It always has a note to suggest, so that a newcomer sees what becomes of a consulted agent's proposal. */
@@ -47,7 +56,7 @@ function advise(project: ProjectView, outcome: ToolResult | undefined): Move {
 }
 
 function intentIn(message: string, { status }: ProjectView): Intent {
-  const news = /^(An issue was reported|A build failed): .*/m.exec(message);
+  const news = NEWS.exec(message);
   if (news === null) return intentOf(message.replace(/^<.*>$/gm, '').trim());
   return news[1] === 'An issue was reported' && status !== 'on-hold'
     ? { kind: 'status', status: status === 'done' ? 'active' : 'on-hold' }

@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 export interface ConsoleBuild {
   html: string;
   assetsDirectory: string;
+  widgetDirectory: string;
 }
 
 /** `dist/console`, as seen from this file when compiled into `dist`, and when run from source. */
@@ -16,5 +17,6 @@ export function findConsoleBuild(): ConsoleBuild | undefined {
   return {
     html: readFileSync(page, 'utf8'),
     assetsDirectory: fileURLToPath(new URL('assets', page)),
+    widgetDirectory: fileURLToPath(new URL('../widget', page)),
   };
 }

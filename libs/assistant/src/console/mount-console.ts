@@ -1,5 +1,5 @@
 import type { AbstractHttpAdapter } from '@nestjs/core';
-import type { RequestHandler } from 'express';
+import type { Request, RequestHandler } from 'express';
 import serveStatic from 'serve-static';
 import type { StartupProblems } from '../core/startup-problems.js';
 import { findConsoleBuild } from './console-build.js';
@@ -52,17 +52,25 @@ export function mountConsole(
       setHeaders: (response) => response.setHeader('X-Content-Type-Options', 'nosniff'),
     }),
   );
+  adapter.use(normalize(`${path}/widget.js`), serveWidget(build.widgetDirectory));
   // An API that is below the console keeps its 404s. One that is above it must not hide it.
   const notPages = [assetsPath, settings.apiPath].filter((other) => !isWithin(path, other));
   adapter.use(path, servePage(renderConsolePage(build.html, settings), notPages));
 }
 
+/** For a host without a front-end build. Its name has no hash, so browsers ask whether it changed. */
+function serveWidget(root: string): RequestHandler {
+  return (request, response, next) => {
+    if (isRead(request)) response.sendFile('widget.js', { root, headers: { 'X-Content-Type-Options': 'nosniff' } });
+    else next();
+  };
+}
+
 /** The page routes for itself, so every address below its path gets the same document. */
 function servePage(html: string, notPages: string[]): RequestHandler {
   return (request, response, next) => {
-    const isRead = request.method === 'GET' || request.method === 'HEAD';
     const requested = request.baseUrl + request.path;
-    if (!isRead || notPages.some((other) => isWithin(requested, other))) {
+    if (!isRead(request) || notPages.some((other) => isWithin(requested, other))) {
       next();
       return;
     }
@@ -76,6 +84,10 @@ function servePage(html: string, notPages: string[]): RequestHandler {
       .type('html')
       .send(html);
   };
+}
+
+function isRead({ method }: Request): boolean {
+  return method === 'GET' || method === 'HEAD';
 }
 
 function normalize(path: string): string {

@@ -6,6 +6,7 @@ import { useTexts } from '../../i18n/texts';
 import { ErrorNotice } from '../../ui/error-notice';
 import { EditForm } from './edit-form';
 import { Expiry } from '../expiry';
+import { takeFocus } from '../take-focus';
 import { RejectForm } from './reject-form';
 
 type Form = 'edit' | 'reject';
@@ -49,7 +50,7 @@ export function DecisionPanel({ approval, onDecide }: Props) {
       type="button"
       className="button"
       aria-disabled={isPending}
-      autoFocus={cancelledForm === name}
+      ref={cancelledForm === name ? takeFocus : undefined}
       onClick={() => show(name)}
     >
       {texts[name]}

@@ -2,6 +2,7 @@ import { useState } from 'react';
 import { useTexts } from '../../i18n/texts';
 import { Field, fieldErrorsOf } from '../../ui/field';
 import { Form } from '../../ui/form';
+import { takeFocus } from '../take-focus';
 import { errorsFor, isWellFormed, toArguments, toFields } from './argument-fields';
 
 interface Props {
@@ -39,7 +40,7 @@ export function EditForm({ proposed, onApprove, ...form }: Props) {
             errors={isMalformed ? ['invalid'] : errorsFor(field, serverErrors)}
           >
             {(control) => {
-              const shared = { ...control, autoFocus: index === 0 };
+              const shared = { ...control, ref: index === 0 ? takeFocus : undefined };
               if (field.kind === 'boolean') {
                 return (
                   <input

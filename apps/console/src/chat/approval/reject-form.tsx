@@ -2,6 +2,7 @@ import { useState } from 'react';
 import { useTexts } from '../../i18n/texts';
 import { Field, fieldErrorsOf } from '../../ui/field';
 import { Form } from '../../ui/form';
+import { takeFocus } from '../take-focus';
 
 const MAX_REASON_CHARS = 1000;
 
@@ -26,7 +27,7 @@ export function RejectForm({ onReject, ...form }: Props) {
         {(control) => (
           <textarea
             {...control}
-            autoFocus
+            ref={takeFocus}
             rows={2}
             maxLength={MAX_REASON_CHARS}
             value={reason}

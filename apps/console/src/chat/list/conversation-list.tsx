@@ -14,7 +14,7 @@ import { RenameDialog } from './rename-dialog';
 import './conversation-list.css';
 
 interface Props {
-  /** Renders an `<a>`, with `aria-current` on that of the open chat. */
+  /** Renders an `<a>` or a `<button>`, with `aria-current` on that of the open chat. */
   renderLink: RenderLink;
   onDeleted: (conversationId: string) => void;
 }

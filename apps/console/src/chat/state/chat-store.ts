@@ -5,6 +5,7 @@ import {
   AssistantClientError,
   type Approval,
   type AssistantClient,
+  type ClientContext,
   type Conversation,
   type Decision,
   type Question,
@@ -13,6 +14,12 @@ import { ConversationCache } from './conversation-cache';
 import type { Drafts } from './drafts';
 import { joinHistory } from './history';
 import { TurnStreams } from './turn-streams';
+
+/** The host's page, when the chat is embedded in one. */
+interface HostPage {
+  context: () => ClientContext | undefined | Promise<ClientContext | undefined>;
+  onTurnEnd: (conversationId: string) => void;
+}
 
 /**
  * Everything that changes a conversation. It outlives the components, so an answer keeps streaming
@@ -29,9 +36,10 @@ export class ChatStore {
     readonly client: AssistantClient,
     readonly queries: QueryClient,
     readonly drafts: Drafts,
+    private readonly page?: HostPage,
   ) {
     this.cache = new ConversationCache(queries);
-    this.streams = new TurnStreams(this.cache);
+    this.streams = new TurnStreams(this.cache, page?.onTurnEnd);
   }
 
   async load(id: string, signal: AbortSignal): Promise<Conversation> {
@@ -77,7 +85,12 @@ export class ChatStore {
     this.unconfirmed.set(id, message);
     try {
       await this.streams.follow(id, async () => {
-        const turn = await this.client.send(id, { ...message, onDisconnect: 'continue' });
+        const clientContext = await this.pageContext();
+        const turn = await this.client.send(id, {
+          ...message,
+          clientContext,
+          onDisconnect: 'continue',
+        });
         this.cache.update(id, (conversation) => addUserMessage(conversation, { text }));
         return turn;
       });
@@ -120,6 +133,16 @@ export class ChatStore {
         this.streams.isOpen(id) ? this.addApplicationMessages(id) : this.cache.refresh(id),
       ),
     ]);
+  }
+
+  /** A fault in the page should not cost a person their message. */
+  private async pageContext(): Promise<ClientContext | undefined> {
+    try {
+      return await this.page?.context();
+    } catch (error) {
+      console.error('The page context failed, so the message goes without it.', error);
+      return undefined;
+    }
   }
 
   /** They are all that can arrive during a turn without being in its stream. */

@@ -31,8 +31,9 @@ export class Drafts {
     if (draft.startsWith(sent)) this.set(conversationId, draft.slice(sent.length).trimStart());
   }
 
-  move(from: string | undefined, to: string): void {
-    this.set(to, this.get(from));
+  /** Adds one draft to another, so that neither is lost. */
+  move(from: string | undefined, to: string | undefined): void {
+    this.set(to, [this.get(to), this.get(from)].filter(Boolean).join('\n\n'));
     this.set(from, '');
   }
 }

@@ -9,7 +9,10 @@ export class TurnStreams {
   private readonly joining = new Set<string>();
   private readonly listeners = new Set<() => void>();
 
-  constructor(private readonly cache: ConversationCache) {}
+  constructor(
+    private readonly cache: ConversationCache,
+    private readonly onTurnEnd?: (conversationId: string) => void,
+  ) {}
 
   readonly subscribe = (listener: () => void) => {
     this.listeners.add(listener);
@@ -55,6 +58,7 @@ export class TurnStreams {
     for await (const event of turn) {
       this.cache.update(id, (conversation) => applyTurnEvent(conversation, event));
       if (event.type === 'turn.started') void this.cache.refreshList();
+      if (event.type === 'turn.completed') this.onTurnEnd?.(id);
     }
   }
 

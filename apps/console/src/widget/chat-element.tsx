@@ -1,0 +1,122 @@
+import '../ui/theme.css';
+import '../ui/controls.css';
+import type { AssistantClientOptions } from 'nest-assistant/client';
+import { createRoot, type Root } from 'react-dom/client';
+import { textsFor } from '../i18n/texts';
+import type { AssistantChatElement, PageContext } from './public-types';
+import { createSession, type Session } from './session';
+import { Widget } from './widget';
+
+/** The build puts all the CSS that the components import in its place. */
+declare const WIDGET_STYLES: string;
+
+const PROPERTIES = ['options', 'pageContext', 'suggestions'] as const;
+
+export class ChatElement extends HTMLElement implements AssistantChatElement {
+  static readonly observedAttributes = ['lang', 'theme', 'agent-id', 'sign-in-url'];
+
+  readonly #shadow = this.attachShadow({ mode: 'open' });
+  readonly #given: Partial<Pick<AssistantChatElement, (typeof PROPERTIES)[number]>> = {};
+  /** Outlives the rendering, so that an element that is put back goes on where it was. */
+  #session?: Session;
+  #root?: Root;
+
+  constructor() {
+    super();
+    // What a page set before the element was defined would hide the accessors.
+    for (const name of PROPERTIES) {
+      Object.assign(this.#given, { [name]: this[name] });
+      Reflect.deleteProperty(this, name);
+    }
+  }
+
+  get options(): AssistantClientOptions | undefined {
+    return this.#given.options;
+  }
+
+  set options(options: AssistantClientOptions | undefined) {
+    this.#given.options = options;
+    this.#session?.retryFailedQueries();
+    this.#updateSoon();
+  }
+
+  get pageContext(): PageContext | undefined {
+    return this.#given.pageContext;
+  }
+
+  set pageContext(pageContext: PageContext | undefined) {
+    this.#given.pageContext = pageContext;
+  }
+
+  get suggestions(): string[] | undefined {
+    return this.#given.suggestions;
+  }
+
+  set suggestions(suggestions: string[] | undefined) {
+    this.#given.suggestions = suggestions;
+    this.#updateSoon();
+  }
+
+  connectedCallback(): void {
+    this.#adoptStyles();
+    // A browser forgets how far something was scrolled when it is moved.
+    const transcript = this.#shadow.querySelector('.transcript > section');
+    transcript?.scrollTo({ top: transcript.scrollHeight });
+    this.#updateSoon();
+  }
+
+  disconnectedCallback(): void {
+    this.#updateSoon();
+  }
+
+  attributeChangedCallback(): void {
+    this.#updateSoon();
+  }
+
+  /** A policy that forbids inline styles allows a constructed sheet. It belongs to one document. */
+  #adoptStyles(): void {
+    const view = this.ownerDocument.defaultView;
+    if (!view || this.#shadow.adoptedStyleSheets.length > 0) return;
+    const sheet = new view.CSSStyleSheet();
+    sheet.replaceSync(WIDGET_STYLES);
+    this.#shadow.adoptedStyleSheets = [sheet];
+  }
+
+  /** A move is a removal and an insertion, and must not close a form that is half filled in. */
+  #updateSoon(): void {
+    queueMicrotask(() => this.#update());
+  }
+
+  #update(): void {
+    const { options } = this;
+    if (this.#session?.baseUrl !== options?.baseUrl) {
+      this.#unmount();
+      this.#session = options && createSession(this, options.baseUrl, () => this.#texts().locale);
+    }
+    if (!this.#session || !this.isConnected) {
+      this.#unmount();
+      return;
+    }
+    this.#root ??= createRoot(this.#shadow);
+    this.#root.render(
+      <Widget
+        session={this.#session}
+        texts={this.#texts()}
+        theme={this.getAttribute('theme') ?? undefined}
+        agentId={this.getAttribute('agent-id') ?? undefined}
+        signInUrl={this.getAttribute('sign-in-url') ?? undefined}
+        suggestions={this.suggestions}
+      />,
+    );
+  }
+
+  #unmount(): void {
+    this.#root?.unmount();
+    this.#root = undefined;
+  }
+
+  #texts() {
+    const language = this.closest('[lang]')?.getAttribute('lang') || document.documentElement.lang;
+    return textsFor([language, ...navigator.languages]);
+  }
+}

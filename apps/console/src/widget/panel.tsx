@@ -1,0 +1,80 @@
+import { History, SquarePen } from 'lucide-react';
+import type { AgentSummary } from 'nest-assistant/client';
+import { useState } from 'react';
+import { ConversationView } from '../chat/conversation-view';
+import { ConversationList } from '../chat/list/conversation-list';
+import { NewChat } from '../chat/new-chat';
+import { useTexts } from '../i18n/texts';
+import { IconButton } from '../ui/icon-button';
+import type { Session } from './session';
+
+interface Props {
+  session: Session;
+  agents: AgentSummary[];
+  maxMessageChars: number;
+  suggestions: string[] | undefined;
+}
+
+/** One chat, or the list to choose it from: a panel has no room for both. */
+export function Panel({ session, agents, maxMessageChars, suggestions }: Props) {
+  const texts = useTexts();
+  const [chatId, setChatId] = useState(session.openChatId);
+  const [showsList, setShowsList] = useState(false);
+  // The focus is the page's, until the person goes somewhere in the panel.
+  const [takesFocus, setTakesFocus] = useState(false);
+
+  function choose(id: string | undefined) {
+    session.rememberOpenChat(id);
+    setChatId(id);
+  }
+
+  function open(id: string | undefined) {
+    choose(id);
+    setShowsList(false);
+    setTakesFocus(true);
+  }
+
+  const shared = { maxMessageChars, takesFocus };
+  return (
+    <>
+      <div className="widget-bar">
+        <strong>{showsList ? texts.list.label : texts.shell.product}</strong>
+        <IconButton
+          icon={History}
+          label={texts.list.label}
+          aria-pressed={showsList}
+          onClick={() => setShowsList(!showsList)}
+        />
+        <IconButton icon={SquarePen} label={texts.chat.new} onClick={() => open(undefined)} />
+      </div>
+      {showsList && (
+        <ConversationList
+          renderLink={(id, content) => (
+            <button
+              type="button"
+              aria-current={id === chatId || undefined}
+              onClick={() => open(id)}
+            >
+              {content}
+            </button>
+          )}
+          onDeleted={(id) => {
+            if (id === chatId) choose(undefined);
+          }}
+        />
+      )}
+      {!showsList && chatId && (
+        <ConversationView
+          {...shared}
+          key={chatId}
+          conversationId={chatId}
+          renderHeading={() => null}
+          onNewChat={() => open(undefined)}
+        />
+      )}
+      {!showsList && !chatId && (
+        <NewChat {...shared} agents={agents} suggestions={suggestions} onStarted={open} />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,69 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { defineConfig, type Plugin } from 'vite';
+
+const SOURCE = join(import.meta.dirname, 'src/widget');
+
+/** A shadow root cannot use a style sheet of the page's, so the script carries its own. */
+const stylesInScript: Plugin = {
+  name: 'styles-in-script',
+  enforce: 'post',
+  generateBundle(_options, bundle) {
+    const { 'widget.js': script, 'widget.css': sheet } = bundle;
+    if (script?.type !== 'chunk' || sheet?.type !== 'asset')
+      return this.error('A file is missing.');
+    script.code = script.code.replace('WIDGET_STYLES', () => JSON.stringify(String(sheet.source)));
+    delete bundle['widget.css'];
+  },
+};
+
+/** remark-gfm also sets up the writing of Markdown, which costs 7 kB and which a chat never does. */
+const readOnlyMarkdown: Plugin = {
+  name: 'read-only-markdown',
+  transform: {
+    filter: { id: /remark-gfm\/lib\/index\.js$/ },
+    handler: (code) => code.replace('toMarkdownExtensions.push(gfmToMarkdown(settings))', ''),
+  },
+};
+
+const publicTypes: Plugin = {
+  name: 'public-types',
+  generateBundle() {
+    const source = readFileSync(join(SOURCE, 'public-types.ts'), 'utf8');
+    this.emitFile({ type: 'asset', fileName: 'widget.d.ts', source });
+  },
+};
+
+/** `rem` reaches through a shadow root, and some pages make it 10 px. They need a way to undo that. */
+const adjustableRem = {
+  postcssPlugin: 'adjustable-rem',
+  Declaration(declaration: { prop: string; value: string }) {
+    if (declaration.prop === '--unit') return;
+    declaration.value = declaration.value.replace(/(-?[\d.]+)rem\b/g, 'calc($1 * var(--unit))');
+  },
+};
+
+export default defineConfig({
+  root: import.meta.dirname,
+  plugins: [stylesInScript, readOnlyMarkdown, publicTypes],
+  css: { postcss: { plugins: [adjustableRem] } },
+  resolve: {
+    tsconfigPaths: true,
+    // React alone would take half of the widget's 120 kB.
+    alias: { react: 'preact/compat', 'react-dom': 'preact/compat' },
+  },
+  build: {
+    outDir: '../../dist/widget',
+    emptyOutDir: true,
+    cssCodeSplit: false,
+    modulePreload: false,
+    license: { fileName: 'licenses.md' },
+    rolldownOptions: {
+      input: join(SOURCE, 'index.ts'),
+      // The libraries' "use client" means nothing outside React's server components.
+      checks: { moduleLevelDirective: false },
+      // One file, so that a host can serve it from anywhere.
+      output: { codeSplitting: false, entryFileNames: 'widget.js', assetFileNames: 'widget.css' },
+    },
+  },
+});
