@@ -2,6 +2,7 @@ import { testAgent } from '../support/host.js';
 import { eventually, gate, never } from '../support/wait.js';
 import { expectFocus, expectText, expectTexts, expectValue } from './support/browser.js';
 import { useConsole } from './support/console-page.js';
+import { prependHistory } from './support/long-history.js';
 import { call, pausing, useNotesHost } from './support/notes-host.js';
 
 const host = useNotesHost({
@@ -25,26 +26,24 @@ it('shows an answer while it is being written, as Markdown', async () => {
   await expectText(ui.page.getByRole('main').getByRole('status'), 'The answer is complete.');
 });
 
-it('redraws only the message that a delta belongs to', async () => {
+it('redraws only the message that a delta belongs to, among 500', async () => {
   const second = gate();
-  host.model.script('Earlier.', async function* () {
+  host.model.script(async function* () {
     yield* pausing('One, ', second.opened, 'two')();
     await never();
   });
-  const ui = await open();
-  await ui.ask('Start');
-  await expectText(ui.answer, 'Earlier.');
+  const ui = await open({ prepare: (page) => prependHistory(page, 498) });
   await ui.ask('Count');
-  await expectText(ui.answer, 'One,');
+  await expectText(ui.page.locator('article').nth(499), 'One,');
 
   // React leaves an element's props on its node, and makes new ones whenever it renders it.
   const props = `[...document.querySelectorAll('article')].map((node) =>
     Object.entries(node).find(([key]) => key.startsWith('__reactProps'))[1])`;
   await ui.page.evaluate(`void (window.before = ${props})`);
   second.open();
-  await expectText(ui.answer, 'One, two');
+  await expectText(ui.page.locator('article').last(), 'One, two');
   const redrawn = await ui.page.evaluate(`${props}.map((now, index) => now !== before[index])`);
-  expect(redrawn).toEqual([false, false, false, true]);
+  expect(redrawn).toEqual([...Array(499).fill(false), true]);
   await ui.person.client.cancel(ui.conversationId);
 });
 
@@ -164,6 +163,17 @@ it('keeps a message whose fate is unknown, and does not double it', async () => 
   await expectText(ui.answer, 'Got it.');
   await expectTexts(ui.questions, ['Only once']);
   await expectTexts(ui.chats, ['Only once']);
+});
+
+it('takes what was typed along to a new chat when its own is deleted elsewhere', async () => {
+  const person = host.person();
+  const chat = await person.newChat();
+  const ui = await open({ person, path: `/chats/${chat}` });
+  await ui.composer.fill('A long thought');
+  await person.client.deleteConversation(chat);
+
+  await ui.page.getByRole('main').getByRole('button', { name: 'New chat' }).click();
+  await expectValue(ui.composer, 'A long thought');
 });
 
 it('holds back a message that is too long', async () => {

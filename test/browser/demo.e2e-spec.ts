@@ -10,6 +10,8 @@ afterAll(() => demo?.close());
 const newPage = useBrowser();
 
 const pick = (page, name) => page.getByRole('button', { name: new RegExp(`^${name}`) }).click();
+const openApollo = (page) => page.getByRole('link', { name: /^Apollo/ }).click();
+const region = (page, name) => page.getByRole('region', { name });
 
 it('takes a newcomer from picking a person to an approved note', async () => {
   const page = await newPage(demo.origin);
@@ -27,17 +29,15 @@ it('takes a newcomer from picking a person to an approved note', async () => {
   await expectText(ui.answer, 'Approved and done');
 
   await page.getByRole('link', { name: 'Back to the application' }).click();
-  const apollo = page
-    .getByRole('listitem')
-    .filter({ has: page.getByRole('heading', { name: 'Apollo' }) });
-  await expectText(apollo, 'kick-off is on Monday');
+  await openApollo(page);
+  await expectText(region(page, 'Notes'), 'kick-off is on Monday');
 });
 
 it('asks which project is meant, and reports an export in that chat', async () => {
   const page = await newPage(demo.origin);
   await page.goto('/');
   await pick(page, 'Lead');
-  await page.getByRole('heading', { name: 'Apollo' }).waitFor();
+  await page.getByRole('heading', { name: 'Your projects' }).waitFor();
   const ui = new ConsolePage(await page.context().newPage(), undefined);
   await ui.page.goto('/console');
   await ui.ask('Add a note: call the supplier');
@@ -49,22 +49,50 @@ it('asks which project is meant, and reports an export in that chat', async () =
   await expectText(ui.applicationMessages, 'From the application');
 });
 
-it('has a reported issue approved by someone other than its reporter', async () => {
+it("consults Triage from a project's page, to approve one proposal and leave the next", async () => {
   const page = await newPage(demo.origin);
-  await page.goto('/');
+  await page.goto('/project.html?id=p2');
   await pick(page, 'Lead');
-  const apollo = page.locator('#p1');
-  await apollo.getByRole('textbox').fill('Sign-in <b>fails</b>');
-  await apollo.getByRole('button', { name: 'Report' }).click();
-  await expectText(apollo, 'another approver has to decide');
-  expect(await apollo.getByRole('button', { name: 'Approve' }).count()).toBe(0);
+  const ui = new ConsolePage(page, undefined);
+  const inCard = (name) => ui.card().last().getByRole('button', { name, exact: true });
+  await ui.button('Ask Triage about this project').click();
+  await expectText(ui.card(), 'Borealis is on hold, and nothing blocks it.');
+  await expectAccessible(page);
+  await inCard('Approve').click();
+  await expectText(ui.card(), 'Approved and done');
+  await expectText(region(page, 'Notes'), 'Checked by Triage');
+
+  await ui.button('Send').waitFor();
+  await ui.ask('Ask Triage about it');
+  await inCard('Leave for approvers').click();
+  await expectText(ui.card().last(), 'It is in the approvers’ inbox.');
+  const proposals = region(page, 'Open proposals');
+  await expectText(proposals, 'another approver has to decide');
 
   await page.getByRole('button', { name: 'Switch person' }).click();
   await pick(page, 'Deputy');
-  await apollo.getByRole('button', { name: 'Approve' }).waitFor();
+  await proposals.getByRole('button', { name: 'Reject' }).click();
+  await expectText(proposals, 'Nothing waits for a decision.');
+  expect(await ui.questions.count()).toBe(0);
+});
+
+it('has a reported issue approved by someone other than its reporter', async () => {
+  const page = await newPage(demo.origin, { colorScheme: 'dark', ...PHONE });
+  await page.goto('/');
+  await pick(page, 'Lead');
+  await page.getByRole('link', { name: /^Set an agent to work/ }).click();
+  await page.getByLabel('Report an issue').fill('Sign-in <b>fails</b>');
+  await page.getByRole('button', { name: 'Report' }).click();
+  const proposals = region(page, 'Open proposals');
+  await expectText(proposals, 'another approver has to decide');
+  expect(await proposals.getByRole('button').count()).toBe(0);
+
+  await page.getByRole('button', { name: 'Switch person' }).click();
+  await pick(page, 'Deputy');
+  await proposals.getByRole('button', { name: 'Approve' }).waitFor();
   await expectAccessible(page);
-  await apollo.getByRole('button', { name: 'Approve' }).click();
-  await expectText(apollo.locator('.badge'), 'On hold');
+  await proposals.getByRole('button', { name: 'Approve' }).click();
+  await expectText(page.locator('#status'), 'On hold');
   const { body } = await demo.request('GET', 'projects/p1', await demo.login('lead'));
   expect(body).toMatchObject({ status: 'on-hold', version: 2 });
 });
@@ -90,6 +118,6 @@ it.each([
   await page.getByRole('heading', { name: 'Pick a person' }).waitFor();
   await expectAccessible(page);
   await pick(page, 'Lead');
-  await page.getByRole('heading', { name: 'Apollo' }).waitFor();
+  await page.getByRole('heading', { name: 'What to try' }).waitFor();
   await expectAccessible(page);
 });

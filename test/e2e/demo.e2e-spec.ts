@@ -122,6 +122,39 @@ describe('on PostgreSQL, named in a .env file saved on Windows', () => {
   });
 });
 
+test('nodes that start together make the sample data once, and label it', async () => {
+  const database = await createDatabase();
+  const secrets = { JWT_SECRET: 'j'.repeat(32), WEBHOOK_SECRET: 'w'.repeat(32) };
+  const env = { ...secrets, DATABASE_URL: database.url, SAMPLE_DATA: 'on' };
+  const nodes = await Promise.all([startDemo(env), startDemo(env)]);
+  try {
+    const reports = () => nodes.flatMap((node) => node.output().match(/The sample data.*/g) ?? []);
+    await eventually(() => expect(reports()).not.toEqual([]), 120_000);
+    expect(reports()).toEqual(['The sample data is ready.']);
+
+    const [{ baseUrl, login }] = nodes;
+    const admin = new AssistantClient({ baseUrl, token: await login('admin') });
+    const lead = new AssistantClient({ baseUrl, token: await login('lead') });
+    const chats = (await lead.listConversations()).items;
+    expect(chats.map(({ title }) => title.split(':')[0])).toEqual(['Sample', 'Sample', 'Sample']);
+    const inbox = (await lead.approvals.inbox()).items;
+    expect(inbox.map((proposal) => proposal.subjectDisplayName)).toEqual([
+      'Delta (sample)',
+      'Echo (sample)',
+    ]);
+    const thread = inbox[1].conversationId;
+    expect((await lead.threads.runs(thread)).total).toBe(4);
+    expect((await lead.threads.memory(thread)).memory).toContain('(sample)');
+    expect((await lead.threads.consultations(thread)).total).toBe(1);
+    const feedback = (await admin.feedback.list('triage')).items;
+    expect(feedback.map(({ agentVersion }) => agentVersion).sort()).toEqual([1, 1, 1, 2]);
+    expect(feedback.filter(({ text }) => !text.startsWith('Sample: '))).toEqual([]);
+  } finally {
+    await Promise.all(nodes.map((node) => node.close()));
+    await database.drop();
+  }
+}, 240_000);
+
 test('a wrong setting stops the demo, and is named', async () => {
   const files = mkdtempSync(join(tmpdir(), 'nest-assistant-demo-'));
   await expect(startDemo({ ASSISTANT_LIMITS: '{oops' }, files)).rejects.toThrow(

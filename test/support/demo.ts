@@ -9,12 +9,13 @@ const MAIN = fileURLToPath(new URL('../../dist/apps/demo/src/main.js', import.me
 /**
  * The built demo as a process of its own, with the stand-in model. It runs on the embedded database
  * unless `env` has a `DATABASE_URL`. `files` is its working directory, where it keeps its data.
+ * It has no sample data unless `env` turns `SAMPLE_DATA` on.
  */
 export async function startDemo(
   env = {},
   files = mkdtempSync(join(tmpdir(), 'nest-assistant-demo-')),
 ) {
-  const server = await startServerProcess([MAIN], { PORT: '0', ...env }, files);
+  const server = await startServerProcess([MAIN], { PORT: '0', SAMPLE_DATA: 'off', ...env }, files);
   const request = async (method, path, token?, body?) => {
     const headers = {
       'content-type': 'application/json',

@@ -35,7 +35,7 @@ async function render() {
   if (shownTo) return;
 
   shownTo = person.id;
-  document.querySelector('.assistant').append(createAssistant(project));
+  element('assistant').append(createAssistant(project));
   if (location.hash === '#issue') element('issue').focus();
 }
 

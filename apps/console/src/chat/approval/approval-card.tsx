@@ -15,6 +15,7 @@ import { Expiry } from '../expiry';
 import { Markdown } from '../markdown';
 import { Preview } from '../preview';
 import { toFields } from './argument-fields';
+import { useConsultationTexts } from './consultation-texts';
 import { DecisionPanel } from './decision-panel';
 import './approval-card.css';
 
@@ -38,6 +39,7 @@ interface Props {
 
 export function ApprovalCard({ call, approval, original, onDecide }: Props) {
   const texts = useTexts();
+  const { leftHint } = useConsultationTexts();
   const titleId = useId();
   const card = useRef<HTMLDivElement>(null);
   const { toolDisplayName, summary, fields } =
@@ -64,6 +66,12 @@ export function ApprovalCard({ call, approval, original, onDecide }: Props) {
       tabIndex={-1}
       data-tone={tone}
     >
+      {approval.consultation?.answer && (
+        <figure className="approval-answer">
+          <figcaption>{texts.approval.consulted}</figcaption>
+          <Markdown text={approval.consultation.answer} />
+        </figure>
+      )}
       <div className="approval-body">
         <div className="approval-head">
           <h2 id={titleId}>{toolDisplayName}</h2>
@@ -82,12 +90,6 @@ export function ApprovalCard({ call, approval, original, onDecide }: Props) {
               </div>
             ))}
           </dl>
-        )}
-        {approval.consultation?.answer && (
-          <figure className="approval-answer">
-            <figcaption>{texts.approval.consulted}</figcaption>
-            <Markdown text={approval.consultation.answer} />
-          </figure>
         )}
         {tone === 'danger' && (
           <Notice>
@@ -117,6 +119,7 @@ export function ApprovalCard({ call, approval, original, onDecide }: Props) {
           </div>
         </div>
       )}
+      {isLeft && <p className="decision decision-hint">{leftHint}</p>}
       {!isDeferred && (
         <DecisionPanel key={approval.approvalId} approval={approval} onDecide={decide} />
       )}

@@ -4,6 +4,7 @@ import type { Approval, Decision } from 'nest-assistant/client';
 import { useState } from 'react';
 import { useTexts } from '../../i18n/texts';
 import { ErrorNotice } from '../../ui/error-notice';
+import { useConsultationTexts } from './consultation-texts';
 import { EditForm } from './edit-form';
 import { Expiry } from '../expiry';
 import { takeFocus } from '../take-focus';
@@ -18,6 +19,7 @@ interface Props {
 
 export function DecisionPanel({ approval, onDecide }: Props) {
   const texts = useTexts().approval;
+  const { leaveHint } = useConsultationTexts();
   const [openForm, setOpenForm] = useState<Form>();
   const [cancelledForm, setCancelledForm] = useState<Form>();
   const { mutate, reset, error, status } = useMutation({ mutationFn: onDecide });
@@ -74,19 +76,20 @@ export function DecisionPanel({ approval, onDecide }: Props) {
           <ErrorNotice error={error} />
           <div className="decision-bar">
             <Expiry at={approval.expiresAt} />
+            {approval.consultation?.leaveRoute && (
+              <button
+                type="button"
+                className="leave"
+                title={leaveHint}
+                aria-disabled={isPending}
+                onClick={() => {
+                  if (!isPending) mutate({ decision: 'leave' });
+                }}
+              >
+                {texts.leave}
+              </button>
+            )}
             <div className="actions">
-              {approval.consultation?.leaveRoute && (
-                <button
-                  type="button"
-                  className="button"
-                  aria-disabled={isPending}
-                  onClick={() => {
-                    if (!isPending) mutate({ decision: 'leave' });
-                  }}
-                >
-                  {texts.leave}
-                </button>
-              )}
               {opener('reject')}
               {proposed && Object.keys(proposed).length > 0 && opener('edit')}
               <button

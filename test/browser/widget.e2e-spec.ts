@@ -1,0 +1,158 @@
+import { gzipSync } from 'node:zlib';
+import type { BrowserContextOptions, Page } from 'playwright-core';
+import { eventually, gate, never } from '../support/wait.js';
+import {
+  expectAccessible,
+  expectFocus,
+  expectText,
+  expectTexts,
+  expectValue,
+  PHONE,
+  useBrowser,
+} from './support/browser.js';
+import { ConsolePage } from './support/console-page.js';
+import { prependHistory } from './support/long-history.js';
+import { pausing, proposeNote, useNotesHost } from './support/notes-host.js';
+
+const POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'";
+
+const host = useNotesHost();
+const newPage = useBrowser();
+
+/** The page sets its properties before the element is defined, and loads the widget twice. */
+const files = (token: string) => ({
+  'page.html': `<!doctype html>
+    <html lang="en"><title>Apollo</title>
+    <meta name="viewport" content="width=device-width">
+    <link rel="stylesheet" href="page.css">
+    <main><nest-assistant-chat></nest-assistant-chat></main><footer></footer>
+    <script src="page.js"></script>
+    <script type="module" src="/console/widget.js"></script>
+    <script type="module" src="/console/widget.js?again"></script>`,
+  'page.css': `body { margin: 0; text-transform: uppercase } button { display: none }
+    main { --assistant-accent: rgb(0, 90, 60) }`,
+  'page.js': `var chat = document.querySelector('nest-assistant-chat'), token = '${token}', ended = 0;
+    chat.options = { baseUrl: '/api/assistant', token: () => token };
+    chat.pageContext = async () => ({ route: location.pathname, entities: [{ type: 'project', id: 'p1' }] });
+    addEventListener('assistant-turn-end', () => ended++);`,
+});
+
+async function open(prepare?: (page: Page) => unknown, options?: BrowserContextOptions) {
+  const person = host.person();
+  // Chromium takes a page that the test serves for a public one, and keeps it from local sockets.
+  const page = await newPage(host.origin, { permissions: ['local-network-access'], ...options });
+  for (const [name, body] of Object.entries(files(person.token))) {
+    const contentType = `text/${name.split('.')[1].replace('js', 'javascript')}`;
+    const headers = { 'Content-Security-Policy': POLICY };
+    await page.route(`**/${name}`, (route) => route.fulfill({ body, contentType, headers }));
+  }
+  await prepare?.(page);
+  await page.goto('/page.html');
+  return new ConsolePage(page, person);
+}
+
+it('asks, edits and approves on a plain page, with its context, in at most 120 kB', async () => {
+  const loaded = new Set<string>();
+  const ui = await open((page) =>
+    page.on('request', (request) => {
+      const { pathname } = new URL(request.url());
+      if (!/^\/(api|page)\b/.test(pathname)) loaded.add(pathname);
+    }),
+  );
+  await ui.composer.waitFor();
+  expect(await ui.page.evaluate('document.activeElement.tagName')).toBe('BODY');
+  host.model.script(proposeNote(), 'Done ![x](https://leak.invalid) <b>now</b>');
+  await ui.ask('Add a note');
+
+  await ui.button('Approve').waitFor();
+  expect(JSON.stringify(host.model.requests.at(-1))).toMatch(/user-screen.*\/page\.html.*p1/);
+  await expectFocus(ui.composer);
+  await ui.page.mouse.move(0, 0);
+  const fill = `getComputedStyle(chat.shadowRoot.querySelector('.primary')).backgroundColor`;
+  expect(await ui.page.evaluate(fill)).toBe('rgb(0, 90, 60)');
+  await expectAccessible(ui.page);
+
+  await ui.button('Edit').click();
+  await expectFocus(ui.card().getByLabel('Text'));
+  await ui.card().getByLabel('Text').fill('On Tuesday');
+  await ui.page.evaluate(`document.querySelector('footer').append(chat)`);
+  await ui.button('Approve with changes').click();
+  await expectText(ui.answer, 'Image not shown: x');
+  await expectText(ui.answer, '<b>now</b>');
+  expect(host.notes).toEqual([{ text: 'On Tuesday', priority: 1, pinned: false }]);
+  await eventually(async () => expect(await ui.page.evaluate('ended')).toBe(2));
+
+  await ui.page.reload();
+  await expectText(ui.card(), 'Approved and done');
+  await ui.button('Chats').click();
+  await ui.button('Add a note').hover();
+  await ui.button('Delete: Add a note').click();
+  await ui.page.getByRole('dialog').getByRole('button', { name: 'Delete' }).click();
+  await ui.page.getByText('Your chats will appear here.').waitFor();
+
+  expect([...loaded]).toEqual(['/console/widget.js']);
+  const script = await (await fetch(`${host.origin}/console/widget.js`)).arrayBuffer();
+  expect(gzipSync(script).length).toBeLessThanOrEqual(120_000);
+});
+
+it('lets go of the hub when it is removed, and goes on where it was when put back', async () => {
+  const rest = gate();
+  host.model.script(pausing('First half, ', rest.opened, 'second half.'));
+  const sockets = [];
+  const ui = await open((page) => page.on('websocket', (socket) => sockets.push(socket)));
+  await ui.ask('Go');
+  await expectText(ui.answer, 'First half,');
+  await ui.composer.fill('And then');
+  await eventually(() => expect(sockets).toHaveLength(1));
+
+  await ui.page.evaluate('chat.remove()');
+  await eventually(() => expect(sockets[0].isClosed()).toBe(true));
+  rest.open();
+  await ui.page.evaluate('chat.options = { ...chat.options }; document.body.append(chat)');
+  await expectText(ui.answer, 'First half, second half.');
+  await expectValue(ui.composer, 'And then');
+});
+
+it('outlasts an expired token and a failing page context, in Dutch on a dark phone', async () => {
+  const ui = await open(undefined, PHONE);
+  await ui.composer.fill('Hallo');
+  await ui.page.evaluate(`token = 'expired';
+    chat.pageContext = () => { throw new Error('The page is broken.') };
+    chat.lang = 'nl';
+    chat.setAttribute('theme', 'dark');
+    chat.setAttribute('sign-in-url', '/login')`);
+  const send = ui.page.locator('.send');
+  await send.click();
+  await ui.page.locator('.notice a[href="/login"]').waitFor();
+  await expectText(ui.page.getByRole('heading'), 'Waarmee kan ik');
+  const scheme = `getComputedStyle(chat.shadowRoot.firstElementChild).colorScheme`;
+  expect(await ui.page.evaluate(scheme)).toBe('dark');
+  await expectAccessible(ui.page);
+
+  host.model.script('Dag.');
+  await ui.page.evaluate(`token = '${ui.person.token}'`);
+  await send.click();
+  await expectTexts(ui.page.locator('article p'), ['Hallo', 'Dag.']);
+});
+
+it('changes only the message that a delta belongs to, among 500', async () => {
+  const second = gate();
+  host.model.script(async function* () {
+    yield* pausing('One, ', second.opened, 'two')();
+    await never();
+  });
+  const ui = await open((page) => prependHistory(page, 498));
+  await ui.ask('Count');
+  const answer = ui.page.locator('article').nth(499);
+  await expectText(answer, 'One,');
+
+  await ui.page.evaluate(`var changes = [];
+    new MutationObserver((records) => changes.push(...records)).observe(
+      chat.shadowRoot.querySelector('.messages'),
+      { subtree: true, childList: true, attributes: true, characterData: true })`);
+  second.open();
+  await expectText(answer, 'One, two');
+  expect(await ui.page.evaluate('changes.map(({ target }) => target.data)')).toEqual(['One, two']);
+  await ui.page.locator('.stop').click();
+  await expectText(answer, 'Stopped');
+});
