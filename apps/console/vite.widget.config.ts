@@ -46,6 +46,8 @@ const adjustableRem = {
 export default defineConfig({
   root: import.meta.dirname,
   plugins: [stylesInScript, readOnlyMarkdown, publicTypes],
+  // Vite leaves this to whoever bundles a library, and a script tag has no one to do it.
+  define: { 'process.env.NODE_ENV': JSON.stringify('production') },
   css: { postcss: { plugins: [adjustableRem] } },
   resolve: {
     tsconfigPaths: true,
@@ -55,15 +57,13 @@ export default defineConfig({
   build: {
     outDir: '../../dist/widget',
     emptyOutDir: true,
-    cssCodeSplit: false,
-    modulePreload: false,
+    lib: { entry: join(SOURCE, 'index.ts'), formats: ['es'], fileName: 'widget' },
     license: { fileName: 'licenses.md' },
     rolldownOptions: {
-      input: join(SOURCE, 'index.ts'),
       // The libraries' "use client" means nothing outside React's server components.
       checks: { moduleLevelDirective: false },
       // One file, so that a host can serve it from anywhere.
-      output: { codeSplitting: false, entryFileNames: 'widget.js', assetFileNames: 'widget.css' },
+      output: { codeSplitting: false, minify: true, comments: false },
     },
   },
 });

@@ -65,7 +65,7 @@ it("consults Triage from a project's page, to approve one proposal and leave the
   await ui.button('Send').waitFor();
   await ui.ask('Ask Triage about it');
   await inCard('Leave for approvers').click();
-  await expectText(ui.card().last(), 'It is in the approvers’ inbox.');
+  await expectText(ui.card().last(), 'It went to the approvers’ inbox.');
   const proposals = region(page, 'Open proposals');
   await expectText(proposals, 'another approver has to decide');
 

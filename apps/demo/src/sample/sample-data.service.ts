@@ -13,6 +13,7 @@ import { playThreads } from './threads.js';
 @Injectable()
 export class SampleDataService implements OnModuleInit, OnModuleDestroy {
   private readonly stopping = new AbortController();
+  private seeding?: Promise<void>;
 
   constructor(
     private readonly config: DemoConfig,
@@ -22,11 +23,13 @@ export class SampleDataService implements OnModuleInit, OnModuleDestroy {
   ) {}
 
   onModuleInit(): void {
-    if (this.config.hasSampleData) this.http.listen$.subscribe(() => void this.seed());
+    if (this.config.hasSampleData) this.http.listen$.subscribe(() => (this.seeding = this.seed()));
   }
 
-  onModuleDestroy(): void {
+  /** It waits, so that an override of the sample's is dropped while the database is still there. */
+  async onModuleDestroy(): Promise<void> {
     this.stopping.abort();
+    await this.seeding;
   }
 
   private async seed(): Promise<void> {

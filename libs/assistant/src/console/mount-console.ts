@@ -61,7 +61,8 @@ export function mountConsole(
 /** For a host without a front-end build. Its name has no hash, so browsers ask whether it changed. */
 function serveWidget(root: string): RequestHandler {
   return (request, response, next) => {
-    if (isRead(request)) response.sendFile('widget.js', { root, headers: { 'X-Content-Type-Options': 'nosniff' } });
+    if (isRead(request))
+      response.sendFile('widget.js', { root, headers: { 'X-Content-Type-Options': 'nosniff' } });
     else next();
   };
 }

@@ -2,12 +2,12 @@ import { useTexts } from '../../i18n/texts';
 
 const en = {
   leaveHint: 'The approvers then decide instead of you.',
-  leftHint: 'Nothing has changed yet. It is in the approvers’ inbox.',
+  leftHint: 'It went to the approvers’ inbox.',
 };
 
 const nl: typeof en = {
   leaveHint: 'De goedkeurders beslissen dan in jouw plaats.',
-  leftHint: 'Er is nog niets gewijzigd. Het staat in de inbox van de goedkeurders.',
+  leftHint: 'Het is naar de inbox van de goedkeurders gegaan.',
 };
 
 export function useConsultationTexts(): typeof en {
