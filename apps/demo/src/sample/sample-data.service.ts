@@ -23,7 +23,10 @@ export class SampleDataService implements OnModuleInit, OnModuleDestroy {
   ) {}
 
   onModuleInit(): void {
-    if (this.config.hasSampleData) this.http.listen$.subscribe(() => (this.seeding = this.seed()));
+    if (!this.config.hasSampleData) return;
+    this.http.listen$.subscribe(() => {
+      this.seeding = this.seed();
+    });
   }
 
   /** It waits, so that an override of the sample's is dropped while the database is still there. */
