@@ -96,7 +96,7 @@ const browser = await launchChromium();
 const folder = mkdtempSync(join(tmpdir(), 'nest-assistant-screenshots-'));
 const demo = spawn(process.execPath, [join(ROOT, 'dist/apps/demo/src/main.js')], {
   cwd: folder,
-  env: { PORT: '0' },
+  env: { PORT: '0', SAMPLE_DATA: 'off' },
   stdio: ['ignore', 'pipe', 'inherit'],
 });
 const exited = once(demo, 'exit');

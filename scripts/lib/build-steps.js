@@ -9,7 +9,13 @@ const SHARED_INPUTS = ['package-lock.json', 'tsconfig.json'];
 const STEPS = [
   {
     name: 'server',
-    inputs: ['libs', 'apps/demo/src', 'tsconfig.build.json'],
+    inputs: [
+      'libs',
+      'apps/demo/src',
+      'tsconfig.build.json',
+      'scripts/describe-routes.js',
+      'scripts/lib/type-schemas.js',
+    ],
     outputs: ['dist/libs', 'dist/apps'],
     build() {
       // One program for all: `nest build` would compile the libraries again for each project.

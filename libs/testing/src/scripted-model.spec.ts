@@ -6,7 +6,7 @@ import {
   resumedAfter,
   stepOf,
 } from '../../../test/support/providers/model-harness.js';
-import { providerName } from '../../assistant/src/tools/catalog/provider-names.js';
+import { providerNames } from '../../assistant/src/tools/catalog/provider-names.js';
 import { ScriptedModel } from './scripted-model.js';
 
 describe('ScriptedModel', () => {
@@ -58,7 +58,7 @@ describe('ScriptedModel', () => {
 
   it('tells tools apart whose names were cut or would be the same', async () => {
     const ids = [`${'long'.repeat(20)}.one`, `${'long'.repeat(20)}.two`, 'a.b', 'a_b'];
-    const tools = ids.map((id) => ({ ...offer(id), name: providerName(id, ids) }));
+    const tools = ids.map((id) => ({ ...offer(id), name: providerNames(ids)(id) }));
     model.script({ calls: ids.map((tool) => ({ tool, input: {} })) });
     const { calls } = stepOf(await ask({ tools }));
     expect(calls.map(({ name }) => name)).toEqual(tools.map(({ name }) => name));

@@ -5,7 +5,7 @@ import { assistant } from './assistant.agent.js';
 import { digest } from './digest.agent.js';
 import { triage } from './triage.agent.js';
 
-const SAMPLE_NOTICE = 'What is marked “sample” is sample data, and counts in the charts too.';
+const SAMPLE_NOTICE = 'What says “sample” is sample data.';
 
 function noticeFor({ model, hasSampleData }: DemoConfig): string | undefined {
   if (model !== undefined) return undefined;

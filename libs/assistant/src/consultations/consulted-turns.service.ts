@@ -84,8 +84,9 @@ export class ConsultedTurns {
     if (failure) {
       await proposals.dropHeld(INTERRUPTED);
       const { approvalIds } = proposals.deferred;
-      const left = ` It had already proposed changes, which wait for the subject's approvers: ${approvalIds?.join(', ')}.`;
-      return approvalIds ? { ...failure, result: failure.result + left } : failure;
+      if (!approvalIds) return failure;
+      const left = ` It had already proposed changes, which wait for the subject's approvers: ${approvalIds.join(', ')}.`;
+      return { ...failure, result: failure.result + left };
     }
     if (turn.hasOutsideText) await addressed.markOutsideText();
     const answer = abbreviate(closingWordsOf(turn), consultation.limits.maxAnswerChars);

@@ -14,7 +14,7 @@ import {
 } from './proposal-selection.js';
 
 /** With arguments at their limit of 64 KB, a batch is still only a few megabytes. */
-const BATCH_SIZE = 100;
+const BATCH_SIZE = 25;
 
 const COLUMNS = sql`feedback.*, tenant_id, division_id, agent_id, agent_version, tool_id, subject_type,
   subject_id, status, reason, classification, presentation, created_at AS proposed_at`;

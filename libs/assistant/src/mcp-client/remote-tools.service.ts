@@ -97,7 +97,7 @@ export class RemoteTools {
   ): Promise<unknown> {
     const { signal } = context;
     const isRead = tool.effect === 'read-only';
-    const place = `${turnId} ${server.id}`;
+    const place = `${turnId ?? ''} ${server.id}`;
     if (isRead && this.stalled.has(place))
       throw new ToolError(
         'ai-tool-timeout',

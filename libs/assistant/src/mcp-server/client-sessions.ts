@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import {
   isInitializeRequest,
-  type Server,
   WebStandardStreamableHTTPServerTransport,
 } from '@modelcontextprotocol/server';
 import { type Caller, tenantKey } from '../core/actor.js';
-import { toAuthInfo } from './tool-server.js';
+import { toAuthInfo, type ToolServer } from './tool-server.js';
 
 const MAX_PER_ACTOR = 10;
 const MAX_SESSIONS = 10_000;
@@ -13,7 +12,7 @@ const IDLE_TIMEOUT_MS = 60 * 60_000;
 
 interface Session {
   owner: string;
-  server: Server;
+  server: ToolServer;
   transport: WebStandardStreamableHTTPServerTransport;
   idleTimer: NodeJS.Timeout;
 }
@@ -26,7 +25,7 @@ export class ClientSessions {
   /** The oldest comes first. */
   private readonly byId = new Map<string, Session>();
 
-  constructor(private readonly createServer: () => Server) {}
+  constructor(private readonly createServer: () => ToolServer) {}
 
   async handle(request: Request, parsedBody: unknown, caller: Caller): Promise<Response> {
     const owner = JSON.stringify([tenantKey(caller.actor), caller.actor.id]);

@@ -2,13 +2,12 @@ import {
   createMcpHandler,
   isLegacyRequest,
   type McpHttpHandler,
-  type Server,
 } from '@modelcontextprotocol/server';
 import type { Caller } from '../core/actor.js';
 import type { ServerSettings } from '../core/options/mcp-settings.service.js';
 import { ClientCalls } from './client-calls.service.js';
 import { ClientSessions } from './client-sessions.js';
-import { createToolServer, toAuthInfo } from './tool-server.js';
+import { createToolServer, toAuthInfo, type ToolServer } from './tool-server.js';
 
 /** Serves every revision at one address. Load this file on first use, since the SDK is large. */
 export class ProtocolHandler {
@@ -16,7 +15,7 @@ export class ProtocolHandler {
   private readonly sessions?: ClientSessions;
 
   constructor(calls: ClientCalls, settings: ServerSettings) {
-    const createServer = (): Server => createToolServer(calls, settings);
+    const createServer = (): ToolServer => createToolServer(calls, settings);
     this.perRequest = createMcpHandler(createServer);
     if (!settings.stateless) this.sessions = new ClientSessions(createServer);
   }

@@ -22,12 +22,19 @@ export function toAuthInfo(caller: Caller): AuthInfo {
   return { token: '', clientId: '', scopes: [], extra: { caller } };
 }
 
+/* eslint-disable @typescript-eslint/no-deprecated -- `McpServer` has one list of tools, and ours differs by caller. */
+export type ToolServer = Server;
+
 /** One request or one session of the protocol. */
-export function createToolServer(calls: ClientCalls, { name, stateless }: ServerSettings): Server {
+export function createToolServer(
+  calls: ClientCalls,
+  { name, stateless }: ServerSettings,
+): ToolServer {
   const server = new Server(
     { name, version: '1' },
     { capabilities: { tools: { listChanged: !stateless } } },
   );
+  /* eslint-enable @typescript-eslint/no-deprecated */
   server.setRequestHandler('tools/list', (_request, context) =>
     answering(context, async ({ actor, locale }) => ({
       tools: (await calls.toolsFor(actor)).map((tool) => describe(tool, locale)),

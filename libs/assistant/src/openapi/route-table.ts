@@ -1,5 +1,4 @@
 import type { AgUiRunRequest } from '../ag-ui/run-request.js';
-import type { AuditEvent } from '../audit/audit-event.js';
 import type * as Wire from '../core/wire.js';
 
 /** An answer that is not plain JSON. Of a stream, `Item` is one event or line. */
@@ -311,7 +310,7 @@ export interface RouteTable {
     'GET admin/audit': {
       id: 'listAuditEvents';
       query: Wire.AuditQuery;
-      answers: { 200: Wire.Page<AuditEvent> };
+      answers: { 200: Wire.Page<Wire.AuditEvent> };
     };
   };
 

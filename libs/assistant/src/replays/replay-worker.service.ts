@@ -43,7 +43,10 @@ export class ReplayWorker {
     }, this.settings.limits.leaseDurationMs / 3);
     try {
       const turn = await this.work.nextTurn(replay);
-      if (turn === undefined) return await this.work.record(replay, [], undefined);
+      if (turn === undefined) {
+        await this.work.record(replay, [], undefined);
+        return;
+      }
       const { attempt, totals } = await this.rehearsals.rehearse(replay, turn, closing);
       // What a shutdown has cut short says nothing about the draft, and is left for another node.
       const isCutShort = closing.aborted && attempt.reasonCode !== null;

@@ -1,18 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import {
-  type IQueueBackend,
-  type Job as BullJob,
-  type JobProgress,
-  Queue,
-  type RepeatOptions,
-  Worker,
-} from 'bullmq';
+import { type IQueueBackend, type Job as BullJob, Queue, type RepeatOptions } from 'bullmq';
 import { AssistantError } from '../assistant-error.js';
 import { nextOccurrence } from '../cron.js';
 import { orAbort, withDeadline } from '../deadline.js';
 import { sha256 } from '../hash.js';
 import { logFailure } from '../log-failure.js';
+import { AbandonableWorker } from './abandonable-worker.js';
 import { LocalQueue } from './local-queue.js';
 import type { QueueBackend } from './queue-backend.js';
 import { sparseLog } from './sparse-log.js';
@@ -26,7 +20,6 @@ const settings = {
 };
 
 type AnyQueue = Queue<object, void, string, object, void, string, IQueueBackend, object>;
-type AnyWorker = Worker<object, void, string, IQueueBackend, JobProgress, object>;
 
 /** One BullMQ queue and this node's worker for it. */
 export class BullQueue<Job extends object> implements WorkQueue<Job> {
@@ -36,7 +29,7 @@ export class BullQueue<Job extends object> implements WorkQueue<Job> {
   private readonly abandoned = new AbortController();
   private readonly log: (error: unknown) => void;
   private opened?: { backend: QueueBackend; queue: AnyQueue };
-  private working?: { worker: AnyWorker; local: LocalQueue<Job> };
+  private working?: { worker: AbandonableWorker; local: LocalQueue<Job> };
 
   constructor(
     private readonly name: string,
@@ -68,7 +61,7 @@ export class BullQueue<Job extends object> implements WorkQueue<Job> {
     const options = { ...backend.options, settings, concurrency, runRetryDelay: 1000 };
     const take = (job: BullJob<object>): Promise<void> =>
       orAbort(this.take(job), this.abandoned.signal).catch(() => undefined);
-    const worker: AnyWorker = new Worker(queue.name, take, options, backend.factory);
+    const worker = new AbandonableWorker(queue.name, take, options, backend.factory);
     worker.on('error', this.log);
     this.working = { worker, local: new LocalQueue((job) => this.run(job), concurrency) };
     await worker.waitUntilReady();
@@ -82,7 +75,10 @@ export class BullQueue<Job extends object> implements WorkQueue<Job> {
     local.clear();
     // A polite close waits for an answer from Redis.
     const ended = [worker.close(this.isAway), ...this.running];
-    await withDeadline(patienceMs, () => Promise.all(ended)).catch(() => this.abandoned.abort());
+    await withDeadline(patienceMs, () => Promise.all(ended)).catch(() => {
+      this.abandoned.abort();
+      if (this.isAway) worker.abandon().catch(this.log);
+    });
   }
 
   async disconnect(): Promise<void> {

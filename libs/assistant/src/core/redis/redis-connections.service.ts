@@ -25,7 +25,6 @@ const OWN_OPTIONS = {
   commandTimeout: undefined,
   // BullMQ refuses it, so it goes into the namespace instead.
   keyPrefix: '',
-  retryStrategy: (attempt: number) => Math.min(attempt * 100, 2000),
 } satisfies RedisOptions;
 
 /** The library's connections to Redis. They reconnect for ever, and an outage is logged once. */
@@ -34,6 +33,7 @@ export class RedisConnections {
   private readonly logger = new Logger('Assistant');
   private readonly option?: string | RedisOptions;
   private readonly clients: Redis[] = [];
+  private isClosed = false;
   private opened?: { client: Redis; namespace: string };
 
   constructor(
@@ -45,6 +45,7 @@ export class RedisConnections {
     this.option = options.read('redis', redisSchema.optional());
     lifecycle.on('load', () => this.open());
     lifecycle.on('close', () => {
+      this.isClosed = true;
       for (const client of this.clients.splice(0)) client.disconnect();
     });
   }
@@ -64,10 +65,13 @@ export class RedisConnections {
   /** A connection of one's own, which is closed with the application. */
   connect(): Redis {
     const { option } = this;
+    const own = {
+      ...OWN_OPTIONS,
+      // BullMQ's copies of a connection share this, and it may reopen one that it has closed.
+      retryStrategy: (attempt: number) => (this.isClosed ? null : Math.min(attempt * 100, 2000)),
+    };
     const client =
-      typeof option === 'string'
-        ? new Redis(option, OWN_OPTIONS)
-        : new Redis({ ...option, ...OWN_OPTIONS });
+      typeof option === 'string' ? new Redis(option, own) : new Redis({ ...option, ...own });
     // Every attempt to reconnect raises one.
     client.on('error', () => undefined);
     this.clients.push(client);

@@ -66,7 +66,10 @@ export class AccessTokens {
     try {
       const grant = this.issuers.grantOf(server, connection);
       const { refresh_token: refreshToken } = grant.tokens;
-      if (refreshToken === undefined) return await this.connections.lapse(connection);
+      if (refreshToken === undefined) {
+        await this.connections.lapse(connection);
+        return;
+      }
       renewed = await (await this.issuers.contact()).refresh(grant, refreshToken);
     } catch (error) {
       if (!(error instanceof GrantRefused)) {

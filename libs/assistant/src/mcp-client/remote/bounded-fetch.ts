@@ -24,7 +24,10 @@ export function boundedFetch(fetch: Fetch, onTooLarge?: (failure: RemoteFailure)
     const counter = new TransformStream<Uint8Array, Uint8Array>({
       transform(chunk, controller) {
         room -= chunk.byteLength;
-        if (room >= 0) return controller.enqueue(chunk);
+        if (room >= 0) {
+          controller.enqueue(chunk);
+          return;
+        }
         const failure = unreachable(`The server's answer was over ${MAX_ANSWER_MB} MB.`, {
           mayHaveRun: true,
         });
