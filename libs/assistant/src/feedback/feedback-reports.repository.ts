@@ -13,8 +13,8 @@ import {
   WAS_APPROVED,
 } from './proposal-selection.js';
 
-/** With arguments at their limit of 64 KB, a batch is still only a few megabytes. */
-const BATCH_SIZE = 25;
+/** Larger batches are a little faster, and leave more garbage: 100 rows raise the peak by 100 MB. */
+const BATCH_SIZE = 10;
 
 const COLUMNS = sql`feedback.*, tenant_id, division_id, agent_id, agent_version, tool_id, subject_type,
   subject_id, status, reason, classification, presentation, created_at AS proposed_at`;
