@@ -152,8 +152,9 @@ it('connects an MCP server, says why it fails, and enables a tool', async () => 
   const tool = ui.page.getByRole('listitem', { name: 'lookup' });
   await expectText(tool, '<img src=x> Finds things.');
   await tool.getByLabel('Offered to agents').check();
+  await tool.getByLabel('What it does').selectOption('Reads');
+  await ui.confirm('It only reads');
   await eventually(async () => {
-    await tool.getByLabel('What it does').selectOption('Reads');
     expect(await office.admin().read('mcp-servers/wiki/tools')).toMatchObject([
       { isEnabled: true, effect: 'read-only' },
     ]);

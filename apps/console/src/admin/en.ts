@@ -115,6 +115,8 @@ export const en = {
   },
   run: {
     enabled: 'Works in the background',
+    offWarning:
+      'Saving this forgets its policies, rights, budget and schedules. To keep them, pause the agent instead.',
     enabledHint:
       'It gets a thread on each subject, and can be started there by people and triggers.',
     notInCodeTitle: 'This agent only chats',
@@ -314,6 +316,11 @@ export const en = {
     unused: 'No agent has this server yet. Choose it in an agent’s settings.',
     enabled: 'Offered to agents',
     effect: 'What it does',
+    readOnlyTitle: 'Let it run without approval?',
+    readOnlyText:
+      'Nobody is asked before a tool that only reads. Be sure that this one changes nothing.',
+    readOnlyConfirm: 'It only reads',
+    authHint: 'A change of this or of the client ID disconnects everyone.',
     status: {
       'schema-changed': 'Changed: review it again',
       missing: 'No longer listed',

@@ -119,6 +119,8 @@ export const nl: AdminTexts = {
   },
   run: {
     enabled: 'Werkt op de achtergrond',
+    offWarning:
+      'Na het opslaan zijn het beleid, de rechten, het budget en de planning weg. Pauzeer de agent om ze te houden.',
     enabledHint:
       'Hij krijgt een thread bij elk onderwerp, waar mensen en triggers hem kunnen starten.',
     notInCodeTitle: 'Deze agent chat alleen',
@@ -321,6 +323,11 @@ export const nl: AdminTexts = {
     unused: 'Nog geen agent heeft deze server. Kies hem in de instellingen van een agent.',
     enabled: 'Aangeboden aan agents',
     effect: 'Wat hij doet',
+    readOnlyTitle: 'Zonder goedkeuring laten werken?',
+    readOnlyText:
+      'Bij een tool die alleen leest, wordt niemand iets gevraagd. Zorg dat je zeker weet dat deze niets wijzigt.',
+    readOnlyConfirm: 'Hij leest alleen',
+    authHint: 'Als dit of het client-ID verandert, wordt iedereen ontkoppeld.',
     status: {
       'schema-changed': 'Gewijzigd: beoordeel opnieuw',
       missing: 'Niet meer aangeboden',

@@ -117,6 +117,7 @@ export const en = {
     approve: 'Approve',
     edit: 'Edit',
     approveEdit: 'Approve with changes',
+    lines: 'One on each line',
     json: 'Written as JSON',
     reject: 'Reject',
     reason: 'Reason (optional)',

@@ -117,6 +117,7 @@ export const nl: Texts = {
     approve: 'Goedkeuren',
     edit: 'Aanpassen',
     approveEdit: 'Aangepast goedkeuren',
+    lines: 'Eén per regel',
     json: 'Geschreven als JSON',
     reject: 'Afwijzen',
     reason: 'Reden (niet verplicht)',

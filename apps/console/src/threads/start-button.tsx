@@ -5,7 +5,7 @@ import { useState } from 'react';
 import { useChatStore } from '../chat/state/chat-context';
 import { refreshWork } from '../shell/agent-work';
 import { threadPath } from '../shell/paths';
-import { useDraft } from '../shell/use-draft';
+import { useDraft } from '../chat/state/use-draft';
 import { useAgent } from '../shell/use-status';
 import { Dialog } from '../ui/dialog';
 import { Field, fieldErrorsOf } from '../ui/field';

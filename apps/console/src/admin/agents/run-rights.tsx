@@ -21,6 +21,7 @@ export function RunRights({ agent, catalog, values, set }: Props) {
     ({ id, effect, source }) =>
       effect === 'mutation' && source === 'local' && selects(agent.toolSelectors, id),
   );
+  const choosable = !code && policies.length > 0 ? mutations.map(({ id }) => id) : [];
   const byTool = new Map(Object.entries(values.approvalPolicyByTool));
   const { accountability } = values;
   const accounts = catalog.serviceAccounts.map(
@@ -78,18 +79,16 @@ export function RunRights({ agent, catalog, values, set }: Props) {
           value={values.approvalPolicy ?? ''}
           onChange={(id) => set({ approvalPolicy: id || null })}
         />
-        {mutations
-          .filter(({ id }) => byTool.has(id) || (!code && policies.length > 0))
-          .map(({ id }) => (
-            <SelectField
-              {...fixed}
-              key={id}
-              label={`${texts.approvalPolicy}: ${id}`}
-              options={[['', texts.samePolicy], ...policies]}
-              value={byTool.get(id) ?? ''}
-              onChange={(policy) => setPolicyOf(id, policy)}
-            />
-          ))}
+        {[...new Set([...choosable, ...byTool.keys()])].map((id) => (
+          <SelectField
+            {...fixed}
+            key={id}
+            label={`${texts.approvalPolicy}: ${id}`}
+            options={[['', texts.samePolicy], ...policies]}
+            value={byTool.get(id) ?? ''}
+            onChange={(policy) => setPolicyOf(id, policy)}
+          />
+        ))}
       </div>
       {code && <LentRights code={code} values={values} set={set} />}
     </>

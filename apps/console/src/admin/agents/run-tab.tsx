@@ -1,5 +1,6 @@
 import { MessageSquare } from 'lucide-react';
 import type { AdminAgent, RunSettings } from 'nest-assistant/client';
+import { Notice } from '../../ui/error-notice';
 import { LoadState } from '../../ui/load-state';
 import { Placeholder } from '../../ui/placeholder';
 import { EditPage } from '../parts/edit-page';
@@ -68,6 +69,7 @@ export function RunTab({ agent }: { agent: AdminAgent }) {
         value={values.isOn}
         onChange={(isOn) => set({ isOn })}
       />
+      {agent.run && !values.isOn && <Notice>{texts.offWarning}</Notice>}
       {values.isOn && catalog && (
         <>
           <CheckList

@@ -18,9 +18,12 @@ interface Props {
 
 export function StateControls({ agent: { id, displayName, state, problem }, children }: Props) {
   const { agents: texts, states } = useAdminTexts();
-  const action = useAdminAction(({ admin }, next: AgentState | 'released') =>
-    next === 'released' ? admin.setKillSwitch(id, false) : admin.setAgentState(id, next),
-  );
+  const action = useAdminAction(async ({ admin }, next: AgentState | 'released') => {
+    if (next === 'released') return admin.setKillSwitch(id, false);
+    // `active` would lift a stop that this page has not shown yet.
+    const current = await admin.agentState(id);
+    return current.state === 'stopped' ? current : admin.setAgentState(id, next);
+  });
 
   const controls =
     state === 'stopped' ? (
@@ -37,7 +40,9 @@ export function StateControls({ agent: { id, displayName, state, problem }, chil
           className="input admin-state"
           aria-label={texts.state}
           value={action.isPending ? action.variables : state}
-          onChange={({ target }) => action.mutate(target.value as AgentState)}
+          onChange={({ target }) => {
+            if (!action.isPending) action.mutate(target.value as AgentState);
+          }}
         >
           {CHOSEN_STATES.map((each) => (
             <option key={each} value={each}>

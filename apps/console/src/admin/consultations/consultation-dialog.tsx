@@ -46,10 +46,12 @@ export function ConsultationDialog({ agentId, ceiling, freeTypes, saved, onClose
     },
   );
   const set = (change: Partial<typeof values>) => setValues({ ...values, ...change });
-  const action = useAdminAction(({ consultations }) =>
+  const savedVersion = saved?.version ?? 0;
+  const [editedVersion] = useState(savedVersion);
+  const action = useAdminAction(({ consultations }, expectedVersion: number) =>
     consultations.save(agentId, values.subjectType, {
       ...values,
-      expectedVersion: saved?.version ?? 0,
+      expectedVersion,
     }),
   );
   const errors = fieldErrorsOf(action.error);
@@ -58,7 +60,8 @@ export function ConsultationDialog({ agentId, ceiling, freeTypes, saved, onClose
       title={saved ? texts.about(saved.subjectType) : texts.add}
       submitLabel={common.save}
       action={action}
-      onSubmit={() => action.mutate(undefined, { onSuccess: onClose })}
+      onSubmit={() => action.mutate(editedVersion, { onSuccess: onClose })}
+      onOverwrite={() => action.mutate(savedVersion, { onSuccess: onClose })}
       onClose={onClose}
     >
       {!saved && (
@@ -79,6 +82,7 @@ export function ConsultationDialog({ agentId, ceiling, freeTypes, saved, onClose
       />
       <CheckList
         label={texts.routes}
+        isRanked
         hint={texts.routesHint}
         errors={errors.routes}
         options={ceiling.routes.map((route) => [route, texts.route[route]] as const)}
@@ -105,9 +109,12 @@ export function ConsultationDialog({ agentId, ceiling, freeTypes, saved, onClose
               label={texts[name]}
               hint={`≤ ${most}`}
               max={most}
+              step={1 / UNITS[name]}
               value={limit && limit / UNITS[name]}
               onChange={(given) =>
-                set({ limits: { ...values.limits, [name]: given && given * UNITS[name] } })
+                set({
+                  limits: { ...values.limits, [name]: given && Math.round(given * UNITS[name]) },
+                })
               }
             />
           );

@@ -26,6 +26,7 @@ export function ReplayTab({ agent }: { agent: AdminAgent }) {
     values: draft,
     changes,
     set,
+    discard,
   } = useEdit(`replay:${id}`, { instructions, chatProfile }, agent.version);
   const settings = useSettingsEdit(agent);
   const [limit, setLimit] = useState<number | undefined>(50);
@@ -42,7 +43,8 @@ export function ReplayTab({ agent }: { agent: AdminAgent }) {
   const shownId = chosenId ?? list.data?.[0]?.id;
 
   function adopt() {
-    settings.set(draft);
+    settings.set(changes);
+    discard();
     void navigate(`/admin/agents/${id}/settings`);
   }
 

@@ -20,11 +20,15 @@ export function ServerFields({ saved, values, set, errors, secret, onSecret, chi
   const isOauth = authMode === 'oauth';
   const takesSecret =
     authMode === 'bearer' || authMode === 'api-key' || (isOauth && values.oauthClientId !== null);
+  const keepsSecret = saved?.hasSecret === true && isOauth === (saved.authMode === 'oauth');
   const optional = (name: 'headerName' | 'oauthClientId' | 'oauthScope') => ({
     label: texts[name],
     errors: errors[name],
     value: values[name] ?? '',
-    onChange: (text: string) => set({ [name]: text || null }),
+    onChange: (text: string) => {
+      set({ [name]: text || null });
+      if (name === 'oauthClientId' && text === '') onSecret(undefined);
+    },
   });
   return (
     <>
@@ -45,6 +49,7 @@ export function ServerFields({ saved, values, set, errors, secret, onSecret, chi
       />
       <SelectField
         label={texts.authMode}
+        hint={saved?.authMode === 'oauth' ? texts.authHint : undefined}
         errors={errors.authMode}
         options={optionsOf(texts.auth)}
         value={authMode}
@@ -69,7 +74,7 @@ export function ServerFields({ saved, values, set, errors, secret, onSecret, chi
       {takesSecret && (
         <TextField
           label={isOauth ? texts.clientSecret : texts.secret}
-          hint={saved?.hasSecret ? texts.secretKept : undefined}
+          hint={keepsSecret ? texts.secretKept : undefined}
           type="password"
           autoComplete="new-password"
           errors={errors.secret}
@@ -77,7 +82,7 @@ export function ServerFields({ saved, values, set, errors, secret, onSecret, chi
           onChange={(typed) => onSecret(typed || undefined)}
         />
       )}
-      {saved?.hasSecret && (
+      {keepsSecret && (
         <CheckField
           label={texts.clearSecret}
           value={secret === ''}

@@ -1,10 +1,11 @@
 import { ChevronRight } from 'lucide-react';
 import type { McpTool, McpToolChange } from 'nest-assistant/client';
-import { useId } from 'react';
+import { useId, useState } from 'react';
 import { Preview } from '../../chat/preview';
 import { useTexts } from '../../i18n/texts';
 import { ActionButton } from '../../ui/action-button';
 import { Notice } from '../../ui/error-notice';
+import { ActionDialog } from '../parts/action-dialog';
 import { Failure } from '../parts/failure';
 import { CheckField, optionsOf, TextField } from '../parts/fields';
 import { useEdit } from '../parts/use-edit';
@@ -15,6 +16,7 @@ export function ToolItem({ serverId, tool }: { serverId: string; tool: McpTool }
   const { mcp: texts, effects } = useAdminTexts();
   const { common } = useTexts();
   const titleId = useId();
+  const [isConfirming, setConfirming] = useState(false);
   const { remoteName, isEnabled, effect, status, problem, version: expectedVersion } = tool;
   const override = useEdit(
     `tool:${tool.toolId}`,
@@ -51,7 +53,11 @@ export function ToolItem({ serverId, tool }: { serverId: string; tool: McpTool }
           className="input admin-state"
           aria-label={texts.effect}
           value={shown.effect}
-          onChange={({ target }) => save({ effect: target.value as McpTool['effect'] })}
+          onChange={({ target }) =>
+            target.value === 'read-only'
+              ? setConfirming(true)
+              : save({ effect: target.value as McpTool['effect'] })
+          }
         >
           {optionsOf(effects).map(([each, label]) => (
             <option key={each} value={each}>
@@ -60,7 +66,19 @@ export function ToolItem({ serverId, tool }: { serverId: string; tool: McpTool }
           ))}
         </select>
       </div>
-      <Failure error={action.error} />
+      {isConfirming ? (
+        <ActionDialog
+          title={texts.readOnlyTitle}
+          submitLabel={texts.readOnlyConfirm}
+          action={action}
+          onSubmit={() => save({ effect: 'read-only' }, () => setConfirming(false))}
+          onClose={() => setConfirming(false)}
+        >
+          <p className="dialog-text">{texts.readOnlyText}</p>
+        </ActionDialog>
+      ) : (
+        <Failure error={action.error} />
+      )}
       <details className="admin-details">
         <summary>
           {texts.details}

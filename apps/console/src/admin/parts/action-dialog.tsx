@@ -13,16 +13,18 @@ interface Props {
   tone?: 'danger';
   action: Pick<UseMutationResult, 'isPending' | 'error'>;
   onSubmit: () => void;
+  /** Offered after a conflict. */
+  onOverwrite?: () => void;
   onClose: () => void;
   children: ReactNode;
 }
 
-export function ActionDialog({ title, action, onClose, children, ...form }: Props) {
+export function ActionDialog({ title, action, onOverwrite, onClose, children, ...form }: Props) {
   return (
     <Dialog title={title} onClose={onClose}>
       <Form {...form} isPending={action.isPending} error={null} onCancel={onClose}>
         {children}
-        <Failure error={action.error} />
+        <Failure error={action.error} onOverwrite={onOverwrite} />
       </Form>
     </Dialog>
   );

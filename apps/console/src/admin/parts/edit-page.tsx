@@ -33,12 +33,15 @@ export function EditPage<Values>({ edit, action, extra, after, children }: Props
 
   function save(version: number) {
     if (action.isPending || !isChanged) return;
-    action.mutate(version, {
-      onSuccess: () => {
-        discard();
+    // Unlike a callback, the promise is kept when the page is left meanwhile.
+    action.mutateAsync(version).then(
+      () => {
+        edit.settle();
+        extra?.discard();
         showToast(texts.saved);
       },
-    });
+      () => undefined,
+    );
   }
 
   return (

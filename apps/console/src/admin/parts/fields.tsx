@@ -58,7 +58,12 @@ export function NumberField({
   value,
   onChange,
   ...input
-}: FieldProps<number | undefined> & { min?: number; max?: number; required?: boolean }) {
+}: FieldProps<number | undefined> & {
+  min?: number;
+  max?: number;
+  step?: number;
+  required?: boolean;
+}) {
   return (
     <Field label={label} hint={hint} errors={errors}>
       {(control) => (
@@ -156,7 +161,7 @@ export function CheckField({
   );
 }
 
-/** Its value is in the order of the options. */
+/** Its value is in the order of the options, or with `isRanked` in the order of ticking. */
 export function CheckList<Value extends string>({
   label,
   hint,
@@ -164,7 +169,8 @@ export function CheckList<Value extends string>({
   value,
   onChange,
   options,
-}: FieldProps<Value[]> & { options: readonly Option<Value>[] }) {
+  isRanked = false,
+}: FieldProps<Value[]> & { options: readonly Option<Value>[]; isRanked?: boolean }) {
   const { fieldErrors } = useTexts();
   const all = [
     ...options,
@@ -172,6 +178,9 @@ export function CheckList<Value extends string>({
       .filter((each) => !options.some(([known]) => known === each))
       .map((each) => [each, each] as const),
   ];
+  const rankOf = ([each]: Option<Value>) =>
+    value.includes(each) ? value.indexOf(each) : value.length;
+  if (isRanked) all.sort((a, b) => rankOf(a) - rankOf(b));
   const toggle = (changed: Value, isOn: boolean) =>
     onChange(
       all.map(([each]) => each).filter((each) => (each === changed ? isOn : value.includes(each))),

@@ -7,13 +7,13 @@ it('makes a labelled field of the right kind for each value', () => {
     ['Project ID', 'text', 'p1'],
     ['Due date › In days', 'number', '3'],
     ['Due date › Firm', 'boolean', 'true'],
-    ['Tags', 'json', '["a"]'],
+    ['Tags', 'lines', 'a'],
     ['Owner', 'json', 'null'],
   ]);
 });
 
 it('gives the arguments back with their types', () => {
-  const inputs = ['42', '.5', 'false', '["a", "b"]', '"lead"'];
+  const inputs = ['42', '.5', 'false', 'a\nb\n', '"lead"'];
   const fields = toFields(proposed).map((field, index) => ({ ...field, input: inputs[index] }));
   expect(toArguments(proposed, toFields(proposed))).toEqual(proposed);
   expect(toArguments(proposed, fields)).toEqual({

@@ -6,7 +6,7 @@ type Arguments = Record<string, unknown>;
 export interface ArgumentField {
   path: string[];
   label: string;
-  kind: 'text' | 'number' | 'boolean' | 'json';
+  kind: 'text' | 'number' | 'boolean' | 'lines' | 'json';
   /** As its control holds it. */
   input: string;
 }
@@ -17,6 +17,7 @@ export function toFields(values: Arguments, parent: string[] = []): ArgumentFiel
     if (isRecord(value) && Object.keys(value).length > 0) return toFields(value, path);
     const label = path.map(humanize).join(' › ');
     if (typeof value === 'string') return [{ path, label, kind: 'text', input: value }];
+    if (isListOfLines(value)) return [{ path, label, kind: 'lines', input: value.join('\n') }];
     const type = typeof value;
     const kind = type === 'number' || type === 'boolean' ? type : 'json';
     return [{ path, label, kind, input: JSON.stringify(value) }];
@@ -44,6 +45,7 @@ export function errorsFor(
 
 function valueOf({ kind, input }: ArgumentField): unknown {
   if (kind === 'text') return input;
+  if (kind === 'lines') return input.split('\n').filter((line) => line !== '');
   if (kind === 'number') {
     return input.trim() !== '' && Number.isFinite(Number(input)) ? Number(input) : undefined;
   }
@@ -63,6 +65,14 @@ function humanize(key: string): string {
   const words = key.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2').replace(/[_-]+/g, ' ');
   const sentence = words.charAt(0).toUpperCase() + words.slice(1).toLowerCase();
   return sentence.replace(/\bid\b/i, 'ID');
+}
+
+function isListOfLines(value: unknown): value is string[] {
+  return (
+    Array.isArray(value) &&
+    value.length > 0 &&
+    value.every((each) => typeof each === 'string' && /^.+$/.test(each))
+  );
 }
 
 function isRecord(value: unknown): value is Arguments {

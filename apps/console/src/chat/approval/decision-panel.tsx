@@ -45,7 +45,12 @@ export function DecisionPanel({ approval, onDecide }: Props) {
     setCancelledForm(openForm);
     setOpenForm(form);
   };
-  const form = { isPending, error, onCancel: () => show(undefined) };
+  const form = {
+    approvalId: approval.approvalId,
+    isPending,
+    error,
+    onCancel: () => show(undefined),
+  };
   const proposed = approval.arguments;
   const opener = (name: Form) => (
     <button

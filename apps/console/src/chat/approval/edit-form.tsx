@@ -2,10 +2,18 @@ import { useState } from 'react';
 import { useTexts } from '../../i18n/texts';
 import { Field, fieldErrorsOf } from '../../ui/field';
 import { Form } from '../../ui/form';
+import { useDraft } from '../state/use-draft';
 import { takeFocus } from '../take-focus';
-import { errorsFor, isWellFormed, toArguments, toFields } from './argument-fields';
+import {
+  type ArgumentField,
+  errorsFor,
+  isWellFormed,
+  toArguments,
+  toFields,
+} from './argument-fields';
 
 interface Props {
+  approvalId: string;
   proposed: Record<string, unknown>;
   isPending: boolean;
   error: unknown;
@@ -14,9 +22,10 @@ interface Props {
   onCancel: () => void;
 }
 
-export function EditForm({ proposed, onApprove, ...form }: Props) {
+export function EditForm({ approvalId, proposed, onApprove, onCancel, ...form }: Props) {
   const texts = useTexts();
-  const [fields, setFields] = useState(() => toFields(proposed));
+  const [draft, setDraft] = useDraft(`edit:${approvalId}`);
+  const fields = draft === '' ? toFields(proposed) : (JSON.parse(draft) as ArgumentField[]);
   const [wasSubmitted, setSubmitted] = useState(false);
   const serverErrors = fieldErrorsOf(form.error);
 
@@ -28,15 +37,28 @@ export function EditForm({ proposed, onApprove, ...form }: Props) {
   }
 
   return (
-    <Form {...form} submitLabel={texts.approval.approveEdit} onSubmit={submit}>
+    <Form
+      {...form}
+      submitLabel={texts.approval.approveEdit}
+      onSubmit={submit}
+      onCancel={() => {
+        setDraft('');
+        onCancel();
+      }}
+    >
       {fields.map((field, index) => {
-        const change = (input: string) => setFields(fields.with(index, { ...field, input }));
+        const change = (input: string) =>
+          setDraft(JSON.stringify(fields.with(index, { ...field, input })));
         const isMalformed = wasSubmitted && !isWellFormed(field);
         return (
           <Field
             key={index}
             label={field.label}
-            hint={field.kind === 'json' ? texts.approval.json : undefined}
+            hint={
+              field.kind === 'json' || field.kind === 'lines'
+                ? texts.approval[field.kind]
+                : undefined
+            }
             errors={isMalformed ? ['invalid'] : errorsFor(field, serverErrors)}
           >
             {(control) => {
@@ -59,7 +81,10 @@ export function EditForm({ proposed, onApprove, ...form }: Props) {
               return field.kind === 'number' ? (
                 <input {...typed} type="number" step="any" />
               ) : (
-                <textarea {...typed} rows={field.input.length > 60 ? 4 : 1} />
+                <textarea
+                  {...typed}
+                  rows={field.kind === 'lines' || field.input.length > 60 ? 4 : 1}
+                />
               );
             }}
           </Field>

@@ -1,21 +1,22 @@
-import { useState } from 'react';
 import { useTexts } from '../../i18n/texts';
 import { Field, fieldErrorsOf } from '../../ui/field';
 import { Form } from '../../ui/form';
+import { useDraft } from '../state/use-draft';
 import { takeFocus } from '../take-focus';
 
 const MAX_REASON_CHARS = 1000;
 
 interface Props {
+  approvalId: string;
   isPending: boolean;
   error: unknown;
   onReject: (reason: string | undefined) => void;
   onCancel: () => void;
 }
 
-export function RejectForm({ onReject, ...form }: Props) {
+export function RejectForm({ approvalId, onReject, ...form }: Props) {
   const texts = useTexts().approval;
-  const [reason, setReason] = useState('');
+  const [reason, setReason] = useDraft(`reason:${approvalId}`);
   return (
     <Form
       {...form}

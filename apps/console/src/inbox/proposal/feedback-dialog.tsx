@@ -3,7 +3,7 @@ import type { FeedbackCategory, Proposal } from 'nest-assistant/client';
 import { useId, useState } from 'react';
 import { useChatStore } from '../../chat/state/chat-context';
 import { useTexts } from '../../i18n/texts';
-import { useDraft } from '../../shell/use-draft';
+import { useDraft } from '../../chat/state/use-draft';
 import { Dialog } from '../../ui/dialog';
 import { describeCode, ErrorNotice, Notice } from '../../ui/error-notice';
 import { Field, fieldErrorsOf } from '../../ui/field';

@@ -118,6 +118,7 @@ export function ProposalActions({
             <p className="decision-hint">{own.proposal.editHint}</p>
           )}
           <EditForm
+            approvalId={proposal.approvalId}
             {...form}
             proposed={proposal.arguments}
             onApprove={(edited) => mutate({ decision: 'approve', arguments: edited })}

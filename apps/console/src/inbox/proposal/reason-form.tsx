@@ -1,4 +1,4 @@
-import { useDraft } from '../../shell/use-draft';
+import { useDraft } from '../../chat/state/use-draft';
 import { Field, fieldErrorsOf } from '../../ui/field';
 import { Form } from '../../ui/form';
 

@@ -4,7 +4,7 @@ import { Composer } from '../../chat/composer';
 import { useChatStore } from '../../chat/state/chat-context';
 import { useConversation } from '../../chat/state/queries';
 import type { TranscriptHandle } from '../../chat/transcript';
-import { useDraft } from '../../shell/use-draft';
+import { useDraft } from '../../chat/state/use-draft';
 import { ErrorNotice } from '../../ui/error-notice';
 import { LoadState } from '../../ui/load-state';
 import { useThreadTexts } from '../texts';

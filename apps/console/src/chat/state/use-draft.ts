@@ -1,5 +1,5 @@
 import { useSyncExternalStore } from 'react';
-import { useChatStore } from '../chat/state/chat-context';
+import { useChatStore } from './chat-context';
 
 /** Text that outlives its form, a reload and a visit to the sign-in page. Clear it once it is sent. */
 export function useDraft(key: string): [string, (text: string) => void] {
