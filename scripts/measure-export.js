@@ -99,7 +99,7 @@ async function measure(name, onChunk) {
 }
 
 await measure('A fast reader', '');
-await measure('A slow reader', 'await new Promise((resolve) => setTimeout(resolve, 20));');
+await measure('A slow reader', 'await new Promise((resolve) => setTimeout(resolve, 8));');
 await measure('A reader who leaves after 1 MB', 'if (bytes > 1e6) break;');
 
 const startedAt = performance.now();
