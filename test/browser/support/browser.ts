@@ -18,6 +18,9 @@ export function useBrowser() {
     browser = await launchChromium();
   });
   afterEach(async () => {
+    // A route's handler that is still under way would fail when its page closes.
+    const pages = browser.contexts().flatMap((context) => context.pages());
+    await Promise.all(pages.map((page) => page.unrouteAll({ behavior: 'ignoreErrors' })));
     await Promise.all(browser.contexts().map((context) => context.close()));
     expect(incidents.splice(0)).toEqual([]);
   });
