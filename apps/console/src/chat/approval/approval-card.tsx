@@ -1,11 +1,5 @@
 import { ChevronRight } from 'lucide-react';
-import type {
-  Approval,
-  ApprovalStatus,
-  Decision,
-  Presentation,
-  ToolCallPart,
-} from 'nest-assistant/client';
+import type { Approval, Decision, Presentation, ToolCallPart } from 'nest-assistant/client';
 import { useId, useRef } from 'react';
 import type { Texts } from '../../i18n/en';
 import { sentenceFor } from '../../i18n/errors';
@@ -15,19 +9,10 @@ import { Expiry } from '../expiry';
 import { Markdown } from '../markdown';
 import { Preview } from '../preview';
 import { toFields } from './argument-fields';
+import { exactArguments, PresentedFields, tones } from './card-parts';
 import { useConsultationTexts } from './consultation-texts';
 import { DecisionPanel } from './decision-panel';
 import './approval-card.css';
-
-const tones: Partial<Record<ApprovalStatus, 'attention' | 'success' | 'danger'>> = {
-  pending: 'attention',
-  approved: 'success',
-  executing: 'success',
-  executed: 'success',
-  'execution-failed': 'danger',
-  'execution-unknown': 'danger',
-  stale: 'danger',
-};
 
 interface Props {
   call: ToolCallPart;
@@ -81,16 +66,7 @@ export function ApprovalCard({ call, approval, original, onDecide }: Props) {
           </span>
         </div>
         <p className="approval-summary">{summary}</p>
-        {fields.length > 0 && (
-          <dl className="approval-fields">
-            {fields.map(({ label, value }, index) => (
-              <div key={index}>
-                <dt>{label}</dt>
-                <dd>{value}</dd>
-              </div>
-            ))}
-          </dl>
-        )}
+        <PresentedFields fields={fields} />
         {tone === 'danger' && (
           <Notice>
             {sentenceFor(texts.errors, call.resultCode) ?? texts.errors['ai-tool-failed']}
@@ -125,11 +101,6 @@ export function ApprovalCard({ call, approval, original, onDecide }: Props) {
       )}
     </div>
   );
-}
-
-/** The preview may be cut short, and a person has to be able to see all that they approve. */
-function exactArguments(approval: Approval): string {
-  return approval.arguments ? JSON.stringify(approval.arguments) : approval.argumentsPreview;
 }
 
 function genericPresentation(call: ToolCallPart, approval: Approval, texts: Texts): Presentation {

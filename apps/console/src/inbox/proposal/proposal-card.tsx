@@ -1,6 +1,6 @@
 import { ChevronRight } from 'lucide-react';
-import type { ApprovalStatus } from 'nest-assistant/client';
 import { useId, useRef, type ReactNode } from 'react';
+import { exactArguments, PresentedFields, tones } from '../../chat/approval/card-parts';
 import { Preview } from '../../chat/preview';
 import { sentenceFor } from '../../i18n/errors';
 import { useTexts } from '../../i18n/texts';
@@ -13,15 +13,6 @@ import { ProposalActions, type ProposalActionsProps } from './proposal-actions';
 import { Tally, Votes } from './votes';
 import '../../chat/approval/approval-card.css';
 import './proposal.css';
-
-const tones: Partial<Record<ApprovalStatus, 'success' | 'danger'>> = {
-  approved: 'success',
-  executing: 'success',
-  executed: 'success',
-  'execution-failed': 'danger',
-  'execution-unknown': 'danger',
-  stale: 'danger',
-};
 
 interface Props extends ProposalActionsProps {
   /** Where nothing around the card says when it was proposed. */
@@ -38,8 +29,9 @@ export function ProposalCard({ showsTime, children, onDone, ...actions }: Props)
   const titleId = useId();
   const card = useRef<HTMLDivElement>(null);
   const { toolDisplayName, summary, fields } = usePresentation(proposal);
-  const tone = isDecidable(proposal) ? 'attention' : tones[status];
   const isWithOthers = status === 'pending' && !isDecidable(proposal);
+  const restingTone = isWithOthers ? undefined : tones[status];
+  const tone = isDecidable(proposal) ? 'attention' : restingTone;
   const failure = sentenceFor(texts.errors, proposal.resultCode) ?? texts.errors['ai-tool-failed'];
 
   return (
@@ -61,16 +53,7 @@ export function ProposalCard({ showsTime, children, onDone, ...actions }: Props)
           </span>
         </div>
         <p className="approval-summary">{summary}</p>
-        {fields.length > 0 && (
-          <dl className="approval-fields">
-            {fields.map(({ label, value }, index) => (
-              <div key={index}>
-                <dt>{label}</dt>
-                <dd>{value}</dd>
-              </div>
-            ))}
-          </dl>
-        )}
+        <PresentedFields fields={fields} />
         {tone === 'danger' && (
           <Notice>{status === 'execution-unknown' ? own.resolve.explanation : failure}</Notice>
         )}
@@ -81,13 +64,7 @@ export function ProposalCard({ showsTime, children, onDone, ...actions }: Props)
             <ChevronRight className="chevron" />
           </summary>
           <div>
-            {/* The preview may be cut short, and a person has to be able to see all that they approve. */}
-            <Preview
-              label={texts.tool.arguments}
-              json={
-                proposal.arguments ? JSON.stringify(proposal.arguments) : proposal.argumentsPreview
-              }
-            />
+            <Preview label={texts.tool.arguments} json={exactArguments(proposal)} />
             <code className="tool-id">{proposal.toolId}</code>
           </div>
         </details>
