@@ -67,6 +67,56 @@ it('marks the field that an edit got wrong, keeps the rest, and runs the mended 
   expect(host.notes).toEqual([{ text: 'Kick-off is on Tuesday', priority: 2, pinned: true }]);
 });
 
+it('edits choices, empty and omitted arguments and lists in a form', async () => {
+  const stops = [
+    { place: 'Roof', minutes: 30 },
+    { place: 'Cellar', minutes: 15 },
+  ];
+  const { ui } = await openWithProposal(call('plan-visit', { kind: 'survey', guide: null, stops }));
+  const field = (name) => ui.page.getByLabel(name, { exact: true });
+  await ui.button('Edit').click();
+  await expectFocus(field('Kind'));
+  await field('Kind').selectOption('repair');
+  await ui.button('Add: Guide').click();
+  await expectFocus(field('Guide'));
+  await ui.page.keyboard.type('The caretaker');
+  await ui.button('Add: Remark').click();
+  await field('Remark').fill('Bring a ladder');
+  await ui.button('Remove: Stops 1').click();
+  await expectValue(field('Minutes'), '15');
+  await ui.button('Add: Stops 2').click();
+  await field('Place').last().fill('Attic');
+  await field('Minutes').last().fill('120');
+  await ui.button('Approve with changes').click();
+  await expectText(ui.alert, 'Some of the values were not accepted.');
+  expect(await field('Minutes').last().getAttribute('aria-invalid')).toBe('true');
+
+  host.model.script('Planned.');
+  await field('Minutes').last().fill('7.5');
+  await ui.button('Approve with changes').click();
+  await expectText(ui.answer, 'Planned.');
+  expect(host.notes).toEqual([
+    {
+      kind: 'repair',
+      guide: 'The caretaker',
+      remark: 'Bring a ladder',
+      stops: [stops[1], { place: 'Attic', minutes: 7.5 }],
+    },
+  ]);
+  expect(await ui.page.evaluate(() => JSON.stringify(sessionStorage))).not.toContain('ladder');
+});
+
+it('keeps an open form when the proposal is decided elsewhere', async () => {
+  const { ui, chat, approval } = await openWithProposal();
+  await ui.button('Reject').click();
+  await ui.card().getByLabel('Reason').fill('Not before the budget is in');
+  host.model.script('Left as it was.');
+  await ui.person.decide(chat, approval, 'reject');
+
+  await expectText(ui.card(), 'This proposal has already been decided or withdrawn.');
+  await expectValue(ui.card().getByLabel('Reason'), 'Not before the budget is in');
+});
+
 it('passes the reason for a rejection to the model', async () => {
   const { ui } = await openWithProposal();
   host.model.script('Understood.');

@@ -46,6 +46,26 @@ it('keeps the message when the session ends', async () => {
   await expectValue(ui.composer, 'A long thought');
 });
 
+it('shows unsent text only to who typed it', async () => {
+  const ui = await open();
+  await ui.composer.fill('For my eyes only');
+  const signIn = async ({ token }) => {
+    await ui.page.evaluate(`localStorage['nest-assistant.token'] = '${token}'`);
+    await ui.page.reload();
+  };
+  await signIn(host.person());
+  await expectValue(ui.composer, '');
+  await signIn(ui.person);
+  await expectValue(ui.composer, 'For my eyes only');
+});
+
+it('sends the division that the host has stored', async () => {
+  const ui = await open();
+  await ui.page.evaluate(`localStorage['nest-assistant.division'] = 'north'`);
+  const [request] = await Promise.all([ui.page.waitForRequest('**/status'), ui.page.reload()]);
+  expect(request.headers()['x-nh-activedivisionid']).toBe('north');
+});
+
 it('tells someone without access so', async () => {
   const ui = await open({ person: host.person({ permissions: [] }) });
   await expectText(ui.page.getByRole('main'), 'Your account has no access to the assistant.');

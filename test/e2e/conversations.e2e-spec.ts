@@ -42,6 +42,7 @@ describe('the status and the agents', () => {
   it('tells a client what it may do', async () => {
     expect((await person.get('status')).body).toEqual({
       enabled: true,
+      actor: { id: person.id, tenantId: null },
       agents: (await person.get('agents')).body,
       limits: { maxMessageChars: 300, maxToolCallsPerTurn: 8 },
       canAdminister: false,

@@ -62,6 +62,13 @@ describe('An edit before approving', () => {
     expect(note.runs).toEqual([]);
   });
 
+  it('has the schema of the tool for a form, while it can be decided', async () => {
+    const input = () => chat.person.get(`approvals/${chat.approval.approvalId}/input`);
+    expect((await input()).body.schema.properties).toMatchObject({ text: { type: 'string' } });
+    await chat.approve();
+    expect((await input()).body).toEqual({ schema: null });
+  });
+
   it('needs the hash of the original', async () => {
     const refused = await chat.approve({ arguments: edited, expectedProposalHash: 'other' });
     expect(refusalOf(refused)).toBe('409 assistant-proposal-hash-mismatch');

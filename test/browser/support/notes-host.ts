@@ -28,6 +28,19 @@ const sendMail = defineTool({
   effect: 'mutation',
 });
 
+const planVisit = defineTool({
+  id: 'test.plan-visit',
+  displayName: 'Plan a visit',
+  description: 'Plan a visit.',
+  input: z.object({
+    kind: z.enum(['survey', 'repair']),
+    guide: z.string().nullable().describe('Who shows the way.'),
+    remark: z.string().optional(),
+    stops: z.array(z.object({ place: z.string(), minutes: z.number().max(90) })),
+  }),
+  effect: 'mutation',
+});
+
 const setBudget = defineTool({
   id: 'test.set-budget',
   displayName: 'Set the budget',
@@ -64,6 +77,12 @@ class NoteTools {
   @Tool(sendMail)
   mail() {
     return { sent: true };
+  }
+
+  @Tool(planVisit)
+  plan(visit) {
+    this.notes.push(visit);
+    return { planned: true };
   }
 
   @Tool(setBudget)

@@ -8,7 +8,7 @@ import { Form } from '../ui/form';
 import { submitOnModifiedEnter } from '../ui/submit-keys';
 import { decideMany } from './proposal/decide';
 import { nameOf, useGist } from './proposal/presentation';
-import { ReasonForm } from './proposal/reason-form';
+import { ReasonForm } from '../chat/approval/reason-form';
 import { useInboxTexts } from './texts';
 
 const DRAFT_KEY = 'reason.many';

@@ -57,7 +57,7 @@ function createStore({ apiPath, tokenUrl }: ConsoleSettings): ChatStore {
     locale: () => displayTexts().locale,
     ...credentials(tokenUrl),
   });
-  // Drafts stay with the tab, so that they survive a reload and a visit to the sign-in page.
+  // Drafts are stored with the tab, so that they survive a reload and a visit to the sign-in page.
   const store = new ChatStore(client, createQueryClient(), new Drafts(tabStorage));
   client.onHubOpened = (hub) => followWork(hub, store);
   return store;

@@ -1,15 +1,16 @@
 import type { AssistantClientOptions } from 'nest-assistant/client';
 import { deviceStorage, tabStorage } from './browser-storage';
 
-const TOKEN_KEY = 'nest-assistant.token';
+type Credentials = Pick<AssistantClientOptions, 'token' | 'activeDivisionId' | 'fetch'>;
 
-type Credentials = Pick<AssistantClientOptions, 'token' | 'fetch'>;
+const stored = (key: string) => () =>
+  deviceStorage.getItem(key) ?? tabStorage.getItem(key) ?? undefined;
 
-/** The host's token. Without one, a request relies on the cookies that it carries anyway. */
+/** What the host supplies. Without a token, a request relies on the cookies that it carries anyway. */
 export function credentials(tokenUrl: string | undefined): Credentials {
-  if (tokenUrl) return withTokenFrom(tokenUrl);
   return {
-    token: () => deviceStorage.getItem(TOKEN_KEY) ?? tabStorage.getItem(TOKEN_KEY) ?? undefined,
+    activeDivisionId: stored('nest-assistant.division'),
+    ...(tokenUrl ? withTokenFrom(tokenUrl) : { token: stored('nest-assistant.token') }),
   };
 }
 

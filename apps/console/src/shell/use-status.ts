@@ -3,10 +3,10 @@ import type { AgentSummary } from 'nest-assistant/client';
 import { useChatStore } from '../chat/state/chat-context';
 
 export function useStatus() {
-  const { client } = useChatStore();
+  const store = useChatStore();
   return useQuery({
     queryKey: ['status'],
-    queryFn: ({ signal }) => client.status({ signal }),
+    queryFn: ({ signal }) => store.status(signal),
     // The gate has it already, and a long list would ask again for each of its rows.
     refetchOnMount: false,
   });

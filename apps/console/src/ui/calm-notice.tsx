@@ -1,6 +1,5 @@
 import { Info, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
-import './area.css';
 
 interface Props {
   icon?: LucideIcon;

@@ -2,7 +2,7 @@ import { AssistantClientError, type FieldError } from 'nest-assistant/client';
 import { useId, type ReactNode } from 'react';
 import { useTexts } from '../i18n/texts';
 
-interface ControlProps {
+export interface ControlProps {
   id: string;
   className: string;
   'aria-invalid': boolean;

@@ -15,10 +15,10 @@ interface Props {
 /** Shows the chat to whoever may use it. A later failure never takes it away. */
 export function Admission({ children }: Props) {
   const texts = useTexts();
-  const { client } = useChatStore();
+  const store = useChatStore();
   const { data, error, refetch } = useQuery({
     queryKey: ['status'],
-    queryFn: ({ signal }) => client.status({ signal }),
+    queryFn: ({ signal }) => store.status(signal),
   });
   if (data?.enabled) return children(data);
 

@@ -26,6 +26,7 @@ export class StatusController {
     const status: AssistantStatus = enabled
       ? {
           enabled,
+          actor: { id: actor.id, tenantId: actor.tenantId ?? null },
           agents: await this.agents.summariesFor(actor),
           limits: { maxMessageChars, maxToolCallsPerTurn },
           canAdminister: await this.policies.canAdminister(actor),

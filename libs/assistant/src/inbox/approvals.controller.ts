@@ -26,6 +26,11 @@ export class ApprovalsController {
     sendJson(response, await this.inbox.get(request[CALLER], asId(request.params.id)));
   }
 
+  @Get('approvals/:id/input')
+  async input(@Req() request: HttpRequest<'id'>, @Res() response: HttpResponse): Promise<void> {
+    sendJson(response, await this.inbox.inputOf(request[CALLER], asId(request.params.id)));
+  }
+
   @Post('approvals/decisions')
   async decideAll(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
     sendJson(

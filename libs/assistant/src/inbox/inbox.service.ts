@@ -5,8 +5,9 @@ import { ProposalViews } from '../approvals/proposal-views.service.js';
 import type { Caller } from '../core/actor.js';
 import { AssistantError } from '../core/assistant-error.js';
 import { Database } from '../core/storage/database.service.js';
-import type { InboxQuery, Page, PageQuery, Proposal } from '../core/wire.js';
+import type { InboxQuery, Page, PageQuery, Proposal, ProposalInput } from '../core/wire.js';
 import { ConversationAccess } from '../threads/conversation-access.service.js';
+import { ToolCatalog } from '../tools/catalog/tool-catalog.service.js';
 import { ProposalDeadlines } from './proposal-deadlines.service.js';
 
 /** Each is judged live, so a list looks at no more than these, soonest expiry first. */
@@ -22,6 +23,7 @@ export class Inbox {
     private readonly views: ProposalViews,
     private readonly deadlines: ProposalDeadlines,
     private readonly access: ConversationAccess,
+    private readonly catalog: ToolCatalog,
   ) {}
 
   async list(caller: Caller, query: InboxQuery & Required<PageQuery>): Promise<Page<Proposal>> {
@@ -49,6 +51,13 @@ export class Inbox {
     const [shown] = await this.views.show(caller, [proposal]);
     if (shown === undefined) throw new AssistantError('assistant-approval-not-found');
     return shown;
+  }
+
+  async inputOf(caller: Caller, id: string): Promise<ProposalInput> {
+    const proposal = await this.get(caller, id);
+    const isEditable = proposal.canDecide && proposal.arguments !== null;
+    const tool = isEditable ? this.catalog.get(proposal.toolId) : undefined;
+    return { schema: tool?.offer.parameters ?? null };
   }
 
   async ofThread(caller: Caller, id: string, page: Required<PageQuery>): Promise<Page<Proposal>> {

@@ -119,6 +119,8 @@ export interface RouteTable {
     };
     /** One proposal. */
     'GET approvals/:id': { id: 'getProposal'; answers: { 200: Wire.Proposal } };
+    /** The schema of a proposal's arguments, for a form that edits them. */
+    'GET approvals/:id/input': { id: 'getProposalInput'; answers: { 200: Wire.ProposalInput } };
     /** Decide a proposal. */
     'POST approvals/:id/decisions': {
       id: 'decideProposal';

@@ -9,6 +9,7 @@ import type {
   InboxQuery,
   Page,
   Proposal,
+  ProposalInput,
   ResolveRequest,
 } from '../wire/index.js';
 
@@ -26,6 +27,11 @@ export class ApprovalRoutes {
 
   get(id: string, options?: RequestOptions): Promise<Proposal> {
     return this.transport.json('GET', path`approvals/${id}`, options);
+  }
+
+  /** What a form needs to edit the arguments, for a proposal in a chat too. */
+  input(id: string, options?: RequestOptions): Promise<ProposalInput> {
+    return this.transport.json('GET', path`approvals/${id}/input`, options);
   }
 
   /** Resolves once the decision is recorded. An approved call runs afterwards. */

@@ -80,6 +80,11 @@ export interface Proposal extends Approval {
   createdAt: string;
 }
 
+export interface ProposalInput {
+  /** The JSON Schema of the tool's input. `null` if the reader cannot edit the proposal. */
+  schema: Record<string, unknown> | null;
+}
+
 export interface InboxQuery extends PageQuery {
   subjectType?: string;
   subjectId?: string;

@@ -13,6 +13,8 @@ export type AssistantStatus =
   | { enabled: false; agents: [] }
   | {
       enabled: true;
+      /** Who is asking. */
+      actor: { id: string; tenantId: string | null };
       agents: AgentSummary[];
       limits: { maxMessageChars: number; maxToolCallsPerTurn: number };
       canAdminister: boolean;

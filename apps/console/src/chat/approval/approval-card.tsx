@@ -8,7 +8,7 @@ import { Notice } from '../../ui/error-notice';
 import { Expiry } from '../expiry';
 import { Markdown } from '../markdown';
 import { Preview } from '../preview';
-import { toFields } from './argument-fields';
+import { listArguments } from './argument-labels';
 import { exactArguments, PresentedFields, tones } from './card-parts';
 import { useConsultationTexts } from './consultation-texts';
 import { DecisionPanel } from './decision-panel';
@@ -108,6 +108,6 @@ function genericPresentation(call: ToolCallPart, approval: Approval, texts: Text
   return {
     toolDisplayName: call.displayName,
     summary: approval.arguments ? genericSummary : confidentialSummary,
-    fields: toFields(approval.arguments ?? {}).map(({ label, input }) => ({ label, value: input })),
+    fields: listArguments(approval.arguments ?? {}),
   };
 }

@@ -8,7 +8,10 @@ import { useConsultationTexts } from './consultation-texts';
 import { EditForm } from './edit-form';
 import { Expiry } from '../expiry';
 import { takeFocus } from '../take-focus';
-import { RejectForm } from './reject-form';
+import { ReasonForm } from './reason-form';
+import { forgetDecisionDrafts, reasonDraftKey } from './decision-drafts';
+import { useChatStore } from '../state/chat-context';
+import { CalmNotice } from '../../ui/calm-notice';
 
 type Form = 'edit' | 'reject';
 
@@ -18,17 +21,24 @@ interface Props {
 }
 
 export function DecisionPanel({ approval, onDecide }: Props) {
-  const texts = useTexts().approval;
+  const { approval: texts, errors } = useTexts();
+  const { drafts } = useChatStore();
   const { leaveHint } = useConsultationTexts();
   const [openForm, setOpenForm] = useState<Form>();
   const [cancelledForm, setCancelledForm] = useState<Form>();
-  const { mutate, reset, error, status } = useMutation({ mutationFn: onDecide });
+  const { mutate, reset, error, status } = useMutation({
+    mutationFn: onDecide,
+    onSuccess: () => forgetDecisionDrafts(drafts, approval.approvalId),
+  });
   // An accepted decision stays pending here until the stream says what became of the proposal.
   const isPending = status === 'pending' || status === 'success';
 
-  // The end of its message already explains an expiry.
-  if (approval.status === 'expired') return null;
-  if (approval.status !== 'pending') {
+  const isOver = approval.status !== 'pending';
+  const hasExpired = approval.status === 'expired';
+  // A form stays open when something else settles the proposal, so that what was typed can still be read.
+  if (isOver && (!openForm || isPending)) {
+    // The end of its message already explains an expiry.
+    if (hasExpired) return null;
     // Says why a decision came too late, after the card has caught up with what happened.
     return (
       error && (
@@ -46,9 +56,8 @@ export function DecisionPanel({ approval, onDecide }: Props) {
     setOpenForm(form);
   };
   const form = {
-    approvalId: approval.approvalId,
-    isPending,
-    error,
+    isPending: isPending || isOver,
+    error: isOver ? null : error,
     onCancel: () => show(undefined),
   };
   const proposed = approval.arguments;
@@ -66,15 +75,29 @@ export function DecisionPanel({ approval, onDecide }: Props) {
 
   return (
     <div className="decision">
+      {isOver && (
+        <CalmNotice>
+          {errors[hasExpired ? 'assistant-approval-expired' : 'assistant-approval-not-pending']}
+        </CalmNotice>
+      )}
       {openForm === 'edit' && proposed && (
         <EditForm
           {...form}
+          approvalId={approval.approvalId}
           proposed={proposed}
           onApprove={(edited) => mutate({ decision: 'approve', arguments: edited })}
         />
       )}
       {openForm === 'reject' && (
-        <RejectForm {...form} onReject={(reason) => mutate({ decision: 'reject', reason })} />
+        <ReasonForm
+          {...form}
+          draftKey={reasonDraftKey(approval.approvalId)}
+          label={texts.reason}
+          hint={texts.reasonHint}
+          submitLabel={texts.confirmReject}
+          tone="danger"
+          onSubmit={(reason) => mutate({ decision: 'reject', reason })}
+        />
       )}
       {!openForm && (
         <>

@@ -1,95 +1,83 @@
-import { useState } from 'react';
+import { useQuery } from '@tanstack/react-query';
+import { useLayoutEffect, useRef, useState } from 'react';
 import { useTexts } from '../../i18n/texts';
-import { Field, fieldErrorsOf } from '../../ui/field';
+import { fieldErrorsOf } from '../../ui/field';
 import { Form } from '../../ui/form';
+import { Skeleton } from '../../ui/skeleton';
+import { useChatStore } from '../state/chat-context';
 import { useDraft } from '../state/use-draft';
-import { takeFocus } from '../take-focus';
-import {
-  type ArgumentField,
-  errorsFor,
-  isWellFormed,
-  toArguments,
-  toFields,
-} from './argument-fields';
+import { MemberEditors } from './argument-editor';
+import { ArgumentShapes } from './argument-shape';
+import { editDraftKey } from './decision-drafts';
+import './edit-form.css';
+
+type Arguments = Record<string, unknown>;
+
+const ROOT = 'arguments';
 
 interface Props {
   approvalId: string;
-  proposed: Record<string, unknown>;
+  proposed: Arguments;
   isPending: boolean;
   error: unknown;
   /** Gets `undefined` when nothing was changed. */
-  onApprove: (edited: Record<string, unknown> | undefined) => void;
+  onApprove: (edited: Arguments | undefined) => void;
   onCancel: () => void;
 }
 
 export function EditForm({ approvalId, proposed, onApprove, onCancel, ...form }: Props) {
-  const texts = useTexts();
-  const [draft, setDraft] = useDraft(`edit:${approvalId}`);
-  const fields = draft === '' ? toFields(proposed) : (JSON.parse(draft) as ArgumentField[]);
-  const [wasSubmitted, setSubmitted] = useState(false);
-  const serverErrors = fieldErrorsOf(form.error);
+  const texts = useTexts().approval;
+  const shapes = useShapes(approvalId);
+  const [draft, setDraft] = useDraft(editDraftKey(approvalId));
+  const edited = draft === '' ? proposed : (JSON.parse(draft) as Arguments);
+  const { fields, moveFocusTo } = useFieldFocus(shapes !== undefined);
 
-  function submit() {
-    setSubmitted(true);
-    if (!fields.every(isWellFormed)) return;
-    const edited = toArguments(proposed, fields);
-    onApprove(JSON.stringify(edited) === JSON.stringify(proposed) ? undefined : edited);
-  }
-
+  if (!shapes) return <Skeleton lines={3} />;
+  const shape = shapes.of(shapes.root, edited);
   return (
     <Form
       {...form}
-      submitLabel={texts.approval.approveEdit}
-      onSubmit={submit}
+      submitLabel={texts.approveEdit}
+      onSubmit={() =>
+        onApprove(JSON.stringify(edited) === JSON.stringify(proposed) ? undefined : edited)
+      }
       onCancel={() => {
         setDraft('');
         onCancel();
       }}
     >
-      {fields.map((field, index) => {
-        const change = (input: string) =>
-          setDraft(JSON.stringify(fields.with(index, { ...field, input })));
-        const isMalformed = wasSubmitted && !isWellFormed(field);
-        return (
-          <Field
-            key={index}
-            label={field.label}
-            hint={
-              field.kind === 'json' || field.kind === 'lines'
-                ? texts.approval[field.kind]
-                : undefined
-            }
-            errors={isMalformed ? ['invalid'] : errorsFor(field, serverErrors)}
-          >
-            {(control) => {
-              const shared = { ...control, ref: index === 0 ? takeFocus : undefined };
-              if (field.kind === 'boolean') {
-                return (
-                  <input
-                    {...shared}
-                    type="checkbox"
-                    checked={field.input === 'true'}
-                    onChange={(event) => change(String(event.target.checked))}
-                  />
-                );
-              }
-              const typed = {
-                ...shared,
-                value: field.input,
-                onChange: (event: { target: { value: string } }) => change(event.target.value),
-              };
-              return field.kind === 'number' ? (
-                <input {...typed} type="number" step="any" />
-              ) : (
-                <textarea
-                  {...typed}
-                  rows={field.kind === 'lines' || field.input.length > 60 ? 4 : 1}
-                />
-              );
-            }}
-          </Field>
-        );
-      })}
+      <div ref={fields} className="arguments">
+        <MemberEditors
+          editing={{ shapes, errors: fieldErrorsOf(form.error), moveFocusTo }}
+          path={ROOT}
+          members={shape.kind === 'group' ? shape.members : []}
+          value={edited}
+          onChange={(next) => setDraft(JSON.stringify(next))}
+        />
+      </div>
     </Form>
   );
+}
+
+/** Without the schema the proposed values can still be edited, so a failure is not worth an error. */
+function useShapes(approvalId: string): ArgumentShapes | undefined {
+  const { client } = useChatStore();
+  const { data, isPending } = useQuery({
+    queryKey: ['proposal-input', approvalId],
+    queryFn: ({ signal }) => client.approvals.input(approvalId, { signal }),
+    staleTime: Infinity,
+    retry: false,
+    networkMode: 'always',
+  });
+  return isPending ? undefined : new ArgumentShapes(data?.schema ?? {});
+}
+
+function useFieldFocus(isShown: boolean) {
+  const fields = useRef<HTMLDivElement>(null);
+  const [target, setTarget] = useState<{ path: string }>();
+  useLayoutEffect(() => {
+    const own = target && fields.current?.querySelector(`[data-path="${CSS.escape(target.path)}"]`);
+    (own ?? fields.current)?.querySelector<HTMLElement>('.input, button')?.focus();
+  }, [isShown, target]);
+  return { fields, moveFocusTo: (path: string) => setTarget({ path }) };
 }

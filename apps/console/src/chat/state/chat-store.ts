@@ -5,6 +5,7 @@ import {
   AssistantClientError,
   type Approval,
   type AssistantClient,
+  type AssistantStatus,
   type ClientContext,
   type Conversation,
   type Decision,
@@ -40,6 +41,12 @@ export class ChatStore {
   ) {
     this.cache = new ConversationCache(queries);
     this.streams = new TurnStreams(this.cache, page?.onTurnEnd);
+  }
+
+  async status(signal: AbortSignal): Promise<AssistantStatus> {
+    const status = await this.client.status({ signal });
+    if (status.enabled) this.drafts.belongTo(status.actor);
+    return status;
   }
 
   async load(id: string, signal: AbortSignal): Promise<Conversation> {

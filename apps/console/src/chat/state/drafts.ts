@@ -4,6 +4,7 @@ export type DraftStorage = Pick<Storage, 'getItem' | 'setItem' | 'removeItem'>;
 export class Drafts {
   private readonly texts = new Map<string, string>();
   private readonly listeners = new Set<() => void>();
+  private owner = '';
 
   constructor(private readonly storage: DraftStorage) {}
 
@@ -12,17 +13,23 @@ export class Drafts {
     return () => void this.listeners.delete(listener);
   };
 
+  /** A tab outlives a sign-in, and the next person is not to find the words of the last. */
+  belongTo({ id, tenantId }: { id: string; tenantId: string | null }): void {
+    this.owner = JSON.stringify([tenantId, id]);
+    this.notify();
+  }
+
   get(conversationId: string | undefined): string {
-    const key = keyOf(conversationId);
+    const key = this.keyOf(conversationId);
     return this.texts.get(key) ?? this.storage.getItem(key) ?? '';
   }
 
   set(conversationId: string | undefined, text: string): void {
-    const key = keyOf(conversationId);
+    const key = this.keyOf(conversationId);
     this.texts.set(key, text);
     if (text) this.storage.setItem(key, text);
     else this.storage.removeItem(key);
-    for (const listener of this.listeners) listener();
+    this.notify();
   }
 
   /** Takes a sent message out of its draft, and keeps what was typed while it was on its way. */
@@ -36,8 +43,12 @@ export class Drafts {
     this.set(to, [this.get(to), this.get(from)].filter(Boolean).join('\n\n'));
     this.set(from, '');
   }
-}
 
-function keyOf(conversationId = 'new'): string {
-  return `nest-assistant.draft.${conversationId}`;
+  private keyOf(conversationId = 'new'): string {
+    return `nest-assistant.draft.${this.owner}.${conversationId}`;
+  }
+
+  private notify(): void {
+    for (const listener of this.listeners) listener();
+  }
 }

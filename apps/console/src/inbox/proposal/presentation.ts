@@ -1,5 +1,5 @@
 import type { Presentation, Proposal } from 'nest-assistant/client';
-import { toFields } from '../../chat/approval/argument-fields';
+import { listArguments } from '../../chat/approval/argument-labels';
 import { useAgent } from '../../shell/use-status';
 import { useInboxTexts } from '../texts';
 
@@ -22,10 +22,7 @@ export function usePresentation(proposal: Proposal): Presentation {
     proposal.presentation ?? {
       toolDisplayName: titleOf(proposal),
       summary: proposal.arguments ? genericSummary(agent) : confidentialSummary(agent),
-      fields: toFields(proposal.arguments ?? {}).map(({ label, input }) => ({
-        label,
-        value: input,
-      })),
+      fields: listArguments(proposal.arguments ?? {}),
     }
   );
 }

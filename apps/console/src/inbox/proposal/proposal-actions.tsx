@@ -2,7 +2,9 @@ import { useMutation } from '@tanstack/react-query';
 import { Check } from 'lucide-react';
 import type { Decision, Proposal, ResolveRequest } from 'nest-assistant/client';
 import { useState } from 'react';
+import { forgetDecisionDrafts, reasonDraftKey } from '../../chat/approval/decision-drafts';
 import { EditForm } from '../../chat/approval/edit-form';
+import { ReasonForm } from '../../chat/approval/reason-form';
 import { Expiry } from '../../chat/expiry';
 import { useChatStore } from '../../chat/state/chat-context';
 import { useTexts } from '../../i18n/texts';
@@ -14,7 +16,6 @@ import { useInboxTexts } from '../texts';
 import { ActionButton } from '../../ui/action-button';
 import { decide, type Act } from './decide';
 import { describeObstacle, isDecidable } from './obstacle';
-import { ReasonForm } from './reason-form';
 
 type FormName = 'edit' | 'reject' | ResolveRequest['action'];
 
@@ -40,7 +41,6 @@ export function ProposalActions({
   const store = useChatStore();
   const [openForm, setOpenForm] = useState<FormName>();
   const [cancelledForm, setCancelledForm] = useState<FormName>();
-  const draftKey = `reason.${proposal.approvalId}`;
 
   const { mutate, reset, error, isPending } = useMutation({
     mutationFn: async (request: Decision | ResolveRequest): Promise<Act> => {
@@ -50,7 +50,7 @@ export function ProposalActions({
     },
     onSuccess: async (act) => {
       const refreshed = refreshWork(store.queries);
-      store.drafts.set(draftKey, '');
+      forgetDecisionDrafts(store.drafts, proposal.approvalId);
       setOpenForm(undefined);
       onDone(act);
       // The buttons stay busy until the card shows what became of the proposal.
@@ -128,7 +128,7 @@ export function ProposalActions({
       {openForm === 'reject' && (
         <ReasonForm
           {...form}
-          draftKey={draftKey}
+          draftKey={reasonDraftKey(proposal.approvalId)}
           label={texts.approval.reason}
           hint={own.proposal.reasonHint}
           submitLabel={texts.approval.confirmReject}
@@ -139,7 +139,7 @@ export function ProposalActions({
       {(openForm === 'mark-resolved' || openForm === 're-execute') && (
         <ReasonForm
           {...form}
-          draftKey={draftKey}
+          draftKey={reasonDraftKey(proposal.approvalId)}
           label={own.resolve.note}
           hint={own.resolve.hints[openForm]}
           submitLabel={own.resolve.actions[openForm]}

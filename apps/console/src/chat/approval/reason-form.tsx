@@ -1,6 +1,7 @@
-import { useDraft } from '../../chat/state/use-draft';
 import { Field, fieldErrorsOf } from '../../ui/field';
 import { Form } from '../../ui/form';
+import { useDraft } from '../state/use-draft';
+import { takeFocus } from '../take-focus';
 
 const MAX_REASON_CHARS = 1000;
 
@@ -24,7 +25,7 @@ export function ReasonForm({ draftKey, label, hint, onSubmit, ...form }: Props) 
         {(control) => (
           <textarea
             {...control}
-            autoFocus
+            ref={takeFocus}
             data-initial-focus
             rows={2}
             maxLength={MAX_REASON_CHARS}

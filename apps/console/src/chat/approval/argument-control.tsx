@@ -1,0 +1,62 @@
+import type { ControlProps } from '../../ui/field';
+import type { Shape } from './argument-shape';
+
+interface Props {
+  control: ControlProps;
+  shape: Shape;
+  value: unknown;
+  onChange: (value: unknown) => void;
+}
+
+/** The control for one text, number, switch or choice. */
+export function ArgumentControl({ control, shape, value, onChange }: Props) {
+  if (shape.kind === 'choice') {
+    return (
+      <select
+        {...control}
+        value={shape.options.indexOf(value)}
+        onChange={({ target }) => onChange(shape.options[Number(target.value)])}
+      >
+        {shape.options.map((option, index) => (
+          <option key={index} value={index}>
+            {String(option)}
+          </option>
+        ))}
+      </select>
+    );
+  }
+  if (shape.kind === 'boolean') {
+    return (
+      <input
+        {...control}
+        type="checkbox"
+        checked={value === true}
+        onChange={({ target }) => onChange(target.checked)}
+      />
+    );
+  }
+  if (shape.kind === 'number') {
+    // Uncontrolled, as "1." and "-" are no numbers yet. The browser does not send a form with those.
+    return (
+      <input
+        {...control}
+        type="number"
+        step="any"
+        required
+        defaultValue={String(value)}
+        onChange={({ target: { valueAsNumber } }) => {
+          if (Number.isFinite(valueAsNumber)) onChange(valueAsNumber);
+        }}
+      />
+    );
+  }
+  const text = String(value);
+  return (
+    <textarea
+      {...control}
+      rows={text.length > 60 ? 4 : 1}
+      value={text}
+      onChange={({ target }) => onChange(target.value)}
+    />
+  );
+}
