@@ -86,7 +86,7 @@ it('is worked through by keyboard, one at a time and many at once', async () => 
   await expectRows(ui, 5);
   await expectFocus(rows(ui).first().getByRole('button'));
   await keyboard.press('e');
-  await ui.page.getByLabel('Cents').fill('20');
+  await ui.page.getByRole('spinbutton', { name: 'Cents' }).fill('20');
   await keyboard.press('Control+Enter');
   await expectRows(ui, 4);
 
