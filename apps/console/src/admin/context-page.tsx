@@ -24,7 +24,7 @@ export function ContextPage() {
 
 function ContextForm({ context }: { context: ApplicationContext }) {
   const texts = useAdminTexts().context;
-  const edit = useEdit('context', { text: context.text }, context.version);
+  const edit = useEdit(['application', 'context'], { text: context.text }, context.version);
   const action = useAdminAction(({ admin }, expectedVersion: number) =>
     admin.saveContext({ ...edit.values, expectedVersion }),
   );

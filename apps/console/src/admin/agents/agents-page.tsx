@@ -11,7 +11,7 @@ import { ActionDialog } from '../parts/action-dialog';
 import { TextField } from '../parts/fields';
 import { idFrom } from '../parts/id-from';
 import { Page } from '../parts/layout';
-import { useEdit } from '../parts/use-edit';
+import { useEdit, useForgetEdits } from '../parts/use-edit';
 import { useAdminAction, useAgents } from '../queries';
 import { useAdminTexts } from '../texts';
 
@@ -75,7 +75,7 @@ function NewAgentDialog({ onClose }: { onClose: () => void }) {
   const { agents, fields, common } = useAdminTexts();
   const navigate = useNavigate();
   const { values, set, discard } = useEdit(
-    'new-agent',
+    ['application', 'new-agent'],
     { id: '', displayName: '', instructions: '' },
     0,
   );
@@ -84,7 +84,10 @@ function NewAgentDialog({ onClose }: { onClose: () => void }) {
     admin.createAgent({ ...values, id, toolSelectors: [] }),
   );
   const errors = fieldErrorsOf(action.error);
+  const forgetEdits = useForgetEdits();
   const onSuccess = () => {
+    // Someone else may have deleted an agent that had this id.
+    forgetEdits(`agent:${id}`);
     discard();
     void navigate(`/admin/agents/${id}/settings`);
   };

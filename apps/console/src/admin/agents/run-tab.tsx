@@ -34,7 +34,11 @@ export function RunTab({ agent }: { agent: AdminAgent }) {
   const texts = useAdminTexts().run;
   const { id, code } = agent;
   const base = agent.run ?? code?.run ?? NEW_RUN;
-  const edit = useEdit(`run:${id}`, { ...base, isOn: agent.run !== null }, agent.version);
+  const edit = useEdit(
+    [`agent:${id}`, 'run'],
+    { ...base, isOn: agent.run !== null },
+    agent.version,
+  );
   const { values, set } = edit;
   const action = useAdminAction(({ admin }, expectedVersion: number) => {
     const { isOn = values.isOn, ...changes } = edit.changes;

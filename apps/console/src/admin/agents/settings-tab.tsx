@@ -6,7 +6,7 @@ import { ConfirmButton } from '../parts/action-dialog';
 import { EditPage } from '../parts/edit-page';
 import { CheckList, plainOptions, PolicyField, SelectField, TextField } from '../parts/fields';
 import { Section } from '../parts/layout';
-import { type Edit, useEdit } from '../parts/use-edit';
+import { type Edit, useEdit, useForgetEdits } from '../parts/use-edit';
 import { useAdminAction, useChoices, useServers } from '../queries';
 import { useAdminTexts } from '../texts';
 import { AgentDiff } from './agent-diff';
@@ -15,7 +15,7 @@ import { ToolPicker } from './tool-picker';
 const AUTONOMIES = ['observe', 'propose', 'execute'] as const;
 
 export function useSettingsEdit(agent: AdminAgent): Edit<AgentFields> {
-  return useEdit<AgentFields>(`agent:${agent.id}`, agent, agent.version);
+  return useEdit<AgentFields>([`agent:${agent.id}`, 'settings'], agent, agent.version);
 }
 
 export function SettingsTab({ agent }: { agent: AdminAgent }) {
@@ -129,6 +129,7 @@ function Override({ agent, code }: { agent: AdminAgent; code: AgentFields }) {
 function Deletion({ agent: { id, displayName } }: { agent: AdminAgent }) {
   const { agents: texts, common } = useAdminTexts();
   const navigate = useNavigate();
+  const forgetEdits = useForgetEdits();
   return (
     <div className="admin-toolbar">
       <ConfirmButton
@@ -137,7 +138,11 @@ function Deletion({ agent: { id, displayName } }: { agent: AdminAgent }) {
         title={texts.deleteTitle(displayName)}
         text={texts.deleteText}
         submitLabel={common.delete}
-        act={({ admin }) => admin.deleteAgent(id).then(() => navigate('/admin/agents'))}
+        act={async ({ admin }) => {
+          await admin.deleteAgent(id);
+          forgetEdits(`agent:${id}`);
+          await navigate('/admin/agents');
+        }}
       />
     </div>
   );

@@ -4,7 +4,6 @@ import type {
   ConsultationChange,
   ConsultationLimits,
 } from 'nest-assistant/client';
-import { useState } from 'react';
 import { useTexts } from '../../i18n/texts';
 import { fieldErrorsOf } from '../../ui/field';
 import { ActionDialog } from '../parts/action-dialog';
@@ -16,61 +15,82 @@ import {
   PolicyField,
   SelectField,
 } from '../parts/fields';
+import { useEdit } from '../parts/use-edit';
 import { useAdminAction } from '../queries';
 import { useAdminTexts } from '../texts';
 
 /** How many of the server's units make one of the form's. */
 const UNITS: ConsultationLimits = { maxToolCalls: 1, timeoutMs: 1000, maxAnswerChars: 1 };
 
+type Values = Required<Omit<ConsultationChange, 'expectedVersion'>>;
+
+const BLANK: Values = {
+  routes: [],
+  allowRequests: false,
+  allowMcp: false,
+  policy: null,
+  limits: {},
+};
+
+export interface Target {
+  subjectType: string;
+  isNew: boolean;
+}
+
 interface Props {
   agentId: string;
   ceiling: ConsultationCeiling;
   freeTypes: string[];
+  target: Target;
+  /** A new one has this too, once someone else has added it first. */
   saved: AdminConsultation | undefined;
+  onRetarget: (subjectType: string) => void;
   onClose: () => void;
 }
 
-export function ConsultationDialog({ agentId, ceiling, freeTypes, saved, onClose }: Props) {
+export function ConsultationDialog({
+  agentId,
+  ceiling,
+  freeTypes,
+  target,
+  saved,
+  onRetarget,
+  onClose,
+}: Props) {
   const { consultations: texts, settings } = useAdminTexts();
   const { common } = useTexts();
-  const [values, setValues] = useState<
-    Required<Omit<ConsultationChange, 'expectedVersion'>> & { subjectType: string }
-  >(
-    saved ?? {
-      subjectType: freeTypes[0] ?? '',
-      routes: [],
-      allowRequests: false,
-      allowMcp: false,
-      policy: null,
-      limits: {},
-    },
+  const { subjectType, isNew } = target;
+  const edit = useEdit<Values>(
+    [`agent:${agentId}`, 'consultation'],
+    saved ?? BLANK,
+    saved?.version ?? 0,
   );
-  const set = (change: Partial<typeof values>) => setValues({ ...values, ...change });
-  const savedVersion = saved?.version ?? 0;
-  const [editedVersion] = useState(savedVersion);
+  const { values, set, versions } = edit;
   const action = useAdminAction(({ consultations }, expectedVersion: number) =>
-    consultations.save(agentId, values.subjectType, {
-      ...values,
-      expectedVersion,
-    }),
+    consultations.save(agentId, subjectType, { ...values, expectedVersion }),
   );
   const errors = fieldErrorsOf(action.error);
+  const close = () => {
+    edit.discard();
+    onClose();
+  };
+  const save = (version: number) => action.mutate(version, { onSuccess: close });
   return (
     <ActionDialog
-      title={saved ? texts.about(saved.subjectType) : texts.add}
+      title={isNew ? texts.add : texts.about(subjectType)}
       submitLabel={common.save}
       action={action}
-      onSubmit={() => action.mutate(editedVersion, { onSuccess: onClose })}
-      onOverwrite={() => action.mutate(savedVersion, { onSuccess: onClose })}
-      onClose={onClose}
+      onSubmit={() => save(isNew ? 0 : versions.edited)}
+      onOverwrite={() => save(versions.saved)}
+      onClose={close}
     >
-      {!saved && (
+      {isNew && (
         <SelectField
           label={texts.subjectType}
           errors={errors.subjectType}
           options={plainOptions(freeTypes)}
-          value={values.subjectType}
-          onChange={(subjectType) => set({ subjectType })}
+          value={subjectType}
+          onChange={onRetarget}
         />
       )}
       <PolicyField

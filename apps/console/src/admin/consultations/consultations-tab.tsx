@@ -5,7 +5,6 @@ import type {
   AgentConsultations,
   ConsultationRoute,
 } from 'nest-assistant/client';
-import { useState } from 'react';
 import { ActionButton } from '../../ui/action-button';
 import { Notice } from '../../ui/error-notice';
 import { LoadState } from '../../ui/load-state';
@@ -15,9 +14,10 @@ import { ConfirmButton } from '../parts/action-dialog';
 import { Failure } from '../parts/failure';
 import { CheckList } from '../parts/fields';
 import { Page } from '../parts/layout';
+import { useEdit } from '../parts/use-edit';
 import { useAdminAction, useAdminQuery, useChoices } from '../queries';
 import { useAdminTexts } from '../texts';
-import { ConsultationDialog } from './consultation-dialog';
+import { ConsultationDialog, type Target } from './consultation-dialog';
 
 export function ConsultationsTab({ agent }: { agent: AdminAgent }) {
   const texts = useAdminTexts().consultations;
@@ -25,8 +25,11 @@ export function ConsultationsTab({ agent }: { agent: AdminAgent }) {
     consultations.of(agent.id, options),
   );
   const subjectTypes = useChoices().data?.subjectTypes ?? [];
-  // By subject type, and empty for a new one.
-  const [editing, setEditing] = useState<string>();
+  // Kept like an edit, so that the dialog is open again after a sign-in.
+  const dialog = useEdit<{ target?: Target }>([`agent:${agent.id}`, 'open-consultation'], {}, 0);
+  const { target } = dialog.values;
+  const open = (subjectType: string, isNew: boolean) =>
+    dialog.set({ target: { subjectType, isNew } });
   const configuration = query.data;
   if (configuration === undefined)
     return (
@@ -42,12 +45,13 @@ export function ConsultationsTab({ agent }: { agent: AdminAgent }) {
       includesType(agent.run?.worksOn ?? [], type) &&
       !all.some(({ subjectType }) => subjectType === type),
   );
+  const [firstFree] = freeTypes;
   return (
     <Page>
       <div className="admin-toolbar">
         <p className="area-note">{texts.intro}</p>
-        {ceiling && freeTypes.length > 0 && (
-          <ActionButton onPress={() => setEditing('')}>
+        {ceiling && firstFree !== undefined && (
+          <ActionButton onPress={() => open(firstFree, true)}>
             <Plus />
             {texts.add}
           </ActionButton>
@@ -66,18 +70,20 @@ export function ConsultationsTab({ agent }: { agent: AdminAgent }) {
               key={index}
               configuration={configuration}
               consultation={consultation}
-              onEdit={() => setEditing(consultation.subjectType)}
+              onEdit={() => open(consultation.subjectType, false)}
             />
           ))}
         </ul>
       )}
-      {editing !== undefined && ceiling && (
+      {target && ceiling && (
         <ConsultationDialog
           agentId={agent.id}
           ceiling={ceiling}
           freeTypes={freeTypes}
-          saved={dataConsultations.find(({ subjectType }) => subjectType === editing)}
-          onClose={() => setEditing(undefined)}
+          saved={dataConsultations.find(({ subjectType }) => subjectType === target.subjectType)}
+          target={target}
+          onRetarget={(subjectType) => open(subjectType, true)}
+          onClose={dialog.discard}
         />
       )}
     </Page>

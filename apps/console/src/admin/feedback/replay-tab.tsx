@@ -27,7 +27,7 @@ export function ReplayTab({ agent }: { agent: AdminAgent }) {
     changes,
     set,
     discard,
-  } = useEdit(`replay:${id}`, { instructions, chatProfile }, agent.version);
+  } = useEdit([`agent:${id}`, 'replay'], { instructions, chatProfile }, agent.version);
   const settings = useSettingsEdit(agent);
   const [limit, setLimit] = useState<number | undefined>(50);
   const { from, field } = usePeriod();

@@ -7,7 +7,7 @@ import { ConfirmButton } from '../parts/action-dialog';
 import { EditPage } from '../parts/edit-page';
 import { CheckField } from '../parts/fields';
 import { Missing, Tabs } from '../parts/layout';
-import { useEdit } from '../parts/use-edit';
+import { useEdit, useForgetEdits } from '../parts/use-edit';
 import { useAdminAction, useServers } from '../queries';
 import { useAdminTexts } from '../texts';
 import { ServerFields } from './server-fields';
@@ -41,8 +41,9 @@ export function ServerPage() {
 function ServerSettings({ server }: { server: McpServer }) {
   const { mcp: texts, common } = useAdminTexts();
   const navigate = useNavigate();
+  const forgetEdits = useForgetEdits();
   const { id, version } = server;
-  const edit = useEdit<McpServerFields>(`server:${id}`, server, version);
+  const edit = useEdit<McpServerFields>([`server:${id}`, 'settings'], server, version);
   const [secret, setSecret] = useState<string>();
   const action = useAdminAction(({ mcpServers }, expectedVersion: number) =>
     mcpServers.save(id, { ...edit.changes, secret, expectedVersion }),
@@ -54,7 +55,11 @@ function ServerSettings({ server }: { server: McpServer }) {
         label={texts.delete}
         text={texts.deleteText}
         submitLabel={common.delete}
-        act={({ mcpServers }) => mcpServers.delete(id).then(() => navigate('/admin/mcp-servers'))}
+        act={async ({ mcpServers }) => {
+          await mcpServers.delete(id);
+          forgetEdits(`server:${id}`);
+          await navigate('/admin/mcp-servers');
+        }}
       />
     </div>
   );

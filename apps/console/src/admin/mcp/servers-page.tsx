@@ -10,7 +10,7 @@ import { ActionDialog } from '../parts/action-dialog';
 import { TextField } from '../parts/fields';
 import { idFrom } from '../parts/id-from';
 import { Page } from '../parts/layout';
-import { useEdit } from '../parts/use-edit';
+import { useEdit, useForgetEdits } from '../parts/use-edit';
 import { useAdminAction, useServers } from '../queries';
 import { useAdminTexts } from '../texts';
 import { ServerFields } from './server-fields';
@@ -81,12 +81,15 @@ const NEW_SERVER: McpServerFields & { id: string } = {
 function NewServerDialog({ onClose }: { onClose: () => void }) {
   const { mcp: texts, common } = useAdminTexts();
   const navigate = useNavigate();
-  const { values, set, discard } = useEdit('new-server', NEW_SERVER, 0);
+  const { values, set, discard } = useEdit(['application', 'new-server'], NEW_SERVER, 0);
   const [secret, setSecret] = useState<string>();
   const id = values.id || idFrom(values.displayName);
   const action = useAdminAction(({ mcpServers }) => mcpServers.create({ ...values, id, secret }));
   const errors = fieldErrorsOf(action.error);
+  const forgetEdits = useForgetEdits();
   const onSuccess = () => {
+    // Someone else may have deleted a server that had this id.
+    forgetEdits(`server:${id}`);
     discard();
     void navigate(`/admin/mcp-servers/${id}/tools`);
   };

@@ -19,7 +19,7 @@ export function ToolItem({ serverId, tool }: { serverId: string; tool: McpTool }
   const [isConfirming, setConfirming] = useState(false);
   const { remoteName, isEnabled, effect, status, problem, version: expectedVersion } = tool;
   const override = useEdit(
-    `tool:${tool.toolId}`,
+    [`server:${serverId}`, `tool:${remoteName}`],
     { descriptionOverride: tool.descriptionOverride ?? '' },
     expectedVersion,
   );

@@ -22,27 +22,42 @@ export interface Edit<Values> {
 
 const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 
+/** What a form is about. The edits of one owner share a draft, so that they can go when it does. */
+type Owner = `agent:${string}` | `server:${string}` | 'application';
+
+const draftKeyOf = (owner: Owner) => `admin:${owner}`;
+
+export function useForgetEdits(): (owner: Owner) => void {
+  const { drafts } = useChatStore();
+  return (owner) => drafts.set(draftKeyOf(owner), '');
+}
+
 /** Changes on top of what is saved. They outlive the page, a reload and a visit to the sign-in page. */
 export function useEdit<Values extends object>(
-  key: string,
+  [owner, form]: [owner: Owner, form: string],
   saved: Values,
   version: number,
 ): Edit<Values> {
   const { drafts } = useChatStore();
-  const draftKey = `admin:${key}`;
-  const [text, setText] = useDraft(draftKey);
-  const parse = (stored: string): Pending<Values> =>
-    stored === '' ? { version, changes: {}, bases: {} } : (JSON.parse(stored) as Pending<Values>);
-  const pending = parse(text);
+  const [text, setText] = useDraft(draftKeyOf(owner));
+  const parse = (stored: string) =>
+    JSON.parse(stored || '{}') as Record<string, Pending<Values> | undefined>;
+  const latest = () => parse(drafts.get(draftKeyOf(owner)));
+  const pending = parse(text)[form] ?? { version, changes: {}, bases: {} };
   const values = { ...saved, ...pending.changes };
   const namesOf = (fields: Partial<Values>) => Object.keys(fields) as (keyof Values)[];
+
+  function store(next: Pending<Values> | undefined) {
+    const stored = JSON.stringify({ ...latest(), [form]: next });
+    setText(stored === '{}' ? '' : stored);
+  }
 
   function keep(changes: Partial<Values>, against: Values, bases: Values) {
     const names = namesOf(changes).filter((name) => !isSame(changes[name], against[name]));
     const pick = (from: Partial<Values>) =>
       Object.fromEntries(names.map((name) => [name, from[name]]));
     const next = { version: pending.version, changes: pick(changes), bases: pick(bases) };
-    setText(names.length === 0 ? '' : JSON.stringify(next));
+    store(names.length === 0 ? undefined : (next as Pending<Values>));
   }
 
   const isOvertaken = namesOf(pending.bases).some(
@@ -53,7 +68,7 @@ export function useEdit<Values extends object>(
     changes: pending.changes,
     versions: { edited: isOvertaken ? pending.version : version, saved: version },
     set: (change) => keep({ ...pending.changes, ...change }, saved, { ...saved, ...pending.bases }),
-    discard: () => setText(''),
-    settle: () => keep(parse(drafts.get(draftKey)).changes, values, values),
+    discard: () => store(undefined),
+    settle: () => keep(latest()[form]?.changes ?? {}, values, values),
   };
 }
