@@ -50,7 +50,12 @@ function ContextForm({ context }: { context: ApplicationContext }) {
     </Section>
   );
   return (
-    <EditPage edit={edit} action={action} after={history}>
+    <EditPage
+      edit={edit}
+      action={action}
+      compare={(theirs, mine) => <TextDiff before={theirs.text} after={mine.text} />}
+      after={history}
+    >
       <TextField
         label={texts.label}
         hint={texts.hint}

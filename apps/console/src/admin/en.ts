@@ -19,6 +19,8 @@ export const en = {
     id: 'ID',
     idHint: 'Lowercase letters, digits and dashes. It cannot be changed later.',
     conflict: 'Someone else saved this while you were editing. Your changes are still here.',
+    othersStay: 'Their changes to other settings will stay.',
+    overwritten: 'What yours would change in their version',
     saveAnyway: 'Save mine on top',
     forbidden: 'Only an administrator without a tenant can change this.',
     version: (version: number) => `Version ${version}`,

@@ -22,6 +22,8 @@ export const nl: AdminTexts = {
     idHint: 'Kleine letters, cijfers en streepjes. Later niet meer te wijzigen.',
     conflict:
       'Iemand anders heeft dit opgeslagen terwijl jij bezig was. Je wijzigingen staan er nog.',
+    othersStay: 'Hun wijzigingen in andere instellingen blijven staan.',
+    overwritten: 'Wat jouw versie aan die van hen verandert',
     saveAnyway: 'Die van mij eroverheen opslaan',
     forbidden: 'Alleen een beheerder zonder tenant kan dit wijzigen.',
     version: (version: number) => `Versie ${version}`,

@@ -9,6 +9,7 @@ import { Page, Section } from '../parts/layout';
 import { useEdit } from '../parts/use-edit';
 import { useAdminAction, useAdminQuery } from '../queries';
 import { useAdminTexts } from '../texts';
+import { AgentDiff } from './agent-diff';
 import { RunRights } from './run-rights';
 import { Schedules } from './schedules';
 import { includesType } from './selectors';
@@ -64,8 +65,13 @@ export function RunTab({ agent }: { agent: AdminAgent }) {
   );
   const triggers =
     catalog?.triggers.filter(({ agentId }) => agentId === id).map((trigger) => trigger.id) ?? [];
+  const agentWith = ({ isOn, ...run }: typeof values) => ({ ...agent, run: isOn ? run : null });
   return (
-    <EditPage edit={edit} action={action}>
+    <EditPage
+      edit={edit}
+      action={action}
+      compare={(theirs, mine) => <AgentDiff before={agentWith(theirs)} after={agentWith(mine)} />}
+    >
       <LoadState query={query} />
       <CheckField
         label={texts.enabled}

@@ -35,6 +35,7 @@ export function SettingsTab({ agent }: { agent: AdminAgent }) {
     <EditPage
       edit={edit}
       action={action}
+      compare={(theirs, mine) => <AgentDiff before={theirs} after={mine} />}
       after={code ? <Override agent={agent} code={code} /> : <Deletion agent={agent} />}
     >
       <Section title={texts.identity}>

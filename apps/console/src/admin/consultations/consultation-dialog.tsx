@@ -15,12 +15,14 @@ import {
   PolicyField,
   SelectField,
 } from '../parts/fields';
+import { type Setting, SettingsDiff } from '../parts/settings-diff';
 import { useEdit } from '../parts/use-edit';
 import { useAdminAction } from '../queries';
 import { useAdminTexts } from '../texts';
 
 /** How many of the server's units make one of the form's. */
 const UNITS: ConsultationLimits = { maxToolCalls: 1, timeoutMs: 1000, maxAnswerChars: 1 };
+const LIMITS = Object.keys(UNITS) as (keyof ConsultationLimits)[];
 
 type Values = Required<Omit<ConsultationChange, 'expectedVersion'>>;
 
@@ -75,13 +77,28 @@ export function ConsultationDialog({
     onClose();
   };
   const save = (version: number) => action.mutate(version, { onSuccess: close });
+  const settingsOf = ({ policy, routes, allowRequests, allowMcp, limits }: Values): Setting[] => [
+    [texts.policy, policy ?? settings.everyone],
+    [texts.routes, routes.map((route) => texts.route[route])],
+    [texts.allowRequests, allowRequests],
+    [texts.allowMcp, allowMcp],
+    ...LIMITS.map((name): Setting => [
+      texts[name],
+      (limits[name] ?? ceiling.limits[name]) / UNITS[name],
+    ]),
+  ];
   return (
     <ActionDialog
       title={isNew ? texts.add : texts.about(subjectType)}
       submitLabel={common.save}
       action={action}
       onSubmit={() => save(isNew ? 0 : versions.edited)}
-      onOverwrite={() => save(versions.saved)}
+      overwrite={{
+        diff: edit.theirs && (
+          <SettingsDiff before={edit.theirs} after={values} settingsOf={settingsOf} />
+        ),
+        save: () => save(versions.saved),
+      }}
       onClose={close}
     >
       {isNew && (
@@ -120,7 +137,7 @@ export function ConsultationDialog({
           />
         ))}
       <div className="admin-fields narrow">
-        {(Object.keys(UNITS) as (keyof ConsultationLimits)[]).map((name) => {
+        {LIMITS.map((name) => {
           const limit = values.limits[name];
           const most = ceiling.limits[name] / UNITS[name];
           return (

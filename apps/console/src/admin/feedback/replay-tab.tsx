@@ -18,7 +18,7 @@ import { useAdminTexts } from '../texts';
 import { ReplayReport } from './replay-report';
 
 export function ReplayTab({ agent }: { agent: AdminAgent }) {
-  const { replay: texts, fields } = useAdminTexts();
+  const { replay: texts, fields, common } = useAdminTexts();
   const { locale } = useTexts();
   const navigate = useNavigate();
   const { id, instructions, chatProfile } = agent;
@@ -88,7 +88,10 @@ export function ReplayTab({ agent }: { agent: AdminAgent }) {
         <Failure error={action.error} />
         <div className="actions">
           {Object.keys(changes).length > 0 && (
-            <ActionButton onPress={adopt}>{texts.adopt}</ActionButton>
+            <>
+              <ActionButton onPress={discard}>{common.discard}</ActionButton>
+              <ActionButton onPress={adopt}>{texts.adopt}</ActionButton>
+            </>
           )}
           <button className="button primary" aria-disabled={action.isPending}>
             <Play />

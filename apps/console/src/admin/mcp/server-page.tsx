@@ -10,6 +10,7 @@ import { Missing, Tabs } from '../parts/layout';
 import { useEdit, useForgetEdits } from '../parts/use-edit';
 import { useAdminAction, useServers } from '../queries';
 import { useAdminTexts } from '../texts';
+import { ServerDiff } from './server-diff';
 import { ServerFields } from './server-fields';
 import { ServerTools } from './server-tools';
 
@@ -67,6 +68,7 @@ function ServerSettings({ server }: { server: McpServer }) {
     <EditPage
       edit={edit}
       action={action}
+      compare={(theirs, mine) => <ServerDiff before={theirs} after={mine} />}
       extra={{ isChanged: secret !== undefined, discard: () => setSecret(undefined) }}
       after={deletion}
     >

@@ -5,6 +5,7 @@ import { ActionButton } from '../../ui/action-button';
 import { Dialog } from '../../ui/dialog';
 import { Form } from '../../ui/form';
 import { useAdminAction } from '../queries';
+import type { Overwrite } from './conflict';
 import { Failure } from './failure';
 
 interface Props {
@@ -14,17 +15,17 @@ interface Props {
   action: Pick<UseMutationResult, 'isPending' | 'error'>;
   onSubmit: () => void;
   /** Offered after a conflict. */
-  onOverwrite?: () => void;
+  overwrite?: Overwrite;
   onClose: () => void;
   children: ReactNode;
 }
 
-export function ActionDialog({ title, action, onOverwrite, onClose, children, ...form }: Props) {
+export function ActionDialog({ title, action, overwrite, onClose, children, ...form }: Props) {
   return (
     <Dialog title={title} onClose={onClose}>
       <Form {...form} isPending={action.isPending} error={null} onCancel={onClose}>
         {children}
-        <Failure error={action.error} onOverwrite={onOverwrite} />
+        <Failure error={action.error} overwrite={overwrite} />
       </Form>
     </Dialog>
   );

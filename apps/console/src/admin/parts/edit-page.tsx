@@ -11,6 +11,8 @@ import type { Edit } from './use-edit';
 interface Props<Values> {
   edit: Edit<Values>;
   action: UseMutationResult<unknown, Error, number>;
+  /** Shows, after a conflict, what saving would replace. */
+  compare: (theirs: Values, mine: Values) => ReactNode;
   /** For a change that the edit must not keep, such as a secret. */
   extra?: { isChanged: boolean; discard: () => void };
   /** Below the form. */
@@ -19,7 +21,7 @@ interface Props<Values> {
 }
 
 /** A page that is one form. `action` saves it, and is given the version to expect. */
-export function EditPage<Values>({ edit, action, extra, after, children }: Props<Values>) {
+export function EditPage<Values>({ edit, action, compare, extra, after, children }: Props<Values>) {
   const texts = useAdminTexts().common;
   const formId = useId();
   const [toast, showToast] = useToast();
@@ -62,7 +64,13 @@ export function EditPage<Values>({ edit, action, extra, after, children }: Props
       </Page>
       {isChanged && (
         <div className="admin-save">
-          <Failure error={action.error} onOverwrite={() => save(edit.versions.saved)} />
+          <Failure
+            error={action.error}
+            overwrite={{
+              diff: edit.theirs && compare(edit.theirs, edit.values),
+              save: () => save(edit.versions.saved),
+            }}
+          />
           <div className="actions">
             <p className="area-note">{texts.unsaved}</p>
             <ActionButton onPress={discard}>{texts.discard}</ActionButton>

@@ -1,26 +1,15 @@
-import { ActionButton } from '../../ui/action-button';
 import { codeOf, ErrorNotice, Notice } from '../../ui/error-notice';
 import { useAdminTexts } from '../texts';
+import { Conflict, type Overwrite } from './conflict';
 
 /** For these the server's own sentence, in English, says more than the code can. */
 const EXPLAINED = /^assistant-(validation|mcp-(unreachable|unauthorized|host-blocked))$/;
 
 /** Why a change was refused, with the way on. Renders nothing without an error. */
-export function Failure({ error, onOverwrite }: { error: Error | null; onOverwrite?: () => void }) {
+export function Failure({ error, overwrite }: { error: Error | null; overwrite?: Overwrite }) {
   const texts = useAdminTexts().common;
   const code = codeOf(error);
-  if (code === 'assistant-version-conflict' && onOverwrite) {
-    const overwrite = (
-      <ActionButton className="small" onPress={onOverwrite}>
-        {texts.saveAnyway}
-      </ActionButton>
-    );
-    return (
-      <Notice role="alert" action={overwrite}>
-        {texts.conflict}
-      </Notice>
-    );
-  }
+  if (code === 'assistant-version-conflict' && overwrite) return <Conflict {...overwrite} />;
   if (code === 'assistant-forbidden') return <Notice role="alert">{texts.forbidden}</Notice>;
   return (
     <>

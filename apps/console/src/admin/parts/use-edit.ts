@@ -14,6 +14,8 @@ export interface Edit<Values> {
   changes: Partial<Values>;
   /** What the changes were made to, and what is saved now. They differ once a changed field was saved by someone else. */
   versions: { edited: number; saved: number };
+  /** The same values, but with what someone else has saved in the changed fields. Absent if they touched none. */
+  theirs: Values | undefined;
   set: (change: Partial<Values>) => void;
   discard: () => void;
   /** Drops these changes now that they are saved, and keeps what was typed meanwhile. */
@@ -46,6 +48,8 @@ export function useEdit<Values extends object>(
   const pending = parse(text)[form] ?? { version, changes: {}, bases: {} };
   const values = { ...saved, ...pending.changes };
   const namesOf = (fields: Partial<Values>) => Object.keys(fields) as (keyof Values)[];
+  const pick = (from: Partial<Values>, names: (keyof Values)[]) =>
+    Object.fromEntries(names.map((name) => [name, from[name]])) as Partial<Values>;
 
   function store(next: Pending<Values> | undefined) {
     const stored = JSON.stringify({ ...latest(), [form]: next });
@@ -54,19 +58,23 @@ export function useEdit<Values extends object>(
 
   function keep(changes: Partial<Values>, against: Values, bases: Values) {
     const names = namesOf(changes).filter((name) => !isSame(changes[name], against[name]));
-    const pick = (from: Partial<Values>) =>
-      Object.fromEntries(names.map((name) => [name, from[name]]));
-    const next = { version: pending.version, changes: pick(changes), bases: pick(bases) };
-    store(names.length === 0 ? undefined : (next as Pending<Values>));
+    const next = {
+      version: pending.version,
+      changes: pick(changes, names),
+      bases: pick(bases, names),
+    };
+    store(names.length === 0 ? undefined : next);
   }
 
-  const isOvertaken = namesOf(pending.bases).some(
-    (name) => !isSame(pending.bases[name], saved[name]),
+  const overtaken = namesOf(pending.changes).filter(
+    (name) => !isSame(pending.bases[name], saved[name]) && !isSame(values[name], saved[name]),
   );
+  const isOvertaken = overtaken.length > 0;
   return {
     values,
     changes: pending.changes,
     versions: { edited: isOvertaken ? pending.version : version, saved: version },
+    theirs: isOvertaken ? { ...values, ...pick(saved, overtaken) } : undefined,
     set: (change) => keep({ ...pending.changes, ...change }, saved, { ...saved, ...pending.bases }),
     discard: () => store(undefined),
     settle: () => keep(latest()[form]?.changes ?? {}, values, values),
