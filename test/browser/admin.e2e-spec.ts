@@ -126,7 +126,8 @@ it('makes an agent that works on a schedule and can be consulted, stops it, and 
   await expectText(ui.main, 'This agent is paused');
   await ui.admin.setKillSwitch('cafe-orders', true);
   await ui.field('State').selectOption('Active');
-  await expectText(ui.alert, 'This agent is stopped');
+  await expectText(ui.main, 'your choice was not applied');
+  await expectText(ui.main, 'This agent is stopped');
   expect((await agentOf('cafe-orders')).state).toBe('stopped');
   await ui.tab('Settings');
   await ui.button('Delete agent').click();

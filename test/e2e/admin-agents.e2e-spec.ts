@@ -237,6 +237,22 @@ describe('states', () => {
     expect((await listedFor(host.person())).includes(id)).toBe(/active|paused/.test(state));
   });
 
+  it.each(['active', 'paused', 'off', 'stopped'])(
+    'an agent that is %s moves only for those who expect that',
+    async (current) => {
+      const { id } = await admin.create();
+      await move(id, current);
+      const state = current === 'active' ? 'off' : 'active';
+      const expecting = (expectedState) =>
+        admin.send('PUT', `agents/${id}/state`, { state, expectedState });
+      for (const other of ['active', 'paused', 'off', 'stopped'].filter((each) => each !== current))
+        expect(await expecting(other)).toMatchObject(CONFLICT);
+      expect((await expecting('asleep')).status).toBe(400);
+      expect((await admin.read(`agents/${id}/state`)).state).toBe(current);
+      expect((await expecting(current)).body.state).toBe(state);
+    },
+  );
+
   it('only a change is audited', async () => {
     const { id } = await admin.create();
     await Promise.all([move(id, 'engage'), move(id, 'engage'), move(id, 'stopped')]);

@@ -73,6 +73,7 @@ export const en = {
       'Its answers and runs are cancelled at once, on every server. Nothing that it proposed is approved or carried out until you release it.',
     stopNow: 'Stop the agent',
     release: 'Release',
+    stateConflict: 'Someone else changed the state first, so your choice was not applied.',
     stoppedText: 'This agent is stopped. It does nothing, and its proposals wait.',
     pausedText: 'This agent is paused. Chats work, and runs wait.',
     offText: 'This agent is off. Nobody sees it, and it takes no work.',

@@ -76,6 +76,7 @@ export const nl: AdminTexts = {
       'Antwoorden en taken worden meteen afgebroken, op elke server. Geen enkel voorstel wordt goedgekeurd of uitgevoerd tot je de agent vrijgeeft.',
     stopNow: 'Agent stoppen',
     release: 'Vrijgeven',
+    stateConflict: 'Iemand anders heeft de status net gewijzigd, dus jouw keuze is niet toegepast.',
     stoppedText: 'Deze agent is gestopt. Hij doet niets, en zijn voorstellen wachten.',
     pausedText: 'Deze agent is gepauzeerd. Chats werken, en taken wachten.',
     offText: 'Deze agent staat uit. Niemand ziet hem, en hij neemt geen werk aan.',

@@ -357,7 +357,7 @@ export interface RouteTable {
     /** Set an agent's state. */
     'PUT admin/agents/:id/state': {
       id: 'setAgentState';
-      body: Pick<Wire.AgentStateView, 'state'>;
+      body: Wire.AgentStateChange;
       answers: { 200: Wire.AgentStateView };
       refusals: 409;
     };

@@ -4,7 +4,7 @@ import type {
   AdminChoices,
   AdminTool,
   AgentChange,
-  AgentState,
+  AgentStateChange,
   AgentStateView,
   AgentVersion,
   ApplicationContext,
@@ -82,11 +82,12 @@ export class AdminRoutes {
     return this.transport.json('GET', path`admin/agents/${id}/state`, options);
   }
 
-  setAgentState(id: string, state: AgentState, options?: RequestOptions): Promise<AgentStateView> {
-    return this.transport.json('PUT', path`admin/agents/${id}/state`, {
-      ...options,
-      body: { state },
-    });
+  setAgentState(
+    id: string,
+    body: AgentStateChange,
+    options?: RequestOptions,
+  ): Promise<AgentStateView> {
+    return this.transport.json('PUT', path`admin/agents/${id}/state`, { ...options, body });
   }
 
   setKillSwitch(id: string, engaged: boolean, options?: RequestOptions): Promise<AgentStateView> {

@@ -32,6 +32,12 @@ export interface AgentStateView {
   offBeforeStop: boolean;
 }
 
+export interface AgentStateChange {
+  state: AgentState;
+  /** In any other state nothing changes, and the answer is `409 assistant-version-conflict`. */
+  expectedState?: AgentState;
+}
+
 /** Who answers for an agent's runs. */
 export type Accountability =
   { kind: 'agent' | 'responsible-person' } | { kind: 'service-account'; actorId: string };

@@ -2,7 +2,7 @@ import type { AdminAgent, AgentState } from 'nest-assistant/client';
 import type { ReactNode } from 'react';
 import { ActionButton } from '../../ui/action-button';
 import { CalmNotice } from '../../ui/calm-notice';
-import { Notice } from '../../ui/error-notice';
+import { codeOf, Notice } from '../../ui/error-notice';
 import { ConfirmButton } from '../parts/action-dialog';
 import { Failure } from '../parts/failure';
 import { useAdminAction } from '../queries';
@@ -18,12 +18,13 @@ interface Props {
 
 export function StateControls({ agent: { id, displayName, state, problem }, children }: Props) {
   const { agents: texts, states } = useAdminTexts();
-  const action = useAdminAction(async ({ admin }, next: AgentState | 'released') => {
-    if (next === 'released') return admin.setKillSwitch(id, false);
-    // `active` would lift a stop that this page has not shown yet.
-    const current = await admin.agentState(id);
-    return current.state === 'stopped' ? current : admin.setAgentState(id, next);
-  });
+  const action = useAdminAction(({ admin }, next: AgentState | 'released') =>
+    next === 'released'
+      ? admin.setKillSwitch(id, false)
+      : // Without the guard, `active` would lift a stop that this page has not shown yet.
+        admin.setAgentState(id, { state: next, expectedState: state }),
+  );
+  const isOvertaken = codeOf(action.error) === 'assistant-version-conflict';
 
   const controls =
     state === 'stopped' ? (
@@ -62,7 +63,11 @@ export function StateControls({ agent: { id, displayName, state, problem }, chil
     );
   const notices = (
     <div className="admin-notices">
-      <Failure error={action.error} />
+      {isOvertaken ? (
+        <Notice role="alert">{texts.stateConflict}</Notice>
+      ) : (
+        <Failure error={action.error} />
+      )}
       {state === 'stopped' && <Notice role="alert">{texts.stoppedText}</Notice>}
       {state === 'paused' && <CalmNotice>{texts.pausedText}</CalmNotice>}
       {state === 'off' && <CalmNotice>{texts.offText}</CalmNotice>}

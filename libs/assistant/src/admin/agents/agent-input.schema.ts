@@ -49,6 +49,9 @@ export const resetSchema = z.object({ expectedVersion: versionField });
 export const deletionSchema = resetSchema.partial();
 export const killSwitchSchema = z.object({ engaged: flagField });
 
-export const stateSchema = z.object({
-  state: z.enum(['active', 'paused', 'off', 'stopped'], 'must be active, paused, off or stopped'),
-});
+const stateField = z.enum(
+  ['active', 'paused', 'off', 'stopped'],
+  'must be active, paused, off or stopped',
+);
+
+export const stateSchema = z.object({ state: stateField, expectedState: stateField.optional() });

@@ -36,6 +36,13 @@ const MOVES: Record<Move, { when: Sql; set: Sql }> = {
   released: { when: sql`is_stopped`, set: sql`is_stopped = false` },
 };
 
+const IS_IN: Record<AgentState, Sql> = {
+  active: sql`NOT is_stopped AND is_enabled AND NOT is_paused`,
+  paused: sql`NOT is_stopped AND is_enabled AND is_paused`,
+  off: sql`NOT is_stopped AND NOT is_enabled`,
+  stopped: sql`is_stopped`,
+};
+
 @Injectable()
 export class AgentStatesRepository {
   constructor(
@@ -45,12 +52,17 @@ export class AgentStatesRepository {
   ) {}
 
   /** Nothing if the move does not apply, and then nothing is audited either. */
-  move(author: Author, id: string, move: Move): Promise<AgentEntity | undefined> {
+  move(
+    author: Author,
+    id: string,
+    move: Move,
+    from?: AgentState,
+  ): Promise<AgentEntity | undefined> {
     const { when, set } = MOVES[move];
     const guard = sql`
       UPDATE nhai.agents SET ${set}, updated_at = now()
       FROM (SELECT is_stopped AS was_stopped FROM nhai.agents WHERE id = ${id} FOR NO KEY UPDATE) earlier
-      WHERE id = ${id} AND NOT is_deleted AND (${when})
+      WHERE id = ${id} AND NOT is_deleted AND (${when}) AND ${from ? IS_IN[from] : sql`true`}
       RETURNING *`;
     const event = (type: AuditEventType, condition: Sql, status?: string): Write =>
       this.audit.event(

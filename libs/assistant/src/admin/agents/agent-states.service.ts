@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { AGENT_ID } from '../../agents/agent-definition.schema.js';
 import { stateOf } from '../../agents/agent-state.js';
 import { AssistantError } from '../../core/assistant-error.js';
-import type { AgentStateView } from '../../core/wire.js';
+import type { AgentState, AgentStateView } from '../../core/wire.js';
 import type { Author } from '../author.js';
 import { parseFields } from '../fields.js';
 import { killSwitchSchema, stateSchema } from './agent-input.schema.js';
@@ -21,8 +21,8 @@ export class AgentStates {
   }
 
   async set(author: Author, id: string, input: unknown): Promise<AgentStateView> {
-    const { state } = parseFields(stateSchema, input);
-    const reached = await this.move(author, id, state);
+    const { state, expectedState } = parseFields(stateSchema, input);
+    const reached = await this.move(author, id, state, expectedState);
     // A pause would let chats go on, and only `active` or the release may end a stop.
     if (state === 'paused' && reached.state === 'stopped') {
       throw new AssistantError('assistant-agent-stopped');
@@ -35,10 +35,20 @@ export class AgentStates {
     return this.move(author, id, engaged ? 'stopped' : 'released');
   }
 
-  private async move(author: Author, id: string, move: Move): Promise<AgentStateView> {
-    const moved = AGENT_ID.test(id) ? await this.repository.move(author, id, move) : undefined;
+  private async move(
+    author: Author,
+    id: string,
+    move: Move,
+    from?: AgentState,
+  ): Promise<AgentStateView> {
+    const moved = AGENT_ID.test(id)
+      ? await this.repository.move(author, id, move, from)
+      : undefined;
     // This read also brings the node up to date before it answers.
     const latest = await this.records.require(id);
-    return stateOf(moved ?? latest);
+    const reached = stateOf(moved ?? latest);
+    if (!moved && from && reached.state !== from)
+      throw new AssistantError('assistant-version-conflict');
+    return reached;
   }
 }
