@@ -1,57 +1,37 @@
-import { Bot, Plus } from 'lucide-react';
+import { Bot } from 'lucide-react';
 import type { AdminAgent } from 'nest-assistant/client';
-import { useState } from 'react';
 import { Link, useNavigate } from 'react-router';
-import { ActionButton } from '../../ui/action-button';
 import { Notice } from '../../ui/error-notice';
 import { fieldErrorsOf } from '../../ui/field';
-import { LoadState } from '../../ui/load-state';
-import { Placeholder } from '../../ui/placeholder';
 import { ActionDialog } from '../parts/action-dialog';
 import { TextField } from '../parts/fields';
+import { IdField } from '../parts/id-field';
 import { idFrom } from '../parts/id-from';
-import { Page } from '../parts/layout';
+import { ListPage } from '../parts/list-page';
 import { useEdit, useForgetEdits } from '../parts/use-edit';
 import { useAdminAction, useAgents } from '../queries';
 import { useAdminTexts } from '../texts';
 
 export function AgentsPage() {
   const texts = useAdminTexts().agents;
-  const query = useAgents();
-  const [isCreating, setCreating] = useState(false);
   return (
-    <Page>
-      <div className="admin-toolbar">
-        <p className="area-note">{texts.intro}</p>
-        <ActionButton onPress={() => setCreating(true)}>
-          <Plus />
-          {texts.new}
-        </ActionButton>
-      </div>
-      <LoadState query={query} />
-      {query.data?.length === 0 ? (
-        <Placeholder icon={Bot} title={texts.emptyTitle} text={texts.emptyText} />
-      ) : (
-        query.data && (
-          <ul className="area-list">
-            {query.data.map((agent) => (
-              <AgentRow key={agent.id} agent={agent} />
-            ))}
-          </ul>
-        )
-      )}
-      {isCreating && <NewAgentDialog onClose={() => setCreating(false)} />}
-    </Page>
+    <ListPage
+      texts={texts}
+      icon={Bot}
+      query={useAgents()}
+      Row={AgentRow}
+      NewDialog={NewAgentDialog}
+    />
   );
 }
 
 const stateTones = { active: 'success', paused: 'attention', off: undefined, stopped: 'danger' };
 
-function AgentRow({ agent }: { agent: AdminAgent }) {
+function AgentRow({ item: agent }: { item: AdminAgent }) {
   const { agents: texts, states, common } = useAdminTexts();
   const fromCode = agent.isOverridden ? texts.overridden : texts.fromCode;
   return (
-    <li className="area-item admin-row">
+    <>
       <div className="area-item-head">
         <h2>
           <Link to={`/admin/agents/${agent.id}/settings`}>{agent.displayName}</Link>
@@ -67,7 +47,7 @@ function AgentRow({ agent }: { agent: AdminAgent }) {
         {agent.run && <span>{texts.background}</span>}
       </p>
       {agent.problem && <Notice>{agent.problem}</Notice>}
-    </li>
+    </>
   );
 }
 
@@ -105,14 +85,7 @@ function NewAgentDialog({ onClose }: { onClose: () => void }) {
         value={values.displayName}
         onChange={(displayName) => set({ displayName })}
       />
-      <TextField
-        label={common.id}
-        hint={common.idHint}
-        errors={errors.id}
-        placeholder={id}
-        value={values.id}
-        onChange={(typed) => set({ id: typed })}
-      />
+      <IdField values={values} errors={errors.id} onChange={(typed) => set({ id: typed })} />
       <TextField
         label={fields.instructions}
         rows={2}

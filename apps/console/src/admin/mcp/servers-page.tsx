@@ -1,67 +1,55 @@
-import { Plug, Plus } from 'lucide-react';
-import type { McpServerFields } from 'nest-assistant/client';
+import { Plug } from 'lucide-react';
+import type { McpServer, McpServerFields } from 'nest-assistant/client';
 import { useState } from 'react';
 import { Link, useNavigate } from 'react-router';
-import { ActionButton } from '../../ui/action-button';
 import { fieldErrorsOf } from '../../ui/field';
-import { LoadState } from '../../ui/load-state';
-import { Placeholder } from '../../ui/placeholder';
 import { ActionDialog } from '../parts/action-dialog';
-import { TextField } from '../parts/fields';
+import { IdField } from '../parts/id-field';
 import { idFrom } from '../parts/id-from';
-import { Page } from '../parts/layout';
+import { ListPage } from '../parts/list-page';
 import { useEdit, useForgetEdits } from '../parts/use-edit';
 import { useAdminAction, useServers } from '../queries';
 import { useAdminTexts } from '../texts';
 import { ServerFields } from './server-fields';
 
 export function ServersPage() {
-  const { mcp: texts, states } = useAdminTexts();
-  const query = useServers();
-  const [isCreating, setCreating] = useState(false);
+  const texts = useAdminTexts().mcp;
   return (
-    <Page>
-      <div className="admin-toolbar">
-        <p className="area-note">{texts.intro}</p>
-        <ActionButton onPress={() => setCreating(true)}>
-          <Plus />
-          {texts.new}
-        </ActionButton>
+    <ListPage
+      texts={texts}
+      icon={Plug}
+      query={useServers()}
+      Row={ServerRow}
+      NewDialog={NewServerDialog}
+    />
+  );
+}
+
+function ServerRow({ item }: { item: McpServer }) {
+  const { mcp: texts, states } = useAdminTexts();
+  const { id, displayName, url, authMode, isEnabled, failure } = item;
+  return (
+    <>
+      <div className="area-item-head">
+        <h2>
+          <Link to={`/admin/mcp-servers/${id}/tools`}>{displayName}</Link>
+        </h2>
+        {failure && (
+          <span className="badge" data-tone="danger">
+            {texts.failing}
+          </span>
+        )}
+        <span className="badge" data-tone={isEnabled ? 'success' : undefined}>
+          {isEnabled ? states.active : states.off}
+        </span>
       </div>
-      <LoadState query={query} />
-      {query.data?.length === 0 ? (
-        <Placeholder icon={Plug} title={texts.emptyTitle} text={texts.emptyText} />
-      ) : (
-        query.data && (
-          <ul className="area-list">
-            {query.data.map(({ id, displayName, url, authMode, isEnabled, failure }) => (
-              <li key={id} className="area-item admin-row">
-                <div className="area-item-head">
-                  <h2>
-                    <Link to={`/admin/mcp-servers/${id}/tools`}>{displayName}</Link>
-                  </h2>
-                  {failure && (
-                    <span className="badge" data-tone="danger">
-                      {texts.failing}
-                    </span>
-                  )}
-                  <span className="badge" data-tone={isEnabled ? 'success' : undefined}>
-                    {isEnabled ? states.active : states.off}
-                  </span>
-                </div>
-                <p className="area-facts">
-                  <span>{url}</span>
-                  <span>
-                    {texts.authMode}: {texts.auth[authMode]}
-                  </span>
-                </p>
-              </li>
-            ))}
-          </ul>
-        )
-      )}
-      {isCreating && <NewServerDialog onClose={() => setCreating(false)} />}
-    </Page>
+      <p className="area-facts">
+        <span>{url}</span>
+        <span>
+          {texts.authMode}: {texts.auth[authMode]}
+        </span>
+      </p>
+    </>
   );
 }
 
@@ -79,7 +67,7 @@ const NEW_SERVER: McpServerFields & { id: string } = {
 };
 
 function NewServerDialog({ onClose }: { onClose: () => void }) {
-  const { mcp: texts, common } = useAdminTexts();
+  const texts = useAdminTexts().mcp;
   const navigate = useNavigate();
   const { values, set, discard } = useEdit(['application', 'new-server'], NEW_SERVER, 0);
   const [secret, setSecret] = useState<string>();
@@ -102,14 +90,7 @@ function NewServerDialog({ onClose }: { onClose: () => void }) {
       onClose={onClose}
     >
       <ServerFields values={values} set={set} errors={errors} secret={secret} onSecret={setSecret}>
-        <TextField
-          label={common.id}
-          hint={common.idHint}
-          errors={errors.id}
-          placeholder={id}
-          value={values.id}
-          onChange={(typed) => set({ id: typed })}
-        />
+        <IdField values={values} errors={errors.id} onChange={(typed) => set({ id: typed })} />
       </ServerFields>
     </ActionDialog>
   );
