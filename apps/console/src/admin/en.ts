@@ -191,6 +191,8 @@ export const en = {
     allowRequests: 'Askers can also start a run',
     allowMcp: 'Offered to MCP clients',
     policy: 'Who may ask',
+    limits: 'Limits for each question',
+    atMost: (most: number) => `At most ${most.toLocaleString('en')}`,
     maxToolCalls: 'Tool calls',
     timeoutMs: 'Seconds',
     maxAnswerChars: 'Characters in an answer',

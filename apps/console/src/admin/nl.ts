@@ -195,6 +195,8 @@ export const nl: AdminTexts = {
     allowRequests: 'Vragers kunnen ook een taak starten',
     allowMcp: 'Aangeboden aan MCP-clients',
     policy: 'Wie mag vragen',
+    limits: 'Limieten per vraag',
+    atMost: (most: number) => `Hoogstens ${most.toLocaleString('nl')}`,
     maxToolCalls: 'Toolaanroepen',
     timeoutMs: 'Seconden',
     maxAnswerChars: 'Tekens in een antwoord',

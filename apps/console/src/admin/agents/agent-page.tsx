@@ -28,7 +28,7 @@ export function AgentPage() {
   const query = useAgents();
   const agent = query.data?.find((each) => each.id === id);
   const trail = <Link to="/admin/agents">{texts.tabs.agents}</Link>;
-  if (agent === undefined) return <Missing query={query} trail={trail} />;
+  if (agent === undefined) return <Missing id={id} query={query} trail={trail} />;
   const base = `/admin/agents/${id}`;
   const Tab = Object.hasOwn(TABS, tab) && TABS[tab];
   if (!Tab) return <Navigate to={`${base}/settings`} replace />;

@@ -72,7 +72,6 @@ export function RunTab({ agent }: { agent: AdminAgent }) {
       action={action}
       compare={(theirs, mine) => <AgentDiff before={agentWith(theirs)} after={agentWith(mine)} />}
     >
-      <LoadState query={query} />
       <CheckField
         label={texts.enabled}
         hint={texts.enabledHint}
@@ -80,6 +79,7 @@ export function RunTab({ agent }: { agent: AdminAgent }) {
         onChange={(isOn) => set({ isOn })}
       />
       {agent.run && !values.isOn && <Notice>{texts.offWarning}</Notice>}
+      {values.isOn && <LoadState query={query} />}
       {values.isOn && catalog && (
         <>
           <CheckList

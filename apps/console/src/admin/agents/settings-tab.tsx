@@ -2,6 +2,7 @@ import type { AdminAgent, AgentFields } from 'nest-assistant/client';
 import { useNavigate } from 'react-router';
 import { CalmNotice } from '../../ui/calm-notice';
 import { fieldErrorsOf } from '../../ui/field';
+import { LoadState } from '../../ui/load-state';
 import { ConfirmButton } from '../parts/action-dialog';
 import { EditPage } from '../parts/edit-page';
 import { CheckList, plainOptions, PolicyField, SelectField, TextField } from '../parts/fields';
@@ -27,7 +28,8 @@ export function SettingsTab({ agent }: { agent: AdminAgent }) {
     admin.saveAgent(id, { ...edit.changes, expectedVersion }),
   );
   const errors = fieldErrorsOf(action.error);
-  const profiles = useChoices().data?.chatProfiles ?? [];
+  const choices = useChoices();
+  const profiles = choices.data?.chatProfiles ?? [];
   const servers = useServers().data ?? [];
   const autonomies = AUTONOMIES.slice(0, AUTONOMIES.indexOf(code?.autonomy ?? 'execute') + 1);
 
@@ -62,6 +64,7 @@ export function SettingsTab({ agent }: { agent: AdminAgent }) {
         />
       </Section>
       <Section title={texts.abilities}>
+        {choices.isError && <LoadState query={choices} />}
         <div className="admin-fields">
           <SelectField
             label={fields.autonomy}

@@ -136,6 +136,7 @@ export function ConsultationDialog({
             onChange={(isOn) => set({ [name]: isOn })}
           />
         ))}
+      <h3>{texts.limits}</h3>
       <div className="admin-fields narrow">
         {LIMITS.map((name) => {
           const limit = values.limits[name];
@@ -144,7 +145,7 @@ export function ConsultationDialog({
             <NumberField
               key={name}
               label={texts[name]}
-              hint={`≤ ${most}`}
+              hint={texts.atMost(most)}
               max={most}
               step={1 / UNITS[name]}
               value={limit && limit / UNITS[name]}

@@ -24,7 +24,8 @@ export function ConsultationsTab({ agent }: { agent: AdminAgent }) {
   const query = useAdminQuery(['consultations', agent.id], ({ consultations }, options) =>
     consultations.of(agent.id, options),
   );
-  const subjectTypes = useChoices().data?.subjectTypes ?? [];
+  const choices = useChoices();
+  const subjectTypes = choices.data?.subjectTypes ?? [];
   // Kept like an edit, so that the dialog is open again after a sign-in.
   const dialog = useEdit<{ target?: Target }>([`agent:${agent.id}`, 'open-consultation'], {}, 0);
   const { target } = dialog.values;
@@ -57,6 +58,7 @@ export function ConsultationsTab({ agent }: { agent: AdminAgent }) {
           </ActionButton>
         )}
       </div>
+      {choices.isError && <LoadState query={choices} />}
       {all.length === 0 ? (
         <Placeholder
           icon={MessagesSquare}

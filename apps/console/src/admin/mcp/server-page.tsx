@@ -20,7 +20,7 @@ export function ServerPage() {
   const query = useServers();
   const server = query.data?.find((each) => each.id === id);
   const trail = <Link to="/admin/mcp-servers">{texts.tabs['mcp-servers']}</Link>;
-  if (server === undefined) return <Missing query={query} trail={trail} />;
+  if (server === undefined) return <Missing id={id} query={query} trail={trail} />;
   const base = `/admin/mcp-servers/${id}`;
   if (tab !== 'tools' && tab !== 'settings') return <Navigate to={`${base}/tools`} replace />;
   return (

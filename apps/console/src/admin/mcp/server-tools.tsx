@@ -44,13 +44,15 @@ export function ServerTools({ server }: { server: McpServer }) {
             </span>
           )}
         </p>
-        <ActionButton isBusy={test.isPending} onPress={run(test)}>
-          {texts.test}
-        </ActionButton>
-        <ActionButton className="primary" isBusy={sync.isPending} onPress={run(sync)}>
-          <RefreshCw className={sync.isPending ? 'spin' : ''} />
-          {texts.sync}
-        </ActionButton>
+        <div className="actions">
+          <ActionButton isBusy={test.isPending} onPress={run(test)}>
+            {texts.test}
+          </ActionButton>
+          <ActionButton className="primary" isBusy={sync.isPending} onPress={run(sync)}>
+            <RefreshCw className={sync.isPending ? 'spin' : ''} />
+            {texts.sync}
+          </ActionButton>
+        </div>
       </div>
       <Failure error={test.error ?? sync.error} />
       {test.data?.ok && (

@@ -1,6 +1,6 @@
 import type { UseMutationResult } from '@tanstack/react-query';
 import type { AssistantClient } from 'nest-assistant/client';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { ActionButton } from '../../ui/action-button';
 import { Dialog } from '../../ui/dialog';
 import { Form } from '../../ui/form';
@@ -21,11 +21,20 @@ interface Props {
 }
 
 export function ActionDialog({ title, action, overwrite, onClose, children, ...form }: Props) {
+  const fields = useRef<HTMLDivElement>(null);
+  // In a dialog that is taller than the screen, a refusal would go unseen.
+  useEffect(() => {
+    if (!action.error) return;
+    const fault = fields.current?.querySelector('[aria-invalid="true"], [role="alert"]');
+    fault?.scrollIntoView({ block: 'center' });
+  }, [action.error]);
   return (
     <Dialog title={title} onClose={onClose}>
       <Form {...form} isPending={action.isPending} error={null} onCancel={onClose}>
-        {children}
-        <Failure error={action.error} overwrite={overwrite} />
+        <div ref={fields} className="form">
+          {children}
+          <Failure error={action.error} overwrite={overwrite} />
+        </div>
       </Form>
     </Dialog>
   );

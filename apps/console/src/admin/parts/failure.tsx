@@ -15,7 +15,7 @@ export function Failure({ error, overwrite }: { error: Error | null; overwrite?:
     <>
       <ErrorNotice error={error} />
       {EXPLAINED.test(code ?? '') && (
-        <p className="field-note invalid" lang="en">
+        <p className="field-note" lang="en">
           {error?.message}
         </p>
       )}

@@ -46,11 +46,19 @@ export function Tabs({ base, labels }: { base: string; labels: Record<string, st
 }
 
 /** In place of a page about one thing, while that is loading or when it is gone. */
-export function Missing({ query, trail }: { query: UseQueryResult; trail: ReactNode }) {
+export function Missing({
+  id,
+  query,
+  trail,
+}: {
+  id: string;
+  query: UseQueryResult;
+  trail: ReactNode;
+}) {
   const texts = useAdminTexts().common;
   return (
     <>
-      <AreaHeader title="…" trail={[trail]} />
+      <AreaHeader title={id} trail={[trail]} />
       <Page>
         <LoadState query={query} />
         {query.isSuccess && (
