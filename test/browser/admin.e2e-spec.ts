@@ -31,6 +31,8 @@ async function openAdmin(path, options: any = {}) {
   return Object.assign(ui, {
     admin: person.client.admin,
     main: page.getByRole('main'),
+    overwritten: page.getByRole('region', { name: 'What yours would change in their version' }),
+    drafts: () => page.evaluate('JSON.stringify(sessionStorage)'),
     field: (name) => page.getByLabel(name, { exact: true }),
     tab: (name) => page.getByRole('main').getByRole('link', { name, exact: true }).click(),
     confirm: (name) => page.getByRole('dialog').getByRole('button', { name, exact: true }).click(),
@@ -53,10 +55,14 @@ it('overrides an agent despite a conflict and a reload, shows the differences, a
   await expectValue(ui.field('Instructions'), 'You are a <b>careful</b> clerk.');
   await ui.admin.saveAgent('clerk', {
     description: 'By someone else.',
+    instructions: 'You are a hasty clerk.',
     expectedVersion: (await agentOf('clerk')).version,
   });
   await ui.button('Save changes').click();
   await expectText(ui.alert, 'Someone else saved this');
+  await expectText(ui.overwritten.getByRole('deletion'), 'hasty');
+  expect(await ui.overwritten.getByRole('term').allTextContents()).toEqual(['Instructions']);
+  await expectAccessible(ui.page);
   await ui.button('Save mine on top').click();
 
   const differences = ui.page.getByRole('region', { name: 'Differences from the code' });
@@ -107,13 +113,27 @@ it('makes an agent that works on a schedule and can be consulted, stops it, and 
   await ui.tab('Consultations');
   await ui.button('Add a consultation').click();
   await ui.field('The asker, in their own chat').check();
+  await ui.field('Seconds').fill('20');
+  await ui.page.reload();
+  await expectValue(ui.field('Seconds'), '20');
+  await office
+    .admin()
+    .send('PUT', 'agents/cafe-orders/consultations/invoice', {
+      limits: { timeoutMs: 45_000 },
+      expectedVersion: 0,
+    });
   await ui.confirm('Save');
+  await expectText(ui.overwritten, '45');
+  await ui.confirm('Save mine on top');
+  await ui.page.getByRole('dialog').waitFor({ state: 'detached' });
   await expectText(ui.main, 'Used by helper');
   await ui.field('The asker, in their own chat').uncheck();
   await eventually(async () =>
     expect(
       (await office.admin().read('agents/cafe-orders/configuration')).dataConsultations,
-    ).toMatchObject([{ routes: ['asker-decides'], effectiveRoutes: [] }]),
+    ).toMatchObject([
+      { routes: ['asker-decides'], effectiveRoutes: [], limits: { timeoutMs: 20_000 } },
+    ]),
   );
 
   await ui.button('Stop').click();
@@ -130,13 +150,16 @@ it('makes an agent that works on a schedule and can be consulted, stops it, and 
   await expectText(ui.main, 'This agent is stopped');
   expect((await agentOf('cafe-orders')).state).toBe('stopped');
   await ui.tab('Settings');
+  await ui.field('Instructions').fill('Never saved.');
+  expect(await ui.drafts()).toContain('Never saved.');
   await ui.button('Delete agent').click();
   await ui.confirm('Delete');
   await ui.button('New agent').waitFor();
   expect(await agentOf('cafe-orders')).toBeUndefined();
+  expect(await ui.drafts()).toBe('{}');
 });
 
-it('connects an MCP server, says why it fails, and enables a tool', async () => {
+it('connects an MCP server, says why it fails, enables a tool, and deletes it', async () => {
   const remote = await startRemote([
     remoteTool('lookup', { description: '<img src=x> Finds things.' }),
   ]);
@@ -146,7 +169,7 @@ it('connects an MCP server, says why it fails, and enables a tool', async () => 
   await ui.field('Address').fill(remote.url);
   await ui.field('Authentication').selectOption('Bearer token');
   await ui.field('Secret').fill('the-secret-of-the-wiki');
-  expect(await ui.page.evaluate('JSON.stringify(sessionStorage)')).not.toContain('the-secret');
+  expect(await ui.drafts()).not.toContain('the-secret');
   await ui.confirm('Connect');
   remote.on('tools/list', (response) => response.writeHead(500).end());
   await ui.button('Test').click();
@@ -166,6 +189,16 @@ it('connects an MCP server, says why it fails, and enables a tool', async () => 
   });
   expect(remote.requests[0].headers.authorization).toBe('Bearer the-secret-of-the-wiki');
   await expectAccessible(ui.page);
+
+  await tool.getByText('Arguments and description').click();
+  await tool.getByRole('textbox').fill('Never saved.');
+  await ui.tab('Settings');
+  await ui.field('Name').fill('Old wiki');
+  expect(await ui.drafts()).toMatch(/Never saved.*Old wiki/);
+  await ui.button('Delete server').click();
+  await ui.confirm('Delete');
+  await ui.button('Connect a server').waitFor();
+  expect(await ui.drafts()).toBe('{}');
 });
 
 it("authorizes the organisation's account on an MCP server", async () => {
@@ -219,6 +252,9 @@ it('shows feedback and exports it, runs a replay, and reports usage and the audi
   await ui.tab('Replay');
   const second = held('Nothing.');
   invoice.script('Nothing.', second.reply);
+  await ui.field('Draft instructions').fill('Always credit.');
+  await ui.button('Discard').click();
+  await expectValue(ui.field('Draft instructions'), (await agentOf('clerk')).instructions);
   await ui.field('Draft instructions').fill('Never credit.');
   await ui.button('Run the replay').click();
   await ui.page.getByRole('progressbar', { name: '1 of 2 replayed' }).waitFor();
