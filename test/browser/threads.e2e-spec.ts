@@ -1,15 +1,27 @@
+import { asker, chatOf, consultStep, specialist } from '../e2e/fixtures/consulting.js';
 import { startIssuer } from '../e2e/fixtures/mcp-issuer.js';
 import { closeServers, newKey, register } from '../e2e/fixtures/mcp-remote.js';
-import { held } from '../e2e/fixtures/office.js';
+import { clerk, held } from '../e2e/fixtures/office.js';
+import { useProjects } from '../e2e/fixtures/tool-projects.js';
 import { eventually } from '../support/wait.js';
 import { expectAccessible, expectText, PHONE } from './support/browser.js';
 import type { ConsolePage } from './support/console-page.js';
-import { useOfficeConsole } from './support/office-console.js';
+import { officeAgents, useOfficeConsole } from './support/office-console.js';
 
-const { office, open } = useOfficeConsole({
-  mcp: { allowLoopback: true },
-  encryptionKeys: [newKey()],
-});
+const { projects, Resolver } = useProjects();
+const { office, open } = useOfficeConsole(
+  {
+    agents: [
+      ...officeAgents,
+      asker(),
+      specialist('adviser'),
+      clerk('planner', { worksOn: ['project'], grants: [] }),
+    ],
+    mcp: { allowLoopback: true },
+    encryptionKeys: [newKey()],
+  },
+  [Resolver],
+);
 
 const main = ({ page }: ConsolePage) => page.getByRole('main');
 const follow = ({ page }: ConsolePage, name: string) =>
@@ -31,7 +43,7 @@ it('finds a subject, starts an agent, follows it, and decides by the route of ea
   await expectText(main(ui), 'Not started yet');
   await expectAccessible(ui.page);
 
-  await ui.button('Start').click();
+  await ui.page.getByRole('listitem').filter({ hasText: 'Clerk' }).getByRole('button').click();
   await ui.page.getByLabel('Message (optional)').fill('Check the total');
   await ui.button('Start Clerk').click();
   await expectText(ui.page.getByRole('article', { name: invoice.lead.id }), 'Check the total');
@@ -96,6 +108,34 @@ it('keeps a message for a busy agent, and cancels and retries a run, on a phone'
 
   const outsider = await open({ person: invoice.outsider, path });
   await expectText(main(outsider), 'you have no access to it');
+});
+
+it('finds a subject by its id when its type has no search', async () => {
+  projects.set('2026/roof 1', { role: 'reader' });
+  const ui = await open({ person: office.person(), path: '/threads/project' });
+  const find = async (id) => {
+    await main(ui).getByRole('textbox').fill(id);
+    await ui.button('Open').click();
+  };
+  await find('cellar');
+  await expectText(main(ui), 'This did not open');
+  await ui.page.goBack();
+  await find(' 2026/roof 1 ');
+  await expectText(main(ui).getByRole('listitem'), 'planner');
+  await expectText(main(ui).getByRole('heading', { level: 1 }), '2026/roof 1');
+});
+
+it('lists who consulted an agent, without the question or the answer', async () => {
+  const invoice = office.invoice();
+  await invoice.lead.client.threads.open(invoice.key('adviser'));
+  invoice.script('It was never paid.');
+  await chatOf(office, invoice.member, [consultStep('adviser', invoice, 'Was it ever paid?')]);
+  const path = `/threads/invoice/${invoice.id}/adviser/consultations`;
+  const ui = await open({ person: invoice.lead, path });
+  const item = main(ui).getByRole('listitem');
+  await expectText(item, `Helper asked on behalf of ${invoice.member.id}`);
+  await expectText(item, 'Answered');
+  expect(await main(ui).textContent()).not.toContain('paid');
 });
 
 it('leads an administrator to the agents that work on the whole application', async () => {

@@ -8,14 +8,17 @@ const approvalPolicies = [
   defineApprovalPolicy({ id: 'inline', mode: 'inline' }),
 ];
 
+export const officeAgents = [
+  clerk('clerk', {}, { displayName: 'Clerk' }),
+  clerk('overseer', { worksOn: ['nh-system'], grants: [] }),
+];
+
 /** The office with the console, an agent on invoices and one on the whole application. `open` needs a `person`. */
-export function useOfficeConsole(options = {}) {
+export function useOfficeConsole(options = {}, providers: unknown[] = []) {
   const office = useOffice('PostgreSQL', {
+    providers,
     options: {
-      agents: [
-        clerk('clerk', {}, { displayName: 'Clerk' }),
-        clerk('overseer', { worksOn: ['nh-system'], grants: [] }),
-      ],
+      agents: officeAgents,
       approvalPolicies,
       locales: ['en', 'nl'],
       console: { path: '/console', signInUrl: '/login' },

@@ -45,7 +45,7 @@ export function useEdit<Values extends object>(
   const parse = (stored: string) =>
     JSON.parse(stored || '{}') as Record<string, Pending<Values> | undefined>;
   const latest = () => parse(drafts.get(draftKeyOf(owner)));
-  const pending = parse(text)[form] ?? { version, changes: {}, bases: {} };
+  const pending: Pending<Values> = parse(text)[form] ?? { version, changes: {}, bases: {} };
   const values = { ...saved, ...pending.changes };
   const namesOf = (fields: Partial<Values>) => Object.keys(fields) as (keyof Values)[];
   const pick = (from: Partial<Values>, names: (keyof Values)[]) =>
