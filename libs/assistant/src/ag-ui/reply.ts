@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Allow, IsBoolean, IsIn, IsObject, IsOptional, IsString } from 'class-validator';
 import { ReasonDto } from '../approvals/decision.dto.js';
 import { AnswerDto } from '../chat/chat.dto.js';
+import { LEFT } from '../consultations/outcomes.js';
 import { AssistantError, invalidField } from '../core/assistant-error.js';
 import { isLargerThan, MAX_BODY_BYTES } from '../core/http/json-body.js';
 import { validated } from '../core/http/validation.js';
@@ -79,8 +80,13 @@ export function hasTakenEffect(reply: Resolution, { messages }: Conversation): b
   const approvals = parts.filter((part) => part.type === 'approval');
   const approval = approvals.find(({ approvalId }) => approvalId === reply.approvalId);
   if (approval?.proposalHash !== reply.expectedProposalHash) return false;
-  if (reply.decision !== 'approve')
-    return reply.decision === 'reject' && approval.status === 'rejected';
+  if (reply.decision === 'reject') return approval.status === 'rejected';
+  if (reply.decision === 'leave') {
+    // An edit supersedes a proposal too, so only its call tells that it was left.
+    const calls = parts.filter((part) => part.type === 'tool-call');
+    const call = calls.find(({ invocationId }) => invocationId === approval.invocationId);
+    return approval.status === 'superseded' && call?.resultCode === LEFT.resultCode;
+  }
   const latest = approvals.findLast(({ invocationId }) => invocationId === approval.invocationId);
   if (latest === undefined || NOT_APPROVED.includes(latest.status)) return false;
   return reply.arguments

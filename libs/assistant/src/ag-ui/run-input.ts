@@ -19,6 +19,7 @@ class RunDto implements Record<keyof AgUiRunRequest, unknown> {
   @IsString() runId!: string;
   @IsArray() @IsObject({ each: true }) messages!: Record<string, unknown>[];
   @IsArray() @MaxItems(1) @IsObject({ each: true }) resume: object[] = [];
+  @Allow() context: unknown;
   @Allow() forwardedProps: unknown;
 }
 
@@ -30,10 +31,12 @@ class ForwardedDto {
 class UserMessageDto {
   @IsString() @IsNotBlank() @MaxChars(200) id!: string;
   @Allow() content: unknown;
+  @Allow() attachments: unknown;
+  @Allow() image: unknown;
 }
 
 export function readRunInput(body: Record<string, unknown>): RunInput {
-  const { messages, resume, forwardedProps } = validated(RunDto, body);
+  const { messages, resume, context, forwardedProps } = validated(RunDto, body);
   // As they were sent, and not cleaned: they are only hashed and echoed.
   const { threadId, runId } = body as Pick<AgUiRunRequest, 'threadId' | 'runId'>;
   const { onDisconnect, clientContext } = validated(
@@ -44,14 +47,27 @@ export function readRunInput(body: Record<string, unknown>): RunInput {
   return {
     threadId,
     runId,
-    message: newest && { ...readMessage(newest), clientContext },
+    message: newest && { ...readMessage(newest), clientContext: withContext(clientContext, context) },
     reply: resume[0] && readReply(resume[0]),
     onDisconnect,
   };
 }
 
+/** Nothing is checked here: the turn bounds a `clientContext`, and leaves out what is malformed. */
+function withContext(clientContext: unknown, context: unknown): unknown {
+  if (!Array.isArray(context)) return clientContext;
+  const given = isRecord(clientContext) ? clientContext : {};
+  const own: unknown[] = Array.isArray(given.entities) ? given.entities : [];
+  const added = context
+    .filter(isRecord)
+    .map(({ description, value }) => ({ type: 'context', id: description, label: value }));
+  return { ...given, entities: [...own, ...added] };
+}
+
 function readMessage(message: object): NewMessage {
-  const { id, content } = validated(UserMessageDto, message);
+  const { id, content, attachments, image } = validated(UserMessageDto, message);
+  // The protocol has them as parts of the content, but some front ends put them beside it.
+  if ([attachments, image].flat().some(Boolean)) throw attachmentRefusal();
   if (typeof content === 'string') return { clientMessageId: id, text: content };
   if (!Array.isArray(content))
     throw invalidField(
@@ -64,7 +80,11 @@ function readMessage(message: object): NewMessage {
 
 function textOf(part: unknown): string {
   if (isRecord(part) && part.type === 'text' && typeof part.text === 'string') return part.text;
-  throw new AssistantError('assistant-message-invalid', {
+  throw attachmentRefusal();
+}
+
+function attachmentRefusal(): AssistantError {
+  return new AssistantError('assistant-message-invalid', {
     message: 'A message can hold only text, and no attachment.',
   });
 }

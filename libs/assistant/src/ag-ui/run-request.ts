@@ -9,5 +9,7 @@ export interface AgUiRunRequest {
   messages: { id: string; role: string; content?: unknown }[];
   /** At most one, since a turn waits for one thing at a time. */
   resume?: { interruptId: string; status: 'resolved' | 'cancelled'; payload?: unknown }[];
+  /** What the page tells of itself. Each becomes an entity of the turn's `clientContext`. */
+  context?: { description: string; value: string }[];
   forwardedProps?: { clientContext?: ClientContext; onDisconnect?: 'cancel' | 'continue' };
 }
