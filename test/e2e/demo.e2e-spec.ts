@@ -149,6 +149,12 @@ test('nodes that start together make the sample data once, and label it', async 
     const feedback = (await admin.feedback.list('triage')).items;
     expect(feedback.map(({ agentVersion }) => agentVersion).sort()).toEqual([1, 1, 1, 2]);
     expect(feedback.filter(({ text }) => !text.startsWith('Sample: '))).toEqual([]);
+    expect(await admin.mcpServers.list()).toMatchObject([
+      { displayName: expect.stringContaining('(sample)'), failure: null },
+    ]);
+    const tools = await admin.mcpServers.tools('sample');
+    expect(tools.filter(({ isEnabled }) => isEnabled)).toHaveLength(1);
+    expect(new Set((await admin.admin.usage()).map(({ day }) => day)).size).toBeGreaterThan(7);
   } finally {
     await Promise.all(nodes.map((node) => node.close()));
     await database.drop();

@@ -1,12 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import type { Limits, StorageOptions } from 'nest-assistant';
 import { embeddedStorage } from 'nest-assistant/embedded';
 import { z } from 'zod';
 
-const DATA_DIRECTORY = resolve('.data');
+/** Within the working directory. */
+export const DATA_DIRECTORY = '.data';
+export const EMBEDDED_DATABASE = join(DATA_DIRECTORY, 'postgres');
 
 const environmentSchema = z.object({
   PORT: z.coerce.number().int().min(0).max(65535).default(3000),
@@ -39,8 +41,8 @@ export class DemoConfig {
   readonly redisUrl?: string;
   /** Without one, the stand-in answers. */
   readonly model?: string;
-  /** Never with a model, whose calls cost money. */
-  readonly hasSampleData: boolean;
+  /** When the sample history is played. */
+  readonly sample: 'live' | 'beforehand' | 'never';
   readonly jwtSecret: string;
   readonly encryptionKey: string;
   readonly webhookSecret: string;
@@ -58,7 +60,7 @@ export class DemoConfig {
     this.host = env.HOST;
     this.redisUrl = env.REDIS_URL;
     this.model = env.MODEL;
-    this.hasSampleData = env.SAMPLE_DATA === 'on' && env.MODEL === undefined;
+    this.sample = sampleTimeFor(env);
     this.clientWebhookUrl = env.CLIENT_WEBHOOK_URL;
     this.limits = env.ASSISTANT_LIMITS;
     this.jwtSecret = env.JWT_SECRET ?? keptSecret('jwt-secret');
@@ -66,8 +68,15 @@ export class DemoConfig {
     this.webhookSecret = env.WEBHOOK_SECRET ?? keptSecret('webhook-secret');
     this.storage = env.DATABASE_URL
       ? { url: env.DATABASE_URL, runMigrations: true }
-      : embeddedStorage(join(DATA_DIRECTORY, 'postgres'));
+      : embeddedStorage(EMBEDDED_DATABASE);
   }
+}
+
+/** A model's calls cost money, and on a shared database a node that has one could take a sample run. */
+function sampleTimeFor(env: z.output<typeof environmentSchema>): DemoConfig['sample'] {
+  if (env.SAMPLE_DATA === 'off') return 'never';
+  if (env.MODEL === undefined) return 'live';
+  return env.DATABASE_URL === undefined ? 'beforehand' : 'never';
 }
 
 /** Into `process.env`, where the model providers look too. What is already set there wins. */

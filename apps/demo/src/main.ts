@@ -8,6 +8,8 @@ import serveStatic from 'serve-static';
 import { AppModule } from './app.module.js';
 import { DemoConfig } from './config.js';
 import { FlatBodyPipe } from './flat-body.pipe.js';
+import { SampleDataService } from './sample/sample-data.service.js';
+import { prepareSampleDatabase } from './sample/sample-database.js';
 import { STAND_IN_NOTICE } from './stand-in/stand-in.model.js';
 
 /** From the built file, in `dist/apps/demo/src`. */
@@ -15,6 +17,7 @@ const PAGES = fileURLToPath(new URL('../../../../apps/demo/public', import.meta.
 
 async function main(): Promise<void> {
   const config = new DemoConfig();
+  const isRehearsed = await prepareSampleDatabase(config);
   await config.storage.open?.();
   const app = await NestFactory.create<NestExpressApplication>(AppModule.with(config), {
     logger: ['warn', 'error', 'fatal'],
@@ -34,6 +37,7 @@ async function main(): Promise<void> {
   });
   app.enableShutdownHooks();
   await app.listen(config.port, config.host);
+  app.get(SampleDataService).seedInBackground(isRehearsed);
 
   console.log(config.model ? `The model is ${config.model}.` : STAND_IN_NOTICE);
   console.log(`Open ${await app.getUrl()}`);

@@ -5,11 +5,11 @@ import { assistant } from './assistant.agent.js';
 import { digest } from './digest.agent.js';
 import { triage } from './triage.agent.js';
 
-const SAMPLE_NOTICE = 'What says “sample” is sample data.';
+const SAMPLE_NOTICE = 'What says “sample” is sample data, and so is the usage that it caused.';
 
-function noticeFor({ model, hasSampleData }: DemoConfig): string | undefined {
-  if (model !== undefined) return undefined;
-  return hasSampleData ? `${STAND_IN_NOTICE} ${SAMPLE_NOTICE}` : STAND_IN_NOTICE;
+function noticeFor({ model, sample }: DemoConfig): string | undefined {
+  if (model !== undefined) return sample === 'never' ? undefined : SAMPLE_NOTICE;
+  return sample === 'never' ? STAND_IN_NOTICE : `${STAND_IN_NOTICE} ${SAMPLE_NOTICE}`;
 }
 
 export function assistantOptions(config: DemoConfig): AssistantOptions {

@@ -7,13 +7,18 @@ const PATIENCE_MS = 60_000;
 /** The demo's people and its build server, as the sample history needs them. */
 export class Cast {
   constructor(
-    private readonly origin: string,
+    readonly origin: string,
     private readonly webhookSecret: string,
     private readonly signal: AbortSignal,
   ) {}
 
   async as(user: string): Promise<AssistantClient> {
     return this.client(await this.signIn(user));
+  }
+
+  async signIn(user: string): Promise<string> {
+    const { token } = JSON.parse(await this.post('login', { user })) as { token: string };
+    return token;
   }
 
   async reportIssue(user: string, projectId: string, title: string): Promise<void> {
@@ -42,11 +47,6 @@ export class Cast {
       token,
       fetch: (url, init) => fetch(url, { ...init, signal: this.signal }),
     });
-  }
-
-  private async signIn(user: string): Promise<string> {
-    const { token } = JSON.parse(await this.post('login', { user })) as { token: string };
-    return token;
   }
 
   private async post(route: string, body: object, headers = {}): Promise<string> {

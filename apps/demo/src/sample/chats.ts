@@ -22,11 +22,15 @@ const CHATS: Chat[] = [
   { people: ['lead'], title: 'consulting Triage', messages: [`Ask Triage about ${ECHO.name}`] },
 ];
 
-export async function playChats(cast: Cast): Promise<void> {
-  for (const chat of CHATS) await Promise.all(chat.people.map((user) => play(cast, user, chat)));
+/** Gives their ids. */
+export async function playChats(cast: Cast): Promise<string[]> {
+  const ids: string[] = [];
+  for (const chat of CHATS)
+    ids.push(...(await Promise.all(chat.people.map((user) => play(cast, user, chat)))));
+  return ids;
 }
 
-async function play(cast: Cast, user: string, { title, messages }: Chat): Promise<void> {
+async function play(cast: Cast, user: string, { title, messages }: Chat): Promise<string> {
   const client = await cast.as(user);
   const { id } = await client.createConversation({
     agentId: 'assistant',
@@ -36,4 +40,5 @@ async function play(cast: Cast, user: string, { title, messages }: Chat): Promis
     const { approval } = await (await client.send(id, { text })).collect();
     if (approval) await (await client.decide(id, approval, { decision: 'approve' })).collect();
   }
+  return id;
 }

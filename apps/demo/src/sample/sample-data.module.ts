@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { SampleDataService } from './sample-data.service.js';
 import { SampleProjectsRepository } from './sample-projects.repository.js';
+import { SampleUsageRepository } from './sample-usage.repository.js';
 
-@Module({ providers: [SampleDataService, SampleProjectsRepository] })
+@Module({ providers: [SampleDataService, SampleProjectsRepository, SampleUsageRepository] })
 export class SampleDataModule {}
