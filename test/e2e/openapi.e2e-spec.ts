@@ -2,6 +2,7 @@ import { Controller, Get, SetMetadata } from '@nestjs/common';
 import { DocumentBuilder, SwaggerModule } from '@nestjs/swagger';
 import { Ajv } from 'ajv';
 import { findApiDescription } from '../../libs/assistant/src/openapi/api-description.js';
+import { routeLimits } from '../../libs/assistant/src/route-limits.js';
 import { clerk, useOffice } from './fixtures/office.js';
 
 const BASE = '/v1/api/assistant/';
@@ -101,6 +102,35 @@ test('parameters and bodies have the types and comments of the wire types', () =
   expect(
     faultsOf(schema, { text: 'Hi.', clientMessageId: '1', onDisconnect: 'no' }),
   ).not.toBeNull();
+});
+
+test('the limits in the document are the ones that requests are held to', async () => {
+  const routes = Object.keys(findApiDescription()!.routes);
+  expect(routes).toEqual(expect.arrayContaining(Object.keys(routeLimits({} as any))));
+
+  const person = office.person();
+  const { id } = (await person.post('conversations', { agentId: 'clerk' })).body;
+  for (const [route, field, body] of [
+    ['conversations', 'title', { agentId: 'clerk' }],
+    ['conversations/{id}/messages', 'text', { clientMessageId: '1' }],
+    ['conversations/{id}/messages', 'clientMessageId', { text: 'Hi.' }],
+    ['approvals/decisions', 'reason', { items: [], decision: 'reject' }],
+  ] as const) {
+    const { schema } = operation(`POST ${route}`).requestBody.content['application/json'];
+    const { properties } = document.components.schemas[schema.$ref.split('/').at(-1)];
+    const send = (length) =>
+      person.post(route.replace('{id}', id), { ...body, [field]: 'x'.repeat(length) });
+    const { maxLength } = properties[field];
+    expect([field, (await send(maxLength + 1)).status]).toEqual([field, 400]);
+    if (route.endsWith('messages')) office.scriptFor('chat').replies.push('Done.');
+    expect((await send(maxLength)).status).toBeLessThan(300);
+  }
+  const { AssistantBulkDecisionRequest, AssistantNewAgent } = document.components.schemas;
+  expect(AssistantBulkDecisionRequest.properties.items.maxItems).toBe(50);
+  expect(AssistantNewAgent.properties.mcpServerIds.maxItems).toBeGreaterThan(0);
+  expect(operation('GET conversations').parameters).toContainEqual(
+    expect.objectContaining({ name: 'search', schema: { type: 'string', maxLength: 200 } }),
+  );
 });
 
 test('real answers, refusals and events fit their schemas', async () => {

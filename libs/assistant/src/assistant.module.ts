@@ -20,6 +20,7 @@ import { McpServerModule } from './mcp-server/mcp-server.module.js';
 import { NotificationsModule } from './notifications/notifications.module.js';
 import { routeDescriptions } from './openapi/route-descriptions.provider.js';
 import { ReplaysModule } from './replays/replays.module.js';
+import { routeLimits } from './route-limits.js';
 import { RunsModule } from './runs/runs.module.js';
 import { SchedulesModule } from './schedules/schedules.module.js';
 import { SubjectsModule } from './subjects/subjects.module.js';
@@ -46,7 +47,7 @@ const MODULES_WITH_ROUTES = [
 /** It is static, so Nest makes one of it however often `AssistantModule` is imported. */
 @Module({
   imports: [CoreModule, ApprovalsModule, SchedulesModule, ...MODULES_WITH_ROUTES],
-  providers: [HttpMounts, routeDescriptions(MODULES_WITH_ROUTES)],
+  providers: [HttpMounts, routeDescriptions(MODULES_WITH_ROUTES, routeLimits)],
   exports: [AdminModule, ApprovalsModule, ChatModule, InboxModule, McpClientModule, TriggersModule],
 })
 class FeaturesModule {}

@@ -14,7 +14,7 @@ export interface RunInput extends Pick<AgUiRunRequest, 'threadId' | 'runId'> {
   onDisconnect: 'cancel' | 'continue';
 }
 
-class RunDto implements Record<keyof AgUiRunRequest, unknown> {
+export class RunDto implements Record<keyof AgUiRunRequest, unknown> {
   @IsString() threadId!: string;
   @IsString() runId!: string;
   @IsArray() @IsObject({ each: true }) messages!: Record<string, unknown>[];
@@ -47,7 +47,10 @@ export function readRunInput(body: Record<string, unknown>): RunInput {
   return {
     threadId,
     runId,
-    message: newest && { ...readMessage(newest), clientContext: withContext(clientContext, context) },
+    message: newest && {
+      ...readMessage(newest),
+      clientContext: withContext(clientContext, context),
+    },
     reply: resume[0] && readReply(resume[0]),
     onDisconnect,
   };

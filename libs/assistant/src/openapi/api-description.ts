@@ -5,6 +5,14 @@ export interface Schema {
   description?: string;
   properties?: Record<string, Schema>;
   required?: string[];
+  $ref?: string;
+  allOf?: Schema[];
+  anyOf?: Schema[];
+  items?: Schema;
+  maxLength?: number;
+  maxItems?: number;
+  minimum?: number;
+  maximum?: number;
 }
 
 export interface RouteDescription {

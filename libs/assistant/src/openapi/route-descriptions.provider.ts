@@ -1,6 +1,9 @@
 import { type FactoryProvider, Logger, type Type } from '@nestjs/common';
 import { ModulesContainer } from '@nestjs/core';
+import type { Limits } from '../core/options/limits.js';
+import { Settings } from '../core/options/settings.service.js';
 import { findApiDescription } from './api-description.js';
+import { addLimits, type InputLimits } from './input-limits.js';
 import { handlersOf } from './route-handlers.js';
 
 /** Controllers are shared by the applications in a process, and a second description would add to the first. */
@@ -10,15 +13,23 @@ const described = new WeakSet<Type>();
  * Describes the controllers of `modules` to `@nestjs/swagger`, if the host has it. It is a factory,
  * because a host makes its document before any lifecycle hook has run.
  */
-export function routeDescriptions(modules: Type[]): FactoryProvider {
+export function routeDescriptions(
+  modules: Type[],
+  routeLimits: (limits: Limits) => InputLimits,
+): FactoryProvider {
   return {
     provide: Symbol('route descriptions'),
-    inject: [ModulesContainer],
-    useFactory: (container: ModulesContainer) => describeRoutes(container, modules),
+    inject: [ModulesContainer, Settings],
+    useFactory: (container: ModulesContainer, { limits }: Settings) =>
+      describeRoutes(container, modules, () => routeLimits(limits)),
   };
 }
 
-async function describeRoutes(container: ModulesContainer, modules: Type[]): Promise<void> {
+async function describeRoutes(
+  container: ModulesContainer,
+  modules: Type[],
+  inputLimits: () => InputLimits,
+): Promise<void> {
   const swagger = await import('@nestjs/swagger').catch(() => undefined);
   if (swagger === undefined) return;
   const { RouteDecorators } = await import('./route-decorators.js');
@@ -40,6 +51,7 @@ async function describeRoutes(container: ModulesContainer, modules: Type[]): Pro
     );
     return;
   }
+  addLimits(description, inputLimits());
   const decorators = new RouteDecorators(swagger, description);
   for (const { controller, instance } of undescribed) {
     // An instance that has been constructed may have its own copy of an anonymous route's handler.

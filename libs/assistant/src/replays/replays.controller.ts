@@ -17,7 +17,7 @@ import { ReplaysRepository } from './replays.repository.js';
 const MAX_CASES = 500;
 const NOT_A_LIMIT = `must be a whole number from 1 to ${MAX_CASES}`;
 
-const requestSchema = z.object({
+export const replayRequestSchema = z.object({
   instructions: filledText(MAX_INSTRUCTION_CHARS).optional(),
   chatProfile: nameField.optional(),
   limit: z.int(NOT_A_LIMIT).min(1, NOT_A_LIMIT).max(MAX_CASES, NOT_A_LIMIT).default(50),
@@ -45,7 +45,7 @@ export class ReplaysController {
       instructions = agent.instructions,
       chatProfile = agent.chatProfile,
       limit,
-    } = parseFields(requestSchema, body);
+    } = parseFields(replayRequestSchema, body);
     if (!this.profiles.has(chatProfile))
       throw invalidField('chatProfile', 'not-found', 'The chatProfile is not in chatProfiles.');
     const selection = {

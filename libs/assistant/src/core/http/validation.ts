@@ -19,6 +19,7 @@ const declaredFields = new WeakMap<Dto<object>, Map<string, boolean>>();
 export function MaxChars(maxChars: number): PropertyDecorator {
   return ValidateBy({
     name: 'maxChars',
+    constraints: [maxChars],
     validator: {
       validate: (value) => typeof value !== 'string' || !isLongerThan(value, maxChars),
       defaultMessage: () => `$property must have at most ${maxChars} characters`,
@@ -29,6 +30,7 @@ export function MaxChars(maxChars: number): PropertyDecorator {
 export function MaxItems(maxItems: number): PropertyDecorator {
   return ValidateBy({
     name: 'maxItems',
+    constraints: [maxItems],
     validator: {
       validate: (value) => !Array.isArray(value) || value.length <= maxItems,
       defaultMessage: () => `$property must have at most ${maxItems} items`,
