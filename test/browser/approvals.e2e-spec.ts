@@ -106,6 +106,28 @@ it('edits choices, empty and omitted arguments and lists in a form', async () =>
   expect(await ui.page.evaluate(() => JSON.stringify(sessionStorage))).not.toContain('ladder');
 });
 
+it("edits a map's entries, and says when the values do not go together", async () => {
+  const stops = [{ place: 'Roof', minutes: 30 }];
+  const input = { kind: 'survey', guide: null, gear: { ladder_XL: 1 }, stops };
+  const { ui } = await openWithProposal(call('plan-visit', input));
+  await ui.button('Edit').click();
+  await ui.button('Remove: ladder_XL').click();
+  await ui.page.getByLabel('Name of a new entry').fill('torch');
+  await ui.page.keyboard.press('Enter');
+  await expectFocus(ui.page.getByLabel('torch', { exact: true }));
+  await ui.page.getByLabel('torch', { exact: true }).fill('2');
+  await ui.button('Remove: Stops 1').click();
+  await ui.button('Approve with changes').click();
+  await expectText(ui.card('Plan a visit'), 'These values do not go together.');
+
+  host.model.script('Planned.');
+  await ui.button('Add: Stops 1').click();
+  await ui.button('Approve with changes').click();
+  await expectText(ui.answer, 'Planned.');
+  expect(host.notes).toMatchObject([{ gear: { torch: 2 } }]);
+  expect(Object.keys(host.notes[0].gear)).toEqual(['torch']);
+});
+
 it('keeps an open form when the proposal is decided elsewhere', async () => {
   const { ui, chat, approval } = await openWithProposal();
   await ui.button('Reject').click();

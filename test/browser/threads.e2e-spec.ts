@@ -4,7 +4,7 @@ import { closeServers, newKey, register } from '../e2e/fixtures/mcp-remote.js';
 import { clerk, held } from '../e2e/fixtures/office.js';
 import { useProjects } from '../e2e/fixtures/tool-projects.js';
 import { eventually } from '../support/wait.js';
-import { expectAccessible, expectText, PHONE } from './support/browser.js';
+import { expectAccessible, expectText, expectValue, PHONE } from './support/browser.js';
 import type { ConsolePage } from './support/console-page.js';
 import { officeAgents, useOfficeConsole } from './support/office-console.js';
 
@@ -14,6 +14,7 @@ const { office, open } = useOfficeConsole(
     agents: [
       ...officeAgents,
       asker(),
+      clerk('thrifty', { dailyBudget: { runs: 1 } }),
       specialist('adviser'),
       clerk('planner', { worksOn: ['project'], grants: [] }),
     ],
@@ -108,6 +109,21 @@ it('keeps a message for a busy agent, and cancels and retries a run, on a phone'
 
   const outsider = await open({ person: invoice.outsider, path });
   await expectText(main(outsider), 'you have no access to it');
+});
+
+it('leaves a message in the composer when a busy agent may start no further run', async () => {
+  const invoice = office.invoice();
+  const reply = held();
+  invoice.script(reply.reply);
+  await invoice.start('thrifty');
+  await reply.asked;
+  const ui = await open({ person: invoice.lead, path: `/threads/invoice/${invoice.id}/thrifty` });
+  await ui.composer.fill('One more thing');
+  await ui.button('Send').click();
+  await expectText(ui.alert, 'allowance is used up');
+  await expectValue(ui.composer, 'One more thing');
+  reply.release();
+  await invoice.runsAre(['completed'], 'thrifty');
 });
 
 it('finds a subject by its id when its type has no search', async () => {

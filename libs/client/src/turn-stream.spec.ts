@@ -1,3 +1,4 @@
+import { jest } from '@jest/globals';
 import { openTurnStream } from './turn-stream.js';
 
 const usage = { inputTokens: 3, outputTokens: 2, toolCalls: 1 };
@@ -72,6 +73,23 @@ it.each(['close', 'error'])(
     await expect(turn.collect()).rejects.toMatchObject({ code: 'assistant-stream-interrupted' });
   },
 );
+
+it('gives up on a stream that has gone silent, and not on one that is kept alive', async () => {
+  jest.useFakeTimers();
+  try {
+    const { server, turn } = await connect();
+    const outcome = turn.collect().catch((error) => error);
+    await jest.advanceTimersByTimeAsync(40_000);
+    server.controller.enqueue(new TextEncoder().encode(': keep-alive\n\n'));
+    await jest.advanceTimersByTimeAsync(40_000);
+    expect(server.isDisconnected).toBe(false);
+    await jest.advanceTimersByTimeAsync(5_000);
+    expect(await outcome).toMatchObject({ code: 'assistant-stream-interrupted' });
+    expect(server.isDisconnected).toBe(true);
+  } finally {
+    jest.useRealTimers();
+  }
+});
 
 it("throws the signal's reason after an abort", async () => {
   const reason = new Error('Left the page');

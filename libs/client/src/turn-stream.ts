@@ -17,6 +17,9 @@ export interface TurnStream extends AsyncIterable<TurnEvent> {
 
 export const EVENT_STREAM = 'text/event-stream';
 
+/** Three of the server's keep-alives. A connection that a sleeping laptop lost never closes by itself. */
+const MAX_SILENCE_MS = 45_000;
+
 export async function openTurnStream(
   response: Response,
   signal: AbortSignal | undefined,
@@ -59,8 +62,14 @@ async function* readTurn(
   const decoder = new TextDecoder();
   // A reader rather than `for await`: Safari cannot iterate over a stream.
   const reader = body.getReader();
+  const read = () => {
+    const silence = setTimeout(() => void close(), MAX_SILENCE_MS);
+    return reader.read().finally(() => clearTimeout(silence));
+  };
+  // Cancelling a broken stream rejects with the error that is already on its way to the caller.
+  const close = () => reader.cancel().catch(() => undefined);
   try {
-    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    for (let chunk = await read(); !chunk.done; chunk = await read()) {
       parser.feed(decoder.decode(chunk.value, { stream: true }));
       for (const event of ready.splice(0)) {
         yield event;
@@ -71,8 +80,7 @@ async function* readTurn(
     signal?.throwIfAborted();
     throw clientError('assistant-stream-interrupted', status, cause);
   } finally {
-    // Cancelling a broken stream rejects with the error that is already on its way to the caller.
-    await reader.cancel().catch(() => undefined);
+    await close();
   }
   throw clientError('assistant-stream-interrupted', status);
 }

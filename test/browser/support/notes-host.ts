@@ -32,12 +32,15 @@ const planVisit = defineTool({
   id: 'test.plan-visit',
   displayName: 'Plan a visit',
   description: 'Plan a visit.',
-  input: z.object({
-    kind: z.enum(['survey', 'repair']),
-    guide: z.string().nullable().describe('Who shows the way.'),
-    remark: z.string().optional(),
-    stops: z.array(z.object({ place: z.string(), minutes: z.number().max(90) })),
-  }),
+  input: z
+    .object({
+      kind: z.enum(['survey', 'repair']),
+      guide: z.string().nullable().describe('Who shows the way.'),
+      remark: z.string().optional(),
+      gear: z.record(z.string(), z.number()).optional(),
+      stops: z.array(z.object({ place: z.string(), minutes: z.number().max(90) })),
+    })
+    .refine(({ stops }) => stops.length > 0),
   effect: 'mutation',
 });
 

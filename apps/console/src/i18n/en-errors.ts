@@ -84,7 +84,7 @@ export const enErrors: ErrorSentences = {
   'assistant-turn-timeout': 'The answer took too long and was stopped.',
   'assistant-model-unavailable': 'The language model is not available right now.',
   'assistant-model-refused': 'The language model declined to answer. Try other words.',
-  'assistant-budget-exhausted': 'You have used up today’s allowance.',
+  'assistant-budget-exhausted': 'Today’s allowance is used up.',
   'assistant-tool-call-limit-reached': 'The assistant reached its limit of steps for one answer.',
   'assistant-answer-too-long': 'The answer grew too long and was cut off.',
   'assistant-run-superseded': 'A newer run has taken the place of this one.',

@@ -120,6 +120,11 @@ export const en = {
     addValue: (label: string) => `Add: ${label}`,
     removeValue: (label: string) => `Remove: ${label}`,
     noValue: 'Set to none.',
+    entryName: 'Name of a new entry',
+    addEntry: 'Add entry',
+    editDoesNotFit: 'These values do not go together.',
+    editNotAllowed:
+      'This change is not allowed here. Approve the proposal as it was, or reject it and ask for a new one.',
     reject: 'Reject',
     reason: 'Reason (optional)',
     reasonHint: 'The assistant reads this, and can propose something better.',

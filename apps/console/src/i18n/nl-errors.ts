@@ -89,7 +89,7 @@ export const nlErrors: ErrorSentences = {
   'assistant-turn-timeout': 'Het antwoord duurde te lang en is gestopt.',
   'assistant-model-unavailable': 'Het taalmodel is op dit moment niet beschikbaar.',
   'assistant-model-refused': 'Het taalmodel wilde geen antwoord geven. Probeer andere woorden.',
-  'assistant-budget-exhausted': 'Je tegoed voor vandaag is op.',
+  'assistant-budget-exhausted': 'Het tegoed voor vandaag is op.',
   'assistant-tool-call-limit-reached':
     'De assistent heeft het maximum aan stappen voor één antwoord bereikt.',
   'assistant-answer-too-long': 'Het antwoord werd te lang en is afgebroken.',

@@ -120,6 +120,11 @@ export const nl: Texts = {
     addValue: (label) => `Toevoegen: ${label}`,
     removeValue: (label) => `Verwijderen: ${label}`,
     noValue: 'Ingesteld op geen.',
+    entryName: 'Naam van een nieuw onderdeel',
+    addEntry: 'Onderdeel toevoegen',
+    editDoesNotFit: 'Deze waarden gaan niet samen.',
+    editNotAllowed:
+      'Deze wijziging is hier niet toegestaan. Keur het voorstel ongewijzigd goed, of wijs het af en vraag om een nieuw voorstel.',
     reject: 'Afwijzen',
     reason: 'Reden (niet verplicht)',
     reasonHint: 'De assistent leest dit en kan iets beters voorstellen.',

@@ -3,6 +3,7 @@ import type { AssistantHub } from 'nest-assistant/client';
 import { conversationKey } from '../chat/state/conversation-cache';
 import type { ChatStore } from '../chat/state/chat-store';
 import { useIsLive } from '../chat/state/live-updates';
+import { refetch } from '../chat/state/query-client';
 
 /** Every query about proposals, runs and threads starts with this, and is kept fresh by it. */
 export const WORK = 'work';
@@ -16,10 +17,8 @@ export function useWorkPollMs(): number {
   return useIsLive() ? POLL_WITH_HUB_MS : POLL_WITHOUT_HUB_MS;
 }
 
-export async function refreshWork(queries: QueryClient): Promise<void> {
-  // Invalidating alone would settle for a first load that is under way, and already out of date.
-  await queries.cancelQueries({ queryKey: [WORK] });
-  await queries.invalidateQueries({ queryKey: [WORK] });
+export function refreshWork(queries: QueryClient): Promise<void> {
+  return refetch(queries, [WORK]);
 }
 
 /** Events that come close together, as those of a bulk decision do, share one round of requests. */

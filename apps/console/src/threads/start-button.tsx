@@ -11,7 +11,7 @@ import { Dialog } from '../ui/dialog';
 import { Field, fieldErrorsOf } from '../ui/field';
 import { Form } from '../ui/form';
 import { submitOnModifiedEnter } from '../ui/submit-keys';
-import { expectAccepted } from './receipt';
+import { expectAccepted } from '../chat/state/receipt';
 import { useThreadTexts } from './texts';
 
 interface Props {

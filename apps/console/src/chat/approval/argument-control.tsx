@@ -1,3 +1,4 @@
+import { useState } from 'react';
 import type { ControlProps } from '../../ui/field';
 import type { Shape } from './argument-shape';
 
@@ -35,21 +36,7 @@ export function ArgumentControl({ control, shape, value, onChange }: Props) {
       />
     );
   }
-  if (shape.kind === 'number') {
-    // Uncontrolled, as "1." and "-" are no numbers yet. The browser does not send a form with those.
-    return (
-      <input
-        {...control}
-        type="number"
-        step="any"
-        required
-        defaultValue={String(value)}
-        onChange={({ target: { valueAsNumber } }) => {
-          if (Number.isFinite(valueAsNumber)) onChange(valueAsNumber);
-        }}
-      />
-    );
-  }
+  if (shape.kind === 'number') return <NumberControl {...{ control, value, onChange }} />;
   const text = String(value);
   return (
     <textarea
@@ -57,6 +44,23 @@ export function ArgumentControl({ control, shape, value, onChange }: Props) {
       rows={text.length > 60 ? 4 : 1}
       value={text}
       onChange={({ target }) => onChange(target.value)}
+    />
+  );
+}
+
+/** Uncontrolled, as "1." and "-" are no numbers yet. The browser does not send a form with those. */
+function NumberControl({ control, value, onChange }: Omit<Props, 'shape'>) {
+  const [initial] = useState(value);
+  return (
+    <input
+      {...control}
+      type="number"
+      step="any"
+      required
+      defaultValue={String(initial)}
+      onChange={({ target: { valueAsNumber } }) => {
+        if (Number.isFinite(valueAsNumber)) onChange(valueAsNumber);
+      }}
     />
   );
 }

@@ -6,10 +6,13 @@ import { IconButton } from '../../ui/icon-button';
 import { ArgumentControl } from './argument-control';
 import { humanize } from './argument-labels';
 import type { ArgumentShapes, Member, Schema } from './argument-shape';
+import { NewEntry } from './new-entry';
 
 export interface Editing {
   shapes: ArgumentShapes;
   errors: Record<string, FieldError[]>;
+  /** Errors name items by their place, which removing one changes. */
+  forgetErrors: () => void;
   /** Adding and removing take away the button that was pressed. */
   moveFocusTo: (path: string) => void;
 }
@@ -23,21 +26,34 @@ interface Place<Value> {
   onChange: (value: unknown) => void;
 }
 
-type MembersProps = Place<Record<string, unknown>> & { members: Member[] };
+type MembersProps = Place<Record<string, unknown>> & { members: Member[]; entry?: Schema };
 
-export function MemberEditors({ members, editing, path, value, onChange }: MembersProps) {
-  return members.map(({ key, schema, isRequired }) => (
-    <ArgumentEditor
-      key={key}
-      editing={editing}
-      path={`${path}.${key}`}
-      name={humanize(key)}
-      schema={schema}
-      isRequired={isRequired}
-      value={Object.hasOwn(value, key) ? value[key] : undefined}
-      onChange={(member) => onChange({ ...value, [key]: member })}
-    />
-  ));
+export function MemberEditors({ members, entry, editing, path, value, onChange }: MembersProps) {
+  return (
+    <>
+      {members.map(({ key, isEntry, schema, isRequired }) => (
+        <ArgumentEditor
+          key={key}
+          editing={editing}
+          path={`${path}.${key}`}
+          name={isEntry ? key : humanize(key)}
+          schema={schema}
+          isRequired={isRequired}
+          value={Object.hasOwn(value, key) ? value[key] : undefined}
+          onChange={(member) => onChange({ ...value, [key]: member })}
+        />
+      ))}
+      {entry && (
+        <NewEntry
+          onAdd={(key) => {
+            if (!Object.hasOwn(value, key))
+              onChange({ ...value, [key]: editing.shapes.blank(entry) });
+            editing.moveFocusTo(`${path}.${key}`);
+          }}
+        />
+      )}
+    </>
+  );
 }
 
 type ItemsProps = Place<unknown[]> & { label: string; fixedItems: Schema[]; item: Schema };
@@ -55,9 +71,10 @@ function ItemEditors({ label, fixedItems, item, editing, path, value, onChange }
       schema={fixedItems[index] ?? item}
       isRequired={index < fixedItems.length}
       value={each}
-      onChange={(next) =>
-        onChange(value.toSpliced(index, 1, ...(next === undefined ? [] : [next])))
-      }
+      onChange={(next) => {
+        if (next === undefined) editing.forgetErrors();
+        onChange(value.toSpliced(index, 1, ...(next === undefined ? [] : [next])));
+      }}
     />
   ));
 }

@@ -12,11 +12,14 @@ export interface Schema {
   items?: Schema;
   prefixItems?: Schema[];
   properties?: Record<string, Schema>;
+  additionalProperties?: Schema | boolean;
   required?: string[];
 }
 
 export interface Member {
   key: string;
+  /** A map's key is somebody's text, not a name from the code. */
+  isEntry: boolean;
   schema: Schema;
   isRequired: boolean;
 }
@@ -25,7 +28,8 @@ type Control =
   | { kind: 'text' | 'number' | 'boolean' }
   | { kind: 'choice'; options: unknown[] }
   | { kind: 'list'; fixedItems: Schema[]; item: Schema }
-  | { kind: 'group'; members: Member[] };
+  /** `entry` is set for a map, whose keys a person chooses. */
+  | { kind: 'group'; members: Member[]; entry?: Schema };
 
 export type Shape = Control & Pick<Schema, 'title' | 'description'> & { isNullable: boolean };
 
@@ -88,26 +92,34 @@ function controlFor(schema: Schema, variants: Schema[], value: unknown): Control
   if (type === 'array') {
     return { kind: 'list', fixedItems: schema.prefixItems ?? [], item: schema.items ?? {} };
   }
-  if (type === 'object') return { kind: 'group', members: membersOf(schema, variants, value) };
+  if (type === 'object') {
+    return { kind: 'group', members: membersOf(schema, variants, value), entry: entryOf(schema) };
+  }
   if (type === 'number' || type === 'integer') return { kind: 'number' };
   return { kind: type === 'boolean' ? 'boolean' : 'text' };
 }
 
 function membersOf(schema: Schema, variants: Schema[], value: unknown): Member[] {
   const { properties, required = [] } = schema;
+  const entry = entryOf(schema);
   const declared = new Map(Object.entries(properties ?? {}));
   const keys = new Set([...declared.keys(), ...Object.keys(isRecord(value) ? value : {})]);
   return [...keys].map((key) => {
-    const own = declared.get(key) ?? {};
+    const own = declared.get(key) ?? entry ?? {};
     // The tag of a union offers the tags of the other variants too.
     const tags = variants.flatMap((variant) => optionsOf(variant.properties?.[key] ?? {}));
     return {
       key,
+      isEntry: entry !== undefined && !declared.has(key),
       schema: own.const === undefined ? own : { ...own, const: undefined, enum: tags },
       // Without a declaration there would be no way to add it again.
-      isRequired: !properties || required.includes(key),
+      isRequired: !(properties ?? entry) || required.includes(key),
     };
   });
+}
+
+function entryOf({ additionalProperties }: Schema): Schema | undefined {
+  return typeof additionalProperties === 'object' ? additionalProperties : undefined;
 }
 
 function fits(schema: Schema, value: unknown): boolean {

@@ -9,7 +9,7 @@ import { EditForm } from './edit-form';
 import { Expiry } from '../expiry';
 import { takeFocus } from '../take-focus';
 import { ReasonForm } from './reason-form';
-import { forgetDecisionDrafts, reasonDraftKey } from './decision-drafts';
+import { editDraftKey, forgetDecisionDrafts, reasonDraftKey } from './decision-drafts';
 import { useChatStore } from '../state/chat-context';
 import { CalmNotice } from '../../ui/calm-notice';
 
@@ -52,6 +52,7 @@ export function DecisionPanel({ approval, onDecide }: Props) {
   const show = (form: Form | undefined) => {
     if (isPending) return;
     reset();
+    if (openForm === 'edit') drafts.set(editDraftKey(approval.approvalId), '');
     setCancelledForm(openForm);
     setOpenForm(form);
   };

@@ -25,12 +25,15 @@ interface Props {
   onCancel: () => void;
 }
 
-export function EditForm({ approvalId, proposed, onApprove, onCancel, ...form }: Props) {
+export function EditForm({ approvalId, proposed, onApprove, ...form }: Props) {
   const texts = useTexts().approval;
   const shapes = useShapes(approvalId);
   const [draft, setDraft] = useDraft(editDraftKey(approvalId));
   const edited = draft === '' ? proposed : (JSON.parse(draft) as Arguments);
   const { fields, moveFocusTo } = useFieldFocus(shapes !== undefined);
+  const [outdatedError, setOutdatedError] = useState<unknown>();
+  const errors = form.error === outdatedError ? {} : fieldErrorsOf(form.error);
+  const forgetErrors = () => setOutdatedError(form.error);
 
   if (!shapes) return <Skeleton lines={3} />;
   const shape = shapes.of(shapes.root, edited);
@@ -41,19 +44,20 @@ export function EditForm({ approvalId, proposed, onApprove, onCancel, ...form }:
       onSubmit={() =>
         onApprove(JSON.stringify(edited) === JSON.stringify(proposed) ? undefined : edited)
       }
-      onCancel={() => {
-        setDraft('');
-        onCancel();
-      }}
     >
       <div ref={fields} className="arguments">
         <MemberEditors
-          editing={{ shapes, errors: fieldErrorsOf(form.error), moveFocusTo }}
+          editing={{ shapes, errors, forgetErrors, moveFocusTo }}
           path={ROOT}
-          members={shape.kind === 'group' ? shape.members : []}
+          {...(shape.kind === 'group' ? shape : { members: [] })}
           value={edited}
           onChange={(next) => setDraft(JSON.stringify(next))}
         />
+        {errors[ROOT] && (
+          <p className="field-note invalid">
+            {errors[ROOT].includes('not-allowed') ? texts.editNotAllowed : texts.editDoesNotFit}
+          </p>
+        )}
       </div>
     </Form>
   );

@@ -14,6 +14,7 @@ import {
 import { ConversationCache } from './conversation-cache';
 import type { Drafts } from './drafts';
 import { joinHistory } from './history';
+import { expectAccepted } from './receipt';
 import { TurnStreams } from './turn-streams';
 
 /** The host's page, when the chat is embedded in one. */
@@ -98,6 +99,11 @@ export class ChatStore {
           clientContext,
           onDisconnect: 'continue',
         });
+        if (turn.receipt) {
+          // The server has answered for this id, and would give the same receipt for it again.
+          this.unconfirmed.delete(id);
+          expectAccepted(turn.receipt);
+        }
         this.cache.update(id, (conversation) => addUserMessage(conversation, { text }));
         return turn;
       });

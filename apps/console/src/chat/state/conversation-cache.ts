@@ -1,5 +1,6 @@
-import type { QueryClient, QueryKey } from '@tanstack/react-query';
+import type { QueryClient } from '@tanstack/react-query';
 import type { Conversation } from 'nest-assistant/client';
+import { refetch } from './query-client';
 
 export const listKey = ['conversations'] as const;
 const allConversationsKey = ['conversation'] as const;
@@ -35,16 +36,10 @@ export class ConversationCache {
   }
 
   refresh(id: string): Promise<void> {
-    return this.refetch(conversationKey(id));
+    return refetch(this.queries, conversationKey(id));
   }
 
   refreshList(): Promise<void> {
-    return this.refetch(listKey);
-  }
-
-  private async refetch(queryKey: QueryKey): Promise<void> {
-    // Invalidating alone would settle for a first load that is under way, and already out of date.
-    await this.queries.cancelQueries({ queryKey });
-    await this.queries.invalidateQueries({ queryKey });
+    return refetch(this.queries, listKey);
   }
 }

@@ -7,6 +7,8 @@ import { useIsLive } from './live-updates';
 
 const PAGE_SIZE = 30;
 const POLL_WITHOUT_HUB_MS = 5_000;
+/** A thread can start by itself, and a page may have missed the hub's word of it. */
+const POLL_THREAD_MS = 30_000;
 
 /** Without a stream, this is how the end of an answer and the expiry of a wait are noticed. */
 const POLL_MS: Partial<Record<ConversationStatus, number>> = {
@@ -23,8 +25,8 @@ export function useConversation(id: string) {
     queryKey: conversationKey(id),
     queryFn: ({ signal }) => store.load(id, signal),
     enabled: !isStreaming,
-    refetchInterval: ({ state }) => {
-      const interval = state.data && POLL_MS[state.data.status];
+    refetchInterval: ({ state: { data } }) => {
+      const interval = data && (POLL_MS[data.status] ?? (data.thread ? POLL_THREAD_MS : undefined));
       return isLive ? interval : Math.min(interval ?? Infinity, POLL_WITHOUT_HUB_MS);
     },
     // Longer than any turn, so that a stream never loses the conversation that it writes to.

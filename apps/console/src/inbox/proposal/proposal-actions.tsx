@@ -2,7 +2,11 @@ import { useMutation } from '@tanstack/react-query';
 import { Check } from 'lucide-react';
 import type { Decision, Proposal, ResolveRequest } from 'nest-assistant/client';
 import { useState } from 'react';
-import { forgetDecisionDrafts, reasonDraftKey } from '../../chat/approval/decision-drafts';
+import {
+  editDraftKey,
+  forgetDecisionDrafts,
+  reasonDraftKey,
+} from '../../chat/approval/decision-drafts';
 import { EditForm } from '../../chat/approval/edit-form';
 import { ReasonForm } from '../../chat/approval/reason-form';
 import { Expiry } from '../../chat/expiry';
@@ -71,6 +75,7 @@ export function ProposalActions({
   const show = (name: FormName | undefined) => {
     if (isPending) return;
     reset();
+    if (openForm === 'edit') store.drafts.set(editDraftKey(proposal.approvalId), '');
     setCancelledForm(openForm);
     setOpenForm(name);
   };

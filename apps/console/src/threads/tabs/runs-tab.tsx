@@ -12,7 +12,7 @@ import { ErrorNotice } from '../../ui/error-notice';
 import { LoadState } from '../../ui/load-state';
 import { Placeholder } from '../../ui/placeholder';
 import { ShowMore } from '../../ui/show-more';
-import { expectAccepted } from '../receipt';
+import { expectAccepted } from '../../chat/state/receipt';
 import { RunBadge } from '../run-badge';
 import { useThreadTexts } from '../texts';
 import { useThread } from '../thread-context';
