@@ -1,12 +1,12 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { createHash, createHmac, pbkdf2Sync, randomBytes, randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { chownSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { freePort } from '../local-server.js';
 
 const PORT_ATTEMPTS = 5;
+const SHUTDOWN_SIGNALS = { fast: 'SIGINT', immediate: 'SIGQUIT' };
 const SETTINGS = {
   listen_addresses: '127.0.0.1',
   unix_socket_directories: '',
@@ -33,8 +33,14 @@ export async function startCluster(binaries, folder) {
   for (let attempt = 1; ; attempt++) {
     const port = await freePort();
     try {
-      const stop = await listen(binaries, port, options);
-      return { url: `postgres://postgres:${password}@127.0.0.1:${port}/postgres`, stop };
+      let stop = await listen(binaries, port, options);
+      return {
+        url: `postgres://postgres:${password}@127.0.0.1:${port}/postgres`,
+        stop: (mode = 'immediate') => stop(SHUTDOWN_SIGNALS[mode]),
+        async startAgain() {
+          stop = await listen(binaries, port, options);
+        },
+      };
     } catch (error) {
       if (attempt === PORT_ATTEMPTS) throw error;
     }
@@ -83,14 +89,6 @@ function cheapVerifier(password) {
   return `SCRAM-SHA-256$1:${salt.toString('base64')}$${stored}:${server}`;
 }
 
-async function freePort() {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
-  return port;
-}
-
 function listen(binaries, port, options) {
   const settings = Object.entries({ ...SETTINGS, port }).map(([key, value]) => `--${key}=${value}`);
   const server = spawn(join(binaries, 'postgres'), ['-D', 'data', ...settings], {
@@ -98,8 +96,8 @@ function listen(binaries, port, options) {
     stdio: ['ignore', 'ignore', 'pipe'],
   });
   const closed = new Promise((resolve) => server.once('close', resolve));
-  const stop = async () => {
-    server.kill('SIGQUIT');
+  const stop = async (signal) => {
+    server.kill(signal);
     await closed;
   };
 

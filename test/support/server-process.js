@@ -1,3 +1,4 @@
+import assert from 'node:assert';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { eventually } from './wait.js';
@@ -6,11 +7,7 @@ import { eventually } from './wait.js';
 const QUICK_START = ['--no-opt', '--liftoff-only'];
 
 /** A Node program that prints `http://127.0.0.1:<port>` once it listens. It inherits no secrets. */
-export async function startServerProcess(
-  args: string[],
-  env: Record<string, string | undefined>,
-  cwd?: string,
-) {
+export async function startServerProcess(args, env, cwd) {
   const child = spawn(process.execPath, [...QUICK_START, ...args], {
     cwd,
     env: { PATH: process.env.PATH, ...env },
@@ -19,15 +16,13 @@ export async function startServerProcess(
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (data) => (output += data));
   const exited = once(child, 'close');
   const hasExited = () => child.exitCode !== null || child.signalCode !== null;
-  const stop = async (signal: NodeJS.Signals) => {
+  const stop = async (signal) => {
     if (!hasExited()) child.kill(signal);
     await exited;
   };
 
   const address = () => /http:\/\/127\.0\.0\.1:\d+/.exec(output)?.[0];
-  await eventually(() => expect(Boolean(address()) || hasExited()).toBe(true), 90_000).catch(
-    () => undefined,
-  );
+  await eventually(() => assert(address() || hasExited()), 90_000).catch(() => undefined);
   const origin = address();
   if (origin === undefined) {
     await stop('SIGKILL');
@@ -37,7 +32,8 @@ export async function startServerProcess(
     origin,
     baseUrl: `${origin}/api/assistant`,
     output: () => output,
-    signal: (signal: NodeJS.Signals) => child.kill(signal),
+    exited,
+    signal: (signal) => child.kill(signal),
     kill: () => stop('SIGKILL'),
     terminate: () => stop('SIGTERM'),
   };

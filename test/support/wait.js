@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Tries `check` until it stops throwing, and gives its value. The limit only bounds a failure. */
-export async function eventually<T>(check: () => T | Promise<T>, limitMs = 30_000): Promise<T> {
+export async function eventually(check, limitMs = 30_000) {
   const deadline = Date.now() + limitMs;
   for (;;) {
     try {
@@ -15,9 +15,9 @@ export async function eventually<T>(check: () => T | Promise<T>, limitMs = 30_00
 
 /** A promise that the test resolves, to hold a model or a tool at a chosen point. */
 export function gate() {
-  let open!: () => void;
-  const opened = new Promise<void>((resolve) => (open = resolve));
+  let open;
+  const opened = new Promise((resolve) => (open = resolve));
   return { open, opened };
 }
 
-export const never = () => new Promise<never>(() => undefined);
+export const never = () => new Promise(() => undefined);

@@ -10,7 +10,7 @@ export async function startRedis() {
   let kill = await run();
   return {
     url,
-    async call(command: string, ...values: string[]): Promise<any> {
+    async call(command, ...values) {
       const client = new Redis(url);
       return client.call(command, ...values).finally(() => client.disconnect());
     },
