@@ -12,6 +12,7 @@ import type { PathOptions } from './core/options/core-options.js';
 import { HOST_OPTIONS } from './core/options/option-reader.service.js';
 import { HOST_PATHS } from './core/options/settings.service.js';
 import { FeedbackModule } from './feedback/feedback.module.js';
+import { HealthModule } from './health/health.module.js';
 import { HttpMounts } from './http-mounts.service.js';
 import { HubModule } from './hub/hub.module.js';
 import { InboxModule } from './inbox/inbox.module.js';
@@ -46,9 +47,17 @@ const MODULES_WITH_ROUTES = [
 
 /** It is static, so Nest makes one of it however often `AssistantModule` is imported. */
 @Module({
-  imports: [CoreModule, ApprovalsModule, SchedulesModule, ...MODULES_WITH_ROUTES],
+  imports: [CoreModule, ApprovalsModule, HealthModule, SchedulesModule, ...MODULES_WITH_ROUTES],
   providers: [HttpMounts, routeDescriptions(MODULES_WITH_ROUTES, routeLimits)],
-  exports: [AdminModule, ApprovalsModule, ChatModule, InboxModule, McpClientModule, TriggersModule],
+  exports: [
+    AdminModule,
+    ApprovalsModule,
+    ChatModule,
+    HealthModule,
+    InboxModule,
+    McpClientModule,
+    TriggersModule,
+  ],
 })
 class FeaturesModule {}
 

@@ -52,6 +52,7 @@ export * from './agents/index.js';
 export * from './approval-policies/index.js';
 export * from './approvals/index.js';
 export * from './feedback/index.js';
+export * from './health/index.js';
 export * from './mcp-client/index.js';
 export * from './notifications/index.js';
 export * from './schedules/index.js';

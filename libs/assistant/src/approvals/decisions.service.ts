@@ -22,6 +22,7 @@ import type { Draft } from './proposal-drafts.service.js';
 import { type Change, ProposalLedger } from './proposal-ledger.service.js';
 import { isAwaitedByPerson, type StoredProposal } from './proposal.entity.js';
 import { type FoundProposal, ProposalsRepository } from './proposals.repository.js';
+import { endingWait } from './wait-telemetry.js';
 
 export type Prepared = Change & { verdict: Verdict };
 
@@ -94,6 +95,7 @@ export class Decisions {
       reason: reason ?? null,
     };
     const rejection = rejected(reason);
+    const origin = originOf(caller, call.agentId);
     return {
       guard: this.repository.decide(
         pending,
@@ -101,7 +103,11 @@ export class Decisions {
         resumesTurn ? this.agentRows.isWorking(resumedAgentId) : ALWAYS,
       ),
       writes: [
-        this.proposals.event('ApprovalRejected', originOf(caller, call.agentId), proposal, call),
+        endingWait(
+          this.proposals.event('ApprovalRejected', origin, proposal, call),
+          pending,
+          'rejected',
+        ),
         ...this.ledger.endWaiting(call, rejection),
         ...this.proposals.closedNotice(call),
         ...this.outcomes.send(call, 'rejected', reason),
@@ -117,7 +123,11 @@ export class Decisions {
       return { guard, writes: [event], verdict: { call, proposal } };
     return {
       guard,
-      writes: [event, this.accept(caller, proposal, call), ...this.proposals.closedNotice(call)],
+      writes: [
+        endingWait(event, pending, 'approved'),
+        this.accept(caller, proposal, call),
+        ...this.proposals.closedNotice(call),
+      ],
       verdict: { call: { ...call, status: 'running' }, proposal },
     };
   }
@@ -143,7 +153,11 @@ export class Decisions {
     return {
       guard: this.repository.decide(pending, superseded, this.agentsWorkOn(pending)),
       writes: [
-        this.proposals.event('ApprovalSuperseded', origin, superseded, call),
+        endingWait(
+          this.proposals.event('ApprovalSuperseded', origin, superseded, call),
+          pending,
+          'superseded',
+        ),
         this.repository.insert(proposal, expiresAt),
         this.proposals.event('ApprovalRequested', origin, proposal, call),
         ...(voted ? [voted.event] : []),

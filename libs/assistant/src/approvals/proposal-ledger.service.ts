@@ -11,8 +11,9 @@ import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
 import { EXPIRED, INTERRUPTED, type ToolOutcome } from '../tools/calls/tool-outcome.js';
 import { ChatOutcomes } from './chat-outcomes.service.js';
 import type { Draft } from './proposal-drafts.service.js';
-import type { DraftProposal, StoredProposal } from './proposal.entity.js';
-import { ProposalsRepository } from './proposals.repository.js';
+import type { DraftProposal } from './proposal.entity.js';
+import { type FoundProposal, ProposalsRepository } from './proposals.repository.js';
+import { endingWait } from './wait-telemetry.js';
 
 /** This module's share of a transition. Whoever waits for it adds their own writes, and commits. */
 export interface Change {
@@ -43,18 +44,24 @@ export class ProposalLedger {
   }
 
   close(
-    proposal: StoredProposal,
+    proposal: FoundProposal,
     call: ToolCall,
     status: 'expired' | 'withdrawn',
     origin: Origin,
   ): Change & { outcome: ToolOutcome } {
     const isExpiry = status === 'expired';
     const outcome = isExpiry ? EXPIRED : INTERRUPTED;
+    const event = this.event(
+      isExpiry ? 'ApprovalExpired' : 'ApprovalWithdrawn',
+      origin,
+      proposal,
+      call,
+    );
     return {
       outcome,
       guard: this.repository.close(proposal.id, status),
       writes: [
-        this.event(isExpiry ? 'ApprovalExpired' : 'ApprovalWithdrawn', origin, proposal, call),
+        endingWait(event, proposal, status),
         ...this.ledger.endWaiting(call, outcome),
         ...this.closedNotice(call),
         ...(isExpiry ? this.outcomes.send(call, status) : []),

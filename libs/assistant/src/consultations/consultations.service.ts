@@ -6,6 +6,7 @@ import type { Actor } from '../core/actor.js';
 import { AssistantError } from '../core/assistant-error.js';
 import { covers, type SubjectReference } from '../subjects/subject.js';
 import { ConversationAccess, type Seat } from '../threads/conversation-access.service.js';
+import { traceCall } from '../tools/calls/call-telemetry.js';
 import { NOT_AUTHORIZED, type ToolOutcome } from '../tools/calls/tool-outcome.js';
 import type { Asking } from '../turns/consultant.js';
 import { ConsultingStep } from '../turns/consulting-step.service.js';
@@ -29,7 +30,11 @@ export class Consultations {
     step.consultWith((asking) => this.take(asking));
   }
 
-  async take(asking: Asking): Promise<ToolOutcome | 'waiting'> {
+  take(asking: Asking): Promise<ToolOutcome | 'waiting'> {
+    return traceCall(asking.call, asking.admitted.tool, () => this.carryOut(asking));
+  }
+
+  private async carryOut(asking: Asking): Promise<ToolOutcome | 'waiting'> {
     const { tool, input, setting } = asking.admitted;
     const { subjectId, question, message } = input as ConsultationInput;
     const { consulted } = tool;

@@ -11,6 +11,7 @@ import type { Draft } from '../approvals/proposal-drafts.service.js';
 import { ProposalLedger } from '../approvals/proposal-ledger.service.js';
 import type { StoredProposal } from '../approvals/proposal.entity.js';
 import { ProposalsRepository } from '../approvals/proposals.repository.js';
+import { endingWait } from '../approvals/wait-telemetry.js';
 import { originOf } from '../audit/audit.service.js';
 import type { Caller } from '../core/actor.js';
 import { invalidField } from '../core/assistant-error.js';
@@ -57,15 +58,12 @@ export class Leaves {
       decidedBy: caller.actor.id,
       consultation: { ...consultation, leftAs: successor.proposal.id },
     };
+    const origin = originOf(caller, call.agentId);
+    const event = this.proposalLedger.event('ApprovalSuperseded', origin, proposal, call);
     return {
       guard: this.proposals.decide(pending, proposal, this.decisions.agentsWorkOn(pending)),
       writes: [
-        this.proposalLedger.event(
-          'ApprovalSuperseded',
-          originOf(caller, call.agentId),
-          proposal,
-          call,
-        ),
+        endingWait(event, pending, 'superseded'),
         ...this.ledger.endWaiting(call, LEFT),
         ...this.proposalLedger.closedNotice(call),
         ...this.ledger.startAs({ ...successor.call, status: 'awaiting-approval' }),

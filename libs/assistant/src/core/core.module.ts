@@ -14,6 +14,7 @@ import { McpSettings } from './options/mcp-settings.service.js';
 import { OptionReader } from './options/option-reader.service.js';
 import { Settings } from './options/settings.service.js';
 import { Maintenance } from './queue/maintenance.service.js';
+import { QueueDepth } from './queue/queue-depth.service.js';
 import { Queues } from './queue/queues.service.js';
 import { RedisConnections } from './redis/redis-connections.service.js';
 import { StartupProblems } from './startup-problems.js';
@@ -36,6 +37,7 @@ const providers = [
   OptionReader,
   Policies,
   PublicAddress,
+  QueueDepth,
   Queues,
   RedisConnections,
   Settings,

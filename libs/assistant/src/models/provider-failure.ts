@@ -44,6 +44,11 @@ export function describeFailure(error: unknown): string {
   return status === undefined ? type : `${type}, status ${status}`;
 }
 
+/** The status, or without one the class. */
+export function failureType(error: unknown): string {
+  return String(statusIn(withCauses(error)) ?? errorType(error));
+}
+
 function withCauses(error: unknown): ErrorFields[] {
   const chain: ErrorFields[] = [];
   for (let link = error; isRecord(link) && chain.length < MAX_CAUSES; link = link.cause) {

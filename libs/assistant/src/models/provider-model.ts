@@ -3,10 +3,12 @@ import type { BaseChatModel } from '@langchain/core/language_models/chat_models'
 import { Logger } from '@nestjs/common';
 import { sha256 } from '../core/hash.js';
 import { DriverCache } from './drivers/driver-cache.js';
+import type { Driver } from './drivers/driver.js';
 import { isAnthropic, isOpenAi, propertyOf } from './langchain-model.js';
 import type { ModelRequest, ToolOffer } from './model-call.js';
+import { type LastAttempt, ModelTelemetry } from './model-telemetry.js';
 import { toPrompt } from './prompt.js';
-import { classifyFailure, describeFailure } from './provider-failure.js';
+import { classifyFailure, describeFailure, failureType } from './provider-failure.js';
 import { RefusedTools } from './refused-tools.js';
 import { ReplyDraft, type Ending } from './reply-draft.js';
 import { retryDelayMs } from './retry-delay.js';
@@ -23,6 +25,7 @@ export class ProviderModel {
   private readonly logger = new Logger('ChatModels');
   private readonly drivers: DriverCache;
   private readonly refusedTools: RefusedTools;
+  private readonly telemetry: ModelTelemetry;
   /** Stored with each step, since only the model that wrote a signature accepts it. */
   private readonly origin: string;
   /** Some models never say why they stop. One that does, and then does not, was cut short. */
@@ -37,6 +40,7 @@ export class ProviderModel {
     const name = propertyOf(model, 'model');
     this.origin = `${model._llmType()}:${typeof name === 'string' ? name : ''}`;
     this.drivers = new DriverCache(model);
+    this.telemetry = new ModelTelemetry(model);
     this.refusedTools = new RefusedTools((toolId) => {
       this.logger.warn(`${label} does not accept the schema of tool ${toolId}, which is left out.`);
     });
@@ -49,15 +53,27 @@ export class ProviderModel {
   }
 
   /** Answers `undefined` when the model stayed out of reach, so that another may be asked. */
-  async ask(request: ModelRequest): Promise<ModelResult | undefined> {
+  ask(request: ModelRequest): Promise<ModelResult | undefined> {
+    return this.telemetry.trace((last) => this.keepAsking(request, last));
+  }
+
+  private async keepAsking(
+    request: ModelRequest,
+    last: LastAttempt,
+  ): Promise<ModelResult | undefined> {
     let failures = 0;
     while (!request.signal.aborted) {
       const tools = this.refusedTools.without(request.tools);
       const draft = new ReplyDraft(request.onText);
+      last.draft = draft;
+      last.failureType = undefined;
       const endWith = (ending: Ending): ModelResult => ({ ending, output: draft.output });
       try {
-        return endWith(await this.attempt(request, tools, draft));
+        const driver = this.drivers.for(tools);
+        last.streams = driver.streams;
+        return endWith(await this.attempt(request, driver, draft));
       } catch (error) {
+        last.failureType = failureType(error);
         const failure = classifyFailure(error, tools);
         if (failure.kind === 'filtered') return endWith({ outcome: 'refused' });
         if (failure.kind === 'refused-tool' && !draft.hasUpdates) {
@@ -77,12 +93,7 @@ export class ProviderModel {
     return { ending: { outcome: 'aborted' }, output: { chars: 0 } };
   }
 
-  private async attempt(
-    request: ModelRequest,
-    tools: readonly ToolOffer[],
-    draft: ReplyDraft,
-  ): Promise<Ending> {
-    const driver = this.drivers.for(tools);
+  private async attempt(request: ModelRequest, driver: Driver, draft: ReplyDraft): Promise<Ending> {
     const prompt = toPrompt(request, this.origin);
     await untilAborted(request.signal, (signal) => driver.send(prompt, draft, signal));
     if (request.signal.aborted) return { outcome: 'aborted' };

@@ -19,8 +19,11 @@ export class ReplyDraft {
   isRefusal = false;
   usage: TokenCounts | undefined;
   native: NativeParts = {};
+  /** From the request until the model began to reply. */
+  firstChunkMs: number | undefined;
   readonly calls = new CallAssembler();
   private readonly stream: TextStream;
+  private readonly askedAt = performance.now();
   private chars = 0;
 
   constructor(onText: (text: string) => void) {
@@ -41,17 +44,17 @@ export class ReplyDraft {
   }
 
   addText(text: string): void {
-    this.chars += text.length;
+    this.count(text.length);
     this.stream.write(text);
   }
 
   /** Reasoning is never shown, but it is paid for. */
   countReasoning(text: string): void {
-    this.chars += text.length;
+    this.count(text.length);
   }
 
   addCallFragment(fragment: CallFragment): void {
-    this.chars += (fragment.name?.length ?? 0) + (fragment.args?.length ?? 0);
+    this.count((fragment.name?.length ?? 0) + (fragment.args?.length ?? 0));
     this.calls.add(fragment);
   }
 
@@ -70,5 +73,10 @@ export class ReplyDraft {
     if (OUT_OF_TOKENS.test(reason) && last.argumentsText.trim() === '') last.argumentsText = '{';
     const native = packNative(origin, this.native);
     return { outcome: 'calls-tools', step: { role: 'step', text: this.text, calls, native } };
+  }
+
+  private count(chars: number): void {
+    if (this.chars === 0 && chars > 0) this.firstChunkMs = performance.now() - this.askedAt;
+    this.chars += chars;
   }
 }

@@ -46,7 +46,7 @@ export function settleUsage(
   return priced({ input, output, cachedInput }, price);
 }
 
-function count(reported = 0): number {
+export function count(reported = 0): number {
   return Number.isFinite(reported) && reported > 0 ? Math.ceil(reported) : 0;
 }
 

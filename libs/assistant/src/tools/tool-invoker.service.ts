@@ -5,6 +5,7 @@ import type { RequestedCall } from '../models/model-call.js';
 import { fingerprintOf } from './calls/call-identity.js';
 import { CallLedger, type EndedCall } from './calls/call-ledger.service.js';
 import { type CallSite, executionOf, madeBy, newCall, settingOf } from './calls/call-site.js';
+import { traceCall } from './calls/call-telemetry.js';
 import { type Authority, authorityFor, type Mandate } from './calls/mandate.js';
 import { type Admission, type Admitted, ToolAdmission } from './calls/tool-admission.service.js';
 import { describeFaults } from './calls/tool-arguments.js';
@@ -89,13 +90,14 @@ export class ToolInvoker {
     if (needsApproval) return { next: 'approval', call, admitted };
     if (tool.id === askTool.id) return { next: 'answer', call, admitted };
     if (tool.consulted) return { next: 'consultation', call, admitted };
-    const run = (cancelled: AbortSignal): Promise<EndedCall> => {
-      // The checks above take time, and the turn may have been stopped during them.
-      if (cancelled.aborted) return this.ledger.end(call, INTERRUPTED);
-      return isMutation
-        ? this.executor.mutate(call, admitted)
-        : this.executor.read(call, admitted, cancelled);
-    };
+    const run = (cancelled: AbortSignal): Promise<EndedCall> =>
+      traceCall(call, tool, () => {
+        // The checks above take time, and the turn may have been stopped during them.
+        if (cancelled.aborted) return this.ledger.end(call, INTERRUPTED);
+        return isMutation
+          ? this.executor.mutate(call, admitted)
+          : this.executor.read(call, admitted, cancelled);
+      });
     return { next: 'run', call, admitted, run };
   }
 
@@ -131,19 +133,23 @@ export class ToolInvoker {
   }
 
   /** Runs a stored mutation that is owed, with the rights that its actor has now. */
-  async finish(call: ToolCall, mandate: Mandate): Promise<EndedCall> {
-    const cleared = await this.clear(call, mandate);
-    return 'verdict' in cleared
-      ? this.executor.mutate(call, cleared)
-      : this.ledger.abandon(call, cleared);
+  finish(call: ToolCall, mandate: Mandate): Promise<EndedCall> {
+    return traceCall(call, this.catalog.get(call.toolId), async () => {
+      const cleared = await this.clear(call, mandate);
+      return 'verdict' in cleared
+        ? this.executor.mutate(call, cleared)
+        : this.ledger.abandon(call, cleared);
+    });
   }
 
   /** Like `finish`, after the same checks, for a call that the application carries out. */
   async handOver(call: ToolCall, mandate: Mandate, recipient: Recipient): Promise<void> {
-    const cleared = await this.clear(call, mandate);
-    await ('verdict' in cleared
-      ? this.executor.handOver(call, cleared, recipient)
-      : this.ledger.abandon(call, cleared));
+    await traceCall(call, this.catalog.get(call.toolId), async () => {
+      const cleared = await this.clear(call, mandate);
+      return 'verdict' in cleared
+        ? this.executor.handOver(call, cleared, recipient)
+        : this.ledger.abandon(call, cleared);
+    });
   }
 
   private async authorize(
@@ -183,8 +189,9 @@ export class ToolInvoker {
     outcome: ToolOutcome,
   ): Promise<BegunCall | undefined> {
     const call = { ...asked, ...outcome };
-    return (await this.ledger.refuse(call, site.journalFor(call)))
-      ? { next: 'nothing', call }
-      : undefined;
+    const recorded = await traceCall(call, this.catalog.get(call.toolId), async () =>
+      (await this.ledger.refuse(call, site.journalFor(call))) ? call : undefined,
+    );
+    return recorded && { next: 'nothing', call };
   }
 }

@@ -4,7 +4,6 @@ import { AssistantError } from '../core/assistant-error.js';
 import { logFailure } from '../core/log-failure.js';
 import { Settings } from '../core/options/settings.service.js';
 import { isOutage } from '../core/storage/storage-error.js';
-import type { TurnEventData } from '../core/wire.js';
 import { ActiveTurns } from './active-turns.service.js';
 import { ModelStep } from './model-step.service.js';
 import { screenBlock } from './prompt/screen.js';
@@ -13,6 +12,7 @@ import { type Resumption, Resumptions } from './resumptions.service.js';
 import { ToolStep } from './tool-step.service.js';
 import { completion, TurnFeed } from './turn-feed.service.js';
 import { TurnRecorder } from './turn-recorder.service.js';
+import { traceTurn, type TurnOutcome } from './turn-telemetry.js';
 import type { TurnEnd } from './turn.entity.js';
 import {
   AGENT_STOPPED,
@@ -30,7 +30,6 @@ import { TurnsRepository } from './turns.repository.js';
 const WAIT_FOR_CALL: Postponement = { delayMs: 2000, isFailure: false };
 
 type Stop = TurnEnd | Pause | 'queued';
-type Outcome = Pick<TurnEventData['turn.completed'], 'status' | 'errorCode'>;
 
 /** The one loop of model and tools. All that belongs to a turn is on the `Turn`, and nothing here. */
 @Injectable()
@@ -57,8 +56,7 @@ export class TurnEngine {
     turn.onEvent = (event, toolId) =>
       this.feed.publish(turn.identity, turn.sequence, event, toolId);
     const running = this.active.track(turn, async () => {
-      const stop = await this.withinLimits(turn, () => this.loop(turn, resumption)).catch(endAfter);
-      await this.conclude(turn, stop);
+      await traceTurn(turn, async () => this.conclude(turn, await this.run(turn, resumption)));
     });
     // A kill switch that this node heard of during the commit found no turn to stop.
     if (this.agents.isStopped(turn.identity.agentId)) turn.stop(AGENT_STOPPED);
@@ -67,9 +65,15 @@ export class TurnEngine {
   }
 
   /** The same loop, for a consultation or a replay. Nothing waits there, and its driver keeps the record. */
-  async runAside(turn: Turn): Promise<TurnEnd> {
-    const stop = await this.withinLimits(turn, () => this.loop(turn)).catch(endAfter);
-    return typeof stop === 'string' ? failed('assistant-internal-error') : stop;
+  runAside(turn: Turn): Promise<TurnEnd> {
+    return traceTurn(turn, async () => {
+      const stop = await this.run(turn);
+      return typeof stop === 'string' ? failed('assistant-internal-error') : stop;
+    });
+  }
+
+  private run(turn: Turn, resumption?: Resumption): Promise<Stop> {
+    return this.withinLimits(turn, () => this.loop(turn, resumption)).catch(endAfter);
   }
 
   private async loop(turn: Turn, resumption?: Resumption): Promise<Stop> {
@@ -130,17 +134,19 @@ export class TurnEngine {
   }
 
   /** The final event follows the commit, so whoever has seen it finds the conversation free. */
-  private async conclude(turn: Turn, stop: Stop): Promise<void> {
+  private async conclude(turn: Turn, stop: Stop): Promise<TurnOutcome> {
     try {
       const outcome = await this.settle(turn, stop);
       turn.emit(completion(turn.identity.id, turn.totals, outcome));
+      return outcome;
     } catch (error) {
       logFailure('Recording the end of a turn', error);
       turn.emit({ type: 'error', data: new AssistantError(codeOf(error)).toBody() });
+      return failed(codeOf(error));
     }
   }
 
-  private async settle(turn: Turn, stop: Stop): Promise<Outcome> {
+  private async settle(turn: Turn, stop: Stop): Promise<TurnOutcome> {
     if (stop === 'queued') return this.postpone(turn, WAIT_FOR_CALL);
     if (typeof stop === 'string') return { status: stop, errorCode: null };
     const postponement = turn.driver.background?.postponementOf(stop);
@@ -151,7 +157,7 @@ export class TurnEngine {
     turn: Turn,
     postponement: Postponement,
     cause?: TurnEnd,
-  ): Promise<Outcome> {
+  ): Promise<TurnOutcome> {
     if (!(await this.recorder.release(turn, postponement, cause)))
       return this.record(turn, CANCELLED);
     turn.driver.background?.onPostponed(postponement);
@@ -159,7 +165,7 @@ export class TurnEngine {
   }
 
   /** Gives the end that counts, which is another's if they closed the turn first. */
-  private async record(turn: Turn, end: TurnEnd): Promise<Outcome> {
+  private async record(turn: Turn, end: TurnEnd): Promise<TurnOutcome> {
     const own = await this.recorder.end(turn, end);
     if (own) return own;
     const recorded = await this.turns.find(turn.identity.id);

@@ -32,7 +32,7 @@ export class BullQueue<Job extends object> implements WorkQueue<Job> {
   private working?: { worker: AbandonableWorker; local: LocalQueue<Job> };
 
   constructor(
-    private readonly name: string,
+    readonly name: string,
     private readonly handle: (job: Job) => Promise<void>,
   ) {
     setMaxListeners(0, this.abandoned.signal);
@@ -124,6 +124,13 @@ export class BullQueue<Job extends object> implements WorkQueue<Job> {
   async repeating(): Promise<Map<string, number>> {
     const schedulers = await this.command((queue) => queue.getJobSchedulers());
     return new Map(schedulers.map(({ key, next }) => [key, Date.now() - (next ?? 0)]));
+  }
+
+  /** By state, on all nodes together. */
+  async countJobs(): Promise<Record<string, number>> {
+    // The command would wait for Redis to come back.
+    if (this.isAway) throw new Error(`The ${this.name} queue is away.`);
+    return this.command((queue) => queue.getJobCounts('waiting', 'active', 'delayed'));
   }
 
   /** Whether nothing is left on any node but delayed jobs, and the handlers that are `excused`. */

@@ -62,6 +62,17 @@ export class Queues {
     return new Set(this.queues.flatMap(({ queue }) => [...queue.running]));
   }
 
+  depths(): Promise<{ name: string; jobs: Record<string, number> }[]> {
+    return Promise.all(
+      this.queues.map(async ({ queue }) => ({ name: queue.name, jobs: await queue.countJobs() })),
+    );
+  }
+
+  /** The queues share their connections, so one answers for all. */
+  async ping(): Promise<void> {
+    await this.queues[0]?.queue.countJobs();
+  }
+
   /** For the testing kit. Waits until no job is left but delayed ones, and those `excused`. */
   async untilIdle(excused: ReadonlySet<Promise<void>> = new Set()): Promise<void> {
     // Twice in a row, because a job of one queue may add to another that has been looked at.

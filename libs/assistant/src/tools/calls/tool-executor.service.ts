@@ -84,10 +84,17 @@ export class ToolExecutor {
     });
   }
 
-  /** A recipient that fails may have begun all the same, unless it says that it refuses. */
-  async handOver(unclaimed: ToolCall, admitted: Admitted, recipient: Recipient): Promise<void> {
+  /**
+   * Gives nothing once the recipient has the call. One that fails may have begun all the same, unless
+   * it says that it refuses.
+   */
+  async handOver(
+    unclaimed: ToolCall,
+    admitted: Admitted,
+    recipient: Recipient,
+  ): Promise<EndedCall | undefined> {
     const claim = await this.claim(unclaimed, admitted, recipient.reportWithinMs);
-    if ('ended' in claim) return;
+    if ('ended' in claim) return claim.ended;
     const { call, approved } = claim;
     try {
       await this.hostCode.call({ ...this.hostCall(admitted), source: recipient.where }, (signal) =>
@@ -98,8 +105,9 @@ export class ToolExecutor {
           idempotencyKey: call.id,
         }),
       );
+      return undefined;
     } catch (error) {
-      await this.ledger.end(call, isDeliberateRefusal(error) ? refusedByHost(error) : UNKNOWN);
+      return this.ledger.end(call, isDeliberateRefusal(error) ? refusedByHost(error) : UNKNOWN);
     }
   }
 

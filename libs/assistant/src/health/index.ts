@@ -1,0 +1,2 @@
+export { QueueHealthIndicator } from './queue-health.indicator.js';
+export { StorageHealthIndicator } from './storage-health.indicator.js';

@@ -1,0 +1,26 @@
+import { Injectable } from '@nestjs/common';
+import { Settings } from '../core/options/settings.service.js';
+import { Database } from '../core/storage/database.service.js';
+import { sql } from '../core/storage/sql.js';
+import { type Health, probe, type ProbeOptions } from './probe.js';
+
+/**
+ * For `@nestjs/terminus`. It is down when PostgreSQL does not answer in time on the assistant's pool.
+ *
+ * @example
+ * this.health.check([() => this.storage.isHealthy('assistant-storage')]);
+ */
+@Injectable()
+export class StorageHealthIndicator {
+  constructor(
+    private readonly database: Database,
+    private readonly settings: Settings,
+  ) {}
+
+  isHealthy<Key extends string>(
+    key: Key,
+    options: ProbeOptions = {},
+  ): Promise<Record<Key, Health>> {
+    return probe(key, options, () => this.settings.enabled && this.database.rows(sql`SELECT`));
+  }
+}
