@@ -84,7 +84,8 @@ describe.each(['PostgreSQL', 'Redis'])('with the queue on %s', (backend) => {
       await person.client.threads.start({ ...thread, message: 'Look at it.' });
     }
     await eventually(async () => {
-      const jobs = { 'runs waiting': 2, 'runs active': 0, 'executions delayed': 0 };
+      // A node that starts adds one, to look for whatever is due.
+      const jobs = { 'runs waiting': 3, 'runs active': 0, 'executions delayed': 0 };
       expect(await depths()).toMatchObject(jobs);
     });
   });

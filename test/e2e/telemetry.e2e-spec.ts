@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { SpanKind, SpanStatusCode, trace } from '@opentelemetry/api';
 import { defineTool, Tool, ToolError } from 'nest-assistant';
 import { z } from 'zod';
+import { anthropic, askerFor, chatCompletions, WireServer } from '../support/providers/index.js';
 import { startTelemetry } from '../support/telemetry.js';
 import { asker, chatOf, consultStep, specialist } from './fixtures/consulting.js';
 import { clerk, decide, useOffice } from './fixtures/office.js';
@@ -175,6 +176,29 @@ describe('a chat turn', () => {
       ...Array(2).fill('assistant-model-unavailable'),
     ]);
   });
+});
+
+it("a model and its fallback each have a span, named as their providers' SDKs are set up", async () => {
+  const [first, second] = [
+    await WireServer.start(chatCompletions),
+    await WireServer.start(anthropic),
+  ];
+  first.script({ status: 429, headers: { 'retry-after': '60' }, message: MARKER });
+  second.script({ reasoning: MARKER, text: MARKER, usage: { input: 120, output: 30, cached: 70 } });
+  const ask = await askerFor({ model: first.model(), fallback: second.model() });
+  await ask().finally(() => Promise.all([first.stop(), second.stop()]));
+  const { named } = await exported();
+  expect([...named('chat gpt-5'), ...named('chat claude-sonnet-4-5')]).toMatchObject([
+    { attributes: { 'gen_ai.provider.name': 'openai', 'error.type': '429' } },
+    {
+      attributes: {
+        'gen_ai.provider.name': 'anthropic',
+        'gen_ai.request.model': 'claude-sonnet-4-5',
+        'gen_ai.usage.input_tokens': 120,
+        'gen_ai.usage.cache_read.input_tokens': 70,
+      },
+    },
+  ]);
 });
 
 describe('an approval', () => {

@@ -23,7 +23,7 @@ export class QueueDepth {
     lifecycle.on('close', () => this.stop?.());
   }
 
-  /** An outage leaves a gap: a zero would read as a queue that is empty. */
+  /** In an outage nothing is observed: a zero would read as a queue that is empty. */
   private async observe(result: ObservableResult): Promise<void> {
     const depths = await withDeadline(TIMEOUT_MS, () => this.queues.depths()).catch(() => []);
     for (const { name, jobs } of depths) {
