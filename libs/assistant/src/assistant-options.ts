@@ -6,12 +6,20 @@ import type { ConsoleOptions } from './console/console-options.js';
 import type { CoreOptions, PathOptions } from './core/options/core-options.js';
 import type { McpOptions } from './core/options/mcp-settings.service.js';
 import type { QueueOptions } from './core/queue/queue-options.js';
+import type { RetentionOptions } from './privacy/retention/retention-options.js';
 import type { ScheduleOptions } from './schedules/schedule-options.js';
 import type { SubjectOptions } from './subjects/subject-options.js';
 import type { TriggerOptions } from './triggers/trigger-options.js';
 
 export interface AssistantOptions
-  extends CoreOptions, QueueOptions, RunOptions, ScheduleOptions, SubjectOptions, TriggerOptions {
+  extends
+    CoreOptions,
+    QueueOptions,
+    RetentionOptions,
+    RunOptions,
+    ScheduleOptions,
+    SubjectOptions,
+    TriggerOptions {
   agents?: readonly AgentDefinition[];
   /** What the application is, told to every agent. */
   defaultApplicationContext?: string | TextFile;

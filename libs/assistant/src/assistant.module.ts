@@ -20,6 +20,7 @@ import { McpClientModule } from './mcp-client/mcp-client.module.js';
 import { McpServerModule } from './mcp-server/mcp-server.module.js';
 import { NotificationsModule } from './notifications/notifications.module.js';
 import { routeDescriptions } from './openapi/route-descriptions.provider.js';
+import { PrivacyModule } from './privacy/privacy.module.js';
 import { ReplaysModule } from './replays/replays.module.js';
 import { routeLimits } from './route-limits.js';
 import { RunsModule } from './runs/runs.module.js';
@@ -47,7 +48,14 @@ const MODULES_WITH_ROUTES = [
 
 /** It is static, so Nest makes one of it however often `AssistantModule` is imported. */
 @Module({
-  imports: [CoreModule, ApprovalsModule, HealthModule, SchedulesModule, ...MODULES_WITH_ROUTES],
+  imports: [
+    CoreModule,
+    ApprovalsModule,
+    HealthModule,
+    PrivacyModule,
+    SchedulesModule,
+    ...MODULES_WITH_ROUTES,
+  ],
   providers: [HttpMounts, routeDescriptions(MODULES_WITH_ROUTES, routeLimits)],
   exports: [
     AdminModule,
@@ -56,6 +64,7 @@ const MODULES_WITH_ROUTES = [
     HealthModule,
     InboxModule,
     McpClientModule,
+    PrivacyModule,
     TriggersModule,
   ],
 })

@@ -55,6 +55,7 @@ export * from './feedback/index.js';
 export * from './health/index.js';
 export * from './mcp-client/index.js';
 export * from './notifications/index.js';
+export * from './privacy/index.js';
 export * from './schedules/index.js';
 export * from './subjects/index.js';
 export * from './triggers/index.js';

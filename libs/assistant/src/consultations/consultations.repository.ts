@@ -13,6 +13,7 @@ import {
   GUARD_HELD,
   insertWhere,
   paging,
+  type Sql,
   sql,
   type Write,
 } from '../core/storage/sql.js';
@@ -76,18 +77,24 @@ export class ConsultationsRepository {
     return started !== undefined;
   }
 
+  isOnRecord(id: string): Sql {
+    return sql`EXISTS (SELECT FROM nhai.consultations WHERE id = ${id} FOR KEY SHARE)`;
+  }
+
+  /** False if its asker or its subject has been erased meanwhile. */
   async end(
     begun: Begun,
     outcome: Consultation['outcome'],
     totals: TurnTotals,
     code: string | null,
-  ): Promise<void> {
+  ): Promise<boolean> {
     const guard = sql`
       UPDATE nhai.consultations SET outcome = ${outcome}, ${totalling(totals)}
       WHERE id = ${begun.facts.id} AND outcome = 'running' RETURNING id`;
-    await this.database.commitPatiently(guard, [
+    const ended = await this.database.commitPatiently(guard, [
       this.event('ConsultationEnded', begun, { status: outcome, code: code ?? undefined }),
     ]);
+    return ended !== undefined;
   }
 
   async pageOf(threadId: string, page: Required<PageQuery>): Promise<Page<Consultation>> {

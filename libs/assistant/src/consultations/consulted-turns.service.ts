@@ -80,7 +80,11 @@ export class ConsultedTurns {
 
     const end = await this.run(turn);
     const { recorded, failure } = meaningOf(end);
-    await this.records.end(begun, recorded, turn.totals, end.errorCode);
+    const isOnRecord = await this.records.end(begun, recorded, turn.totals, end.errorCode);
+    if (!isOnRecord) {
+      await proposals.dropHeld(INTERRUPTED);
+      return AGENT_UNAVAILABLE;
+    }
     if (failure) {
       await proposals.dropHeld(INTERRUPTED);
       const { approvalIds } = proposals.deferred;
@@ -148,6 +152,7 @@ export class ConsultedTurns {
         depth: addressed.depth + 1,
         mayChange: addressed.mayChange,
         conversationId: call.conversationId,
+        isOnRecord: this.records.isOnRecord(facts.id),
         propose: (proposed, admitted) => proposals.propose(proposed, admitted),
       },
       brief: async () => {

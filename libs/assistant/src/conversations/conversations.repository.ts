@@ -137,21 +137,20 @@ export class ConversationsRepository {
       FOR NO KEY UPDATE)`;
   }
 
-  /** For the start of a turn. `title` counts only if it has none yet. */
+  /** For the start of a turn. `title` counts only for a chat that has none yet. */
   advance(
     turn: TurnInConversation,
     change: { lastSequence: number; agentVersion: number; title: string },
   ): Write {
-    const joining =
+    const ofItsKind =
       turn.kind === 'thread'
-        ? sql`, participant_ids = ${withItems(sql`participant_ids`, [turn.actorId])}`
-        : sql``;
+        ? sql`participant_ids = ${withItems(sql`participant_ids`, [turn.actorId])}`
+        : sql`title = coalesce(title, ${change.title}),
+          search_title = coalesce(search_title, ${fold(change.title)})`;
     return this.touch(
       turn,
       'running',
-      sql`, last_sequence = ${change.lastSequence}, agent_version = ${change.agentVersion},
-        title = coalesce(title, ${change.title}),
-        search_title = coalesce(search_title, ${fold(change.title)}) ${joining}`,
+      sql`, last_sequence = ${change.lastSequence}, agent_version = ${change.agentVersion}, ${ofItsKind}`,
     );
   }
 

@@ -57,6 +57,6 @@ import { ToolEditor } from './servers/tool-editor.service.js';
     ToolEditor,
     Vault,
   ],
-  exports: [McpHealthIndicator],
+  exports: [Connections, McpHealthIndicator],
 })
 export class McpClientModule {}

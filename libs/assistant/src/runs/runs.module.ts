@@ -22,7 +22,7 @@ import { ThreadQueue } from './thread-queue.service.js';
 import { ThreadsController } from './threads.controller.js';
 import { Threads } from './threads.service.js';
 
-const shared = [RunIntake, RunLists, RunNotices, RunsRepository, RunWorker, Threads];
+const shared = [RunCancels, RunIntake, RunLists, RunNotices, RunsRepository, RunWorker, Threads];
 
 @Module({
   imports: [
@@ -39,7 +39,7 @@ const shared = [RunIntake, RunLists, RunNotices, RunsRepository, RunWorker, Thre
     TurnsModule,
   ],
   controllers: [ThreadsController],
-  providers: [...shared, HandOffs, RunCancels, Runner, ThreadQueue],
+  providers: [...shared, HandOffs, Runner, ThreadQueue],
   exports: shared,
 })
 export class RunsModule {}

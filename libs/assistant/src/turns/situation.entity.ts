@@ -15,5 +15,6 @@ export interface RecordedSituation {
 @Entity('situations')
 export class SituationEntity {
   @PrimaryColumn('uuid') turnId!: string;
-  @Column('json') content!: RecordedSituation;
+  /** JSON's `null` once someone's words in it have been erased. */
+  @Column('json') content!: RecordedSituation | null;
 }

@@ -38,6 +38,6 @@ export class SituationsRepository {
     const found = firstRow<SituationEntity>(
       sql`SELECT * FROM nhai.situations WHERE turn_id = ${turnId}`,
     );
-    return mapRead(found, (row) => row?.content);
+    return mapRead(found, (row) => row?.content ?? undefined);
   }
 }

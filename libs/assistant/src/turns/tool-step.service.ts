@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Settings } from '../core/options/settings.service.js';
 import type { ToolResultEntry } from '../models/model-call.js';
-import { NO_JOURNAL } from '../tools/calls/call-ledger.service.js';
 import type { Mandate } from '../tools/calls/mandate.js';
 import {
   BUDGET_EXHAUSTED,
@@ -96,7 +95,9 @@ export class ToolStep {
         refusal,
         refusals: turn.checkpoint.refusals,
         journalFor: (call, tool) =>
-          consulted ? NO_JOURNAL : this.recorder.journalFor(turn, request, call, tool),
+          consulted
+            ? { stillOwns: consulted.isOnRecord, writes: [] }
+            : this.recorder.journalFor(turn, request, call, tool),
       },
       request,
     );

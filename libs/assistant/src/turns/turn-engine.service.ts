@@ -169,7 +169,8 @@ export class TurnEngine {
     const own = await this.recorder.end(turn, end);
     if (own) return own;
     const recorded = await this.turns.find(turn.identity.id);
-    if (recorded === null) throw new Error('The turn has no recorded end.');
+    // It was erased, with its conversation.
+    if (recorded === null) return CANCELLED;
     const { status, errorCode, fence } = recorded;
     // Watchers follow the worker that has taken the run over.
     if (fence !== turn.identity.fence) turn.onEvent = undefined;

@@ -2,7 +2,7 @@ import type { Agent } from '../agents/agent.js';
 import type { Instructions } from '../agents/instructions/instruction-composer.service.js';
 import type { StoredPart } from '../conversations/message.entity.js';
 import { type Caller, tenantKey } from '../core/actor.js';
-import type { Write } from '../core/storage/sql.js';
+import type { Sql, Write } from '../core/storage/sql.js';
 import type { TurnErrorCode, TurnEvent } from '../core/wire.js';
 import type { Payer } from '../ledgers/budgets.repository.js';
 import type {
@@ -56,6 +56,8 @@ export interface Consulted {
   mayChange: boolean;
   /** The conversation that asked, which its reads belong to. */
   conversationId: string | null;
+  /** A condition, which an erasure ends. Its lock makes that wait for the statement. */
+  isOnRecord: Sql;
   /** Gives the call's outcome, or nothing once it is proposed. */
   propose(call: ToolCall, admitted: Admitted): Promise<ToolOutcome | undefined>;
 }

@@ -34,6 +34,9 @@ export type AuditEventType =
   | 'ConsultationStarted'
   | 'ConsultationEnded'
   | 'FeedbackGiven'
+  | 'ActorExported'
+  | 'ActorErased'
+  | 'SubjectErased'
   | 'PreferencesChanged'
   | 'PushSubscribed'
   | 'PushUnsubscribed'
@@ -103,6 +106,8 @@ export interface AuditDetails {
   proposalHash?: string;
   policyId?: string;
   grantSource?: string;
+  /** Of an export or an erasure: whose data it was. */
+  targetActorId?: string;
   subjectType?: string;
   subjectId?: string;
   status?: string;

@@ -9,6 +9,7 @@ import { addSchedules } from './1798329600003-add-schedules.js';
 import { addMcp } from './1798329600004-add-mcp.js';
 import { addConsultations } from './1798329600005-add-consultations.js';
 import { addFeedback } from './1798329600006-add-feedback.js';
+import { addRetention } from './1798329600007-add-retention.js';
 import type { SqlMigration } from './migration.js';
 
 export const MIGRATIONS: readonly SqlMigration[] = [
@@ -23,4 +24,5 @@ export const MIGRATIONS: readonly SqlMigration[] = [
   addMcp,
   addConsultations,
   addFeedback,
+  addRetention,
 ];

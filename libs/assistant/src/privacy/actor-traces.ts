@@ -1,0 +1,52 @@
+import { type Sql, sql } from '../core/storage/sql.js';
+
+/** `tenantId` is `''` for none. */
+export interface ActorKey {
+  tenantId: string;
+  actorId: string;
+}
+
+/** A condition on `messages`. An agent wrote it, but from what its initiators had said. */
+const IS_PASSED_ON = sql`content ->> 'sender' ~ '^(request|hand-off):'`;
+
+/** Where one actor is in the tables, as queries for ids and conditions. */
+export class ActorTraces {
+  /** A condition, on a table that has the two columns. */
+  readonly isTheirs: Sql;
+  readonly chats: Sql;
+  /** Those that they wrote in, started a run in, or had an agent do so. */
+  readonly threads: Sql;
+  /** Their turns in threads, and the runs that nobody and nothing else asked for. */
+  readonly workInThreads: Sql;
+  /** A condition on `messages`: their own words in threads, and the answers of `workInThreads`. */
+  readonly isInThreads: Sql;
+  /** The whole rows of the proposals that they rejected or resolved with a reason. */
+  readonly reasons: Sql;
+
+  constructor({ tenantId, actorId }: ActorKey) {
+    const askedFor = sql`FROM nhai.runs run
+      WHERE tenant_id = ${tenantId} AND ${actorId} = ANY (initiator_ids) AND NOT is_unattended`;
+
+    this.isTheirs = sql`tenant_id = ${tenantId} AND actor_id = ${actorId}`;
+    this.chats = sql`SELECT id FROM nhai.conversations
+      WHERE kind = 'chat' AND tenant_id = ${tenantId} AND owner_id = ${actorId}`;
+    this.threads = sql`SELECT id FROM nhai.conversations
+      WHERE kind = 'thread' AND tenant_id = ${tenantId} AND ${actorId} = ANY (participant_ids)
+      UNION SELECT conversation_id ${askedFor}`;
+    this.workInThreads = sql`SELECT id FROM nhai.turns
+      WHERE conversation_id = ANY (ARRAY(${this.threads})) AND kind = 'thread' AND actor_id = ${actorId}
+      UNION SELECT id ${askedFor} AND cardinality(initiator_ids) = 1 AND NOT EXISTS (
+        SELECT FROM nhai.messages
+        WHERE conversation_id = run.conversation_id AND turn_id = run.inputs_of
+          AND author_kind = 'trigger' AND NOT ${IS_PASSED_ON})`;
+    this.isInThreads = sql`conversation_id = ANY (ARRAY(${this.threads})) AND (
+      author_actor_id = ${actorId}
+      OR (role = 'user' AND turn_id IN (SELECT inputs_of ${askedFor}) AND ${IS_PASSED_ON})
+      OR (role = 'assistant' AND turn_id IN (${this.workInThreads})))`;
+    // Only the audit knows who resolved a proposal.
+    this.reasons = sql`SELECT * FROM nhai.proposals WHERE tenant_id = ${tenantId} AND reason IS NOT NULL
+      AND ((status = 'rejected' AND decided_by = ${actorId}) OR id IN (
+        SELECT (details ->> 'approvalId')::uuid FROM nhai.audit_events
+        WHERE ${this.isTheirs} AND type IN ('ApprovalResolved', 'ApprovalReExecuted')))`;
+  }
+}

@@ -1,0 +1,133 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '../../core/storage/database.service.js';
+import { json, type Sql, sql, type Write } from '../../core/storage/sql.js';
+import { rejected } from '../../tools/calls/tool-outcome.js';
+import { type ActorKey, ActorTraces } from '../actor-traces.js';
+import { dropCheckpoints } from '../call-deletion.js';
+import type { Scope } from './scope.js';
+
+const ERASED = '[erased]';
+/** The tool's name in bold and one sentence, which is all of an outcome's message but the reason. */
+const OUTCOME_SENTENCE = String.raw`^\*\*(?:[^*\\]|\\.)*\*\* [^.]*\.`;
+const FIRST_TEXT = sql`content -> 'parts' -> 0 ->> 'text'`;
+
+/** An expression for a message's content with `text` for its parts. */
+function saying(text: Sql): Sql {
+  const parts = sql`jsonb_build_array(jsonb_build_object('type', 'text', 'text', ${text}))`;
+  return sql`jsonb_set(content::jsonb, '{parts}', ${parts})::json`;
+}
+
+/** A query for the turns that were told one of `reasons`, as the result of a call. */
+function turnsTold(reasons: Sql): Sql {
+  return sql`SELECT turn_id FROM nhai.tool_calls
+    WHERE status = 'rejected' AND id IN (SELECT invocation_id FROM (${reasons}) reasons)`;
+}
+
+/** What goes when an actor is erased. */
+@Injectable()
+export class ActorErasureRepository {
+  constructor(private readonly database: Database) {}
+
+  scopeOf(actor: ActorKey): Scope {
+    const { tenantId, actorId } = actor;
+    const { chats, workInThreads, reasons } = new ActorTraces(actor);
+    const ownWork = sql`(${workInThreads})
+      UNION SELECT id FROM nhai.turns WHERE conversation_id IN (${chats})`;
+    const askingOnlyThem = sql`SELECT id FROM nhai.turns JOIN nhai.runs run USING (id)
+      WHERE ended_at IS NULL AND status = 'waiting-for-answer'
+        AND run.tenant_id = ${tenantId} AND initiator_ids = ARRAY[${actorId}::text]`;
+    return {
+      tenantId,
+      conversations: chats,
+      consultations: sql`SELECT id FROM nhai.consultations
+        WHERE tenant_id = ${tenantId} AND asker_id = ${actorId}`,
+      calls: sql`SELECT id FROM nhai.tool_calls WHERE turn_id = ANY (ARRAY(${ownWork}))
+        UNION SELECT id FROM nhai.tool_calls WHERE turn_id IS NULL AND tenant_id = ${tenantId} AND (
+          coalesce(thread -> 'consultation' ->> 'askerId', actor_id) = ${actorId}
+          OR (thread -> 'consultation' ->> 'askingRunId')::uuid IN (${workInThreads}))`,
+      work: sql`(${ownWork}) UNION (${askingOnlyThem}) UNION (${turnsTold(reasons)})`,
+    };
+  }
+
+  /**
+   * Takes their words out of what stays, in one statement with the copies that were made of them. A
+   * message keeps its place, so that the thread around it still reads in order.
+   */
+  async removeWords(actor: ActorKey): Promise<void> {
+    const { tenantId, actorId } = actor;
+    const { isInThreads, threads, workInThreads, reasons } = new ActorTraces(actor);
+    await this.database.rows(sql`
+      WITH reasons AS MATERIALIZED (${reasons}),
+      blanked AS (
+        UPDATE nhai.messages SET content = ${saying(sql`${ERASED}::text`)}, client_message_id = NULL
+        WHERE ${isInThreads} AND (content -> 'parts')::jsonb <> ${json([{ type: 'text', text: ERASED }])}::jsonb
+        RETURNING conversation_id, created_at),
+      given AS (
+        DELETE FROM nhai.feedback USING nhai.proposals proposal
+        WHERE actor_id = ${actorId} AND proposal.id = approval_id AND tenant_id = ${tenantId}
+        RETURNING conversation_id, created_at),
+      unreasoned AS (UPDATE nhai.proposals SET reason = NULL WHERE id IN (SELECT id FROM reasons)),
+      results AS (
+        UPDATE nhai.tool_calls SET result = ${rejected(undefined).result}
+        WHERE status = 'rejected' AND id IN (SELECT invocation_id FROM reasons)),
+      outcomes AS (
+        UPDATE nhai.messages
+        SET content = ${saying(sql`coalesce(substring(${FIRST_TEXT} FROM ${OUTCOME_SENTENCE}::text), ${ERASED})`)}
+        FROM reasons WHERE messages.conversation_id = reasons.conversation_id
+          AND idempotency_key LIKE 'nh-outcome:' || reasons.id || ':%:rejected'),
+      queued AS (
+        UPDATE nhai.outbox SET payload = payload - 'reason'
+        WHERE topic = 'outcomes of proposals' AND payload ->> 'approvalId' IN (SELECT id::text FROM reasons)),
+      checkpoints AS (
+        ${dropCheckpoints(sql`(${workInThreads}) UNION (${turnsTold(sql`SELECT * FROM reasons`)})`)}),
+      memories AS (
+        UPDATE nhai.conversations thread SET memory = NULL, memory_updated_at = NULL
+        WHERE id IN (${threads}) AND EXISTS (
+          SELECT FROM nhai.turns WHERE conversation_id = thread.id AND id IN (${workInThreads})
+            AND thread.memory_updated_at BETWEEN started_at AND ended_at))
+      ${blankSituations(sql`
+        SELECT * FROM blanked UNION ALL SELECT * FROM given
+        UNION ALL SELECT conversation_id, created_at FROM reasons`)}`);
+  }
+
+  async findConnectedServers(actor: ActorKey): Promise<string[]> {
+    const rows = await this.database.rows<{ serverId: string }>(
+      sql`SELECT server_id FROM nhai.mcp_connections WHERE ${new ActorTraces(actor).isTheirs}`,
+    );
+    return rows.map(({ serverId }) => serverId);
+  }
+
+  /** Votes, initiators and the day's budgets stay, so that an erasure earns no one a right. */
+  async deleteRest(actor: ActorKey, event: Write): Promise<void> {
+    const { tenantId, actorId } = actor;
+    const { isTheirs, threads } = new ActorTraces(actor);
+    await this.database.commit(sql`SELECT`, [
+      sql`DELETE FROM nhai.preferences WHERE ${isTheirs}`,
+      sql`DELETE FROM nhai.push_subscriptions WHERE ${isTheirs}`,
+      sql`DELETE FROM nhai.mcp_flows WHERE ${isTheirs}`,
+      sql`DELETE FROM nhai.subject_members WHERE ${isTheirs}`,
+      sql`DELETE FROM nhai.replays WHERE ${isTheirs}`,
+      sql`DELETE FROM nhai.outbox WHERE topic IN ('feedback', 'push messages')
+        AND coalesce(payload ->> 'tenantId', '') = ${tenantId} AND payload ->> 'actorId' = ${actorId}`,
+      sql`UPDATE nhai.conversations SET participant_ids = array_remove(participant_ids, ${actorId})
+        WHERE id IN (${threads})`,
+      event,
+    ]);
+  }
+}
+
+/**
+ * A situation is a copy of its thread. `words` gives a `conversation_id` and a `created_at` for each
+ * that was removed. An open turn may still hold them in memory, and is kept from recording them by a
+ * situation that is empty.
+ */
+function blankSituations(words: Sql): Sql {
+  return sql`
+    INSERT INTO nhai.situations (turn_id, content)
+    SELECT id, 'null' FROM nhai.turns
+    JOIN (SELECT conversation_id, min(created_at) AS since FROM (${words}) words GROUP BY 1) removed
+      USING (conversation_id)
+    WHERE kind <> 'chat' AND (
+      ended_at IS NULL OR (ended_at >= since AND EXISTS (SELECT FROM nhai.situations WHERE turn_id = id)))
+    ON CONFLICT (turn_id) DO UPDATE SET content = excluded.content`;
+}

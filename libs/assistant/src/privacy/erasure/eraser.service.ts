@@ -1,0 +1,88 @@
+import { Injectable } from '@nestjs/common';
+import { ProposalLedger } from '../../approvals/proposal-ledger.service.js';
+import { ProposalsRepository } from '../../approvals/proposals.repository.js';
+import { systemOrigin } from '../../audit/audit.service.js';
+import { AssistantError } from '../../core/assistant-error.js';
+import { DomainEvents } from '../../core/domain-events.service.js';
+import { Database } from '../../core/storage/database.service.js';
+import { RunCancels } from '../../runs/run-cancels.service.js';
+import { CallLedger } from '../../tools/calls/call-ledger.service.js';
+import { ToolCallsRepository } from '../../tools/calls/tool-calls.repository.js';
+import { INTERRUPTED } from '../../tools/calls/tool-outcome.js';
+import { TurnCloser } from '../../turns/turn-closer.service.js';
+import { untilNoneLeft } from '../batches.js';
+import { ErasureRepository, type Work } from './erasure.repository.js';
+import type { Scope } from './scope.js';
+
+/** A round is lost only to new work, or to work that has moved on since it was read. */
+const MAX_ROUNDS = 25;
+
+/**
+ * Ends what is live by its ordinary transitions, so that the audit has each end and those who wait are
+ * told. It waits for no process: whoever still holds a turn or a call fails the guard of their next write.
+ */
+@Injectable()
+export class Eraser {
+  constructor(
+    private readonly database: Database,
+    private readonly repository: ErasureRepository,
+    private readonly runs: RunCancels,
+    private readonly closer: TurnCloser,
+    private readonly calls: ToolCallsRepository,
+    private readonly ledger: CallLedger,
+    private readonly proposals: ProposalsRepository,
+    private readonly proposalLedger: ProposalLedger,
+    private readonly events: DomainEvents,
+  ) {}
+
+  async stop(scope: Scope): Promise<void> {
+    const { tenantId } = scope;
+    // A consulted agent has no turn, and writes only while its consultation is on record.
+    await this.repository.deleteConsultations(scope);
+    for (let round = 0; round < MAX_ROUNDS; round++) {
+      const { waitingRuns, openTurns, openCalls } = await this.repository.findLive(scope);
+      // Those in line go first, or each would begin as the one before it ends.
+      for (const run of waitingRuns)
+        await this.runs.cancelWaiting(run, systemOrigin(tenantId, run.agentId), null);
+      for (const turn of openTurns) await this.closeTurn(tenantId, turn);
+      if (waitingRuns.length + openTurns.length > 0) continue;
+      if (openCalls.length === 0) return;
+      for (const { id } of openCalls) await this.closeCall(id);
+    }
+    throw new AssistantError('assistant-conversation-busy', {
+      message: 'New work keeps arriving. Take away the access first, and then erase again.',
+    });
+  }
+
+  /** Calls go first, because some are found through a conversation that they are not in. */
+  async delete(scope: Scope): Promise<void> {
+    await untilNoneLeft(() => this.repository.deleteCalls(scope));
+    await untilNoneLeft(async () => {
+      const deleted = await this.repository.deleteConversations(scope);
+      for (const { id, ownerId } of deleted.filter((each) => each.ownerId !== null)) {
+        const audience = { tenantId: scope.tenantId, ownerId };
+        this.events.publish('conversationRemoved', { conversationId: id, audience });
+      }
+      return deleted;
+    });
+  }
+
+  /** The first cancel only asks a running turn to stop, and the next round closes it. */
+  private async closeTurn(tenantId: string, { id, conversationId, agentId }: Work): Promise<void> {
+    await this.closer.cancel(systemOrigin(tenantId, agentId), conversationId, { turnId: id });
+    await this.repository.bringDeadlineForward(id);
+  }
+
+  private async closeCall(id: string): Promise<void> {
+    const call = await this.calls.find(id);
+    if (call === null) return;
+    const proposal = await this.proposals.find(call.approvalId);
+    if (proposal?.status === 'pending') {
+      const origin = systemOrigin(call.tenantId, call.agentId);
+      const { guard, writes } = this.proposalLedger.close(proposal, call, 'withdrawn', origin);
+      await this.database.commit(guard, writes);
+    } else {
+      await this.ledger.abandon({ ...call, approvalId: proposal?.id ?? null }, INTERRUPTED);
+    }
+  }
+}

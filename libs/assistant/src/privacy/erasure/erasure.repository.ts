@@ -1,0 +1,63 @@
+import { Injectable } from '@nestjs/common';
+import type { ConversationEntity } from '../../conversations/conversation.entity.js';
+import { Database } from '../../core/storage/database.service.js';
+import { allRows, sql } from '../../core/storage/sql.js';
+import { CONVERSATIONS_PER_BATCH, ROWS_PER_BATCH } from '../batches.js';
+import { deleteCalls, withRetries } from '../call-deletion.js';
+import type { Scope } from './scope.js';
+
+export interface Work {
+  id: string;
+  conversationId: string;
+  agentId: string;
+}
+
+export interface LiveWork {
+  waitingRuns: Work[];
+  openTurns: Work[];
+  openCalls: { id: string }[];
+}
+
+/** What the erasure of an actor and of a subject have in common. */
+@Injectable()
+export class ErasureRepository {
+  constructor(private readonly database: Database) {}
+
+  findLive({ work, calls }: Scope): Promise<LiveWork> {
+    const ids = withRetries(
+      sql`(${work}) UNION SELECT turn_id FROM nhai.tool_calls WHERE id IN (${calls})`,
+    );
+    return this.database.read({
+      waitingRuns: allRows<Work>(sql`
+        SELECT id, conversation_id, agent_id FROM nhai.runs WHERE stage = 'waiting' AND id IN (${ids})`),
+      openTurns: allRows<Work>(sql`
+        SELECT id, conversation_id, agent_id FROM nhai.turns WHERE ended_at IS NULL AND id IN (${ids})`),
+      openCalls: allRows<{ id: string }>(sql`
+        SELECT id FROM nhai.tool_calls WHERE ended_at IS NULL AND id IN (${calls})`),
+    });
+  }
+
+  /** A running turn can then be closed without its owner, which is fenced out. */
+  async bringDeadlineForward(turnId: string): Promise<void> {
+    await this.database.rows(sql`
+      UPDATE nhai.turns SET deadline_at = now() WHERE id = ${turnId} AND status = 'running'`);
+  }
+
+  async deleteConsultations({ consultations }: Scope): Promise<void> {
+    await this.database.rows(sql`DELETE FROM nhai.consultations WHERE id IN (${consultations})`);
+  }
+
+  /** One batch. */
+  deleteCalls({ calls }: Scope): Promise<unknown[]> {
+    return this.database.rows(deleteCalls(sql`(${calls}) LIMIT ${ROWS_PER_BATCH}`));
+  }
+
+  /** One batch. */
+  deleteConversations({
+    conversations,
+  }: Scope): Promise<Pick<ConversationEntity, 'id' | 'ownerId'>[]> {
+    return this.database.rows(sql`
+      DELETE FROM nhai.conversations
+      WHERE id = ANY (ARRAY((${conversations}) LIMIT ${CONVERSATIONS_PER_BATCH})) RETURNING id, owner_id`);
+  }
+}

@@ -1,0 +1,23 @@
+/** One thing that is stored about an actor. It is plain JSON, with times in ISO 8601. */
+export interface ExportedRecord {
+  /** Later releases add types, and fields to `data`. */
+  type:
+    | 'preferences'
+    | 'conversation'
+    | 'message'
+    | 'tool-call'
+    | 'run'
+    | 'proposal'
+    | 'decision'
+    | 'reason'
+    | 'feedback'
+    | 'consultation'
+    | 'replay'
+    | 'membership'
+    | 'push-subscription'
+    | 'mcp-connection'
+    | 'daily-usage'
+    | 'audit-event'
+    | (string & {});
+  data: Record<string, unknown>;
+}

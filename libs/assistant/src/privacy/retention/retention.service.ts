@@ -1,0 +1,54 @@
+import { Injectable, Logger } from '@nestjs/common';
+import { Lifecycle } from '../../core/lifecycle.service.js';
+import { OptionReader } from '../../core/options/option-reader.service.js';
+import { Maintenance } from '../../core/queue/maintenance.service.js';
+import { ToolCatalog } from '../../tools/catalog/tool-catalog.service.js';
+import { untilNoneLeft } from '../batches.js';
+import { retentionSchema } from './retention-options.js';
+import { RetentionRepository } from './retention.repository.js';
+
+/** Has maintenance delete what is older than the option `retention` allows. */
+@Injectable()
+export class Retention {
+  constructor(
+    repository: RetentionRepository,
+    options: OptionReader,
+    private readonly catalog: ToolCatalog,
+    private readonly maintenance: Maintenance,
+    private readonly lifecycle: Lifecycle,
+  ) {
+    const retention = options.read('retention', retentionSchema) ?? {};
+    const { conversationDays, auditDays, categoryDays = {} } = retention;
+
+    this.deleteOld('conversations', conversationDays, [
+      (days) => repository.deleteConversations(days),
+      (days) => repository.deleteCallsWithoutConversation(days),
+      (days) => repository.deleteConsultations(days),
+      (days) => repository.deleteReplays(days),
+    ]);
+    this.deleteOld('audit events', auditDays, [(days) => repository.deleteAuditEvents(days)]);
+    for (const [category, age] of Object.entries(categoryDays)) {
+      this.deleteOld(`calls of the category "${category}"`, age, [
+        (days) => repository.deleteCallsOfCategory(category, days),
+      ]);
+      lifecycle.on('start', () => this.warnIfUnused(category));
+    }
+  }
+
+  private deleteOld(
+    what: string,
+    days: number | undefined,
+    steps: ((days: number) => Promise<unknown[]>)[],
+  ): void {
+    if (days === undefined) return;
+    this.maintenance.register(`Deleting old ${what}`, async () => {
+      for (const step of steps) await untilNoneLeft(() => step(days), this.lifecycle.closing);
+    });
+  }
+
+  /** It is probably misspelt. It is no error, because the calls of a removed tool have to go too. */
+  private warnIfUnused(category: string): void {
+    if (this.catalog.tools.some(({ retentionCategory }) => retentionCategory === category)) return;
+    new Logger('Assistant').warn(`retention.categoryDays: no tool has the category "${category}".`);
+  }
+}
