@@ -30,7 +30,7 @@ const auditOf = async (type) =>
   (await application.as('root', 'acme').client.admin.audit({ type })).items;
 const textsOf = ({ messages }) => messages.map(({ parts }) => parts[0]?.text);
 /** Of the tables that know the tenant, apart from the one that retries change. */
-const outsideAcme = ({ pending_triggers, tool_calls, ...tables }: Record<string, string[]>) =>
+const outsideAcme = ({ tool_calls, ...tables }: Record<string, string[]>) =>
   Object.values(tables).flatMap((rows) => rows.filter((row) => row.includes('"tenant_id": ""')));
 
 async function exportOf(actorId, request) {
@@ -159,7 +159,7 @@ describe('once an actor is erased', () => {
   });
 
   test('the threads that waited for them are free', async () => {
-    for (const caseId of ['ann-waits', 'ann-asks'])
+    for (const caseId of ['ann-waits', 'ann-asks', 'ann-decides'])
       expect((await bob.start(threadKey(caseId), 'Go.')).status).toBe('completed');
   });
 });
@@ -228,6 +228,8 @@ describe('what is in flight', () => {
           return dan.send(asker, WORDS, consulting(kind, WORDS), model.reply);
         },
       }[kind]!();
+      await model.asked;
+      expect(application.model.requests.at(-1)!.system).toContain('You are clerk.');
       await eraseUnheard(eraseDan, model);
       await working;
       expect((await inAcme('bob').send(id, 'Next.')).outcome.status).toBe('completed');

@@ -1,4 +1,5 @@
 import { createDatabase } from '../support/postgres.js';
+import { eventually } from '../support/wait.js';
 import { adminOf } from './fixtures/admin-person.js';
 import { decide, held } from './fixtures/office.js';
 import { type Application, startApplication } from './fixtures/records/application.js';
@@ -8,6 +9,7 @@ import { rowsByTable } from './fixtures/records/tables.js';
 const DAY = 86_400_000;
 const HOUR = 3_600_000;
 const limits = { approvalLifetimeMs: 20 * DAY, turnTimeoutMs: 20 * DAY };
+const EVENTS_BEFORE = 'SELECT id FROM nhai.audit_events WHERE occurred_at < now() + $1';
 const UNKNOWN = { error: 'ai-tool-outcome-unknown' };
 
 test('start-up names each age that is wrong', async () => {
@@ -101,20 +103,24 @@ describe('with things that are old, and things that are live', () => {
       nodes.push(await startApplication({ database, startsAt, options: { limits, retention } }));
     await advance(0);
 
-    const text = await stored();
-    expect(wordsIn(text, 'old')).toEqual([]);
+    // A sweep skips the rows that the sweep of a start-up is still deleting.
+    const tables = await eventually(async () => {
+      const left = await rowsByTable(database);
+      expect(wordsIn(JSON.stringify(left), 'old')).toEqual([]);
+      expect(left.conversations).toHaveLength(6);
+      expect(left).toMatchObject({ receipts: [], consultations: [], replays: [], feedback: [] });
+      expect(await database.query(EVENTS_BEFORE, ['1 day'])).toHaveLength(1);
+      return left;
+    });
+    const text = JSON.stringify(tables);
     expect(wordsIn(text, 'live')).toEqual(live);
     expect(text).toContain('undelivered feedback');
-    const tables = await rowsByTable(database);
-    expect(tables.conversations).toHaveLength(6);
-    expect(tables).toMatchObject({ receipts: [], consultations: [], replays: [], feedback: [] });
     expect(nodes[1].logs.join()).not.toMatch(/Deleting old/);
   });
 
   test('old audit events go, apart from one that a sink has yet to get', async () => {
-    const old = 'SELECT id FROM nhai.audit_events WHERE occurred_at < now() + $1';
-    expect(await database.query(old, ['1 day'])).toEqual(events);
-    expect((await database.query(old, ['2 days'])).length).toBeGreaterThan(events.length);
+    expect(await database.query(EVENTS_BEFORE, ['1 day'])).toEqual(events);
+    expect((await database.query(EVENTS_BEFORE, ['2 days'])).length).toBeGreaterThan(events.length);
   });
 
   test('the log names a category that no tool has', () => {
