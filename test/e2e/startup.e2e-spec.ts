@@ -367,7 +367,7 @@ describe('code agents', () => {
     const saved = [
       'Één regel.\nNog één.\n',
       '\ufeffÉén regel.\r\nNog één.\r\n',
-      'Één regel.\rNog één.',
+      'Één regel. \t\rNog één.',
     ];
     for (const [index, text] of saved.entries()) {
       writeFileSync(join(folder, `${index}.md`), text);

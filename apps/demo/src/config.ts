@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseEnv } from 'node:util';
 import type { Limits, StorageOptions } from 'nest-assistant';
 import { embeddedStorage } from 'nest-assistant/embedded';
 import { z } from 'zod';
+import { readEnvFile } from './env-file.js';
 
 /** Within the working directory. */
 export const DATA_DIRECTORY = '.data';
@@ -81,9 +81,7 @@ function sampleTimeFor(env: z.output<typeof environmentSchema>): DemoConfig['sam
 
 /** Into `process.env`, where the model providers look too. What is already set there wins. */
 function loadEnvFile(): void {
-  if (!existsSync('.env')) return;
-  const variables = parseEnv(new TextDecoder().decode(readFileSync('.env')));
-  Object.assign(process.env, { ...variables, ...process.env });
+  if (existsSync('.env')) Object.assign(process.env, { ...readEnvFile('.env'), ...process.env });
 }
 
 /** Made once and kept with the data, so that a restart signs no one out. */

@@ -19,7 +19,9 @@ export function normalise(text: string): string {
 function readText(source: string | TextFile, context: z.RefinementCtx): string {
   if (typeof source === 'string') return source;
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(source.textFile));
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(source.textFile));
+    // Some editors remove the blanks at the end of a line when they save, and some keep them.
+    return text.replace(/[ \t]+$/gm, '');
   } catch (error) {
     context.addIssue(
       `cannot read ${source.textFile.toString()} as UTF-8: ${(error as Error).message}`,
