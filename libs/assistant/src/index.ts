@@ -7,11 +7,20 @@ export type { ChatProfile } from './core/chat-profile.js';
 export type {
   Authenticator,
   Identity,
+  PolicyCheck,
   StorageOptions,
   Transactions,
 } from './core/options/core-options.js';
 export type { Limits } from './core/options/limits.js';
-export type { Presentation, Proposal, Receipt } from './core/wire.js';
+export type {
+  Message,
+  Page,
+  Presentation,
+  Proposal,
+  Receipt,
+  WorkOnSubject,
+  WorkSummary,
+} from './core/wire.js';
 export { ActorDirectory } from './core/host/actor-directory.decorator.js';
 export { CallScope, type CallScopeContext } from './core/host/call-scope.decorator.js';
 export { ErrorReporter, type ErrorReportContext } from './core/host/error-reporter.decorator.js';
@@ -23,9 +32,10 @@ export {
   ConversationMessages,
 } from './chat/channels/conversation-messages.service.js';
 export { type ChannelTurn, ConversationTurns } from './chat/channels/conversation-turns.service.js';
+export type { TurnOutcome } from '../../client/src/turn-outcome.js';
 export { escapeMarkdown } from './chat/channels/escape-markdown.js';
 export { Proposals } from './chat/channels/proposals.service.js';
-export { SubjectWork, type WorkReader } from './inbox/subject-work.service.js';
+export { SubjectWork } from './inbox/subject-work.service.js';
 
 export type { AuditEvent } from './audit/audit-event.js';
 export { AuditSink } from './audit/audit-sink.decorator.js';

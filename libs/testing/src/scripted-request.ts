@@ -23,6 +23,7 @@ export class ScriptedRequest {
   /** The tool results among the messages, parsed. */
   readonly results: unknown[];
 
+  /** @internal */
   constructor(
     messages: BaseMessage[],
     /** The names under which the tools were offered. */

@@ -24,6 +24,7 @@ import { ContextEditor } from './context/context-editor.service.js';
  */
 @Injectable()
 export class AgentConfiguration {
+  /** @internal */
   constructor(
     private readonly context: ContextEditor,
     private readonly records: AgentRecords,

@@ -1,2 +1,2 @@
-export type { AdminAgent, AgentChange, NewAgent } from '../core/wire.js';
+export type { AdminAgent, AgentStateView, ApplicationContext } from '../core/wire.js';
 export { AgentConfiguration } from './agent-configuration.service.js';

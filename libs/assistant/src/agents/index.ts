@@ -1,1 +1,1 @@
-export { type AgentDefinition, defineAgent, textFile } from './agent-definition.js';
+export { type AgentDefinition, defineAgent, textFile, type TextFile } from './agent-definition.js';

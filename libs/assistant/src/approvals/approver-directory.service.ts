@@ -12,6 +12,7 @@ import { ProposalsRepository } from './proposals.repository.js';
  */
 @Injectable()
 export class ApproverDirectory {
+  /** @internal */
   constructor(
     private readonly proposals: ProposalsRepository,
     private readonly approvers: Approvers,

@@ -1,9 +1,10 @@
 export { ApproverDirectory } from './approver-directory.service.js';
+export type { ApproverList } from './approvers.service.js';
 export {
   ApprovalPolicySelector,
   type ApprovedProposal,
   ApproverCandidates,
-  type GuardContext,
+  type ProposalGuardContext,
   type GuardedProposal,
   ProposalExecutor,
   ProposalGuard,

@@ -1,6 +1,6 @@
 import { TimeoutError, withDeadline } from '../core/deadline.js';
 
-export type Health = { status: 'up' } | { status: 'down'; message: string };
+export type AssistantHealth = { status: 'up' } | { status: 'down'; message: string };
 
 export interface ProbeOptions {
   /** How long it waits for an answer: a second, unless given. */
@@ -12,13 +12,13 @@ export async function probe<Key extends string>(
   key: Key,
   { timeoutMs = 1000 }: ProbeOptions,
   ask: () => unknown,
-): Promise<Record<Key, Health>> {
+): Promise<Record<Key, AssistantHealth>> {
   const health = await withDeadline(timeoutMs, ask).then(
-    (): Health => ({ status: 'up' }),
-    (error: unknown): Health => ({
+    (): AssistantHealth => ({ status: 'up' }),
+    (error: unknown): AssistantHealth => ({
       status: 'down',
       message: error instanceof TimeoutError ? error.message : 'It is out of reach.',
     }),
   );
-  return { [key]: health } as Record<Key, Health>;
+  return { [key]: health } as Record<Key, AssistantHealth>;
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Settings } from '../core/options/settings.service.js';
 import { Queues } from '../core/queue/queues.service.js';
-import { type Health, probe, type ProbeOptions } from './probe.js';
+import { type AssistantHealth, probe, type ProbeOptions } from './probe.js';
 
 /**
  * For `@nestjs/terminus`. It is down when the queue, on Redis or PostgreSQL, does not answer in time.
@@ -11,6 +11,7 @@ import { type Health, probe, type ProbeOptions } from './probe.js';
  */
 @Injectable()
 export class QueueHealthIndicator {
+  /** @internal */
   constructor(
     private readonly queues: Queues,
     private readonly settings: Settings,
@@ -19,7 +20,7 @@ export class QueueHealthIndicator {
   isHealthy<Key extends string>(
     key: Key,
     options: ProbeOptions = {},
-  ): Promise<Record<Key, Health>> {
+  ): Promise<Record<Key, AssistantHealth>> {
     return probe(key, options, () => this.settings.enabled && this.queues.ping());
   }
 }

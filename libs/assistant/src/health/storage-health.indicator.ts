@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Settings } from '../core/options/settings.service.js';
 import { Database } from '../core/storage/database.service.js';
 import { sql } from '../core/storage/sql.js';
-import { type Health, probe, type ProbeOptions } from './probe.js';
+import { type AssistantHealth, probe, type ProbeOptions } from './probe.js';
 
 /**
  * For `@nestjs/terminus`. It is down when PostgreSQL does not answer in time on the assistant's pool.
@@ -12,6 +12,7 @@ import { type Health, probe, type ProbeOptions } from './probe.js';
  */
 @Injectable()
 export class StorageHealthIndicator {
+  /** @internal */
   constructor(
     private readonly database: Database,
     private readonly settings: Settings,
@@ -20,7 +21,7 @@ export class StorageHealthIndicator {
   isHealthy<Key extends string>(
     key: Key,
     options: ProbeOptions = {},
-  ): Promise<Record<Key, Health>> {
+  ): Promise<Record<Key, AssistantHealth>> {
     return probe(key, options, () => this.settings.enabled && this.database.rows(sql`SELECT`));
   }
 }

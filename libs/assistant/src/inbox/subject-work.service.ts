@@ -30,6 +30,7 @@ export type WorkReader = (
  */
 @Injectable()
 export class SubjectWork {
+  /** @internal */
   constructor(
     private readonly overview: WorkOverview,
     private readonly authentication: Authentication,

@@ -1,1 +1,1 @@
-export { McpHealthIndicator } from './mcp-health.indicator.js';
+export { type McpHealth, McpHealthIndicator } from './mcp-health.indicator.js';

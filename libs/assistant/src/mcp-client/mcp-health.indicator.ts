@@ -6,7 +6,7 @@ import { McpServersRepository } from './servers/mcp-servers.repository.js';
 
 const FAILURES_IN_A_ROW = 3;
 
-interface McpHealth {
+export interface McpHealth {
   status: 'up' | 'down';
   /** By id, what is wrong with each server that has a problem. */
   servers: Record<string, string>;
@@ -21,6 +21,7 @@ interface McpHealth {
  */
 @Injectable()
 export class McpHealthIndicator {
+  /** @internal */
   constructor(
     private readonly servers: McpServersRepository,
     private readonly connections: ConnectionsRepository,

@@ -391,7 +391,7 @@ export interface RouteTable {
     /** Turn a consultation's routes on or off. */
     'POST admin/agents/:id/consultation-routes': {
       id: 'switchConsultationRoutes';
-      body: Wire.RouteSwitch;
+      body: Wire.ConsultationRouteSwitch;
       answers: { 200: Wire.AgentConsultations };
       refusals: 409;
     };

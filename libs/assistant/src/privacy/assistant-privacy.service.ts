@@ -38,6 +38,7 @@ const subjectSchema = z.object({ type: idSchema, id: idSchema });
  */
 @Injectable()
 export class AssistantPrivacy {
+  /** @internal */
   constructor(
     private readonly database: Database,
     private readonly exported: ExportRepository,

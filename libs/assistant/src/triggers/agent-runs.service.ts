@@ -37,6 +37,7 @@ const eventSchema = z.strictObject({
  */
 @Injectable()
 export class AgentRuns {
+  /** @internal */
   constructor(
     private readonly registry: TriggerRegistry,
     private readonly firings: Firings,

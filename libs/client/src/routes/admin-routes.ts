@@ -19,6 +19,7 @@ import type {
 
 /** Agents, the application context, usage and the audit, for administrators. */
 export class AdminRoutes {
+  /** @internal */
   constructor(private readonly transport: Transport) {}
 
   context(options?: RequestOptions): Promise<ApplicationContext> {

@@ -18,6 +18,7 @@ export type SeenApproval = Pick<Approval, 'approvalId' | 'proposalHash'>;
 
 /** Proposals that no person's turn waits for: those of runs, and deferred ones. */
 export class ApprovalRoutes {
+  /** @internal */
   constructor(private readonly transport: Transport) {}
 
   /** What the caller may decide, soonest expiry first. */

@@ -3,12 +3,13 @@ import type {
   AdminConsultation,
   AgentConsultations,
   ConsultationChange,
-  RouteSwitch,
+  ConsultationRouteSwitch,
   RunCatalog,
 } from '../wire/index.js';
 
 /** What agents can be consulted about, for administrators. */
 export class ConsultationRoutes {
+  /** @internal */
   constructor(private readonly transport: Transport) {}
 
   catalog(options?: RequestOptions): Promise<RunCatalog> {
@@ -46,7 +47,7 @@ export class ConsultationRoutes {
 
   switchRoutes(
     agentId: string,
-    body: RouteSwitch,
+    body: ConsultationRouteSwitch,
     options?: RequestOptions,
   ): Promise<AgentConsultations> {
     return this.transport.json('POST', path`admin/agents/${agentId}/consultation-routes`, {

@@ -12,6 +12,7 @@ import type {
 
 /** What people made of an agent's proposals, for administrators. */
 export class FeedbackRoutes {
+  /** @internal */
   constructor(private readonly transport: Transport) {}
 
   summary(

@@ -8,6 +8,7 @@ import type {
 
 /** The caller's own OAuth connections to remote MCP servers. */
 export class McpConnectionRoutes {
+  /** @internal */
   constructor(private readonly transport: Transport) {}
 
   /** Includes the servers that the caller could connect to, and has not. */

@@ -13,6 +13,7 @@ import type {
 
 /** Remote MCP servers, for administrators. */
 export class McpServerRoutes {
+  /** @internal */
   constructor(private readonly transport: Transport) {}
 
   list(options?: RequestOptions): Promise<McpServer[]> {

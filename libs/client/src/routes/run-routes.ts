@@ -2,6 +2,7 @@ import { path, type RequestOptions, type Transport } from '../transport.js';
 import type { Receipt, RetryRequest } from '../wire/index.js';
 
 export class RunRoutes {
+  /** @internal */
   constructor(private readonly transport: Transport) {}
 
   cancel(id: string, options?: RequestOptions): Promise<void> {

@@ -8,6 +8,7 @@ import type {
 
 /** The application's objects, as far as the caller has a role on them. */
 export class SubjectRoutes {
+  /** @internal */
   constructor(private readonly transport: Transport) {}
 
   types(options?: RequestOptions): Promise<SubjectTypeSummary[]> {

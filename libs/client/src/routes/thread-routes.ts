@@ -14,6 +14,7 @@ import type {
 
 /** An agent's thread on a subject. Its id is a conversation's: read it and write in it as in a chat. */
 export class ThreadRoutes {
+  /** @internal */
   constructor(private readonly transport: Transport) {}
 
   /** Creates nothing: `thread` is `null` until the agent has one on the subject. */

@@ -11,6 +11,7 @@ export interface WebhookDelivery {
 }
 
 export class TriggerRoutes {
+  /** @internal */
   constructor(private readonly transport: Transport) {}
 
   /** Signs and sends a webhook. It needs no token. */

@@ -64,7 +64,7 @@ export type ConsultationChange = Partial<Omit<ConsultationSettings, 'limits'>> &
   expectedVersion: number;
 };
 
-export interface RouteSwitch {
+export interface ConsultationRouteSwitch {
   subjectType: string;
   /** Those that are to be on. */
   routes: ConsultationRoute[];

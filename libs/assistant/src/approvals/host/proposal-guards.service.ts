@@ -5,7 +5,11 @@ import { type HostClass, HostProviders } from '../../core/host/host-providers.se
 import { Lifecycle } from '../../core/lifecycle.service.js';
 import type { DraftProposal } from '../proposal.entity.js';
 import { toGuardedProposal } from './host-view.js';
-import { type GuardContext, PROPOSAL_GUARD, type ProposalGuard } from './proposal.decorators.js';
+import {
+  type ProposalGuardContext,
+  PROPOSAL_GUARD,
+  type ProposalGuard,
+} from './proposal.decorators.js';
 
 @Injectable()
 export class ProposalGuards {
@@ -28,7 +32,7 @@ export class ProposalGuards {
   /** One that throws or hangs vetoes. It rejects when a guard could not reach its database. */
   async allow(
     proposal: DraftProposal,
-    stage: GuardContext['stage'],
+    stage: ProposalGuardContext['stage'],
     actor: Actor,
   ): Promise<boolean> {
     for (const { instance, where } of this.guards) {

@@ -48,7 +48,7 @@ export interface ApprovalPolicySelector {
     | Promise<ApprovalPolicyReference | null | undefined>;
 }
 
-export interface GuardContext {
+export interface ProposalGuardContext {
   stage: 'decision' | 'execution';
   /** Who approves, or whose rights the call runs with. */
   actor: Actor;
@@ -56,7 +56,7 @@ export interface GuardContext {
 }
 
 export interface ProposalGuard {
-  allows(proposal: GuardedProposal, context: GuardContext): boolean | Promise<boolean>;
+  allows(proposal: GuardedProposal, context: ProposalGuardContext): boolean | Promise<boolean>;
 }
 
 export interface ProposalExecutor {

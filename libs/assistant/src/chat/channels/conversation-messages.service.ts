@@ -48,6 +48,7 @@ export type ApplicationMessage = {
  */
 @Injectable()
 export class ConversationMessages {
+  /** @internal */
   constructor(
     private readonly database: Database,
     private readonly authentication: Authentication,

@@ -46,6 +46,7 @@ type MessageRequest = TurnRequest & {
  */
 @Injectable()
 export class ConversationTurns {
+  /** @internal */
   constructor(
     private readonly callers: ChannelCallers,
     private readonly chats: Chats,

@@ -32,6 +32,7 @@ import { type ChannelCaller, ChannelCallers } from './channel-callers.service.js
  */
 @Injectable()
 export class Proposals {
+  /** @internal */
   constructor(
     private readonly callers: ChannelCallers,
     private readonly proposals: ProposalsRepository,
