@@ -22,7 +22,7 @@ import type { AssistantChatElement } from 'nest-assistant/widget';
 import { AppModule } from './app.module.js';
 
 // So that every entry point has to resolve, for the compiler and for Node.
-export const entryPoints = [AssistantClient, embeddedStorage, createTestAssistant];
+export const entryPoints: unknown[] = [AssistantClient, embeddedStorage, createTestAssistant];
 export const widgetOptions: AssistantChatElement['options'] = { baseUrl: '/api/assistant' };
 
 async function main() {
@@ -44,6 +44,7 @@ export class HostProject {
       target: 'ES2023',
       types: ['node'],
       strict: true,
+      declaration: true,
       esModuleInterop: true,
       isolatedModules: true,
       experimentalDecorators: true,
@@ -54,7 +55,7 @@ export class HostProject {
     };
     await host.write('package.json', { name: 'host', private: true, type });
     await host.write('tsconfig.json', { compilerOptions, exclude: ['dist', '**/*.spec.ts'] });
-    await host.write('src/app.module.ts', await readmeExample());
+    await host.write('src/app.module.ts', await exampleIn('README.md', 'export class AppModule'));
     await host.write('src/main.ts', MAIN);
     return host;
   }
@@ -75,6 +76,10 @@ export class HostProject {
     });
   }
 
+  async compile(): Promise<void> {
+    await this.run(process.execPath, 'node_modules/typescript/bin/tsc');
+  }
+
   /** Packs the checkout as it was last built, and gives the tarball's path. */
   async pack(): Promise<string> {
     const report = await this.run('npm', 'pack', ROOT, '--ignore-scripts', '--json');
@@ -86,11 +91,12 @@ export class HostProject {
   }
 }
 
-async function readmeExample(): Promise<string> {
-  const readme = await readFile(join(ROOT, 'README.md'), 'utf8');
-  const example = [...readme.matchAll(/^```ts\n(.*?)^```/gms)]
+/** The block of TypeScript in a page of the manual that contains `words`. */
+export async function exampleIn(page: string, words: string): Promise<string> {
+  const text = await readFile(join(ROOT, page), 'utf8');
+  const example = [...text.matchAll(/^```ts\n(.*?)^```/gms)]
     .map(([, code]) => code)
-    .find((code) => code?.includes('export class AppModule'));
-  if (!example) throw new Error('The README has no example that exports an AppModule.');
+    .find((code) => code?.includes(words));
+  if (!example) throw new Error(`${page} has no example with "${words}".`);
   return example;
 }

@@ -3,11 +3,12 @@
 import { pathToFileURL } from 'node:url';
 import { runHostJest } from './host-jest.js';
 import { HostProject, ROOT, type HostKind } from './host-project.js';
+import { itRunsTransactionsOnPg } from './pg-transactions.js';
 import { itRunsTheReadmeExample } from './readme-example.js';
 
 const INSTALL_TIMEOUT_MS = 600_000;
 const NEST = ['common', 'core', 'platform-express', 'testing'];
-const OTHERS = ['@langchain/openai', '@electric-sql/pglite', '@types/node@20'];
+const OTHERS = ['@langchain/openai', '@electric-sql/pglite', 'pg', '@types/pg', '@types/node@20'];
 const JEST = ['jest', 'ts-jest', '@swc/core', '@swc/jest'];
 
 interface Host extends HostKind {
@@ -44,6 +45,7 @@ describe.each(HOSTS)('a $type host on Nest $nest and TypeORM $typeorm, from $sou
   afterAll(() => host.remove());
 
   itRunsTheReadmeExample(() => host);
+  itRunsTransactionsOnPg(() => host);
 
   it("runs the testing kit in the host's own Jest", async () => {
     expect(await runHostJest(host, kind)).toMatchObject({ success: true, numPassedTests: 1 });
