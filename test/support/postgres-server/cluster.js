@@ -23,7 +23,7 @@ const SETTINGS = {
 };
 
 /** Creates a cluster in the empty `folder` and resolves once it accepts connections. */
-export async function startCluster(binaries, folder) {
+export async function startCluster(binaries, folder, ownSettings = {}) {
   const account = unprivilegedAccount();
   if (account) chownSync(folder, account.uid, account.gid);
   const options = { ...account, cwd: folder, env: { ...process.env, LC_ALL: 'C' } };
@@ -32,13 +32,14 @@ export async function startCluster(binaries, folder) {
   // Another process may take a free port before the server binds it.
   for (let attempt = 1; ; attempt++) {
     const port = await freePort();
+    const settings = { ...SETTINGS, ...ownSettings, port };
     try {
-      let stop = await listen(binaries, port, options);
+      let stop = await listen(binaries, settings, options);
       return {
         url: `postgres://postgres:${password}@127.0.0.1:${port}/postgres`,
         stop: (mode = 'immediate') => stop(SHUTDOWN_SIGNALS[mode]),
         async startAgain() {
-          stop = await listen(binaries, port, options);
+          stop = await listen(binaries, settings, options);
         },
       };
     } catch (error) {
@@ -89,9 +90,9 @@ function cheapVerifier(password) {
   return `SCRAM-SHA-256$1:${salt.toString('base64')}$${stored}:${server}`;
 }
 
-function listen(binaries, port, options) {
-  const settings = Object.entries({ ...SETTINGS, port }).map(([key, value]) => `--${key}=${value}`);
-  const server = spawn(join(binaries, 'postgres'), ['-D', 'data', ...settings], {
+function listen(binaries, settings, options) {
+  const flags = Object.entries(settings).map(([key, value]) => `--${key}=${value}`);
+  const server = spawn(join(binaries, 'postgres'), ['-D', 'data', ...flags], {
     ...options,
     stdio: ['ignore', 'ignore', 'pipe'],
   });

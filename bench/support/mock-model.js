@@ -1,0 +1,104 @@
+// A model that speaks OpenAI's Chat Completions. The first word of the last user message picks the answer:
+//   chat     200 chunks of one word, without delay
+//   paced    the same, one chunk every 5 ms
+//   lookup   a call to the search tool, then 50 chunks
+//   change   a call to the note tool, then 50 chunks
+//   held N   a chunk every N ms until POST /release, and last the number of chunks
+// Anything else gets 50 chunks, and a failed build of the demo may ask for a note.
+import { randomUUID } from 'node:crypto';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const PACE_MS = 5;
+
+// Drawn at random, so that PostgreSQL's compression cannot flatten an answer to nothing.
+const WORDS =
+  `the project team plan review budget risk launch design owner status update is was will
+  need should next week because after before customer release scope delay meeting note task open
+  done blocked and with for from about more less clear early late good small large change result
+  test report goal cost time work data issue fix start finish agree decide ask share`.split(/\s+/);
+const word = () => `${WORDS[Math.floor(Math.random() * WORDS.length)]} `;
+
+const textOf = ({ content }) =>
+  typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('');
+
+/** The marks, such as `mark-17`, that have been in any prompt. */
+const marks = new Set();
+let releases = 0;
+
+function callFor(text) {
+  if (text.startsWith('lookup')) return ['search', { query: 'apollo' }];
+  if (text.startsWith('change')) return ['note', { projectId: 'p1', text }];
+  const projectId = /note on ([\w-]+)/.exec(text)?.[1];
+  return projectId && ['note', { projectId, text: randomUUID() }];
+}
+
+async function say(text, send) {
+  const [kind, pace] = text.split(' ');
+  if (kind === 'held') {
+    let count = 0;
+    for (const round = releases; round === releases; count++) {
+      send(word());
+      await sleep(Number(pace));
+    }
+    send(String(count));
+    return count;
+  }
+  const count = kind === 'chat' || kind === 'paced' ? 200 : 50;
+  for (let sent = 0; sent < count; sent++) {
+    send(word());
+    if (kind === 'paced') await sleep(PACE_MS);
+  }
+  return count;
+}
+
+async function complete({ messages, tools = [], model }, response) {
+  const asked = messages.filter(({ role }) => role === 'user');
+  for (const [mark] of asked
+    .map(textOf)
+    .join()
+    .matchAll(/mark-\d+/g))
+    marks.add(mark);
+  const text = textOf(asked.at(-1));
+  const [wanted, input] = (messages.at(-1).role !== 'tool' && callFor(text)) || [];
+
+  const head = {
+    id: `chatcmpl-${randomUUID()}`,
+    object: 'chat.completion.chunk',
+    created: 1,
+    model,
+  };
+  const write = (body) => response.write(`data: ${JSON.stringify({ ...head, ...body })}\n\n`);
+  const chunk = (delta, finish_reason = null) =>
+    write({ choices: [{ index: 0, delta, finish_reason }] });
+  let count = 50;
+  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  chunk({ role: 'assistant', content: '' });
+  if (wanted) {
+    const { name } = tools.find((tool) => tool.function.name.includes(wanted)).function;
+    const call = { name, arguments: JSON.stringify(input) };
+    chunk({
+      tool_calls: [{ index: 0, id: `call_${randomUUID()}`, type: 'function', function: call }],
+    });
+    chunk({}, 'tool_calls');
+  } else {
+    count = await say(text, (content) => chunk({ content }));
+    chunk({}, 'stop');
+  }
+  write({
+    choices: [],
+    usage: { prompt_tokens: 100, completion_tokens: count, total_tokens: 100 + count },
+  });
+  response.end('data: [DONE]\n\n');
+}
+
+const server = createServer(async (request, response) => {
+  if (request.url === '/release') response.end(String(++releases));
+  else if (request.url === '/marks') response.end(JSON.stringify([...marks]));
+  else await complete(await json(request), response);
+});
+server.keepAliveTimeout = 120_000;
+server.listen({ port: 0, host: '127.0.0.1', backlog: 10_000 }, () =>
+  console.log(`http://127.0.0.1:${server.address().port}`),
+);
