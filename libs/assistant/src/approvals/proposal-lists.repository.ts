@@ -50,17 +50,21 @@ export class ProposalLists {
     const { subjectType, subjectId, agentId, status } = query;
     const is = (column: Sql, value: string | undefined): Sql =>
       value === undefined ? ALWAYS : sql`${column} = ${value}`;
-    const isMember =
+    const isWanted = sql`tenant_id = ${tenantKey(actor)}
+      AND ${status === 'execution-unknown' ? sql`status = 'execution-unknown'` : IS_PENDING}
+      AND ${is(sql`subject_type`, subjectType)} AND ${is(sql`subject_id`, subjectId)}
+      AND ${is(sql`agent_id`, agentId)}`;
+    const reaches =
       subjectType && subjectId
-        ? ALWAYS
-        : this.members.mayInclude(actor, sql`proposals.subject_type`, sql`proposals.subject_id`);
+        ? [ALWAYS]
+        : [sql`subject_type IS NULL`, ...this.members.mayInclude(actor)];
+    const ids = reaches.reduce(
+      (union, isReached) => sql`${union}
+        UNION SELECT id FROM nhai.proposals WHERE ${isWanted} AND NOT ${IS_PRIVATE} AND ${isReached}`,
+      sql`SELECT id FROM nhai.proposals WHERE ${isWanted} AND owner_id = ${actor.id}`,
+    );
     return allRows(sql`
-      SELECT ${OUTLINE} FROM nhai.proposals
-      WHERE tenant_id = ${tenantKey(actor)}
-        AND ${status === 'execution-unknown' ? sql`status = 'execution-unknown'` : IS_PENDING}
-        AND ${is(sql`subject_type`, subjectType)} AND ${is(sql`subject_id`, subjectId)}
-        AND ${is(sql`agent_id`, agentId)}
-        AND (owner_id = ${actor.id} OR (NOT ${IS_PRIVATE} AND (subject_type IS NULL OR ${isMember})))
+      SELECT ${OUTLINE} FROM nhai.proposals WHERE id = ANY (ARRAY(${ids}))
       ORDER BY expires_at, id LIMIT ${limit}`);
   }
 

@@ -40,9 +40,9 @@ export class SubjectMembersRepository {
     );
   }
 
-  includes(tenantId: string, actorId: string, type: Sql, id: Sql): Sql {
-    return sql`EXISTS (
-      SELECT FROM nhai.subject_members snapshot
-      WHERE ${isOf(tenantId, type, id)} AND snapshot.actor_id = ${actorId})`;
+  /** A query for the type and id of each subject that lists the actor. */
+  subjectsOf(tenantId: string, actorId: string): Sql {
+    return sql`SELECT subject_type, subject_id FROM nhai.subject_members
+      WHERE tenant_id = ${tenantId} AND actor_id = ${actorId}`;
   }
 }

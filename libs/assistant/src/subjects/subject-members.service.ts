@@ -5,7 +5,13 @@ import type { Role } from '../core/wire.js';
 import { asResolved, readMembers } from './resolver-answers.js';
 import { SubjectMembersRepository } from './subject-members.repository.js';
 import { SubjectTypes } from './subject-types.service.js';
-import { isAtLeast, type Member, type ResolvedSubject, type SubjectReference } from './subject.js';
+import {
+  isAtLeast,
+  type Member,
+  type ResolvedSubject,
+  type SubjectReference,
+  SYSTEM_TYPE,
+} from './subject.js';
 
 /** Who belongs to a subject. The stored snapshot only says where to look, and grants nothing. */
 @Injectable()
@@ -43,14 +49,16 @@ export class SubjectMembers {
   }
 
   /**
-   * A condition for lists: the actor is in the subject's snapshot, or its type has none, so that
-   * only the live check can tell. Both columns must be qualified with their table.
+   * The two ways in which a row's subject may be the actor's: its snapshot lists them, or its type has
+   * none, so that only the live check can tell. Each can use an index, which their OR could not.
    */
-  mayInclude(actor: Actor, type: Sql, id: Sql): Sql {
-    const withSnapshots = this.types.objects
-      .filter(({ resolver }) => resolver.members !== undefined)
+  mayInclude(actor: Actor): Sql[] {
+    const withoutSnapshots = this.types.objects
+      .filter(({ resolver }) => resolver.members === undefined)
       .map((known) => known.id);
-    const isListed = this.snapshots.includes(tenantKey(actor), actor.id, type, id);
-    return sql`(${type} <> ALL (${withSnapshots}::text[]) OR ${isListed})`;
+    return [
+      sql`(subject_type, subject_id) IN (${this.snapshots.subjectsOf(tenantKey(actor), actor.id)})`,
+      sql`subject_type = ANY (${[SYSTEM_TYPE, ...withoutSnapshots]}::text[])`,
+    ];
   }
 }

@@ -53,8 +53,7 @@ export class TurnEngine {
    */
   start(turn: Turn, resumption?: Resumption): Promise<void> {
     const { id: turnId, userMessageId, assistantMessageId } = turn.identity;
-    turn.onEvent = (event, toolId) =>
-      this.feed.publish(turn.identity, turn.sequence, event, toolId);
+    turn.onEvent = this.publisherFor(turn);
     const running = this.active.track(turn, async () => {
       await traceTurn(turn, async () => this.conclude(turn, await this.run(turn, resumption)));
     });
@@ -70,6 +69,11 @@ export class TurnEngine {
       const stop = await this.run(turn);
       return typeof stop === 'string' ? failed('assistant-internal-error') : stop;
     });
+  }
+
+  /** V8 makes a function that is assigned in place long-lived, and the turn with it. */
+  private publisherFor(turn: Turn): Turn['onEvent'] {
+    return (event, toolId) => this.feed.publish(turn.identity, turn.sequence, event, toolId);
   }
 
   private run(turn: Turn, resumption?: Resumption): Promise<Stop> {

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type Type } from '@nestjs/common';
-import type pg from 'pg';
 import type { DataSource, EntityManager } from 'typeorm';
 import { z } from 'zod';
 import { AssistantError } from '../assistant-error.js';
@@ -22,6 +21,7 @@ import {
   transition,
   type Write,
 } from './sql.js';
+import { StatementRunner } from './statement-runner.js';
 import { isOutage, StorageError, withoutContent } from './storage-error.js';
 
 const QUERY_TIMEOUT_MS = 30_000;
@@ -36,6 +36,7 @@ export class Database {
   readonly storage?: StorageSettings;
   private readonly entities: Type[] = [];
   private opened?: DataSource;
+  private statements?: StatementRunner;
 
   constructor(
     options: OptionReader,
@@ -70,6 +71,11 @@ export class Database {
     try {
       await storage.open?.();
       this.opened = await createDataSource(storage, { entities: this.entities }).initialize();
+      // An embedded database is never unreachable, but may be long busy with someone else's transaction.
+      this.statements = new StatementRunner(
+        this.opened,
+        storage.stream ? undefined : QUERY_TIMEOUT_MS,
+      );
       if ((await migrationState(this.opened, storage.schema)).isCurrent) return;
       if (storage.runMigrations) await applyMigrations(storage);
       else {
@@ -84,7 +90,8 @@ export class Database {
 
   private async close(): Promise<void> {
     const { opened } = this;
-    this.opened = undefined;
+    this.statements?.abandonAll();
+    this.opened = this.statements = undefined;
     await opened?.destroy();
     await this.storage?.close?.();
   }
@@ -100,22 +107,11 @@ export class Database {
   /** The rows that a statement returns, with camelCase keys. */
   async rows<Row>(statement: Sql): Promise<Row[]> {
     const { text, parameters } = this.prepare(statement);
-    const runner = this.dataSource.createQueryRunner();
-    let client: pg.Client | undefined;
+    if (this.statements === undefined) throw new AssistantError('assistant-storage-unavailable');
     try {
-      client = (await runner.connect()) as pg.Client;
-      const query = {
-        text,
-        values: parameters,
-        query_timeout: this.storage?.stream ? 0 : QUERY_TIMEOUT_MS,
-      };
-      return (await client.query<object>(query)).rows.map(toEntityShape) as Row[];
+      return (await this.statements.run(text, parameters)).map(toEntityShape) as Row[];
     } catch (error) {
-      // A connection that has gone silent must not go back into the pool.
-      if (isOutage(error)) void client?.end();
       throw withoutContent(error);
-    } finally {
-      await runner.release();
     }
   }
 

@@ -10,6 +10,7 @@ import { addMcp } from './1798329600004-add-mcp.js';
 import { addConsultations } from './1798329600005-add-consultations.js';
 import { addFeedback } from './1798329600006-add-feedback.js';
 import { addRetention } from './1798329600007-add-retention.js';
+import { addInboxIndex } from './1798329600008-add-inbox-index.js';
 import type { SqlMigration } from './migration.js';
 
 export const MIGRATIONS: readonly SqlMigration[] = [
@@ -25,4 +26,5 @@ export const MIGRATIONS: readonly SqlMigration[] = [
   addConsultations,
   addFeedback,
   addRetention,
+  addInboxIndex,
 ];

@@ -66,7 +66,7 @@ const headers = { authorization: `Bearer ${jwt.sign({ sub: 'admin' }, secret)}` 
 let batches = 0;
 const { query } = pg.Client.prototype;
 pg.Client.prototype.query = function (statement, ...rest) {
-  if (statement.text?.includes('AS position')) batches += 1;
+  if (String(statement).includes('AS position')) batches += 1;
   return query.call(this, statement, ...rest);
 };
 

@@ -1,0 +1,51 @@
+import type pg from 'pg';
+import type { DataSource } from 'typeorm';
+import { isOutage } from './storage-error.js';
+
+const ignore = (): void => undefined;
+
+/**
+ * Runs single statements straight on the connections of a data source's pool.
+ *
+ * TypeORM's query runner, and the promises and time-out of `pg`, each assign a function to a
+ * property. V8 allocates those in the old generation, where they keep the statement and the whole
+ * turn alive until a full collection. Doing without them halves what a turn leaves there.
+ */
+export class StatementRunner {
+  private readonly busy = new Set<pg.PoolClient>();
+
+  constructor(
+    private readonly dataSource: DataSource,
+    private readonly timeoutMs: number | undefined,
+  ) {}
+
+  async run(text: string, parameters: unknown[]): Promise<object[]> {
+    const [client] = (await this.dataSource.driver.obtainMasterConnection()) as [pg.PoolClient];
+    // A lost connection fails the statement too, but an event that nobody hears ends the process.
+    client.on('error', ignore);
+    this.busy.add(client);
+    const silence = this.timeoutMs && setTimeout(() => void client.end(), this.timeoutMs);
+    let isBroken = false;
+    try {
+      return await new Promise((resolve, reject) => {
+        client.query<object>(text, parameters, (error: Error | null, result) => {
+          if (error) reject(error);
+          else resolve(result.rows);
+        });
+      });
+    } catch (error) {
+      isBroken = isOutage(error);
+      throw error;
+    } finally {
+      clearTimeout(silence);
+      this.busy.delete(client);
+      client.release(isBroken);
+      client.off('error', ignore);
+    }
+  }
+
+  /** The pool closes only when it has every connection back, and a silent one would not come. */
+  abandonAll(): void {
+    for (const client of this.busy) void client.end();
+  }
+}
