@@ -61,11 +61,7 @@ function toMessage(entry: PromptEntry, dialect: Dialect): BaseMessage {
 
 function toStep({ text, calls, native }: PromptStep): AIMessage {
   const { blocks, kwargs }: LangChainNative = native;
-  const content = blocks?.flatMap((block) => {
-    if (block.type !== 'text' || typeof block.text !== 'string') return [block];
-    const clean = unlessBlank(block.text);
-    return clean === '' ? [] : [{ ...block, text: clean }];
-  });
+  const content = blocks && withCleanText(blocks, 'text');
   return new AIMessage({
     content: content
       ? (withCalls(content, 'tool_use', calls, (call) => ({ ...call })) as ContentBlock[])
@@ -77,7 +73,12 @@ function toStep({ text, calls, native }: PromptStep): AIMessage {
 
 /** LangChain sends `output` back as it is, and `reasoning` where OpenAI may store nothing. */
 function toResponsesStep({ text, calls, native }: PromptStep): AIMessage {
-  const { output = [] }: LangChainNative = native;
+  const { output: items = [] }: LangChainNative = native;
+  const output = items.flatMap((item) => {
+    if (item.type !== 'message' || !Array.isArray(item.content)) return [item];
+    const content = withCleanText(item.content as Block[], 'output_text');
+    return content.length === 0 ? [] : [{ ...item, content }];
+  });
   return new AIMessage({
     content: text === '' ? [] : text,
     tool_calls: calls.map(toToolCall),
@@ -89,6 +90,14 @@ function toResponsesStep({ text, calls, native }: PromptStep): AIMessage {
         arguments: JSON.stringify(input),
       })),
     },
+  });
+}
+
+function withCleanText(blocks: Block[], type: string): Block[] {
+  return blocks.flatMap((block) => {
+    if (block.type !== type || typeof block.text !== 'string') return [block];
+    const clean = unlessBlank(block.text);
+    return clean === '' ? [] : [{ ...block, text: clean }];
   });
 }
 
