@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import { outcomesOf } from '../approvals/bulk-outcomes.js';
 import { DecisionRights } from '../approvals/decision-rights.service.js';
 import { isPersonal } from '../approvals/proposal.entity.js';
 import type { FoundProposal } from '../approvals/proposals.repository.js';
@@ -16,7 +17,6 @@ import { Topic } from '../core/outbox/topic.js';
 import { GUARD_HELD, json, sql } from '../core/storage/sql.js';
 import { isBlank } from '../core/text.js';
 import type { BulkOutcome, Feedback, FeedbackRequest } from '../core/wire.js';
-import { codeOfRefusal } from '../inbox/inbox-decisions.service.js';
 import { ProposalDeadlines } from '../inbox/proposal-deadlines.service.js';
 import { FEEDBACK_SINK } from './feedback-sink.decorator.js';
 import { toFeedback } from './feedback-view.js';
@@ -93,15 +93,10 @@ export class Feedbacks {
     caller: Caller,
     { approvalIds, ...request }: BulkFeedbackDto,
   ): Promise<BulkOutcome[]> {
-    const outcomes: BulkOutcome[] = [];
-    for (const approvalId of approvalIds) {
-      const code = await this.give(caller, asId(approvalId), request).then(
-        () => null,
-        codeOfRefusal,
-      );
-      outcomes.push({ approvalId, ok: code === null, code });
-    }
-    return outcomes;
+    return outcomesOf(
+      approvalIds.map((approvalId) => ({ approvalId })),
+      ({ approvalId }) => this.give(caller, asId(approvalId), request),
+    );
   }
 
   /** Where nobody decided, whoever could have stands in for the decider. */

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { AgentsRepository } from '../agents/agents.repository.js';
 import { Agents } from '../agents/agents.service.js';
 import type { Verdict } from '../approvals/case.js';
+import { outcomesOf } from '../approvals/bulk-outcomes.js';
 import { DecisionRights } from '../approvals/decision-rights.service.js';
 import { Decisions } from '../approvals/decisions.service.js';
 import { Executions } from '../approvals/executions.service.js';
@@ -12,14 +13,12 @@ import { originOf } from '../audit/audit.service.js';
 import type { Actor, Caller } from '../core/actor.js';
 import { AssistantError } from '../core/assistant-error.js';
 import { asId } from '../core/ids.js';
-import { logFailure } from '../core/log-failure.js';
 import { Database } from '../core/storage/database.service.js';
 import { ALWAYS } from '../core/storage/sql.js';
 import type {
   BulkDecisionRequest,
   BulkOutcome,
   DecisionRequest,
-  RefusalCode,
   ResolveRequest,
 } from '../core/wire.js';
 import type { ToolCall } from '../tools/calls/tool-call.entity.js';
@@ -74,16 +73,9 @@ export class InboxDecisions {
     caller: Caller,
     { items, decision, reason }: BulkDecisionRequest,
   ): Promise<BulkOutcome[]> {
-    const outcomes: BulkOutcome[] = [];
-    for (const { approvalId, expectedProposalHash } of items) {
-      const code = await this.decide(caller, asId(approvalId), {
-        decision,
-        reason,
-        expectedProposalHash,
-      }).then(() => null, codeOfRefusal);
-      outcomes.push({ approvalId, ok: code === null, code });
-    }
-    return outcomes;
+    return outcomesOf(items, ({ approvalId, expectedProposalHash }) =>
+      this.decide(caller, asId(approvalId), { decision, reason, expectedProposalHash }),
+    );
   }
 
   async resolve(caller: Caller, id: string, { action, reason }: ResolveRequest): Promise<void> {
@@ -137,11 +129,4 @@ export class InboxDecisions {
       await this.executions.start(call, proposal, decider);
     if (proposal.status !== 'pending') this.waitingRuns.wake(proposal);
   }
-}
-
-/** For one item of a bulk request. */
-export function codeOfRefusal(error: unknown): RefusalCode {
-  if (error instanceof AssistantError) return error.code;
-  logFailure('Handling a proposal', error);
-  return 'assistant-internal-error';
 }

@@ -39,6 +39,8 @@ export function answerEarlyErrors(
 }
 
 function undecodableId(url: string): AssistantError | undefined {
+  // A subject's id follows its type, which may have any name.
+  if (/^\/subjects\//i.test(url)) return new AssistantError('assistant-subject-not-found');
   const [, collection = ''] = /(ag-ui|[a-z]+)\/[^/?]*%/.exec(url.toLowerCase()) ?? [];
   const code = Object.hasOwn(NOT_FOUND_IN, collection) ? NOT_FOUND_IN[collection] : undefined;
   return code && new AssistantError(code);
