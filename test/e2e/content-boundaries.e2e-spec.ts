@@ -3,6 +3,7 @@ import { jest } from '@jest/globals';
 import { Injectable } from '@nestjs/common';
 import { AuditSink, ErrorReporter, ToolError } from 'nest-assistant';
 import { z } from 'zod';
+import { nested } from '../support/nested.js';
 import { useBench } from './fixtures/tool-bench.js';
 import { mutationTool, readTool, throwing } from './fixtures/tool-stub.js';
 import { withTypeOrm } from './fixtures/tool-transactions.js';
@@ -22,6 +23,11 @@ describe('The size of arguments and results', () => {
     const chat = await bench.call([read.with({ text }), send.with({ text })]);
     expect(bench.told).toMatchObject(Array(2).fill({ code: 'ai-tool-invalid-arguments' }));
     expect([read.runs, chat.approval]).toEqual([[], undefined]);
+  });
+
+  it('refuses arguments that are nested too deep, and says so', async () => {
+    await bench.call(read.with({ text: JSON.parse(nested(64)) }));
+    expect(bench.told).toMatchObject([{ message: expect.stringContaining('64 levels') }]);
   });
 
   it('lets arguments of just 64 KB through whole, and cuts only their previews', async () => {

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { type Host, startHost } from '../support/host.js';
+import { nested } from '../support/nested.js';
 import { refusal } from './fixtures/chat-turns.js';
 
 const INVALID = refusal(400, 'assistant-validation');
 const TOO_LARGE = refusal(413, 'assistant-payload-too-large');
 const GZIP = { 'content-encoding': 'gzip' };
 
-const nested = (depth) => '['.repeat(depth) + ']'.repeat(depth);
 const padded = (bytes) => {
   const empty = '{"agentId":"helper","padding":""}';
   return empty.replace('""', `"${'a'.repeat(bytes - empty.length)}"`);

@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import pg from 'pg';
 import { startHost } from '../support/host.js';
 import { connectToHub } from '../support/hub.js';
+import { nested } from '../support/nested.js';
 import { eventually } from '../support/wait.js';
 
 const inSeconds = (seconds) => Math.floor(Date.now() / 1000) + seconds;
@@ -95,6 +97,22 @@ describe('with tokens', () => {
   it('closes a socket that sends too much at once', async () => {
     const { watch } = await connectToHub(host.person());
     await expect(watch('x'.repeat(40_000))).rejects.toThrow('disconnected');
+  });
+
+  it('refuses a flood of requests without keeping them, and goes on', async () => {
+    const person = host.person();
+    const { socket, watch, unwatch } = await connectToHub(person);
+    const [chat, other] = [await person.newChat(), randomUUID()];
+    socket.io.engine.write(`2["WatchConversation",${nested(15_000)}]`);
+    await unwatch(other);
+    // The watch waits for the lock, and everything after it for the watch.
+    const lock = new pg.Client(host.database.url);
+    await lock.connect();
+    await lock.query('BEGIN; LOCK nhai.conversations');
+    const waiting = [watch(chat), ...Array.from({ length: 199 }, () => unwatch(other))];
+    const excess = await unwatch(other).finally(() => lock.end());
+    expect(excess).toEqual({ ok: false });
+    expect(await Promise.all(waiting)).toEqual(Array(200).fill({ ok: true }));
   });
 
   it('lets a socket watch a hundred conversations', async () => {

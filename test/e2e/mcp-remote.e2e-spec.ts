@@ -431,6 +431,10 @@ describe('a fault', () => {
         Readable.from(endless()).pipe(response);
       },
     ],
+    [
+      'over 200000 values',
+      (response) => stream(response).end(`: "\ndata: [${'{},'.repeat(150_000)}0]\n\n`),
+    ],
     ['HTTP 502', (response) => response.writeHead(502).end()],
     ['without an answer', (response) => stream(response).end(': nothing\n\n')],
     [

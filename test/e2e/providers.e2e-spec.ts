@@ -171,6 +171,17 @@ describe.each(WIRES)('a chat on $name', (wire) => {
     expect(host.logs.filter((line) => line.includes('test.search'))).toHaveLength(1);
   });
 
+  test.each([
+    ['calls', { calls: Array(129).fill({ name: 'test_list', args: '{}' }) }],
+    ['arguments', { calls: [{ name: 'test_list', args: Array(21).fill(' '.repeat(100_000)) }] }],
+  ])('breaks off a reply with runaway %s, and runs nothing', async (_what, reply) => {
+    provider.script({ ...reply, end: 'hang' });
+    const { turn } = await person.ask();
+    expect(turn.outcome).toMatchObject({ errorCode: 'assistant-model-unavailable' });
+    expect(turn.all('tool.started')).toEqual([]);
+    await provider.requests[0].closed;
+  });
+
   test('survives two transient failures, and not three', async () => {
     provider.script(failure(429), failure(500), { text: 'Hi' });
     const { chat, turn } = await person.ask();
@@ -232,6 +243,15 @@ test('two calls at index 0 are two calls', async () => {
   provider.script({ events }, { text: 'Both.' });
   await host.person().ask();
   expect(resultsIn(provider.requests[1]).map(({ data }) => data.found)).toEqual(['a', 'b']);
+});
+
+test('reasoning that does not end is broken off', async () => {
+  const provider = await startProvider(chatCompletions);
+  const host = await hostFor({ model: provider.model() });
+  const thoughts = Array(21).fill(completionChunk({ reasoning_content: ' '.repeat(100_000) }));
+  provider.script({ events: [...thoughts, completionChunk({ content: 'At last.' }, 'stop')] });
+  const { turn } = await host.person().ask();
+  expect([turn.text, turn.outcome.errorCode]).toEqual(['', 'assistant-model-unavailable']);
 });
 
 test('no turn is traced, though the environment asks for it', async () => {

@@ -3,8 +3,8 @@ import { Allow, IsBoolean, IsIn, IsObject, IsOptional, IsString } from 'class-va
 import { ReasonDto } from '../approvals/decision.dto.js';
 import { AnswerDto } from '../chat/chat.dto.js';
 import { LEFT } from '../consultations/outcomes.js';
-import { AssistantError, invalidField } from '../core/assistant-error.js';
-import { isLargerThan, MAX_BODY_BYTES } from '../core/http/json-body.js';
+import { invalidField } from '../core/assistant-error.js';
+import { MAX_BODY_BYTES, requireWithin } from '../core/http/json-body.js';
 import { validated } from '../core/http/validation.js';
 import { asId } from '../core/ids.js';
 import { isRecord } from '../core/json.js';
@@ -42,8 +42,7 @@ export function readReply(entry: object): Reply {
   if (!isRecord(payload))
     throw invalidField('payload', 'invalid', 'The payload must fit the responseSchema.');
   // The route's higher limit is for history that is thrown away, not for what is stored.
-  if (isLargerThan(payload, MAX_BODY_BYTES))
-    throw new AssistantError('assistant-payload-too-large');
+  requireWithin(payload, MAX_BODY_BYTES);
   const id = asId(awaited.id);
   return awaited.kind === 'question'
     ? { kind: 'answer', questionId: id, choice: validated(AnswerDto, payload).choice }

@@ -4,6 +4,7 @@ import { Injectable } from '@nestjs/common';
 import { AssistantError } from '../core/assistant-error.js';
 import { DomainEvents } from '../core/domain-events.service.js';
 import { CALLER, type HttpRequest, type HttpResponse } from '../core/http/exchange.js';
+import { requireWalkable } from '../core/http/json-body.js';
 import { PublicAddress } from '../core/http/public-address.service.js';
 import { Lifecycle } from '../core/lifecycle.service.js';
 import { McpSettings } from '../core/options/mcp-settings.service.js';
@@ -35,6 +36,7 @@ export class McpEndpoint {
       throw new AssistantError('assistant-forbidden', {
         message: 'Only pages at mcp.publicOrigin or mcp.allowedOrigins may call the MCP endpoint.',
       });
+    requireWalkable(request.body);
 
     const left = new AbortController();
     if (response.destroyed) left.abort();

@@ -8,14 +8,11 @@ import {
   type Tool,
 } from '@modelcontextprotocol/server';
 import type { Caller } from '../core/actor.js';
-import { AssistantError } from '../core/assistant-error.js';
 import { toRefusal } from '../core/http/assistant-exception.filter.js';
-import { isNestedDeeperThan, isRecord } from '../core/json.js';
+import { isRecord } from '../core/json.js';
 import type { ServerSettings } from '../core/options/mcp-settings.service.js';
 import { type CatalogTool, displayNameOf, onlyReads } from '../tools/catalog/catalog-tool.js';
 import { type ClientCallResult, ClientCalls } from './client-calls.service.js';
-
-const MAX_DEPTH = 1000;
 
 /** The SDK hands this to the handlers of a request, so a session acts with the rights of each request. */
 export function toAuthInfo(caller: Caller): AuthInfo {
@@ -41,13 +38,11 @@ export function createToolServer(
     })),
   );
   server.setRequestHandler('tools/call', ({ params }, context) =>
-    answering(context, async (caller) => {
-      if (isNestedDeeperThan(params.arguments, MAX_DEPTH))
-        throw new AssistantError('assistant-payload-too-large');
-      return toResult(
+    answering(context, async (caller) =>
+      toResult(
         await calls.call(caller, params.name, params.arguments ?? {}, context.mcpReq.signal),
-      );
-    }),
+      ),
+    ),
   );
   return server;
 }

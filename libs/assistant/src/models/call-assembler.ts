@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { JsonGauge } from '../core/json-gauge.js';
 import { cleanText } from '../core/text.js';
 import type { RequestedCall } from './model-call.js';
+import { MAX_CALLS_PER_REPLY, RunawayReply } from './runaway-reply.js';
 
 /** Part of a tool call. Servers differ in which fields they send, repeat or leave empty. */
 export interface CallFragment {
@@ -17,6 +19,7 @@ interface OpenCall {
   id: string;
   name: string;
   args: string;
+  gauge: JsonGauge;
   extra: unknown;
   /** Its name came again: from a server that repeats it, or for a second call to the same tool. */
   wasNamedAgain: boolean;
@@ -31,6 +34,7 @@ export class CallAssembler {
     call.id ||= fragment.id ?? '';
     call.name ||= fragment.name ?? '';
     call.args += fragment.args ?? '';
+    call.gauge.add(fragment.args ?? '');
     call.extra ??= fragment.extra;
   }
 
@@ -67,14 +71,16 @@ export class CallAssembler {
     if (!call || (name && call.name && name !== call.name)) return this.start(position);
 
     if (name && call.name) call.wasNamedAgain = true;
-    if (call.wasNamedAgain && args?.trimStart().startsWith('{') && isWholeJson(call.args)) {
+    if (call.wasNamedAgain && args?.trimStart().startsWith('{') && call.gauge.isClosed) {
       return this.start(position, call.name);
     }
     return call;
   }
 
   private start(index: number | undefined, name = ''): OpenCall {
-    const call = { index, id: '', name, args: '', extra: undefined, wasNamedAgain: false };
+    if (this.open.length === MAX_CALLS_PER_REPLY) throw new RunawayReply();
+    const gauge = new JsonGauge();
+    const call = { index, id: '', name, args: '', gauge, extra: undefined, wasNamedAgain: false };
     this.open.push(call);
     return call;
   }
@@ -82,14 +88,4 @@ export class CallAssembler {
 
 function newCallId(): string {
   return `call_${randomUUID().replaceAll('-', '')}`;
-}
-
-function isWholeJson(text: string): boolean {
-  if (!text.trimEnd().endsWith('}')) return false;
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }

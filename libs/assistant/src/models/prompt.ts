@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { hasTooManyValues } from '../core/json-gauge.js';
 import { isRecord, type JsonObject } from '../core/json.js';
 import { cleanText, toCleanJson } from '../core/text.js';
 import type { ModelRequest, ModelStep, RequestedCall, ToolResultEntry } from './model-call.js';
@@ -83,6 +84,7 @@ function validName(name: string): string {
 
 /** Providers refuse a history with broken arguments. The call's result says what was wrong. */
 function inputOf({ argumentsText }: RequestedCall): JsonObject {
+  if (hasTooManyValues(argumentsText)) return {};
   try {
     const input = toCleanJson(JSON.parse(argumentsText));
     return isRecord(input) ? input : {};

@@ -1,24 +1,28 @@
 import { promisify } from 'node:util';
 import bodyParser from 'body-parser';
 import { AssistantError } from '../assistant-error.js';
+import { hasTooManyValues, MAX_JSON_VALUES } from '../json-gauge.js';
 import { isNestedDeeperThan, isRecord } from '../json.js';
 import type { HttpRequest, HttpResponse } from './exchange.js';
 
 export const MAX_BODY_BYTES = 100 * 1024;
 const JSON_TYPES = ['json', '+json'];
 
-/** Deeper than this, measuring a body could overflow the stack. */
-const MAX_MEASURED_DEPTH = 1000;
+/** Deeper than this, walking a value could overflow the stack. */
+const MAX_WALKED_DEPTH = 1000;
 
 export type BodyReader = (request: HttpRequest, response: HttpResponse) => Promise<void>;
 
 /** It parses the body unless the host has, and holds it to the limit if the host's own is higher. */
 export function jsonBodyReader(maxBytes: number): BodyReader {
-  const parse = promisify(bodyParser.json({ limit: maxBytes, type: JSON_TYPES }));
+  const parse = promisify(bodyParser.json({ limit: maxBytes, type: JSON_TYPES, verify }));
   return async (request, response) => {
     if (request.is(JSON_TYPES) === null) return;
+    const { headers } = request;
     if (!request.readableEnded) await parse(request, response);
-    if (isTooLarge(request, maxBytes)) throw new AssistantError('assistant-payload-too-large');
+    else if ('content-encoding' in headers || !('content-length' in headers))
+      requireWithin(request.body, maxBytes);
+    else if (Number(headers['content-length']) > maxBytes) throw overLimit(maxBytes);
   };
 }
 
@@ -36,18 +40,37 @@ export function bodyOf(request: HttpRequest): Record<string, unknown> {
 /** The refusal for an error of a body parser, whose own message would quote the body. */
 export function bodyRefusal(error: unknown): AssistantError | undefined {
   if (!isRecord(error) || error.expose !== true) return undefined;
-  if (error.status === 413) return new AssistantError('assistant-payload-too-large');
-  if (error.status !== 400 && error.status !== 415) return undefined;
+  if (error.status === 413)
+    return typeof error.limit === 'number' ? overLimit(error.limit) : tooLarge();
+  return error.status === 400 || error.status === 415 ? notJson() : undefined;
+}
+
+export function requireWithin(value: unknown, maxBytes: number): void {
+  requireWalkable(value);
+  if (Buffer.byteLength(JSON.stringify(value ?? null)) > maxBytes) throw overLimit(maxBytes);
+}
+
+export function requireWalkable(value: unknown): void {
+  if (isNestedDeeperThan(value, MAX_WALKED_DEPTH))
+    throw tooLarge(`The request body is nested more than ${MAX_WALKED_DEPTH} levels deep.`);
+}
+
+/** Sees the bytes after they are inflated, and before they are parsed. */
+function verify(_request: unknown, _response: unknown, bytes: Buffer, charset: string): void {
+  if (charset !== 'utf-8') throw notJson();
+  if (hasTooManyValues(bytes))
+    throw tooLarge(`The request body has more than ${MAX_JSON_VALUES} values.`);
+}
+
+function notJson(): AssistantError {
   const message = 'The body is not valid JSON in UTF-8.';
   return new AssistantError('assistant-validation', { message, errors: { body: ['invalid'] } });
 }
 
-export function isLargerThan(value: unknown, maxBytes: number): boolean {
-  if (isNestedDeeperThan(value, MAX_MEASURED_DEPTH)) return true;
-  return Buffer.byteLength(JSON.stringify(value ?? null)) > maxBytes;
+function overLimit(maxBytes: number): AssistantError {
+  return tooLarge(`The request body is over its limit of ${maxBytes} bytes.`);
 }
 
-function isTooLarge({ headers, body }: HttpRequest, maxBytes: number): boolean {
-  const isDeclared = 'content-length' in headers && !('content-encoding' in headers);
-  return isDeclared ? Number(headers['content-length']) > maxBytes : isLargerThan(body, maxBytes);
+function tooLarge(message?: string): AssistantError {
+  return new AssistantError('assistant-payload-too-large', { message });
 }

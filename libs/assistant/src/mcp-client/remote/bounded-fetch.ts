@@ -1,4 +1,5 @@
 import { AssistantError } from '../../core/assistant-error.js';
+import { JsonGauge, MAX_JSON_VALUES } from '../../core/json-gauge.js';
 import { isRecord } from '../../core/json.js';
 import { RemoteFailure, unreachable } from './remote-failure.js';
 
@@ -21,16 +22,16 @@ export function boundedFetch(fetch: Fetch, onTooLarge?: (failure: RemoteFailure)
     });
     if (response.body === null) return response;
     let room = MAX_ANSWER_MB * 1024 * 1024;
+    const gauge = new JsonGauge();
     const counter = new TransformStream<Uint8Array, Uint8Array>({
       transform(chunk, controller) {
         room -= chunk.byteLength;
-        if (room >= 0) {
+        if (room >= 0 && !gauge.add(chunk).hasTooManyValues) {
           controller.enqueue(chunk);
           return;
         }
-        const failure = unreachable(`The server's answer was over ${MAX_ANSWER_MB} MB.`, {
-          mayHaveRun: true,
-        });
+        const limit = room < 0 ? `${MAX_ANSWER_MB} MB` : `${MAX_JSON_VALUES} values`;
+        const failure = unreachable(`The server's answer was over ${limit}.`, { mayHaveRun: true });
         onTooLarge?.(failure);
         throw failure;
       },

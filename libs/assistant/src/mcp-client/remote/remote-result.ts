@@ -1,4 +1,5 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
+import { hasTooManyValues } from '../../core/json-gauge.js';
 import { isNestedDeeperThan, isRecord, type Json, type JsonObject } from '../../core/json.js';
 import { toCleanJson } from '../../core/text.js';
 
@@ -47,10 +48,9 @@ export function toRemoteResult(
 
 /** The protocol asks servers to repeat structured content as text, which would be paid for twice. */
 function isCopyOf(structured: unknown, text: string): boolean {
+  if (structured === undefined || hasTooManyValues(text)) return false;
   try {
-    return (
-      structured !== undefined && JSON.stringify(JSON.parse(text)) === JSON.stringify(structured)
-    );
+    return JSON.stringify(JSON.parse(text)) === JSON.stringify(structured);
   } catch {
     return false;
   }

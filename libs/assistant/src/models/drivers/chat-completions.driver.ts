@@ -9,6 +9,7 @@ import {
 } from '../langchain-model.js';
 import type { Prompt } from '../prompt.js';
 import type { ReplyDraft } from '../reply-draft.js';
+import { throwIfRunaway } from '../runaway-reply.js';
 import { reportToCallbacks } from './callback-report.js';
 import { CompletionEvents } from './completion-events.js';
 import { readCompletion, toCompletionMessages, type Completion } from './completion-format.js';
@@ -77,6 +78,7 @@ export class ChatCompletionsDriver implements Driver {
     for await (const completion of Symbol.asyncIterator in reply ? reply : [reply]) {
       signal.throwIfAborted();
       const text = readCompletion(completion, draft);
+      throwIfRunaway(draft);
       if (onToken && text) await onToken(text);
     }
     draft.native.callExtras = draft.calls.extras;

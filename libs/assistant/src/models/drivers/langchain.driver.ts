@@ -10,6 +10,7 @@ import {
 } from '../langchain-model.js';
 import type { Prompt } from '../prompt.js';
 import type { ReplyDraft } from '../reply-draft.js';
+import { throwIfRunaway } from '../runaway-reply.js';
 import type { Driver } from './driver.js';
 import { toLangChainMessages, type Dialect } from './langchain-messages.js';
 import { MessageReader, type Generation } from './message-reader.js';
@@ -49,6 +50,7 @@ export class LangChainDriver implements Driver {
     for await (const generation of await this.generate(messages, options)) {
       signal.throwIfAborted();
       reader.read(generation);
+      throwIfRunaway(draft);
     }
     reader.end();
   }

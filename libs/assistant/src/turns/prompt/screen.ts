@@ -3,6 +3,8 @@ import { cut, escapeTags, toSingleLine } from '../../core/text.js';
 import type { ClientContext } from '../../core/wire.js';
 
 const MAX_ENTITIES = 5;
+/** Of a value that may have megabytes, no more than this is folded into a line. */
+const MAX_READ_CHARS = 2000;
 const ENTITY_TYPE = /^[a-z][a-z0-9]*(-[a-z0-9]+)*$/;
 
 type Entity = NonNullable<ClientContext['entities']>[number];
@@ -10,7 +12,8 @@ type Entity = NonNullable<ClientContext['entities']>[number];
 export type Screen = Partial<ClientContext>;
 
 function trimmed(value: unknown, maxChars: number): string | undefined {
-  return typeof value === 'string' ? cut(toSingleLine(value), maxChars) || undefined : undefined;
+  if (typeof value !== 'string') return undefined;
+  return cut(toSingleLine(cut(value, MAX_READ_CHARS)), maxChars) || undefined;
 }
 
 function readEntity(entity: unknown): Entity[] {
