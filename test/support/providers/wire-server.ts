@@ -19,7 +19,9 @@ export class WireServer {
   readonly requests: WireRequest[] = [];
   /** The names of tools whose schema gets a 400. */
   readonly refusedTools = new Set<string>();
-  private readonly violations: string[] = [];
+  /** Gives the reply when none is scripted. */
+  improvise?: () => WireReply;
+  readonly violations: string[] = [];
   private readonly replies: WireReply[] = [];
   private readonly signedByCall = new Map<string, unknown>();
   private readonly server = createServer((request, response) => {
@@ -77,7 +79,7 @@ export class WireServer {
     if (violations.length > 0) sendJson(response, 400, wire.error(400, violations.join('; ')));
     else if (refused) {
       sendJson(response, 400, wire.schemaError(refused.name, view.tools.indexOf(refused)));
-    } else this.send(this.replies.shift(), response);
+    } else this.send(this.replies.shift() ?? this.improvise?.(), response);
   }
 
   private send(reply: WireReply | undefined, response: ServerResponse): void {
