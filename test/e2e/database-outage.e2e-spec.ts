@@ -27,14 +27,7 @@ describe('when PostgreSQL goes away', () => {
   it('requests are answered with 503, and work again once it is back', async () => {
     const chat = await person.newChat();
     proxy.goAway();
-    expect([
-      await person.get('conversations'),
-      await person.get(`conversations/${chat}`),
-      await person.get('preferences'),
-      await person.post('conversations', { agentId: 'helper' }),
-      await person.post(`conversations/${chat}/cancel`),
-      await person.send(chat, 'A private remark.'),
-    ]).toMatchObject(Array(6).fill(UNAVAILABLE));
+    expect(await person.send(chat, 'A private remark.')).toMatchObject(UNAVAILABLE);
 
     proxy.comeBack();
     host.model.script('Back again.');

@@ -1,8 +1,9 @@
-import { createHmac, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { onEvent, onWebhook } from 'nest-assistant';
 import pg from 'pg';
 import { DataSource } from 'typeorm';
 import { z } from 'zod';
+import { signed } from '../support/webhook.js';
 import { invoiceEvent, invoiceOf } from './fixtures/office-invoices.js';
 import { BACKENDS, clerk, decide, refusal, useOffice } from './fixtures/office.js';
 
@@ -129,14 +130,9 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
       body,
       { secret = SECRETS[0], age = 0, id = randomUUID() as string, sent = body, headers = {} } = {},
     ) {
-      const timestamp = Math.floor(office.host.clock.now().getTime() / 1000) - age;
-      const signature = createHmac('sha256', secret!)
-        .update(`${timestamp}.${id}.${body}`)
-        .digest('hex');
+      const at = office.host.clock.now().getTime() - age * 1000;
       return office.host.person(null).post('triggers/edi', sent, {
-        'x-nh-timestamp': `${timestamp}`,
-        'x-nh-delivery': id,
-        'x-nh-signature': `sha256=${signature}`,
+        ...signed(body, secret, { id, at }),
         ...headers,
       });
     }

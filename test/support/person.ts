@@ -23,14 +23,19 @@ export class Person {
 
   /** The same person on another node. */
   on({ baseUrl }: { baseUrl: string }) {
-    return new Person(baseUrl, { ...this.claims, sub: this.id });
+    return new Person(baseUrl, this.claims && { ...this.claims, sub: this.id });
+  }
+
+  /** The same person with another token. */
+  withClaims(claims: object) {
+    return new Person(this.baseUrl, { ...this.claims, sub: this.id, ...claims });
   }
 
   /** Gives `{ status, headers, body }`. A string or a buffer is sent as it is. */
   async request(method, path, body?, headers?) {
     const response = await this.fetch(method, path, body, headers);
     const text = await response.text();
-    const isJson = response.headers.get('content-type')?.includes('json');
+    const isJson = /\bjson/.test(response.headers.get('content-type') ?? '');
     return {
       status: response.status,
       headers: response.headers,
