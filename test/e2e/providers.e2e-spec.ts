@@ -171,15 +171,17 @@ describe.each(WIRES)('a chat on $name', (wire) => {
     expect(host.logs.filter((line) => line.includes('test.search'))).toHaveLength(1);
   });
 
-  test.each([
-    ['calls', { calls: Array(129).fill({ name: 'test_list', args: '{}' }) }],
-    ['arguments', { calls: [{ name: 'test_list', args: Array(21).fill(' '.repeat(100_000)) }] }],
-  ])('breaks off a reply with runaway %s, and runs nothing', async (_what, reply) => {
-    provider.script({ ...reply, end: 'hang' });
-    const { turn } = await person.ask();
-    expect(turn.outcome).toMatchObject({ errorCode: 'assistant-model-unavailable' });
-    expect(turn.all('tool.started')).toEqual([]);
-    await provider.requests[0].closed;
+  test('breaks off a reply whose calls or arguments do not end, and runs nothing', async () => {
+    for (const calls of [
+      Array(129).fill({ name: 'test_list', args: '{}' }),
+      [{ name: 'test_list', args: Array(21).fill(' '.repeat(100_000)) }],
+    ]) {
+      provider.script({ calls, end: 'hang' });
+      const { turn } = await person.ask();
+      expect(turn.outcome).toMatchObject({ errorCode: 'assistant-model-unavailable' });
+      expect(turn.all('tool.started')).toEqual([]);
+      await provider.requests.at(-1).closed;
+    }
   });
 
   test('survives two transient failures, and not three', async () => {

@@ -102,6 +102,27 @@ const step = fc.oneof(
   kind('change the subject', 1),
 );
 
+const approve = (who, tool) => ({
+  kind: 'decide',
+  who,
+  tool,
+  decision: 'approve',
+  isHashRight: true,
+});
+const resolve = (action, tool?) => ({ kind: 'resolve', who: 'deputy', action, tool });
+
+/** Chance seldom goes this far in a few runs. */
+const LONG_WAYS = [
+  [
+    POLICIES[0],
+    [approve('lead', 'vanishes'), resolve('re-execute', 'vanishes'), resolve('mark-resolved')],
+  ],
+  [
+    POLICIES[3],
+    [approve('third', 'works'), { kind: 'change the subject' }, approve('deputy', 'works')],
+  ],
+];
+
 const HANDLERS = {
   works: () => ({ done: true }),
   fails: () => Promise.reject(new ToolError('locked', 'The invoice is locked.')),
@@ -170,4 +191,5 @@ it('a proposal follows the rules through any sequence of steps', () =>
       },
     ),
     20,
+    LONG_WAYS,
   ));

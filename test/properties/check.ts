@@ -1,9 +1,13 @@
 import fc from 'fast-check';
 
 /** The same cases on every run. To search further, set `PROPERTY_SEED` and `PROPERTY_RUNS`. */
-export function check(property: fc.IRawProperty<any>, numRuns = 200) {
+export function check(property: fc.IRawProperty<any>, numRuns = 200, examples: any[] = []) {
   const { PROPERTY_SEED = 20_261_226, PROPERTY_RUNS = numRuns } = process.env;
-  return fc.assert(property, { seed: Number(PROPERTY_SEED), numRuns: Number(PROPERTY_RUNS) });
+  return fc.assert(property, {
+    seed: Number(PROPERTY_SEED),
+    numRuns: Number(PROPERTY_RUNS),
+    examples,
+  });
 }
 
 const PIECES = [
