@@ -105,5 +105,6 @@ it('stripped markup is no longer, and has no tag, link, fence or heading', () =>
       expect(stripped).not.toMatch(/<\/?a[^<>]*>|\[[^[\]]*\]\([^()]*\)|`|\*\*|^#+(\s|$)/m);
     }),
     500,
+    [['\u00a0# a']],
   );
 });

@@ -2,7 +2,7 @@ const MARKUP: [pattern: RegExp, replacement: string][] = [
   [/<[/!?|]?[a-z-][^<>]*>/gi, ' '],
   [/!?\[([^[\]]*)\]\([^()]*\)/g, '$1'],
   [/`+|\*{2,}|_{2,}|~{2,}/g, ''],
-  [/^[ \t]*(#+|>+|[-=]{3,})(?=\s|$)/gm, ''],
+  [/^[^\S\n]*(#+|>+|[-=]{3,})(?=\s|$)/gm, ''],
 ];
 
 /** Leaves plain words and lines: no tags, links, headings or fences that could pass for structure. */
