@@ -1,0 +1,133 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { eventually } from '../test/support/wait.js';
+import { ambush } from './ambush.js';
+import { LIMITS } from './host/settings.js';
+import { MODEL_FAILURES } from './model.js';
+import { randomFor } from './random.js';
+import { PATIENCE_MS, until, within } from './waiting.js';
+
+/** Another fault may keep the successors from coming, and the freeze is then tried again. */
+const TAKEOVER_MS = 5 * LIMITS.leaseDurationMs;
+const FREEZE_ATTEMPTS = 6;
+
+/** The faults of a track come one after another, and the tracks run side by side. */
+export const PLANS = {
+  full: [
+    ['kill', 'kill', 'freeze', 'freeze', 'terminate'],
+    ['restart', 'crash', 'crash', 'flush', 'flush', 'model', 'model'],
+  ],
+  short: [
+    ['kill', 'freeze'],
+    ['crash', 'flush', 'model'],
+  ],
+};
+
+export const FAULTS = {
+  kill: { title: 'SIGKILL of a node', inflict: kill },
+  freeze: { title: 'SIGSTOP of a node past its lease', inflict: freeze },
+  terminate: { title: 'SIGTERM of a node while Redis is away', inflict: terminateWithoutRedis },
+  restart: { title: 'Fast restart of PostgreSQL', inflict: restartPostgres('fast') },
+  crash: { title: 'Immediate restart of PostgreSQL', inflict: restartPostgres('immediate') },
+  flush: { title: 'FLUSHALL in Redis', inflict: flush },
+  model: { title: 'Spell of model failures', inflict: failModel },
+};
+
+export function inflictAll(round, { tracks, maxPauseMs }) {
+  return Promise.all(
+    tracks.map(async (track, trackIndex) => {
+      const names = randomFor(round.seed, 'track', trackIndex).shuffle(track);
+      for (const [index, name] of names.entries()) {
+        const random = randomFor(round.seed, 'fault', trackIndex, index);
+        await sleep(random.between(0, maxPauseMs));
+        await FAULTS[name].inflict(round, random, (node) => round.noteFault(name, node));
+      }
+    }),
+  );
+}
+
+async function kill(round, random, note) {
+  const { node, release } = await ambush(round, random);
+  // Half of the time it dies while it records the outcomes, and not in the handlers.
+  if (random.chance(0.5)) {
+    void release();
+    await sleep(random.between(15, 40));
+  }
+  note(node);
+  await node.kill();
+  await release();
+  await node.start();
+}
+
+/**
+ * The node wakes while its successors are still at work on the run and on the call that had not
+ * started. Both are then running, so that nothing but the fence stands in its way.
+ */
+async function freeze(round, random, note) {
+  const { outside } = round.stage;
+  for (let attempt = 1; attempt <= FREEZE_ATTEMPTS; attempt++) {
+    const { node, run, calls, release } = await ambush(round, random);
+    const [booking, , , unstarted] = calls;
+    note(node);
+    node.freeze();
+    const successors = [
+      outside.hold('model', run.ticket),
+      outside.hold('call', unstarted.ticket),
+      outside.hold('call', booking.ticket),
+    ];
+    // A node recovers calls batch by batch, so holding this one too could keep the other from coming.
+    void successors[2].arrived.then(successors[2].release);
+    const arrivals = await within(TAKEOVER_MS, Promise.all(successors.map((each) => each.arrived)));
+    node.thaw();
+    await release();
+    for (const successor of successors) successor.release();
+    if (arrivals) {
+      round.overtaken.push(run.visit, booking.visit);
+      return;
+    }
+  }
+  round.report('No other node took over from one that was frozen.');
+}
+
+async function terminateWithoutRedis(round, random, note) {
+  const { redis } = round.stage;
+  const { node, release } = await ambush(round, random);
+  await redis.goAway();
+  await sleep(random.between(0, 500));
+  note(node);
+  await Promise.all([
+    node.terminate(),
+    sleep(random.between(0, 2 * LIMITS.shutdownGraceMs)).then(release),
+  ]);
+  await redis.comeBack();
+  await node.start();
+}
+
+function restartPostgres(mode) {
+  return async (round, random, note) => {
+    const { postgres } = round.stage;
+    const { release } = await ambush(round, random);
+    note();
+    await postgres.stop(mode);
+    // The handlers return to a database that is away, or to a connection that is no more.
+    if (random.chance(0.5)) void release();
+    await sleep(random.between(0, 1.5 * LIMITS.leaseDurationMs));
+    await postgres.startAgain();
+    void release();
+  };
+}
+
+async function flush(round, random, note) {
+  const { redis } = round.stage;
+  const { release } = await ambush(round, random);
+  await eventually(() => redis.call('FLUSHALL'), PATIENCE_MS);
+  note();
+  void release();
+}
+
+async function failModel(round, random, note) {
+  const { failures } = round.stage.outside;
+  const names = Object.keys(MODEL_FAILURES);
+  note();
+  failures.push(...random.shuffle([...names, ...names, ...names, ...names]));
+  await until(() => failures.length === 0);
+}
