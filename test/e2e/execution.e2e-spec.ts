@@ -291,6 +291,38 @@ describe.each([
     expect(await bench.auditTypes(chat)).not.toContain('ApprovalExecuted');
   });
 
+  it.each([
+    ['what the driver throws', (failing) => failing],
+    ['an error of its own', (failing) => failing.catch(throwing(new Error('not saved')))],
+    ['a refusal', (failing) => failing.catch(throwing(new ToolError('unsaved', 'Not saved.')))],
+  ])('runs again when it has lost its connection, and ends with %s', async (_name, report) => {
+    note.handle = async (input, context) => {
+      note.handle = addNote;
+      await context.tx.query('SELECT pg_terminate_backend(pg_backend_pid())').catch(() => 0);
+      await context.tx.query('SELECT').catch(() => 0);
+      return report(addNote(input, context));
+    };
+    const chat = await propose();
+    await chat.approve();
+    await bench.ageLeases(chat);
+    await bench.sweep();
+    expect(await chat.statuses()).toEqual(EXECUTED);
+    expect(await notesOf(bench)).toEqual(['a']);
+  });
+
+  it('stays owed when a check has lost its connection, in whatever wrapping', async () => {
+    const chat = await propose();
+    const cause = Object.assign(new Error('terminating connection'), { code: '57P01' });
+    note.authorize = throwing(new Error('Failed query', { cause }));
+    note.handle = addNote;
+    await chat.approve();
+    note.authorize = () => true;
+    await bench.ageLeases(chat);
+    await bench.sweep();
+    expect(await chat.statuses()).toEqual(EXECUTED);
+    expect(await notesOf(bench)).toEqual(['a']);
+  });
+
   it('rolls back the writes of a holder whose lease was taken over', async () => {
     note.handle = (_input, context) => addNote({ text: 'second holder' }, context);
     const held = note.hold({ before: addNote });

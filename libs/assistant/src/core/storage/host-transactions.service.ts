@@ -81,14 +81,16 @@ export class HostTransactions {
           return await orAbort(working, deadline);
         } catch (error) {
           if (deadline.aborted) await this.outlast(working, tx);
-          // A refused connection may be to any service. Only the transaction can say if it was ours.
-          if (!isOutage(error) || (await this.isAlive(tx))) ownFault = { error };
+          // The error does not tell: a refused connection may be to any service, and a lost one may
+          // come in any wrapping. Only the transaction can say whether it is still there.
+          else if (!(await this.isAlive(tx))) throw new ConnectionLostError();
+          ownFault = { error };
           throw error;
         }
       });
     } catch (error) {
       if (ownFault) throw ownFault.error;
-      throw isOutage(error) ? new ConnectionLostError('The connection was lost.') : error;
+      throw isOutage(error) ? new ConnectionLostError() : error;
     }
   }
 

@@ -8,18 +8,26 @@ const NETWORK_CODE = /^(ECONN|EPIPE|ETIMEDOUT|EHOST|ENET|ENOTFOUND|EAI_AGAIN)/;
 
 /** `pg` and TypeORM give these no code. */
 const OUTAGE_MESSAGE =
-  /^(Connection terminated|Client has encountered a connection error|timeout exceeded when trying to connect|Query read timeout|Query runner already released)/;
+  /^(Connection terminated|Client has encountered a connection error|timeout exceeded when trying to connect|Query read timeout|Query runner already released|Database connection provided by a query runner was already released)/;
+
+const MAX_WRAPPINGS = 5;
 
 function codeOf(error: unknown): string {
   return isRecord(error) && typeof error.code === 'string' ? error.code : '';
 }
 
-/** Whether the same work may well succeed once the database is back. */
+/** Whether the same work may well succeed once the database is back. ORMs wrap a driver's error. */
 export function isOutage(error: unknown): boolean {
+  for (let depth = 0; isRecord(error) && depth <= MAX_WRAPPINGS; depth++, error = error.cause)
+    if (saysOutage(error)) return true;
+  return false;
+}
+
+function saysOutage(error: Record<string, unknown>): boolean {
   const code = codeOf(error);
   if (code === 'assistant-storage-unavailable') return true;
   if (OUTAGE_STATE.test(code) || NETWORK_CODE.test(code)) return true;
-  return isRecord(error) && OUTAGE_MESSAGE.test(String(error.message));
+  return OUTAGE_MESSAGE.test(String(error.message));
 }
 
 /** Stands in for a driver's error, which holds the statement's parameters and so content. */
