@@ -150,6 +150,33 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
       expect(await fire('thrifty', theirs)).toMatchObject({ outcome: 'started' });
     });
 
+    it.each([
+      ['first attempt is cut off before it is counted', 'INSERT ON nhai.daily_budgets'],
+      ['first attempt is cut off after it is counted', 'INSERT ON nhai.tool_calls'],
+    ])('counts once against the budget when its %s', async (tenantId, statement) => {
+      const { query } = office.host.database;
+      await query(`
+        CREATE SEQUENCE tries;
+        CREATE FUNCTION lose_first() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+          IF nextval('tries') = 1 THEN RAISE connection_failure; END IF;
+          RETURN NEW;
+        END $$;
+        CREATE TRIGGER lose_first BEFORE ${statement} FOR EACH ROW
+          WHEN (NEW.tenant_id = '${tenantId}') EXECUTE FUNCTION lose_first()`);
+      const ours = office.invoice({ tenantId });
+      ours.script(ours.call('get'));
+      const run = await ours.run('thrifty');
+      await query('DROP FUNCTION lose_first CASCADE; DROP SEQUENCE tries');
+
+      expect(run.status).toBe('completed');
+      const attempts = await query('SELECT fence FROM nhai.turns WHERE id = $1', [run.id]);
+      expect(attempts).toEqual([{ fence: 2 }]);
+      const used = await query('SELECT runs FROM nhai.daily_budgets WHERE tenant_id = $1', [
+        tenantId,
+      ]);
+      expect(used).toEqual([{ runs: 1 }]);
+    });
+
     it('asks its initiator, and no one if it has none', async () => {
       await fire('asking', invoice);
       await invoice.runsAre(['completed'], 'asking');

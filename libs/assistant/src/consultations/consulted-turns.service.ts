@@ -156,7 +156,7 @@ export class ConsultedTurns {
         propose: (proposed, admitted) => proposals.propose(proposed, admitted),
       },
       brief: async () => {
-        if (!(await this.budgets.chargeRun(payer)))
+        if (!(await this.budgets.chargeRunNow(payer)))
           throw new TurnFailure('assistant-budget-exhausted');
         return {
           mandate: await this.mandates.forConsultation(agent, actor, seat),

@@ -82,10 +82,16 @@ export class Budgets {
     return mapRead(used, (row) => (row?.runs ?? 0) < runs);
   }
 
-  /** False when the budget is spent. */
-  async chargeRun({ actor, limits }: Payer): Promise<boolean> {
-    if (limits.runs === undefined) return true;
-    return (await this.database.rows(chargeOne(actor, sql`runs`, limits.runs, ALWAYS))).length > 0;
+  /** A guard that holds, and charges one run, if `condition` does and the budget has room. */
+  chargeRun({ actor, limits }: Payer, condition: Sql): Sql {
+    if (limits.runs === undefined) return sql`SELECT WHERE ${condition}`;
+    return chargeOne(actor, sql`runs`, limits.runs, condition);
+  }
+
+  /** For work that no one takes up again. False when the budget is spent. */
+  async chargeRunNow(payer: Payer): Promise<boolean> {
+    if (payer.limits.runs === undefined) return true;
+    return (await this.database.rows(this.chargeRun(payer, ALWAYS))).length > 0;
   }
 
   /**

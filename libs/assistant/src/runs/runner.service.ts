@@ -14,7 +14,7 @@ import { logFailure } from '../core/log-failure.js';
 import { Settings } from '../core/options/settings.service.js';
 import { Database } from '../core/storage/database.service.js';
 import { sql } from '../core/storage/sql.js';
-import { Budgets } from '../ledgers/budgets.repository.js';
+import { Budgets, type Payer } from '../ledgers/budgets.repository.js';
 import type { TranscriptEntry } from '../models/model-call.js';
 import type { ResolvedSubject } from '../subjects/subject.js';
 import { Mandates } from '../threads/mandates.service.js';
@@ -113,7 +113,7 @@ export class Runner {
       this.threads.reserveAnswer(conversationId, agent.version, mayBegin),
       [
         this.runs.begin(id),
-        this.leases.enqueue(turn, checkpoint),
+        this.leases.enqueue(turn, checkpoint, payerOf(agent, tenantId).limits.runs !== undefined),
         this.messages.insert(answer, { version: 1, parts: [] }),
       ],
     );
@@ -169,8 +169,7 @@ export class Runner {
       history: transcript,
       thread: facts,
       brief: async () => {
-        if (taken.fence === 1 && !(await this.budgets.chargeRun(payer)))
-          throw new TurnFailure('assistant-budget-exhausted');
+        if (taken.isChargeDue) await this.charge(taken, payer);
         const initiatorOn = (about: ResolvedSubject) => this.delegatorOf(run, agent, about);
         return this.briefings.forThread(
           agent,
@@ -198,6 +197,13 @@ export class Runner {
     const { thread, run } = await this.settingOf(turn);
     const notices = await this.notices.ofFailure(run, subjectOf(thread));
     await this.closer.closeUnowned(turn, failed('assistant-internal-error'), { notices });
+  }
+
+  /** It commits with its mark, so a run is counted once, however many workers it takes. */
+  private async charge(turn: TurnIdentity, payer: Payer): Promise<void> {
+    const guard = this.budgets.chargeRun(payer, this.leases.isHeld(turn));
+    if (!(await this.database.commit(guard, [this.leases.markCharged(turn)])))
+      throw new TurnFailure('assistant-budget-exhausted');
   }
 
   private async runLeased(turn: Turn): Promise<void> {

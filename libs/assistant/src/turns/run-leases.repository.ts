@@ -26,9 +26,10 @@ export class RunLeases {
     this.leaseEnd = fromNow(settings.limits.leaseDurationMs);
   }
 
-  enqueue(turn: TurnIdentity, checkpoint: Checkpoint): Write {
+  enqueue(turn: TurnIdentity, checkpoint: Checkpoint, isChargeDue: boolean): Write {
     const row = {
       ...turn,
+      isChargeDue,
       status: 'queued',
       checkpoint: json(checkpoint),
       startedAt: sql`now()`,
@@ -52,6 +53,15 @@ export class RunLeases {
       WHERE id = ${id} AND fence = ${fence} AND ${FOR_A_WORKER} AND deadline_at <= now()
         AND NOT is_cancel_requested AND ${condition}
       RETURNING *`;
+  }
+
+  /** A condition. Its lock keeps the run from being taken until the statement has committed. */
+  isHeld(turn: TurnIdentity): Sql {
+    return sql`EXISTS (SELECT FROM nhai.turns WHERE ${stillOwned(turn)} FOR NO KEY UPDATE)`;
+  }
+
+  markCharged({ id }: TurnIdentity): Write {
+    return sql`UPDATE nhai.turns SET is_charge_due = false WHERE id = ${id} AND ${GUARD_HELD}`;
   }
 
   /** False once the turn is another's, or closed. */

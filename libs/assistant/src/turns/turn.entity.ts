@@ -59,6 +59,8 @@ export class TurnEntity {
   /** Of a run: how often it was put off after a passing fault, and how often its worker was lost. */
   @Column('integer') failures!: number;
   @Column('integer') takeovers!: number;
+  /** Of a run: it has yet to be counted against its agent's runs of the day. */
+  @Column('boolean') isChargeDue!: boolean;
   @Column('json', { nullable: true }) checkpoint!: Checkpoint | null;
   @Column('integer') inputTokens!: number;
   @Column('integer') outputTokens!: number;

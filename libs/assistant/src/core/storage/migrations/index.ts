@@ -11,6 +11,7 @@ import { addConsultations } from './1798329600005-add-consultations.js';
 import { addFeedback } from './1798329600006-add-feedback.js';
 import { addRetention } from './1798329600007-add-retention.js';
 import { addInboxIndex } from './1798329600008-add-inbox-index.js';
+import { addRunCharges } from './1798329600009-add-run-charges.js';
 import type { SqlMigration } from './migration.js';
 
 export const MIGRATIONS: readonly SqlMigration[] = [
@@ -27,4 +28,5 @@ export const MIGRATIONS: readonly SqlMigration[] = [
   addFeedback,
   addRetention,
   addInboxIndex,
+  addRunCharges,
 ];
