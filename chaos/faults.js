@@ -10,18 +10,6 @@ import { PATIENCE_MS, until, within } from './waiting.js';
 const TAKEOVER_MS = 5 * LIMITS.leaseDurationMs;
 const FREEZE_ATTEMPTS = 6;
 
-/** The faults of a track come one after another, and the tracks run side by side. */
-export const PLANS = {
-  full: [
-    ['kill', 'kill', 'freeze', 'freeze', 'terminate'],
-    ['restart', 'crash', 'crash', 'flush', 'flush', 'model', 'model'],
-  ],
-  short: [
-    ['kill', 'freeze'],
-    ['crash', 'flush', 'model'],
-  ],
-};
-
 export const FAULTS = {
   kill: { title: 'SIGKILL of a node', inflict: kill },
   freeze: { title: 'SIGSTOP of a node past its lease', inflict: freeze },
@@ -32,12 +20,13 @@ export const FAULTS = {
   model: { title: 'Spell of model failures', inflict: failModel },
 };
 
-export function inflictAll(round, { tracks, maxPauseMs }) {
+/** The faults of a track come one after another, and the tracks run side by side. */
+export function inflictAll(round) {
+  const { tracks, maxPauseMs } = round.plan;
   return Promise.all(
-    tracks.map(async (track, trackIndex) => {
-      const names = randomFor(round.seed, 'track', trackIndex).shuffle(track);
+    tracks.map(async (names, track) => {
       for (const [index, name] of names.entries()) {
-        const random = randomFor(round.seed, 'fault', trackIndex, index);
+        const random = randomFor(round.seed, 'fault', track, index);
         await sleep(random.between(0, maxPauseMs));
         await FAULTS[name].inflict(round, random, (node) => round.noteFault(name, node));
       }
@@ -55,7 +44,7 @@ async function kill(round, random, note) {
   note(node);
   await node.kill();
   await release();
-  await node.start();
+  if (round.plan.replacesNodes) await node.start();
 }
 
 /**

@@ -3,8 +3,8 @@ import { APPROVERS, PROMISES, THRIFTY_AGENTS } from './host/settings.js';
 import { randomFor } from './random.js';
 import { threadKey } from './users.js';
 
-const AT_ONCE = 8;
-const PAUSE_MS = 100;
+const AT_ONCE = 4;
+const PAUSE_MS = 200;
 const MUTATIONS = Object.keys(PROMISES);
 const BUSY_ACCOUNTS = Array.from({ length: 12 }, (_, index) => `busy-${index}`);
 

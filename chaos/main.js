@@ -3,7 +3,8 @@ import { parseArgs } from 'node:util';
 import { printRound, Totals } from './report.js';
 import { Round } from './round.js';
 
-const USAGE = 'npm run chaos -- [--seed <first>] [--seeds <count>] [--short] [--break-fence]';
+const USAGE =
+  'npm run chaos -- [--seed <first>] [--seeds <count>] [--short] [--without-redis] [--break-fence]';
 
 function readOptions() {
   try {
@@ -12,6 +13,7 @@ function readOptions() {
         seed: { type: 'string', default: '1' },
         seeds: { type: 'string', default: '1' },
         short: { type: 'boolean' },
+        'without-redis': { type: 'boolean' },
         'break-fence': { type: 'boolean' },
       },
     });
@@ -27,7 +29,11 @@ function readOptions() {
 }
 
 const options = readOptions();
-const settings = { size: options.short ? 'short' : 'full', breaksFence: options['break-fence'] };
+const settings = {
+  isShort: options.short,
+  usesRedis: !options['without-redis'],
+  breaksFence: options['break-fence'],
+};
 const totals = new Totals();
 const failedSeeds = [];
 let round;
@@ -38,8 +44,8 @@ for (const signal of ['SIGINT', 'SIGTERM'])
 
 for (let index = 0; index < Number(options.seeds); index++) {
   const startedAt = performance.now();
-  round = new Round(Number(options.seed) + index);
-  await round.play(settings).catch((error) => {
+  round = new Round(Number(options.seed) + index, settings);
+  await round.play().catch((error) => {
     round.violations.push({ invariant: 'The round comes to its end', detail: error.stack });
   });
   await round.stage.close();

@@ -1,21 +1,17 @@
 import { undelivered } from './checks/audit.js';
 import { gapsIn } from './checks/coverage.js';
 import { violationsIn } from './checks/index.js';
-import { inflictAll, PLANS } from './faults.js';
+import { inflictAll } from './faults.js';
 import { Journal } from './journal.js';
 import { startLoad } from './load.js';
 import { Observer } from './observer.js';
+import { planFor } from './plan.js';
 import { settle } from './settle.js';
 import { Stage } from './stage.js';
 import { Users } from './users.js';
 import { PATIENCE_MS, until, within } from './waiting.js';
 
 const DAY_MS = 24 * 60 * 60_000;
-
-const SIZES = {
-  full: { tracks: PLANS.full, maxPauseMs: 2000, minOperations: 600 },
-  short: { tracks: PLANS.short, maxPauseMs: 200, minOperations: 0 },
-};
 
 /** One seed: load and faults together, then rest, then the checks. */
 export class Round {
@@ -28,8 +24,10 @@ export class Round {
   journal = new Journal(this.report);
   users = new Users(this.journal);
 
-  constructor(seed) {
+  constructor(seed, settings) {
     this.seed = seed;
+    this.settings = settings;
+    this.plan = planFor(seed, settings);
   }
 
   get output() {
@@ -40,17 +38,17 @@ export class Round {
     this.faults.push({ name, node: node?.name, at: new Date() });
   }
 
-  async play({ size, breaksFence }) {
+  async play() {
     const { stage, journal, overtaken } = this;
     const { visits } = stage.outside;
-    await stage.open({ breaksFence, report: this.report });
+    await stage.open({ ...this.settings, report: this.report });
     const firstDay = Math.floor(Date.now() / DAY_MS);
 
     const stopLoad = startLoad(this);
     try {
-      await inflictAll(this, SIZES[size]);
+      await inflictAll(this);
       const isEnough = () =>
-        journal.operations.length >= SIZES[size].minOperations &&
+        journal.operations.length >= this.plan.minOperations &&
         gapsIn({ journal, visits }).length === 0;
       await until(isEnough, { everyMs: 250 });
     } finally {

@@ -26,11 +26,10 @@ export async function settle(round, observer) {
   const all = await observer.findConversations();
   await comeToRest(round, observer, all);
   const { users } = round;
-  const probes = await mapInParallel(all, ({ id, person }) => {
+  return mapInParallel(all, ({ id, person }) => {
     const sender = APPROVERS.includes(person) ? users.name('person') : person;
     return users.send(observer.node, { id, person: sender }, users.order('talk'));
   });
-  return probes;
 }
 
 async function comeToRest({ users }, observer, conversations) {

@@ -19,7 +19,7 @@ export class Stage {
   outside = new Outside();
   #closers = [];
 
-  async open({ breaksFence, report }) {
+  async open({ breaksFence, usesRedis, report }) {
     const binaries = findPostgresBinaries();
     if (!binaries)
       throw new Error("It needs PostgreSQL's programs initdb and postgres on the PATH.");
@@ -28,14 +28,14 @@ export class Stage {
     this.postgres = await startCluster(binaries, await this.#newFolder());
     this.#closers.push(() => this.postgres.stop());
     await this.query(HOST_TABLES);
-    this.redis = await startRedis();
-    this.#closers.push(() => this.redis.close());
+    if (usesRedis) this.redis = await startRedis();
+    this.#closers.push(() => this.redis?.close());
     await this.outside.listen();
     this.#closers.push(() => this.outside.close());
 
     const env = {
       DATABASE_URL: this.postgres.url,
-      REDIS_URL: this.redis.url,
+      REDIS_URL: this.redis?.url,
       OUTSIDE_URL: this.outside.url,
       OPENAI_BASE_URL: `${this.outside.url}/v1`,
       NO_COLOR: '1',
