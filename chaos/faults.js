@@ -21,9 +21,10 @@ export const FAULTS = {
 };
 
 /** The faults of a track come one after another, and the tracks run side by side. */
-export function inflictAll(round) {
+export async function inflictAll(round) {
   const { tracks, maxPauseMs } = round.plan;
-  return Promise.all(
+  // No track may go on, and start a server, while the stage is being closed.
+  const results = await Promise.allSettled(
     tracks.map(async (names, track) => {
       for (const [index, name] of names.entries()) {
         const random = randomFor(round.seed, 'fault', track, index);
@@ -32,6 +33,7 @@ export function inflictAll(round) {
       }
     }),
   );
+  for (const { status, reason } of results) if (status === 'rejected') throw reason;
 }
 
 async function kill(round, random, note) {

@@ -36,6 +36,8 @@ export function startLoad({ seed, stage, users }) {
       }
     }),
   );
+  // Whoever stops the load hears of it.
+  playing.catch(() => undefined);
   return () => {
     isStopped = true;
     return playing;

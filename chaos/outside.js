@@ -77,7 +77,11 @@ export class Outside {
       ({ point, ticket }) => point === visit.point && ticket === visit.ticket && !visit.failure,
     );
     this.#holds.delete(hold);
-    await hold?.keep(visit);
+    if (hold) {
+      const arrivedAt = performance.now();
+      await hold.keep(visit);
+      visit.heldMs = performance.now() - arrivedAt;
+    }
     return visit;
   }
 }

@@ -17,11 +17,20 @@ export function* noConversationIsStuck({ conversations, lastMessages }) {
   }
 }
 
-export function* faultsAreNamedForWhatTheyAre({ conversations }) {
+/** A check of the host's that takes 10 s counts as a refusal, and a slow fault can hold one that long. */
+const ALMOST_TOO_LONG_MS = 9000;
+
+export function* faultsAreNamedForWhatTheyAre({ conversations, visits }) {
+  const overdue = visits.filter(
+    ({ point, heldMs }) => point === 'check' && heldMs > ALMOST_TOO_LONG_MS,
+  );
+  const isExcused = ({ resultCode, argumentsPreview }) =>
+    resultCode === 'ai-tool-not-authorized' &&
+    overdue.some(({ ticket }) => argumentsPreview.includes(`"${ticket}"`));
   for (const { id, messages, calls } of conversations) {
     if (messages.some(({ errorCode }) => errorCode === 'assistant-internal-error'))
       yield `A turn in ${id} failed with an internal error.`;
-    for (const { invocationId, resultCode } of calls.filter(({ status }) => status === 'failed'))
-      yield `The call ${invocationId} failed with ${resultCode}, though no tool ever fails.`;
+    for (const call of calls.filter((each) => each.status === 'failed' && !isExcused(each)))
+      yield `The call ${call.invocationId} failed with ${call.resultCode}, though no tool ever fails.`;
   }
 }
