@@ -16,17 +16,24 @@ const FENCES = [
   },
 ];
 
+/** The files that hold a fence, each without it. */
+export function readWithoutFences() {
+  return Promise.all(
+    FENCES.map(async ({ file, fence }) => {
+      const code = await readFile(join(ROOT, file), 'utf8');
+      if (!fence.test(code))
+        throw new Error(`The fence is not where it was in ${file}: update chaos/broken-fence.js.`);
+      return { file, code: code.replace(fence, '$1') };
+    }),
+  );
+}
+
 /** Fills `folder` with the host and a build in which a holder that has lost its lease can write. */
 export async function copyWithoutFence(folder) {
+  const patched = await readWithoutFences();
   for (const path of ['package.json', 'dist/libs', 'chaos/host'])
     await cp(join(ROOT, path), join(folder, path), { recursive: true });
   await symlink(join(ROOT, 'node_modules'), join(folder, 'node_modules'));
-
-  for (const { file, fence } of FENCES) {
-    const code = await readFile(join(folder, file), 'utf8');
-    if (!fence.test(code))
-      throw new Error(`The fence is not where it was in ${file}: update chaos/broken-fence.js.`);
-    await writeFile(join(folder, file), code.replace(fence, '$1'));
-  }
+  for (const { file, code } of patched) await writeFile(join(folder, file), code);
   return folder;
 }
