@@ -35,6 +35,15 @@ describe('when PostgreSQL goes away', () => {
     expect(host.logs.join()).not.toContain('private remark');
   });
 
+  it('a connection that ends as it is handed out does not end the process', async () => {
+    const dismissed = proxy.dismiss();
+    // The queue and the hub connect again too.
+    await eventually(() => expect(dismissed()).toBeGreaterThan(10));
+    expect(await person.get('conversations')).toMatchObject(UNAVAILABLE);
+    proxy.comeBack();
+    expect(await person.get('conversations')).toMatchObject({ status: 200 });
+  });
+
   it('a turn that ends during a short outage is still recorded', async () => {
     const { chat, turn, release } = await startHeldTurn(host, person);
     proxy.goAway();

@@ -1,3 +1,4 @@
+import type { EventEmitter } from 'node:events';
 import { type DynamicModule, Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { AssistantModule } from 'nest-assistant';
@@ -21,7 +22,11 @@ export class AppModule {
         TypeOrmModule.forRoot({
           type: 'postgres',
           url,
-          extra: { stream },
+          extra: {
+            stream,
+            // A connection that is lost as the pool hands it out must not end the process.
+            onConnect: (client: EventEmitter) => client.on('error', () => undefined),
+          },
           entities: [Project, Note, Issue],
           retryAttempts: 1,
         }),

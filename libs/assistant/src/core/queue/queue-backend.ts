@@ -9,7 +9,7 @@ import {
 import type { Redis } from 'ioredis';
 import { withDeadline } from '../deadline.js';
 import type { StorageSettings } from '../options/option-schemas.js';
-import { poolConfig } from '../storage/data-source.js';
+import { poolConfig, TolerantClient } from '../storage/data-source.js';
 import { queueSchemaOf } from '../storage/migrator.js';
 import { sparseLog } from './sparse-log.js';
 
@@ -42,6 +42,12 @@ type Listener = Awaited<ReturnType<PostgresConnection['getListenClient']>>;
 /** Each worker sends its own LISTEN, and `pg` wants a client's queries one after another. */
 class SharedConnection extends PostgresConnection {
   private listener?: Listener;
+
+  constructor(config: PostgresPoolConfig) {
+    super(config);
+    // BullMQ makes its listener from this, and has no option for the class.
+    Object.assign(this, { pgModule: { Client: TolerantClient } });
+  }
 
   override async getListenClient(): Promise<Listener> {
     const client = await super.getListenClient();

@@ -13,6 +13,17 @@ class SnakeCaseColumns extends DefaultNamingStrategy {
   }
 }
 
+/**
+ * Whoever is handed a connection listens for its errors only a tick later, and a server that shuts
+ * down in between would end the process. With this, the next query fails instead.
+ */
+export class TolerantClient extends pg.Client {
+  constructor(config?: pg.ClientConfig) {
+    super(config);
+    this.on('error', () => undefined);
+  }
+}
+
 export function poolConfig({ url, ssl, stream, poolSize }: Connection): pg.PoolConfig {
   return {
     connectionString: url,
@@ -20,6 +31,7 @@ export function poolConfig({ url, ssl, stream, poolSize }: Connection): pg.PoolC
     keepAlive: true,
     ssl,
     stream,
+    Client: TolerantClient,
     // An embedded database is never unreachable, but may take long to boot.
     connectionTimeoutMillis: stream ? 0 : CONNECT_TIMEOUT_MS,
   };

@@ -21,7 +21,7 @@ export class AdapterPool {
     private readonly onListening: () => void,
   ) {
     this.pool = new pg.Pool({ ...config, query_timeout: config.stream ? 0 : QUERY_TIMEOUT_MS });
-    this.pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
+    this.pool.on('error', ignore);
   }
 
   /** The adapter takes one connection, for `LISTEN`, and another whenever that has ended. */
