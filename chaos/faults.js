@@ -37,6 +37,7 @@ export async function inflictAll(round) {
 }
 
 async function kill(round, random, note) {
+  await round.stage.startMissingNodes();
   const { node, release } = await ambush(round, random);
   // Half of the time it dies while it records the outcomes, and not in the handlers.
   if (random.chance(0.5)) {
@@ -46,7 +47,6 @@ async function kill(round, random, note) {
   note(node);
   await node.kill();
   await release();
-  if (round.plan.replacesNodes) await node.start();
 }
 
 /**
@@ -55,6 +55,7 @@ async function kill(round, random, note) {
  */
 async function freeze(round, random, note) {
   const { outside } = round.stage;
+  await round.stage.startMissingNodes();
   for (let attempt = 1; attempt <= FREEZE_ATTEMPTS; attempt++) {
     const { node, run, calls, release } = await ambush(round, random);
     const [booking, , , unstarted] = calls;
@@ -81,6 +82,7 @@ async function freeze(round, random, note) {
 
 async function terminateWithoutRedis(round, random, note) {
   const { redis } = round.stage;
+  await round.stage.startMissingNodes();
   const { node, release } = await ambush(round, random);
   await redis.goAway();
   await sleep(random.between(0, 500));
@@ -90,7 +92,6 @@ async function terminateWithoutRedis(round, random, note) {
     sleep(random.between(0, 2 * LIMITS.shutdownGraceMs)).then(release),
   ]);
   await redis.comeBack();
-  await node.start();
 }
 
 function restartPostgres(mode) {

@@ -11,13 +11,11 @@ export function planFor(seed, { isShort, usesRedis }) {
   const plan = isShort
     ? {
         tracks: [['freeze', 'kill'], shuffle(['crash', 'flush', 'model'])],
-        replacesNodes: false,
         maxPauseMs: 200,
         minOperations: 0,
       }
     : {
         tracks: [shuffle(NODE_FAULTS), shuffle(SERVICE_FAULTS)],
-        replacesNodes: true,
         maxPauseMs: 2000,
         minOperations: 500,
       };

@@ -42,7 +42,12 @@ export class Stage {
     };
     this.nodes = NODE_NAMES.map((name) => new Node(name, { root, env, report }));
     this.#closers.push(...this.nodes.map((node) => () => node.close()));
-    await Promise.all(this.nodes.map((node) => node.start()));
+    await this.startMissingNodes();
+  }
+
+  /** Not while a node is frozen. */
+  async startMissingNodes() {
+    await Promise.all(this.nodes.filter(({ isUp }) => !isUp).map((node) => node.start()));
   }
 
   async close() {

@@ -23,7 +23,11 @@ class AuditLog {
 }
 AuditSink()(AuditLog);
 
-const dataSource = await new DataSource({ type: 'postgres', url: DATABASE_URL }).initialize();
+const dataSource = await new DataSource({
+  type: 'postgres',
+  url: DATABASE_URL,
+  extra: { onConnect: (client) => client.on('error', () => undefined) },
+}).initialize();
 
 const assistant = AssistantModule.forRoot({
   storage: { url: DATABASE_URL, runMigrations: true },
