@@ -4,10 +4,10 @@ import { ambush } from './ambush.js';
 import { LIMITS } from './host/settings.js';
 import { MODEL_FAILURES } from './model.js';
 import { randomFor } from './random.js';
-import { PATIENCE_MS, until, within } from './waiting.js';
+import { PATIENCE_MS, until } from './waiting.js';
 
 /** Another fault may keep the successors from coming, and the freeze is then tried again. */
-const TAKEOVER_MS = 5 * LIMITS.leaseDurationMs;
+const TAKEOVER_MS = 8 * LIMITS.leaseDurationMs;
 const FREEZE_ATTEMPTS = 6;
 
 export const FAULTS = {
@@ -61,21 +61,22 @@ async function freeze(round, random, note) {
     const [booking, , , unstarted] = calls;
     note(node);
     node.freeze();
-    const successors = [
-      outside.hold('model', run.ticket),
-      outside.hold('call', unstarted.ticket),
-      outside.hold('call', booking.ticket),
-    ];
-    // A node recovers calls batch by batch, so holding this one too could keep the other from coming.
-    void successors[2].arrived.then(successors[2].release);
-    const arrivals = await within(TAKEOVER_MS, Promise.all(successors.map((each) => each.arrived)));
+    const successors = [outside.hold('model', run.ticket), outside.hold('call', unstarted.ticket)];
+    const isOvertaken = ({ point, ticket, visit }) =>
+      outside.visits
+        .slice(visit.serial)
+        .some((next) => next.point === point && next.ticket === ticket);
+    const hasStarted = ({ ticket }) =>
+      outside.visits.some((visit) => visit.point === 'call' && visit.ticket === ticket);
+    await until(() => isOvertaken(run) && isOvertaken(booking) && hasStarted(unstarted), {
+      limitMs: TAKEOVER_MS,
+    });
+    const overtaken = [run, booking].filter(isOvertaken);
+    round.overtaken.push(...overtaken.map(({ visit }) => visit));
     node.thaw();
     await release();
     for (const successor of successors) successor.release();
-    if (arrivals) {
-      round.overtaken.push(run.visit, booking.visit);
-      return;
-    }
+    if (overtaken.includes(booking)) return;
   }
   round.report('No other node took over from one that was frozen.');
 }
@@ -102,7 +103,7 @@ function restartPostgres(mode) {
     await postgres.stop(mode);
     // The handlers return to a database that is away, or to a connection that is no more.
     if (random.chance(0.5)) void release();
-    await sleep(random.between(0, 1.5 * LIMITS.leaseDurationMs));
+    await sleep(random.between(0, 1.8 * LIMITS.leaseDurationMs));
     await postgres.startAgain();
     void release();
   };

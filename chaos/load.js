@@ -4,7 +4,7 @@ import { randomFor } from './random.js';
 import { threadKey } from './users.js';
 
 const AT_ONCE = 4;
-const PAUSE_MS = 200;
+const MAX_PAUSE_MS = 3000;
 const MUTATIONS = Object.keys(PROMISES);
 const BUSY_ACCOUNTS = Array.from({ length: 12 }, (_, index) => `busy-${index}`);
 
@@ -31,8 +31,10 @@ export function startLoad({ seed, stage, users }) {
         const index = played++;
         const deal = Math.floor(index / DECK.length);
         const name = randomFor(seed, 'deck', deal).shuffle(DECK)[index % DECK.length];
+        const startedAt = performance.now();
         await new Scene(stage, users, randomFor(seed, 'scene', index), deal)[name]();
-        await sleep(PAUSE_MS);
+        // A slow machine gets less load, or nothing would end within its deadline.
+        if (!isStopped) await sleep(Math.min(performance.now() - startedAt, MAX_PAUSE_MS));
       }
     }),
   );

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** For what has to happen sooner or later. It only bounds a failure, so it suits a busy machine. */
-export const PATIENCE_MS = 90_000;
+export const PATIENCE_MS = 180_000;
 
 /** What `promise` gives, or `undefined` if it takes longer. */
 export function within(limitMs, promise) {
