@@ -7,6 +7,7 @@ import {
   Proposals,
   ToolError,
 } from 'nest-assistant';
+import { connectToHub } from '../support/hub.js';
 import { eventually } from '../support/wait.js';
 import { tools } from './fixtures/office-invoices.js';
 import { BACKENDS, clerk, decide, held, inboxOf, refusal, useOffice } from './fixtures/office.js';
@@ -28,6 +29,7 @@ const approvalPolicies = [
 const agents = [
   clerk('clerk', {}, { autonomy: 'execute' }),
   clerk('careful', { approvalPolicy: 'two', approvalPolicyByTool: { [tools.remind.id]: 'own' } }),
+  clerk('overseer', { worksOn: ['nh-system'] }),
 ];
 
 describe.each(BACKENDS)('with queues on %s', (backend) => {
@@ -50,7 +52,12 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
   }
 
   const office = useOffice(backend, {
-    options: { agents, approvalPolicies, locales: ['en', 'nl'] },
+    options: {
+      agents,
+      approvalPolicies,
+      locales: ['en', 'nl'],
+      systemSubject: { approvePolicy: 'finance' },
+    },
     providers: [Guard, Candidates],
   });
   const idsOf = (...people) => people.map(({ id }) => id).sort();
@@ -129,6 +136,22 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
         (await invoice.lead.get(`approvals/${approvalId}`, { 'accept-language': language })).body
           .presentation.summary;
       expect([await summaryIn('nl-BE,nl;q=0.9'), await summaryIn('ja')]).toEqual([
+        'Credit in nl',
+        'Credit in en',
+      ]);
+    });
+
+    it("is presented in the first language to a reader of none, whatever its proposer's", async () => {
+      office.scriptFor('chat').replies.push(invoice.call('credit', { policy: 'four-eyes' }));
+      const { id } = await invoice.lead.client.createConversation({ agentId: 'clerk' });
+      const message = { text: 'Crediteer.', clientMessageId: 'one' };
+      await invoice.lead.post(`conversations/${id}/messages`, message, { 'accept-language': 'nl' });
+      const [approvalId] = await inboxOf(invoice.deputy);
+      const actor = office.people.get(invoice.deputy.id);
+      const summaryIn = async (locale) =>
+        (await office.host.app.get(Proposals).get({ actor, channel: 'slack', locale, approvalId }))
+          .presentation!.summary;
+      expect([await summaryIn('nl-NL'), await summaryIn('de')]).toEqual([
         'Credit in nl',
         'Credit in en',
       ]);
@@ -233,6 +256,17 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
       });
       await decideInCode(admitted);
       await invoice.becomes(proposal, 'executed');
+    });
+
+    it('on the application is told, if they are a candidate and pass its policy', async () => {
+      const [chief, bystander] = [controller(), office.person()];
+      controllers.push(bystander.id);
+      office.scriptFor('global').replies.push(invoice.call('credit'));
+      const key = { agentId: 'overseer', subjectType: 'nh-system', subjectId: 'global' };
+      await chief.client.threads.start(key);
+      await office.host.drain();
+      const [approvalId] = await inboxOf(chief, { agentId: 'overseer' });
+      expect(await office.notified('proposal-waiting', { approvalId })).toEqual([chief.id]);
     });
 
     it('is checked live, whatever the snapshot says', async () => {
@@ -397,6 +431,29 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
       expect(await invoice.proposals('careful')).toMatchObject([{ mode: 'deferred', runId: null }]);
     });
 
+    it('the model is told of an edit that someone else went on to approve', async () => {
+      const { id } = await invoice.member.client.threads.open(invoice.key('clerk'));
+      invoice.script(invoice.call('credit', { policy: 'four-eyes', cents: 1 }));
+      const { approval } = await invoice.member.send(id);
+      const edited = { invoiceId: invoice.id, policy: 'four-eyes', cents: 2 };
+      const waiting = await invoice.lead.decide(id, approval, 'approve', { arguments: edited });
+      await invoice.deputy.decide(id, waiting.approval, 'approve');
+      expect(invoice.requests.at(-1).results).toMatchObject([
+        { success: true, editedArguments: edited },
+      ]);
+    });
+
+    it('the model is told of an edit that now waits for others', async () => {
+      const { replies, requests } = office.scriptFor('chat');
+      replies.push(invoice.call('credit', { policy: 'any-version' }));
+      const { chat, turn } = await invoice.lead.ask('Credit it.', { agentId: 'clerk' });
+      const edited = { invoiceId: invoice.id, policy: 'four-eyes' };
+      await invoice.lead.decide(chat, turn.approval, 'approve', { arguments: edited });
+      expect(requests.at(-1).results).toMatchObject([
+        { data: { status: 'awaiting-approval' }, editedArguments: edited },
+      ]);
+    });
+
     it("a chat's proposal is inline, and private, if the owner's approval is enough", async () => {
       office.scriptFor('chat').replies.push(invoice.call('credit', { policy: 'any-version' }));
       const { chat, turn } = await invoice.lead.ask('Credit it.', { agentId: 'careful' });
@@ -418,6 +475,18 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
         status: 200,
         body: { status: 'pending', policyId: 'finance', canDecide: false },
       });
+    });
+
+    it("a chat's deferred proposal reaches its approvers' inboxes live", async () => {
+      const [approver, reader] = await Promise.all(
+        [invoice.deputy, invoice.reader].map((person) => connectToHub(person)),
+      );
+      office.scriptFor('chat').replies.push(invoice.call('credit', { policy: 'four-eyes' }));
+      await invoice.lead.ask('Credit it.', { agentId: 'clerk' });
+      await eventually(() => expect(approver!.all('InboxChanged')).toEqual([{}]));
+      await reader!.watch('nothing');
+      expect(reader!.received).toEqual([]);
+      for (const each of [approver, reader]) each!.socket.close();
     });
 
     it("a chat's proposal otherwise goes to the approvers, and its outcome comes back", async () => {

@@ -57,6 +57,12 @@ beforeEach(async () => {
 afterEach(() => admin.send('DELETE', `agents/${agentId}`));
 
 describe('a consultation as data', () => {
+  it('is created with 201, and changed with 200', async () => {
+    const put = (expectedVersion) =>
+      admin.send('PUT', `agents/${agentId}/consultations/invoice`, { expectedVersion });
+    expect([(await put(0)).status, (await put(1)).status]).toEqual([201, 200]);
+  });
+
   it('works at once, under its version, and says where it is from', async () => {
     const saved = await save({ routes: ['asker-decides'], policy: null });
     expect(saved).toMatchObject({

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { defineTool, Tool } from 'nest-assistant';
+import { ConversationMessages, defineTool, Tool } from 'nest-assistant';
 import { z } from 'zod';
 import { startHost } from '../support/host.js';
 import { eventually } from '../support/wait.js';
@@ -62,6 +62,7 @@ const office = useOffice('PostgreSQL', {
       specialist('brief', { limits: { maxToolCalls: 1, maxAnswerChars: 10 } }),
       specialist('hasty', { routes: ['asker-decides'], limits: { timeoutMs: 1000 } }),
       specialist('thrifty', {}, { dailyBudget: { runs: 1 } }),
+      specialist('sparing', { allowRequests: true }, { dailyBudget: { runs: 1 } }),
       specialist('auditor', {}, { viewPolicy: 'finance' }),
       specialist('guarded', { policy: 'finance' }),
       specialist('treasurer', { allowRequests: true }, { runPolicy: 'finance' }),
@@ -316,10 +317,10 @@ describe('a consultation', () => {
 });
 
 describe('a request', () => {
-  const request = () => ({
+  const request = (agentId = 'clerk') => ({
     calls: [
       {
-        tool: 'assistant.request.clerk.invoice',
+        tool: `assistant.request.${agentId}.invoice`,
         input: { subjectId: invoice.id, message: 'Look at it.' },
       },
     ],
@@ -335,6 +336,24 @@ describe('a request', () => {
     expect(await invoice.proposals()).toMatchObject([
       { reasonCode: 'assistant-four-eyes-required' },
     ]);
+  });
+
+  it('makes its asker a participant of the thread', async () => {
+    const { data } = (await chatOf(office, invoice.member, [request()])).result;
+    const { conversationId } = data;
+    const { id: messageId } = await office.host.app
+      .get(ConversationMessages)
+      .post(conversationId, { text: 'Ready.', notify: true, withoutPersonCheck: true });
+    await office.host.drain();
+    expect(office.notifications).toContainEqual(
+      expect.objectContaining({ messageId, recipientIds: [invoice.member.id] }),
+    );
+  });
+
+  it("fails once the agent's runs of the day are spent", async () => {
+    await invoice.run('sparing');
+    const { result } = await chatOf(office, invoice.lead, [request('sparing')]);
+    expect(result.code).toBe('assistant-consult-budget-exhausted');
   });
 });
 

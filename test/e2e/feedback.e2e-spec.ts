@@ -50,6 +50,7 @@ const NAMES = [
   'resumed',
   'secret',
   'keyed',
+  'metered',
 ];
 const grants = ['get', 'credit', 'remind', 'bonus', 'salary'].map((name) => ({
   tool: `invoices.${name}`,
@@ -63,6 +64,7 @@ const office = useOffice('PostgreSQL', {
       ...NAMES.map((id) => clerk(id, { grants })),
       clerk('patient', { approvalPolicy: { id: 'waiting', mode: 'inline' } }),
     ],
+    approvalPolicies: [{ id: 'two-controllers', approvers: [{ policy: 'finance' }], quorum: 2 }],
     limits: { maxRejectionsInContext: 2 },
   },
 });
@@ -125,6 +127,18 @@ describe('feedback', () => {
     await expect(
       invoice.lead.client.approvals.giveFeedbackOnMany(Array(51).fill('x'), { category: 'other' }),
     ).rejects.toMatchObject({ errors: { approvalIds: ['too-long'] } });
+  });
+
+  it('is taken from each voter of a quorum', async () => {
+    const [first, second, idle] = [1, 2, 3].map(() =>
+      invoice.join('reader', { rights: ['finance'] }),
+    );
+    const proposal = await invoice.propose({ policy: 'two-controllers' });
+    await decide(first, proposal);
+    await decide(second, proposal, 'reject');
+    expect([(await give(first, proposal)).status, (await give(idle, proposal)).status]).toEqual([
+      200, 403,
+    ]);
   });
 
   it('reaches the sinks and the hub, and its text neither the audit nor the hub', async () => {
@@ -295,11 +309,11 @@ describe('an administrator', () => {
 
 describe('a replay', () => {
   const finished = (agentId, id, by = reports) =>
-    eventually(async () => {
-      const report = await by.replay(agentId, id);
-      expect(report.status).toBe('completed');
-      return report;
-    });
+    eventually(async () =>
+      expect(await by.replays(agentId)).toContainEqual(
+        expect.objectContaining({ id, status: 'completed' }),
+      ),
+    ).then(() => by.replay(agentId, id));
 
   async function replay(agentId, request = {}) {
     return finished(
@@ -409,6 +423,19 @@ describe('a replay', () => {
     });
   });
 
+  it('adds its tokens to the usage, and no turn', async () => {
+    await rejected({}, { agentId: 'metered' });
+    const usage = async () =>
+      (await office.admin().read('usage')).find(({ agentId }) => agentId === 'metered');
+    const before = await usage();
+    const { inputTokens } = (await replay('metered')).usage;
+    expect(inputTokens).toBeGreaterThan(0);
+    expect(await usage()).toMatchObject({
+      turns: before.turns,
+      inputTokens: before.inputTokens + inputTokens,
+    });
+  });
+
   it('shows nothing that a draft has copied from what it read', async () => {
     invoice.script(invoice.call('salary'));
     await approved({ cents: 1 }, { agentId: 'secret' });
@@ -466,6 +493,9 @@ describe('a replay', () => {
       done: 1,
       cases: [{ argumentsPreview: null }, { argumentsPreview: null }],
     });
+    expect(
+      (await office.admin().read('audit?type=AdminAgentReplayRead&agentId=resumed')).total,
+    ).toBe(1);
     await office.host.database.query('UPDATE nhai.replays SET due_at = now() WHERE id = $1', [id]);
     const other = await office.startNode({ limits: { maintenanceIntervalMs: 100 } });
     try {

@@ -152,8 +152,10 @@ describe('with tokens', () => {
 describe('with cookies', () => {
   @Injectable()
   class Sessions {
-    authenticate({ headers }) {
-      return headers.cookie === 'session=1' ? { id: 'ann', permissions: ['assistant'] } : undefined;
+    authenticate({ headers, auth, query }) {
+      const isKnown =
+        headers.cookie === 'session=1' || (auth?.ticket === 'one' && query?.app === 'crm');
+      return isKnown ? { id: 'ann', permissions: ['assistant'] } : undefined;
     }
   }
 
@@ -171,6 +173,11 @@ describe('with cookies', () => {
     for (const origin of [host.origin, 'https://app.example']) {
       expect((await connectFrom(origin)).socket.connected).toBe(true);
     }
+  });
+
+  it("gives the authenticator the handshake's auth and query", async () => {
+    const { socket } = await connectToHub(host, { auth: { ticket: 'one' }, query: { app: 'crm' } });
+    expect(socket.connected).toBe(true);
   });
 
   it.each(['https://other.example', 'null'])('ignores the cookies sent from %s', async (origin) => {

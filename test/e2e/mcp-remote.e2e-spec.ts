@@ -99,6 +99,11 @@ describe('a server', () => {
       ...fields,
     });
 
+  it('is created by a save with version 0', async () => {
+    const server = { displayName: 'Fresh', url: remote.url, expectedVersion: 0 };
+    expect((await admin.send('PUT', 'mcp-servers/fresh', server)).status).toBe(201);
+  });
+
   it('is saved with defaults, changed under its version, and deleted', async () => {
     const { status, body } = await create({ url: ` ${remote.url}\n` });
     expect([status, body]).toMatchObject([

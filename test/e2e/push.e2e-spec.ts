@@ -22,7 +22,7 @@ describe('Web Push', () => {
   const waitIntervals = (count) => bench.host.clock.advance(count * MAINTENANCE_INTERVAL_MS);
 
   async function subscribed(person = bench.person, browser = service.newBrowser()) {
-    expect((await put(browser.subscription, person)).status).toBe(204);
+    expect((await put(browser.subscription, person)).status).toBe(200);
     return browser;
   }
 

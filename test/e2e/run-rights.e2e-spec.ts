@@ -186,6 +186,9 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
         invoice.join('participant', { rights: ['finance'] }),
       );
       expect((await invoice.lead.get(`conversations/${conversationId}`)).status).toBe(404);
+      expect(await invoice.lead.post('conversations', { agentId: 'auditor' })).toMatchObject(
+        refusal(403, 'assistant-agent-forbidden'),
+      );
       expect(
         JSON.stringify((await invoice.lead.get(`subjects/invoice/${invoice.id}/work`)).body),
       ).not.toContain('auditor');

@@ -29,9 +29,14 @@ class Tools {
   }
 }
 
-// As in production: its database and its provider do not exist here.
+// As in production: its database, its Redis and its provider do not exist here.
 @Module({
-  imports: [AssistantModule.forRoot(hostOptions(undefined, 'groq:some-model'))],
+  imports: [
+    AssistantModule.forRoot({
+      ...hostOptions(undefined, 'groq:some-model'),
+      redis: { path: '/nonexistent/redis.sock' },
+    }),
+  ],
   providers: [Tools, Mailer],
 })
 class AppModule {}

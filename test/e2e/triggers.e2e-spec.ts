@@ -4,7 +4,7 @@ import pg from 'pg';
 import { DataSource } from 'typeorm';
 import { z } from 'zod';
 import { signed } from '../support/webhook.js';
-import { invoiceEvent, invoiceOf } from './fixtures/office-invoices.js';
+import { invoiceEvent } from './fixtures/office-invoices.js';
 import { BACKENDS, clerk, decide, refusal, useOffice } from './fixtures/office.js';
 
 const SECRETS = ['the-new-secret-0123456789abcdef0', 'the-old-secret-0123456789abcdef0'];
@@ -19,8 +19,12 @@ const agents = [
       onWebhook({
         id: 'edi',
         secret: SECRETS,
-        body: z.object({ invoiceId: z.string(), note: z.string().default('') }),
-        subject: invoiceOf,
+        body: z.object({
+          invoiceId: z.string(),
+          note: z.string().default(''),
+          type: z.string().default('invoice'),
+        }),
+        subject: ({ type, invoiceId }) => ({ type, id: invoiceId }),
         message: ({ note }) => note,
       }),
     ],
@@ -154,6 +158,20 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
       const id = randomUUID();
       expect((await deliver(bodyOf(), { id, secret: SECRETS[1] })).body.outcome).toBe('started');
       expect((await deliver(bodyOf(), { id })).body.outcome).toBe('deduplicated');
+    });
+
+    it('is refused for a type that the agent does not work on', async () => {
+      expect(await deliver('{ "type": "nh-system", "invoiceId": "global" }')).toMatchObject(
+        refusal(409, 'assistant-agent-does-not-work-on'),
+      );
+    });
+
+    it('leaves no text in the audit in the place of an id', async () => {
+      const { body } = await deliver(JSON.stringify({ invoiceId: 'Private words. '.repeat(100) }));
+      expect(body.reasonCode).toBe('assistant-subject-not-found');
+      const [event] = (await office.admin().read('audit?type=TriggerReceived')).items;
+      expect(event.code).toBe(body.reasonCode);
+      expect(JSON.stringify(event)).not.toContain('Private');
     });
 
     it('is signed by the client', async () => {

@@ -33,7 +33,7 @@ class Rules {
   constructor(private readonly policy) {}
 
   decide({ who, decision, isHashRight, tool }) {
-    const refusal = this.refusalOf(who, isHashRight, decision);
+    const refusal = this.refusalOf(who, isHashRight);
     if (refusal) return refusal;
     if (decision === 'reject') this.status = 'rejected';
     else if (decision === 'edit') this.edit(who);
@@ -62,12 +62,12 @@ class Rules {
     return isOwn ? 'assistant-four-eyes-required' : undefined;
   }
 
-  private refusalOf(who, isHashRight, decision) {
+  private refusalOf(who, isHashRight) {
     if (this.lacksRight(who)) return this.lacksRight(who);
     if (this.status === 'expired') return 'assistant-approval-expired';
     if (this.status !== 'pending') return 'assistant-approval-not-pending';
     if (!isHashRight) return 'assistant-proposal-hash-mismatch';
-    if (this.isStopped && decision !== 'reject') return 'assistant-agent-stopped';
+    if (this.isStopped) return 'assistant-agent-stopped';
     return this.voters.includes(who) ? 'assistant-approval-already-decided' : undefined;
   }
 

@@ -138,6 +138,7 @@ function underTest(
   return {
     ...own,
     storage: storage === 'configured' ? own.storage : (storage ?? embeddedStorage()),
+    redis: storage === 'configured' ? own.redis : undefined,
     auth: { authenticator: TestAuthenticator, requireTenant: own.auth?.requireTenant },
     chatProfiles: Object.fromEntries(profiles),
     ...options,

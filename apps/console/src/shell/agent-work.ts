@@ -46,6 +46,7 @@ export function followWork(hub: AssistantHub, store: ChatStore): void {
   hub.on('connected', () => void refresh());
   // What a person's own chat proposes is in their inbox too.
   hub.on('ConversationChanged', () => void refresh());
+  hub.on('InboxChanged', () => void refresh());
   hub.on('AgentWorkChanged', ({ conversationId }) => {
     changedThreads.add(conversationId);
     void refresh();

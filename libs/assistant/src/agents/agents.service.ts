@@ -10,7 +10,7 @@ import type { AgentSummary } from '../core/wire.js';
 import { MCP_CLIENT_ID, ToolOffers } from '../tools/catalog/tool-offers.service.js';
 import { AgentResolver } from './agent-resolver.service.js';
 import type { AgentEntity } from './agent.entity.js';
-import type { Agent } from './agent.js';
+import { type Agent, refusalByState } from './agent.js';
 import { AgentsRepository } from './agents.repository.js';
 import { ChatProfiles } from './chat-profiles.service.js';
 import { CodeAgents } from './code-agents.service.js';
@@ -62,12 +62,6 @@ export class Agents {
     return agentId === MCP_CLIENT_ID ? this.mcpClient : this.byId.get(agentId);
   }
 
-  /** The agent, in whatever state, if it exists here and the actor may use it. */
-  async check(actor: Actor, agentId: string): Promise<Agent | undefined> {
-    const agent = this.byId.get(agentId);
-    return agent && (await this.passesAll(actor, agent.requiredPolicies)) ? agent : undefined;
-  }
-
   /** The threads of an agent that this node lacks stay readable, under those policies that remain. */
   maySee(actor: Actor, agentId: string): Promise<boolean> {
     const agent = this.byId.get(agentId);
@@ -83,20 +77,18 @@ export class Agents {
     return this.passesAll(actor, [...requiredPolicies, ...viewPolicies, ...runPolicies]);
   }
 
+  /** The agent, in whatever state, if it exists here and the actor may see it. */
   async require(actor: Actor, agentId: string): Promise<Agent> {
-    const agent = await this.check(actor, agentId);
-    if (agent) return agent;
-    throw new AssistantError(
-      this.byId.has(agentId) ? 'assistant-agent-forbidden' : 'assistant-agent-not-found',
-    );
+    const agent = this.byId.get(agentId);
+    if (agent === undefined) throw new AssistantError('assistant-agent-not-found');
+    if (await this.maySee(actor, agentId)) return agent;
+    throw new AssistantError('assistant-agent-forbidden');
   }
 
   /** Goes by what this node knows now, which may be newer than `agent`. */
   expectWorking(agent: Agent): void {
-    const state = this.behind({ agentId: agent.id })?.state;
-    if (state === undefined) throw new AssistantError('assistant-agent-not-found');
-    if (state === 'stopped') throw new AssistantError('assistant-agent-stopped');
-    if (state === 'off') throw new AssistantError('assistant-agent-disabled');
+    const refusal = refusalByState(this.behind({ agentId: agent.id }));
+    if (refusal) throw new AssistantError(refusal);
   }
 
   /** Also true of one that has been deleted. */
@@ -105,7 +97,7 @@ export class Agents {
   }
 
   async summariesFor(actor: Actor): Promise<AgentSummary[]> {
-    const working = this.all.filter(({ state }) => state !== 'off' && state !== 'stopped');
+    const working = this.all.filter((agent) => !refusalByState(agent));
     const isVisible = await Promise.all(working.map(({ id }) => this.maySee(actor, id)));
     return working
       .filter((_agent, index) => isVisible[index])

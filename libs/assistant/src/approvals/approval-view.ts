@@ -1,3 +1,4 @@
+import { forLocale } from '../core/localized.js';
 import type { Approval } from '../core/wire.js';
 import { isSensitive, preview } from '../tools/calls/tool-call-view.js';
 import type { StoredProposal } from './proposal.entity.js';
@@ -18,6 +19,7 @@ export function toApproval(proposal: StoredProposal, locale?: string): Approval 
       : (JSON.parse(proposal.arguments) as Approval['arguments']),
     argumentsPreview: preview(proposal.arguments, classification),
     expiresAt: proposal.expiresAt.toISOString(),
-    presentation: (locale === undefined ? undefined : presentations?.[locale]) ?? presentation,
+    presentation:
+      locale && presentations ? (forLocale(presentations, locale) ?? null) : presentation,
   };
 }

@@ -1,15 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { Actors } from '../core/host/actors.service.js';
-import { HostCode } from '../core/host/host-code.service.js';
-import { type HostClass, HostProviders } from '../core/host/host-providers.service.js';
 import { Policies } from '../core/host/policies.service.js';
-import { Lifecycle } from '../core/lifecycle.service.js';
-import { cleanText } from '../core/text.js';
+import { Candidates } from '../subjects/candidates.service.js';
 import { SubjectMembers } from '../subjects/subject-members.service.js';
 import { isAtLeast } from '../subjects/subject.js';
 import { Subjects } from '../subjects/subjects.service.js';
 import { DecisionRights, type Judged } from './decision-rights.service.js';
-import { APPROVER_CANDIDATES, type ApproverCandidates } from './host/proposal.decorators.js';
 import { subjectOfProposal } from './proposal.entity.js';
 
 export interface ApproverList {
@@ -22,22 +18,14 @@ export interface ApproverList {
 /** Names the people whom a proposal's policy admits. What they may do is still checked when they do it. */
 @Injectable()
 export class Approvers {
-  private source?: HostClass<ApproverCandidates>;
-
   constructor(
-    providers: HostProviders,
-    private readonly hostCode: HostCode,
+    private readonly candidates: Candidates,
     private readonly subjects: Subjects,
     private readonly members: SubjectMembers,
     private readonly actors: Actors,
     private readonly policies: Policies,
     private readonly rights: DecisionRights,
-    lifecycle: Lifecycle,
-  ) {
-    lifecycle.on('load', () => {
-      this.source = providers.single(APPROVER_CANDIDATES);
-    });
-  }
+  ) {}
 
   /** It refreshes the member snapshot, from which their inboxes start. */
   async of(proposal: Judged): Promise<ApproverList> {
@@ -59,7 +47,7 @@ export class Approvers {
         );
         const actorIds = holders.map(({ actorId }) => actorId);
         if ('role' in rule) return { actorIds, isComplete: members !== undefined };
-        const candidates = await this.candidatesFor(rule.policy, proposal);
+        const candidates = await this.candidates.of(rule.policy, tenantId || undefined, reference);
         // Without candidates the subject's members are tried, but only a directory can vouch for those.
         return {
           actorIds: candidates ?? (this.actors.hasDirectory ? actorIds : []),
@@ -98,22 +86,5 @@ export class Approvers {
     });
     if (actor === undefined || !(await this.policies.hasAccess(actor))) return false;
     return (await this.rights.judge(actor, proposal))?.refusal === null;
-  }
-
-  private async candidatesFor(policy: string, proposal: Judged): Promise<string[] | undefined> {
-    if (this.source === undefined) return undefined;
-    const { instance, where } = this.source;
-    const tenantId = proposal.tenantId || undefined;
-    return this.hostCode.attempt(
-      { source: `${where}.candidates`, scope: { tenantId } },
-      async (signal) =>
-        (
-          await instance.candidates(policy, {
-            tenantId,
-            subject: subjectOfProposal(proposal),
-            signal,
-          })
-        ).map((id) => cleanText(id)),
-    );
   }
 }

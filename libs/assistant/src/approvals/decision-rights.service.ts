@@ -36,7 +36,7 @@ export interface Judgement<Given extends Judged = Judged> {
     | 'assistant-four-eyes-required'
     | 'assistant-consult-asker-decides'
     | null;
-  /** That, or else why they cannot approve it at the moment. */
+  /** That, or else why they cannot decide it at the moment. */
   obstacle: RefusalCode | null;
 }
 

@@ -51,16 +51,15 @@ export class Decisions {
 
     // What runs is what the person was shown, so the arguments are the proposal's.
     const call = { ...given.call, arguments: proposal.arguments, channel: caller.channel };
+    const decided = { ...given, call, agent: this.requireWorking(proposal.agentId) };
     if (request.decision === 'reject') {
-      if (request.arguments === undefined)
-        return this.reject({ ...given, call }, request.reason?.trim());
+      if (request.arguments === undefined) return this.reject(decided, request.reason?.trim());
       throw invalidField(
         'arguments',
         'not-allowed',
         'Arguments go with an approval, not a rejection.',
       );
     }
-    const decided = { ...given, call, agent: this.requireWorking(proposal.agentId) };
     const edit = request.arguments && (await this.edits.draft(decided, request.arguments));
     return edit ? this.approveEdited(decided, edit) : this.approve(decided);
   }
@@ -78,15 +77,7 @@ export class Decisions {
     return agent;
   }
 
-  /** Unless it resumes a person's turn, it needs no working agent: a stopped one's inbox can be cleared. */
-  private reject(
-    { caller, call, proposal: pending }: Omit<Case, 'agent'>,
-    reason?: string,
-  ): Prepared {
-    const resumesTurn = isAwaitedByPerson(pending);
-    // The turn that waits for a consulted agent's proposal is another agent's.
-    const resumedAgentId = pending.consultation?.chatAgentId ?? pending.agentId;
-    if (resumesTurn) this.requireWorking(resumedAgentId);
+  private reject({ caller, call, proposal: pending }: Case, reason?: string): Prepared {
     const proposal: StoredProposal = {
       ...pending,
       status: 'rejected',
@@ -97,11 +88,7 @@ export class Decisions {
     const rejection = rejected(reason);
     const origin = originOf(caller, call.agentId);
     return {
-      guard: this.repository.decide(
-        pending,
-        proposal,
-        resumesTurn ? this.agentRows.isWorking(resumedAgentId) : ALWAYS,
-      ),
+      guard: this.repository.decide(pending, proposal, this.agentsWorkOn(pending)),
       writes: [
         endingWait(
           this.proposals.event('ApprovalRejected', origin, proposal, call),

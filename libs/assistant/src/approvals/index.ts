@@ -3,7 +3,6 @@ export type { ApproverList } from './approvers.service.js';
 export {
   ApprovalPolicySelector,
   type ApprovedProposal,
-  ApproverCandidates,
   type ProposalGuardContext,
   type GuardedProposal,
   ProposalExecutor,

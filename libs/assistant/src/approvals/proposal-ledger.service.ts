@@ -92,13 +92,24 @@ export class ProposalLedger {
       subjectType: proposal.subjectType ?? undefined,
       subjectId: proposal.subjectId ?? undefined,
     });
-    return this.tellingThread(event, { ...call, approvalId: proposal.id });
+    return this.tellingWatchers(event, { ...call, approvalId: proposal.id });
   }
 
-  /** After `write`, those who follow the call's thread hear that its proposal has changed. */
-  tellingThread(write: Write, { thread, conversationId, approvalId }: ToolCall): Write {
-    if (thread === null || conversationId === null || approvalId === null) return write;
+  /**
+   * After `write`, those who follow the call's thread hear that its proposal has changed. Outside a
+   * thread, those do who may have it in their inbox.
+   */
+  tellingWatchers(write: Write, call: ToolCall): Write {
+    const { thread, conversationId, approvalId, tenantId, actorId, approverIds } = call;
+    if (approvalId === null || (thread === null && !call.isDeferred)) return write;
     return announcing(write, () => {
+      if (thread === null || conversationId === null) {
+        this.events.publish('inboxChanged', {
+          tenantId,
+          actorIds: [actorId, ...(approverIds ?? [])],
+        });
+        return;
+      }
       this.events.publish('workChanged', {
         conversationId,
         reason: 'proposal',

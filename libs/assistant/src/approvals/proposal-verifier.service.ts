@@ -62,7 +62,7 @@ export class ProposalVerifier implements ApprovalVerifier {
   }
 
   onStart(call: ToolCall, status: 'executing' | 'awaiting-application'): Write[] {
-    const moved = this.proposalLedger.tellingThread(
+    const moved = this.proposalLedger.tellingWatchers(
       this.proposals.follow(call.approvalId, status),
       call,
     );
@@ -79,7 +79,7 @@ export class ProposalVerifier implements ApprovalVerifier {
       code: outcome.resultCode ?? undefined,
     };
     return [
-      this.proposalLedger.tellingThread(this.proposals.follow(call.approvalId, status), call),
+      this.proposalLedger.tellingWatchers(this.proposals.follow(call.approvalId, status), call),
       this.audit.event(EVENTS[status], call, details),
       ...this.outcomes.send(call, status),
     ];

@@ -8,7 +8,7 @@ import { isAtLeast } from '../subjects/subject.js';
 import { MAX_HAND_OFF_DEPTH } from '../threads/mandates.service.js';
 import { NOT_AUTHORIZED, succeeded, type ToolOutcome } from '../tools/calls/tool-outcome.js';
 import { type Addressed, initiatorsOf } from './addressed.js';
-import { TOO_DEEP } from './outcomes.js';
+import { AGENT_SPENT, TOO_DEEP } from './outcomes.js';
 
 /** Starts a run for an asker, as they could themselves. */
 @Injectable()
@@ -38,7 +38,7 @@ export class Requests {
       deduplicationKey: hashJson([admitted.setting.runId ?? call.id, agent.id, subject, text]),
       handOff: { depth, isUnattended: false, hasOutsideText },
     });
-    return succeeded(receipt);
+    return receipt.reasonCode === 'assistant-budget-exhausted' ? AGENT_SPENT : succeeded(receipt);
   }
 
   /** Requests between runs count as hand-offs, so that agents cannot start each other for ever. */

@@ -18,6 +18,8 @@ export interface DomainEventMap {
   conversationEvent: { event: ConversationEvent; turnId: string | null; toolId?: string };
   /** In a thread. */
   workChanged: Omit<AgentWorkChanged, 'subjectType' | 'subjectId'>;
+  /** Of a deferred proposal that is in no thread. `actorIds` is never empty. */
+  inboxChanged: { tenantId: string; actorIds: string[] };
   /** The request is stored, and whichever node runs the turn should stop it. */
   cancelRequested: { turnId: string };
   /** This node has learnt that an agent's kill switch is engaged. */
@@ -37,6 +39,7 @@ export class DomainEvents {
     conversationEvent: [],
     cancelRequested: [],
     workChanged: [],
+    inboxChanged: [],
     agentStopped: [],
     agentsChanged: [],
   };

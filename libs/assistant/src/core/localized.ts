@@ -12,7 +12,11 @@ export function languageOf(locale: string): string {
   return locale.replace(/-.*/, '').toLowerCase();
 }
 
+/** The one for this locale, or else for its language, or else the first. */
+export function forLocale<T>(choices: Readonly<Record<string, T>>, locale: string): T | undefined {
+  return choices[locale] ?? choices[languageOf(locale)] ?? Object.values(choices)[0];
+}
+
 export function localize(text: Localized, locale: string): string | undefined {
-  if (typeof text === 'string') return text;
-  return text[locale] ?? text[languageOf(locale)] ?? Object.values(text)[0];
+  return typeof text === 'string' ? text : forLocale(text, locale);
 }

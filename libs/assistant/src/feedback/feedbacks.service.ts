@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { outcomesOf } from '../approvals/bulk-outcomes.js';
-import { DecisionRights } from '../approvals/decision-rights.service.js';
+import { DecisionRights, hasVoted } from '../approvals/decision-rights.service.js';
 import { isPersonal } from '../approvals/proposal.entity.js';
 import type { FoundProposal } from '../approvals/proposals.repository.js';
 import { Audit, originOf } from '../audit/audit.service.js';
@@ -105,9 +105,9 @@ export class Feedbacks {
     if (judgement === undefined) throw new AssistantError('assistant-approval-not-found');
     const isDecider =
       proposal.decidedBy === null ? judgement.refusal === null : proposal.decidedBy === actor.id;
-    if (isDecider || judgement.role === 'approver') return;
+    if (isDecider || hasVoted(actor, proposal) || judgement.role === 'approver') return;
     throw new AssistantError('assistant-approval-policy-denied', {
-      message: "Only a proposal's decider and the subject's approvers give feedback on it.",
+      message: "Only a proposal's deciders and the subject's approvers give feedback on it.",
     });
   }
 }

@@ -8,6 +8,7 @@ const FOR_EVERY_NODE = [
   'conversationRemoved',
   'cancelRequested',
   'workChanged',
+  'inboxChanged',
 ] as const;
 
 /** Tells the other nodes of the events that have no content, and follows their cancels. */

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { DecisionRights, hasVoted } from '../approvals/decision-rights.service.js';
+import { DecisionRights } from '../approvals/decision-rights.service.js';
 import { ProposalLists } from '../approvals/proposal-lists.repository.js';
 import { ProposalViews } from '../approvals/proposal-views.service.js';
 import type { Caller } from '../core/actor.js';
@@ -33,10 +33,8 @@ export class Inbox {
     });
     const ids = (await this.rights.judgeAll(actor, candidates))
       .filter(
-        ({ proposal, refusal }) =>
-          refusal === null &&
-          (query.status === 'execution-unknown' ||
-            !(hasVoted(actor, proposal) || proposal.consultation?.route === 'asker-decides')),
+        ({ refusal, obstacle }) =>
+          (query.status === 'execution-unknown' ? refusal : obstacle) === null,
       )
       .map(({ proposal }) => proposal.id);
     const { page, itemsPerPage } = query;

@@ -1,7 +1,13 @@
 import { Delete, Put, Req, Res } from '@nestjs/common';
 import { AssistantError } from '../core/assistant-error.js';
 import { AssistantController } from '../core/http/assistant-controller.decorator.js';
-import { CALLER, type HttpRequest, type HttpResponse, sendStatus } from '../core/http/exchange.js';
+import {
+  CALLER,
+  type HttpRequest,
+  type HttpResponse,
+  sendJson,
+  sendStatus,
+} from '../core/http/exchange.js';
 import { parseBody } from '../core/http/validation.js';
 import {
   PushEndpointDto,
@@ -19,7 +25,7 @@ export class PushSubscriptionsController {
     this.expectWebPush();
     const subscription = toPushSubscription(parseBody(request, PushSubscriptionDto));
     await this.subscriptions.subscribe(request[CALLER], subscription);
-    sendStatus(response, 204);
+    sendJson(response, { endpoint: subscription.endpoint });
   }
 
   @Delete()

@@ -92,7 +92,7 @@ export interface RouteTable {
     'PUT push-subscriptions': {
       id: 'subscribeToPush';
       body: { endpoint: string; keys: { p256dh: string; auth: string } };
-      answers: { 204: undefined };
+      answers: { 200: { endpoint: string } };
       refusals: 404;
     };
     /** Stop Web Push to a browser. */
@@ -224,7 +224,7 @@ export interface RouteTable {
       headers: Record<'X-NH-Timestamp' | 'X-NH-Delivery' | 'X-NH-Signature', string>;
       body: unknown;
       answers: { 202: Wire.Receipt };
-      refusals: 401;
+      refusals: 401 | 409;
     };
   };
 
@@ -378,7 +378,7 @@ export interface RouteTable {
     'PUT admin/agents/:id/consultations/:subjectType': {
       id: 'saveConsultation';
       body: Wire.ConsultationChange;
-      answers: { 200: Wire.AdminConsultation };
+      answers: { 200: Wire.AdminConsultation; 201: Wire.AdminConsultation };
       refusals: 409;
     };
     /** Delete a consultation that is saved as data. */
@@ -435,11 +435,11 @@ export interface RouteTable {
       answers: { 201: Wire.McpServer };
       refusals: 409;
     };
-    /** Change a server. */
+    /** Change a server, or add one with `expectedVersion` 0. */
     'PUT admin/mcp-servers/:id': {
       id: 'saveMcpServer';
       body: Wire.McpServerChange;
-      answers: { 200: Wire.McpServer };
+      answers: { 200: Wire.McpServer; 201: Wire.McpServer };
       refusals: 409;
     };
     /** Remove a server. */

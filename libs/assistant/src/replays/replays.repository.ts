@@ -96,7 +96,7 @@ export class ReplaysRepository {
     return rows.map(toSummary);
   }
 
-  /** A finished one shows arguments, and so reading it is audited. */
+  /** It shows cases, and so it is audited. Progress alone is in the list. */
   async read(caller: Caller, agentId: string, id: string): Promise<Replay> {
     const {
       rows: [row],
@@ -110,10 +110,9 @@ export class ReplaysRepository {
     if (row === undefined) throw new AssistantError('assistant-replay-not-found');
     const summary = toSummary(row);
     const isComplete = summary.status === 'completed';
-    if (isComplete)
-      await this.database.commit(sql`SELECT`, [
-        this.audit.event('AdminAgentReplayRead', originOf(caller, agentId), { replayId: id }),
-      ]);
+    await this.database.commit(sql`SELECT`, [
+      this.audit.event('AdminAgentReplayRead', originOf(caller, agentId), { replayId: id }),
+    ]);
     return { ...summary, cases: cases.map((each) => toCase(each, isComplete)) };
   }
 }

@@ -1,7 +1,7 @@
 import type { Audit, Origin } from '../audit/audit.service.js';
 import type { Write } from '../core/storage/sql.js';
-import { cleanText } from '../core/text.js';
 import type { Receipt, WhenBusy } from '../core/wire.js';
+import { isUsableId } from '../subjects/resolver-answers.js';
 import type { SubjectReference } from '../subjects/subject.js';
 
 /** What an event, a schedule, a webhook or another agent has for an agent. A stored format. */
@@ -27,13 +27,13 @@ export function originOfInput({ tenantId = '', agentId, source, initiatorIds }: 
   return { tenantId, actorId: initiatorIds[0] ?? null, agentId, channel: source };
 }
 
-/** The audit event for an input that reaches no thread. */
+/** The audit event for an input that reaches no thread. What cannot be an id is a sender's text, and stays out. */
 export function rejectionOf(audit: Audit, input: RunInput, code: string): Write {
   const { triggerId, subject } = input;
   return audit.event('TriggerReceived', originOfInput(input), {
     triggerId,
-    subjectType: cleanText(subject.type),
-    subjectId: cleanText(subject.id),
+    subjectType: isUsableId(subject.type) ? subject.type : undefined,
+    subjectId: isUsableId(subject.id) ? subject.id : undefined,
     status: 'rejected',
     code,
   });

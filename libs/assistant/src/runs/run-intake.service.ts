@@ -52,6 +52,7 @@ export class RunIntake {
       triggerId,
       whenBusy,
       initiatorIds,
+      participantId: source === 'request' ? initiatorIds[0] : undefined,
       deduplicationKey: input.deduplicationKey && hashJson([tenantId, input.deduplicationKey]),
       isUnattended: handOff?.isUnattended ?? true,
       depth: handOff?.depth ?? 0,

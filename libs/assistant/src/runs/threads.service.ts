@@ -59,8 +59,6 @@ export class Threads {
   ): Promise<ThreadLookup> {
     const { role } = await this.access.requireSeatOn(actor, { type, id }, 'reader');
     const agent = await this.agents.require(actor, agentId);
-    if (!(await this.agents.maySee(actor, agentId)))
-      throw new AssistantError('assistant-agent-forbidden');
     const { thread } = await this.database.read({
       thread: this.conversations.readAny(threadIdOf(tenantKey(actor), agentId, { type, id })),
     });

@@ -23,7 +23,7 @@ const optionSchema = z
 /** Resolves the application as a whole, and each of its divisions. */
 @Injectable()
 export class ApplicationResolver implements SubjectResolver {
-  private readonly policyNames: NonNullable<SubjectOptions['systemSubject']>;
+  readonly policyNames: Required<NonNullable<SubjectOptions['systemSubject']>>;
   private directory?: DivisionDirectory;
 
   constructor(
@@ -32,11 +32,15 @@ export class ApplicationResolver implements SubjectResolver {
     providers: HostProviders,
     lifecycle: Lifecycle,
   ) {
-    this.policyNames = options.read('systemSubject', optionSchema) ?? {};
+    const { readPolicy, approvePolicy } = options.read('systemSubject', optionSchema) ?? {};
+    this.policyNames = {
+      readPolicy: readPolicy ?? policies.adminPolicy,
+      approvePolicy: approvePolicy ?? policies.adminPolicy,
+    };
     lifecycle.on('load', () => {
       this.directory = providers.single(DIVISION_DIRECTORY)?.instance;
-      policies.expect(this.policyNames.readPolicy, 'systemSubject.readPolicy');
-      policies.expect(this.policyNames.approvePolicy, 'systemSubject.approvePolicy');
+      policies.expect(readPolicy, 'systemSubject.readPolicy');
+      policies.expect(approvePolicy, 'systemSubject.approvePolicy');
     });
   }
 
@@ -82,12 +86,8 @@ export class ApplicationResolver implements SubjectResolver {
   }
 
   private async roleOf(actor: Actor): Promise<Role | undefined> {
-    if (await this.passes(actor, this.policyNames.approvePolicy)) return 'approver';
-    return (await this.passes(actor, this.policyNames.readPolicy)) ? 'reader' : undefined;
-  }
-
-  private passes(actor: Actor, policy: string | undefined): Promise<boolean> {
-    return policy ? this.policies.passes(actor, policy) : this.policies.canAdminister(actor);
+    if (await this.policies.passes(actor, this.policyNames.approvePolicy)) return 'approver';
+    return (await this.policies.passes(actor, this.policyNames.readPolicy)) ? 'reader' : undefined;
   }
 }
 

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { type Actor, tenantKey } from '../core/actor.js';
 import { type Sql, sql } from '../core/storage/sql.js';
 import type { Role } from '../core/wire.js';
+import { ApplicationMembers } from './application-members.service.js';
 import { asResolved, readMembers } from './resolver-answers.js';
 import { SubjectMembersRepository } from './subject-members.repository.js';
 import { SubjectTypes } from './subject-types.service.js';
@@ -19,6 +20,7 @@ export class SubjectMembers {
   constructor(
     private readonly types: SubjectTypes,
     private readonly snapshots: SubjectMembersRepository,
+    private readonly application: ApplicationMembers,
   ) {}
 
   /** As the resolver has them now, or `undefined` if it has no `members`. */
@@ -26,9 +28,10 @@ export class SubjectMembers {
     { type, subject }: ResolvedSubject,
     tenantId: string | undefined,
   ): Promise<Member[] | undefined> {
+    const context = { tenantId: tenantId === '' ? undefined : tenantId };
+    if (type === SYSTEM_TYPE) return this.application.of(subject, context.tenantId);
     const known = this.types.get(type);
     if (known?.resolver.members === undefined) return undefined;
-    const context = { tenantId: tenantId === '' ? undefined : tenantId };
     return this.types.ask(known, context, async (scope) =>
       readMembers(await known.resolver.members?.(asResolved(subject), scope)),
     );

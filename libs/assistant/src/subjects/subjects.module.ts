@@ -1,6 +1,8 @@
 import { Module } from '@nestjs/common';
 import { CoreModule } from '../core/core.module.js';
+import { ApplicationMembers } from './application-members.service.js';
 import { ApplicationResolver } from './application-resolver.service.js';
+import { Candidates } from './candidates.service.js';
 import { SubjectMembersRepository } from './subject-members.repository.js';
 import { SubjectMembers } from './subject-members.service.js';
 import { SubjectTypes } from './subject-types.service.js';
@@ -11,12 +13,14 @@ import { Subjects } from './subjects.service.js';
   imports: [CoreModule],
   controllers: [SubjectsController],
   providers: [
+    ApplicationMembers,
     ApplicationResolver,
+    Candidates,
     SubjectMembers,
     SubjectMembersRepository,
     Subjects,
     SubjectTypes,
   ],
-  exports: [SubjectMembers, Subjects],
+  exports: [Candidates, SubjectMembers, Subjects],
 })
 export class SubjectsModule {}

@@ -63,17 +63,15 @@ export class Resumptions {
     const isOwn = call.turnId === turn.identity.id;
     if (call.resultCode === INTERRUPTED.resultCode || (!isOwn && call.status === 'not-executed'))
       return undefined;
-    if (call.result === null) return call.isDeferred ? awaitingResult(callId) : 'busy';
+    if (call.result === null && !call.isDeferred) return 'busy';
 
-    const ended = call as EndedCall;
     const proposal = await this.proposals.find(call.approvalId);
+    const editedArguments = editOf(call, proposal);
+    if (call.result === null) return awaitingResult(callId, editedArguments);
+    const ended = call as EndedCall;
     if (isOwn) announce(turn, ended, proposal);
     forbidRepeat(turn, ended);
-    return toolResult(
-      callId,
-      ended,
-      proposal && proposal.revision > 1 ? call.arguments : undefined,
-    );
+    return toolResult(callId, ended, editedArguments);
   }
 
   /** The call, after what can be done here to end it. */
@@ -104,18 +102,23 @@ export class Resumptions {
       });
     if (superseded) tell(superseded);
     tell(proposal);
-    if (proposal.status === 'pending') return awaitingResult(callId);
+    const editedArguments = editOf(call, proposal);
+    if (proposal.status === 'pending') return awaitingResult(callId, editedArguments);
 
     const ended = rejection
       ? { ...call, ...rejection }
       : await this.executions.finish(call, decider);
     if (!rejection) tell({ ...proposal, status: statusAfter(ended) });
     noteEnd(turn, ended);
-    const editedArguments = superseded && call.arguments;
     return consultation
       ? consultationResult(callId, consultation.result, { proposal, ended, editedArguments })
       : toolResult(callId, ended, editedArguments);
   }
+}
+
+/** The edit may be older than the decision that ends the wait, so only the proposal can tell. */
+function editOf(call: ToolCall, proposal: StoredProposal | undefined): string | undefined {
+  return proposal && proposal.revision > 1 ? call.arguments : undefined;
 }
 
 function announce(turn: Turn, call: EndedCall, proposal: StoredProposal | undefined): void {

@@ -32,6 +32,8 @@ export interface HubEvents {
   ConversationRemoved: (event: { conversationId: string }) => void;
   ConversationEvent: (event: ConversationEvent) => void;
   AgentWorkChanged: (event: AgentWorkChanged) => void;
+  /** A proposal from a chat or an MCP client has come, changed or gone. */
+  InboxChanged: (event: Record<string, never>) => void;
   /** Signals between nodes were lost, so what was read before may be out of date. */
   EventsMissed: (event: Record<string, never>) => void;
 }

@@ -28,10 +28,16 @@ export function ReplayReport({ agentId, replayId }: { agentId: string; replayId:
   const texts = useAdminTexts().replay;
   const { locale } = useTexts();
   const { client } = useChatStore();
-  // Apart from the administration's other queries, because reading a finished one is audited.
+  // Apart from the administration's other queries, because reading its cases is audited.
   const query = useQuery({
     queryKey: ['replay', replayId],
-    queryFn: ({ signal }) => client.feedback.replay(agentId, replayId, { signal }),
+    queryFn: async ({ signal }) => {
+      const all = await client.feedback.replays(agentId, { signal });
+      const underWay = all.find(({ id, status }) => id === replayId && status !== 'completed');
+      return underWay
+        ? { ...underWay, cases: [] }
+        : client.feedback.replay(agentId, replayId, { signal });
+    },
     staleTime: Infinity,
     refetchInterval: ({ state }) => state.data?.status !== 'completed' && POLL_MS,
   });

@@ -9,6 +9,7 @@ import { bodyOf } from '../../core/http/json-body.js';
 import { parseQuery } from '../../core/http/validation.js';
 import { AdminController } from '../admin-controller.decorator.js';
 import { authorOf, shownTo } from '../author.js';
+import { savedStatus } from '../saved-status.js';
 import { AgentEditor } from './agent-editor.service.js';
 import { AgentRecords } from './agent-records.service.js';
 import { AgentStates } from './agent-states.service.js';
@@ -38,7 +39,7 @@ export class AdminAgentsController {
   async save(@Req() request: AgentRequest, @Res() response: HttpResponse): Promise<void> {
     const [author, body] = [authorOf(request), bodyOf(request)];
     const agent = await this.editor.save(author, request.params.id, body);
-    sendJson(response, agent, body.expectedVersion === 0 ? 201 : 200);
+    sendJson(response, agent, savedStatus(body));
   }
 
   @Delete(':id')

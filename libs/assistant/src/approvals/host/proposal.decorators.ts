@@ -5,7 +5,7 @@ import type {
 import type { Actor } from '../../core/actor.js';
 import { type ClassDecoratorFor, defineMark, markClass } from '../../core/host/marks.js';
 import type { ProposalDecision } from '../../core/wire.js';
-import type { Scope, SubjectReference } from '../../subjects/subject.js';
+import type { SubjectReference } from '../../subjects/subject.js';
 import type { CallContext, HandlerContext } from '../../tools/definition/tool-context.js';
 
 /** A mutation that is about to be proposed. */
@@ -64,24 +64,12 @@ export interface ProposalExecutor {
   execute(proposal: ApprovedProposal, context: HandlerContext): unknown;
 }
 
-export interface ApproverCandidates {
-  /** The ids of everyone who might pass this policy. */
-  candidates(
-    policy: string,
-    scope: Scope & { subject?: SubjectReference },
-  ): readonly string[] | Promise<readonly string[]>;
-}
-
 export const POLICY_SELECTOR = defineMark<ApprovalPolicySelector>(
   'ApprovalPolicySelector',
   'select',
 );
 export const PROPOSAL_GUARD = defineMark<ProposalGuard>('ProposalGuard', 'allows');
 export const PROPOSAL_EXECUTOR = defineMark<ProposalExecutor>('ProposalExecutor', 'execute');
-export const APPROVER_CANDIDATES = defineMark<ApproverCandidates>(
-  'ApproverCandidates',
-  'candidates',
-);
 
 /** Gives a provider the first say on a proposal's policy. If it throws, nothing is proposed. */
 export function ApprovalPolicySelector(): ClassDecoratorFor<ApprovalPolicySelector> {
@@ -96,9 +84,4 @@ export function ProposalGuard(): ClassDecoratorFor<ProposalGuard> {
 /** Makes a provider carry out the deferred proposals of tools with `executeInApplication`. */
 export function ProposalExecutor(): ClassDecoratorFor<ProposalExecutor> {
   return markClass(PROPOSAL_EXECUTOR, true);
-}
-
-/** Tells the library whom to consider where an approval policy admits people by a named policy. */
-export function ApproverCandidates(): ClassDecoratorFor<ApproverCandidates> {
-  return markClass(APPROVER_CANDIDATES, true);
 }

@@ -3,6 +3,7 @@ import { AdminController } from '../../admin/admin-controller.decorator.js';
 import { AgentChoices } from '../../admin/agents/agent-choices.service.js';
 import { DeletionDto } from '../../admin/agents/deletion.dto.js';
 import { authorOf } from '../../admin/author.js';
+import { savedStatus } from '../../admin/saved-status.js';
 import {
   type HttpRequest,
   type HttpResponse,
@@ -52,7 +53,8 @@ export class AdminConsultationsController {
   @Put('agents/:id/consultations/:subjectType')
   async save(@Req() request: AgentRequest, @Res() response: HttpResponse): Promise<void> {
     const { id, subjectType } = request.params;
-    sendJson(response, await this.editor.save(authorOf(request), id, subjectType, bodyOf(request)));
+    const [author, body] = [authorOf(request), bodyOf(request)];
+    sendJson(response, await this.editor.save(author, id, subjectType, body), savedStatus(body));
   }
 
   @Delete('agents/:id/consultations/:subjectType')

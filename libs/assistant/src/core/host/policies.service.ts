@@ -15,9 +15,9 @@ const nameSchema = z.string().min(1).optional();
 
 @Injectable()
 export class Policies {
+  readonly adminPolicy: string;
   private readonly checks: Map<string, PolicyCheck>;
   private readonly accessPolicy: string;
-  private readonly adminPolicy: string;
 
   constructor(
     options: OptionReader,

@@ -44,9 +44,13 @@ export interface JwtOptions {
   toActor?(claims: Record<string, unknown>): MaybeIdentity | Promise<MaybeIdentity>;
 }
 
-/** Signs a request in, by a session for instance. Returning nothing refuses it. */
+/** Signs a request or a socket's handshake in, by a session for instance. Returning nothing refuses it. */
 export interface Authenticator {
-  authenticate(request: Pick<IncomingMessage, 'headers'>): MaybeIdentity | Promise<MaybeIdentity>;
+  authenticate(
+    request:
+      | Pick<IncomingMessage, 'headers'>
+      | (Pick<IncomingMessage, 'headers'> & Record<'auth' | 'query', Record<string, unknown>>),
+  ): MaybeIdentity | Promise<MaybeIdentity>;
 }
 
 export type AuthOptions = { requireTenant?: boolean } & (

@@ -21,6 +21,7 @@ export interface Signals extends Pick<
   | 'conversationEvent'
   | 'cancelRequested'
   | 'workChanged'
+  | 'inboxChanged'
 > {
   /** The sender is new, or has missed something. It is answered with `watching`. */
   hello: null;

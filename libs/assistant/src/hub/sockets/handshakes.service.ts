@@ -39,7 +39,8 @@ export class Handshakes {
       ...(token !== undefined && { authorization: `Bearer ${token}` }),
     };
     const divisionId = query.divisionId?.toString();
-    const actor = await this.authentication.require({ headers: credentials }, { divisionId });
+    const handshake = { headers: credentials, auth, query };
+    const actor = await this.authentication.require(handshake, { divisionId });
     const expiries = [actor.claims.exp, expiryOf(token)].filter((exp) => typeof exp === 'number');
     const endsAt = Math.min(Date.now() + LONGEST_STAY_MS, ...expiries.map((exp) => exp * 1000));
     return { actor, endsAt };

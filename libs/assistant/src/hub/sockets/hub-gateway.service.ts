@@ -55,6 +55,11 @@ export class HubGateway {
     };
     const worked = (change: DomainEventMap['workChanged']): void =>
       news.tell({ name: 'AgentWorkChanged', change });
+    const proposed = ({ tenantId, actorIds }: DomainEventMap['inboxChanged']): void => {
+      io.to(actorIds.map((ownerId) => roomOf({ tenantId, ownerId }))).emit('InboxChanged', {});
+    };
+    events.on('inboxChanged', proposed);
+    cluster.on('inboxChanged', proposed);
     events.on('workChanged', worked);
     cluster.on('workChanged', worked);
     events.on('conversationChanged', changed);

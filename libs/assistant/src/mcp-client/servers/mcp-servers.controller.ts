@@ -2,6 +2,7 @@ import { Delete, Get, Post, Put, Req, Res } from '@nestjs/common';
 import { AdminController } from '../../admin/admin-controller.decorator.js';
 import { DeletionDto } from '../../admin/agents/deletion.dto.js';
 import { authorOf } from '../../admin/author.js';
+import { savedStatus } from '../../admin/saved-status.js';
 import {
   CALLER,
   type HttpRequest,
@@ -38,10 +39,8 @@ export class McpServersController {
 
   @Put(':id')
   async save(@Req() request: ServerRequest, @Res() response: HttpResponse): Promise<void> {
-    sendJson(
-      response,
-      await this.editor.save(authorOf(request), request.params.id, bodyOf(request)),
-    );
+    const [author, body] = [authorOf(request), bodyOf(request)];
+    sendJson(response, await this.editor.save(author, request.params.id, body), savedStatus(body));
   }
 
   @Delete(':id')

@@ -32,7 +32,11 @@ export class Webhooks {
     body: Buffer,
   ): Promise<Receipt> {
     const key = verifyDelivery(headers, body, trigger.secret, this.clock.now());
-    return this.firings.fire(trigger, { ...(await this.read(trigger, parseJson(body))), key });
+    const occurrence = await this.read(trigger, parseJson(body));
+    const receipt = await this.firings.fire(trigger, { ...occurrence, key });
+    if (receipt.reasonCode === 'assistant-agent-does-not-work-on')
+      throw new AssistantError(receipt.reasonCode);
+    return receipt;
   }
 
   private async read(trigger: WebhookTrigger, body: unknown): Promise<Occurrence> {

@@ -28,10 +28,10 @@ export function toolResult(
 }
 
 /** For a call whose proposal is deferred. */
-export function awaitingResult(callId: string): ToolResultEntry {
+export function awaitingResult(callId: string, editedArguments?: string): ToolResultEntry {
   const message =
     'This is recorded for approval by other people, and has not been done. Say so, and do not propose it again.';
-  return toolResult(callId, succeeded({ status: 'awaiting-approval', message }));
+  return toolResult(callId, succeeded({ status: 'awaiting-approval', message }), editedArguments);
 }
 
 /** For a consultation whose proposal the asker has decided: its answer, together with the outcome. */
