@@ -12,7 +12,7 @@ import { AuthorizeDto } from './mcp-client/oauth/connections.dto.js';
 import * as mcp from './mcp-client/servers/server-input.schema.js';
 import { PushEndpointDto, PushSubscriptionDto } from './notifications/push-subscription.dto.js';
 import { type InputLimits, limitsOf } from './openapi/input-limits.js';
-import { replayRequestSchema } from './replays/replays.controller.js';
+import { replayRequestSchema } from './replays/replay-starts.service.js';
 import { SubjectSearchDto } from './subjects/subject-search.dto.js';
 
 /** For OpenAPI: which validator holds the limits of which route. */

@@ -11,7 +11,7 @@ import type {
 import { AgentEditor } from './agents/agent-editor.service.js';
 import { AgentRecords } from './agents/agent-records.service.js';
 import { AgentStates } from './agents/agent-states.service.js';
-import { type Administrator, Author } from './author.js';
+import { type Administrator, Author } from './shared/author.js';
 import { ContextEditor } from './context/context-editor.service.js';
 
 /**

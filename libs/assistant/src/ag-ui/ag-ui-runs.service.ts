@@ -10,7 +10,7 @@ import { idFrom } from '../core/ids.js';
 import type { RefusalCode } from '../core/wire.js';
 import { openInterruptOf } from './interrupts.js';
 import { hasTakenEffect, type Resolution } from './reply.js';
-import type { RunInput } from './run-input.js';
+import type { AgUiRunInput } from './run-input.js';
 import type { RunOutput } from './run-output.js';
 import { StoredThreads } from './stored-threads.service.js';
 import { toAgUiMessages } from './transcript.js';
@@ -35,7 +35,12 @@ export class AgUiRuns {
   ) {}
 
   /** Resolves once a turn runs or the response is complete. A refusal comes before any event. */
-  async run(caller: Caller, agentId: string, input: RunInput, output: RunOutput): Promise<void> {
+  async run(
+    caller: Caller,
+    agentId: string,
+    input: AgUiRunInput,
+    output: RunOutput,
+  ): Promise<void> {
     const { threadId, reply, message } = input;
     const agent = await this.agents.require(caller.actor, agentId);
     const run = { caller, agentId, conversationId: chatIdOf(caller, agent.id, threadId), output };

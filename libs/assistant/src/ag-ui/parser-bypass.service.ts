@@ -1,7 +1,5 @@
-import type { IncomingMessage } from 'node:http';
 import { Injectable } from '@nestjs/common';
-import { type AbstractHttpAdapter, HttpAdapterHost } from '@nestjs/core';
-import { Settings } from '../core/options/settings.service.js';
+import { EarlyMiddleware } from '../core/http/early-middleware.service.js';
 
 /**
  * Keeps the host's JSON parser, whose limit a long chat outgrows, from reading an AG-UI request. It
@@ -10,34 +8,12 @@ import { Settings } from '../core/options/settings.service.js';
  */
 @Injectable()
 export class ParserBypass {
-  private readonly route: RegExp;
-
-  constructor(
-    private readonly host: HttpAdapterHost,
-    settings: Settings,
-  ) {
-    // Not anchored at the start, since the host has yet to set its global prefix.
-    const basePath = settings.basePath.replace(/\/$/, '').replaceAll('.', '\\.');
-    this.route = new RegExp(`^[^?]*${basePath}/ag-ui/[^/?]+/?(\\?|$)`, 'i');
-    if (!settings.enabled) return;
-    // Providers are constructed before any parser is added. A testing module gets its adapter later.
-    if (this.adapter) this.mount();
-    else (host as Partial<HttpAdapterHost>).init$?.subscribe(() => this.mount());
-  }
-
-  private get adapter(): AbstractHttpAdapter | undefined {
-    const adapter = this.host.httpAdapter as AbstractHttpAdapter | null | undefined;
-    return adapter?.getType() === 'express' ? adapter : undefined;
-  }
-
-  private mount(): void {
-    this.adapter?.use(
-      ({ method, url = '', headers }: IncomingMessage, _: unknown, next: () => void) => {
-        const type = headers['content-type'];
-        if (method === 'POST' && type !== undefined && this.route.test(url))
-          headers['content-type'] = type.replace(/^application\/json\b/i, 'application/ag-ui+json');
-        next();
-      },
-    );
+  constructor(early: EarlyMiddleware) {
+    early.beforePostTo('ag-ui', ({ headers }, _response, next) => {
+      const type = headers['content-type'];
+      if (type !== undefined)
+        headers['content-type'] = type.replace(/^application\/json\b/i, 'application/ag-ui+json');
+      next();
+    });
   }
 }

@@ -7,7 +7,7 @@ import { cleanText } from '../core/text.js';
 import { readReply, type Reply } from './reply.js';
 import type { AgUiRunRequest } from './run-request.js';
 
-export interface RunInput extends Pick<AgUiRunRequest, 'threadId' | 'runId'> {
+export interface AgUiRunInput extends Pick<AgUiRunRequest, 'threadId' | 'runId'> {
   /** The person's newest, which may have been answered already. */
   message?: NewMessage;
   reply?: Reply;
@@ -24,7 +24,7 @@ export class RunDto implements Record<keyof AgUiRunRequest, unknown> {
 }
 
 class ForwardedDto {
-  @IsIn(['cancel', 'continue']) onDisconnect: RunInput['onDisconnect'] = 'cancel';
+  @IsIn(['cancel', 'continue']) onDisconnect: AgUiRunInput['onDisconnect'] = 'cancel';
   @IsOptional() clientContext?: unknown;
 }
 
@@ -35,7 +35,7 @@ class UserMessageDto {
   @Allow() image: unknown;
 }
 
-export function readRunInput(body: Record<string, unknown>): RunInput {
+export function readRunInput(body: Record<string, unknown>): AgUiRunInput {
   const { messages, resume, context, forwardedProps } = validated(RunDto, body);
   // As they were sent, and not cleaned: they are only hashed and echoed.
   const { threadId, runId } = body as Pick<AgUiRunRequest, 'threadId' | 'runId'>;

@@ -3,7 +3,7 @@ import { EventStream, STREAM_HEADERS } from '../chat/event-stream.js';
 import type { HttpResponse } from '../core/http/exchange.js';
 import type { TurnListener } from '../turns/turn.js';
 import { type AgUiEvent, endEvent, type Ending, resultEvent, type RunIds } from './protocol.js';
-import type { RunInput } from './run-input.js';
+import type { AgUiRunInput } from './run-input.js';
 import { TurnTranslator } from './turn-translator.js';
 
 /** The response to one run. Nothing is written before its first event, so a refusal keeps its status. */
@@ -14,7 +14,7 @@ export class RunOutput {
 
   constructor(
     private readonly response: HttpResponse,
-    { threadId, runId, onDisconnect }: RunInput,
+    { threadId, runId, onDisconnect }: AgUiRunInput,
   ) {
     this.ids = { threadId, runId };
     this.opening = [{ type: 'RUN_STARTED', ...this.ids, protocolVersion: '1.0' }];

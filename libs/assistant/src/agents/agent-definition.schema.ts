@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { isRecord } from '../core/json.js';
+import { dashCaseIdSchema } from '../core/options/option-schemas.js';
 import { cleanText } from '../core/text.js';
 import type { TextFile } from './agent-definition.js';
 import type { CodeAgent } from './agent.js';
@@ -8,7 +9,6 @@ import { runDefinitionSchema, runReferencesSchema } from './run/run-definition.s
 
 export const MAX_INSTRUCTION_CHARS = 32_768;
 export const MAX_SELECTORS = 128;
-export const AGENT_ID = /^[a-z][a-z0-9-]{0,63}$/;
 export const SELECTOR = /^[^*\s]{1,200}(\.\*)?$/;
 
 /** The same text, and so the same hash, whichever system it was saved on. */
@@ -57,7 +57,7 @@ export type AgentReferences = z.output<typeof agentReferencesSchema>;
 
 export const agentDefinitionSchema = z
   .strictObject({
-    id: z.string().regex(AGENT_ID, 'must be dash-case, in at most 64 characters'),
+    id: dashCaseIdSchema,
     version: z.int32().min(1),
     displayName: z.string().trim().min(1, 'is empty').transform(cleanText),
     description: z.string().transform(cleanText).optional(),

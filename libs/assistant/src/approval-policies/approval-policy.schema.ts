@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { isRecord } from '../core/json.js';
+import { unreservedIdSchema } from '../core/options/option-schemas.js';
 import {
   type ApprovalPolicyReference,
   DEFAULT_POLICY,
@@ -25,10 +26,7 @@ const durationSchema = z.number().positive().max(MAX_LIFETIME_MS, 'must be at mo
 
 export const approvalPolicySchema = z
   .strictObject({
-    id: z
-      .string()
-      .regex(/^[a-z][a-z0-9-]{0,63}$/, 'must be dash-case, in at most 64 characters')
-      .refine((id) => !id.startsWith('nh-'), 'ids that start with "nh-" are reserved'),
+    id: unreservedIdSchema,
     mode: z.enum(['deferred', 'inline']).default(DEFAULT_POLICY.mode),
     approvers: z
       .array(ruleSchema)

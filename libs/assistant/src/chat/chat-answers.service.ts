@@ -10,6 +10,8 @@ import { CallLedger } from '../tools/calls/call-ledger.service.js';
 import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
 import { succeeded } from '../tools/calls/tool-outcome.js';
 import type { TurnListener } from '../turns/turn.js';
+import { RunResumer } from './run-resumer.service.js';
+import { TurnResumer } from './turn-resumer.service.js';
 import { WaitingTurns } from './waiting-turns.service.js';
 
 export interface Answer {
@@ -23,6 +25,8 @@ export interface Answer {
 export class ChatAnswers {
   constructor(
     private readonly waitingTurns: WaitingTurns,
+    private readonly turnResumer: TurnResumer,
+    private readonly runResumer: RunResumer,
     private readonly questions: QuestionsRepository,
     private readonly calls: ToolCallsRepository,
     private readonly ledger: CallLedger,
@@ -77,13 +81,13 @@ export class ChatAnswers {
     };
     const answered = { questionId, choice };
     return waiting.open?.kind === 'run'
-      ? this.waitingTurns.resumeRun(
+      ? this.runResumer.resume(
           waiting,
           waiting.open,
           change,
           [{ type: 'question.answered', data: answered }],
           listener,
         )
-      : this.waitingTurns.resume(waiting, agent, change, { answered, outcome }, listener);
+      : this.turnResumer.resume(waiting, agent, change, { answered, outcome }, listener);
   }
 }

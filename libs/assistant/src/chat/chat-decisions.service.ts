@@ -11,6 +11,7 @@ import { AssistantError } from '../core/assistant-error.js';
 import type { DecisionRequest } from '../core/wire.js';
 import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
 import type { TurnListener } from '../turns/turn.js';
+import { TurnResumer } from './turn-resumer.service.js';
 import { WaitingTurns } from './waiting-turns.service.js';
 
 export interface InlineDecision extends DecisionRequest {
@@ -23,6 +24,7 @@ export interface InlineDecision extends DecisionRequest {
 export class ChatDecisions {
   constructor(
     private readonly waitingTurns: WaitingTurns,
+    private readonly turnResumer: TurnResumer,
     private readonly calls: ToolCallsRepository,
     private readonly proposals: ProposalsRepository,
     private readonly agents: Agents,
@@ -87,7 +89,7 @@ export class ChatDecisions {
             ],
             listener,
           )
-        : await this.waitingTurns.resume(
+        : await this.turnResumer.resume(
             waiting,
             agent,
             change,

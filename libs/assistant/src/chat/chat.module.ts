@@ -25,7 +25,9 @@ import { Chats } from './chats.service.js';
 import { ConversationsController } from './conversations.controller.js';
 import { OutcomeMessages } from './outcome-messages.service.js';
 import { PersonDrivers } from './person-drivers.service.js';
+import { RunResumer } from './run-resumer.service.js';
 import { StatusController } from './status.controller.js';
+import { TurnResumer } from './turn-resumer.service.js';
 import { TurnsController } from './turns.controller.js';
 import { WaitingTurns } from './waiting-turns.service.js';
 
@@ -63,6 +65,8 @@ const shared = [
     ChatAnnouncer,
     OutcomeMessages,
     PersonDrivers,
+    RunResumer,
+    TurnResumer,
     WaitingTurns,
   ],
   exports: shared,

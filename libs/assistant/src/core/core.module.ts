@@ -8,6 +8,7 @@ import { HostProviders } from './host/host-providers.service.js';
 import { Policies } from './host/policies.service.js';
 import { AnonymousRoutes } from './http/anonymous-routes.service.js';
 import { Authentication } from './http/authentication.service.js';
+import { EarlyMiddleware } from './http/early-middleware.service.js';
 import { PublicAddress } from './http/public-address.service.js';
 import { Lifecycle } from './lifecycle.service.js';
 import { McpSettings } from './options/mcp-settings.service.js';
@@ -28,6 +29,7 @@ const providers = [
   Clock,
   Database,
   DomainEvents,
+  EarlyMiddleware,
   HostCode,
   HostProviders,
   HostTransactions,

@@ -2,16 +2,14 @@ import { pipeline } from 'node:stream/promises';
 import { Get, Req, Res } from '@nestjs/common';
 import { AdminController } from '../admin/admin-controller.decorator.js';
 import { AgentRecords } from '../admin/agents/agent-records.service.js';
-import { boundedPeriodOf } from '../admin/reports/period.js';
-import { Audit, originOf } from '../audit/audit.service.js';
+import { boundedPeriodOf } from '../admin/shared/period.js';
 import { Clock } from '../core/clock.service.js';
 import { CALLER, type HttpRequest, type HttpResponse, sendJson } from '../core/http/exchange.js';
 import { parseQuery } from '../core/http/validation.js';
 import { isRecord } from '../core/json.js';
 import { logFailure } from '../core/log-failure.js';
-import { Database } from '../core/storage/database.service.js';
-import { sql } from '../core/storage/sql.js';
 import type { FeedbackSummary } from '../core/wire.js';
+import { FeedbackExports } from './feedback-exports.service.js';
 import { FeedbackReports } from './feedback-reports.repository.js';
 import { ExportQueryDto, FeedbackQueryDto } from './feedback.dto.js';
 import type { Selection } from './proposal-selection.js';
@@ -23,8 +21,7 @@ export class AdminFeedbackController {
   constructor(
     private readonly reports: FeedbackReports,
     private readonly records: AgentRecords,
-    private readonly database: Database,
-    private readonly audit: Audit,
+    private readonly exports: FeedbackExports,
     private readonly clock: Clock,
   ) {}
 
@@ -50,10 +47,7 @@ export class AdminFeedbackController {
   async export(@Req() request: AgentRequest, @Res() response: HttpResponse): Promise<void> {
     const query = parseQuery(request, ExportQueryDto);
     const selection = await this.select(request, query);
-    const origin = originOf(request[CALLER], selection.agentId);
-    await this.database.commit(sql`SELECT`, [
-      this.audit.event('AdminAgentFeedbackExported', origin, {}),
-    ]);
+    const lines = await this.exports.open(request[CALLER], selection, query);
     response.writeHead(200, {
       'Content-Type': 'application/x-ndjson; charset=utf-8',
       'Content-Disposition': `attachment; filename="${selection.agentId}-feedback.jsonl"`,
@@ -62,7 +56,7 @@ export class AdminFeedbackController {
       'X-Content-Type-Options': 'nosniff',
     });
     // A fault breaks the connection off, so that half an export cannot pass for a whole one.
-    await pipeline(this.reports.lines(selection, query), response).catch((error: unknown) => {
+    await pipeline(lines, response).catch((error: unknown) => {
       if (!isRecord(error) || error.code !== 'ERR_STREAM_PREMATURE_CLOSE')
         logFailure('Exporting feedback', error);
     });

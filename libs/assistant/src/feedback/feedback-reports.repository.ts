@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { filter } from '../admin/reports/filters.js';
+import { filter } from '../admin/shared/filters.js';
 import type { StoredProposal } from '../approvals/proposal.entity.js';
 import { Database } from '../core/storage/database.service.js';
 import { allRows, ALWAYS, countOf, paging, sql, Sql } from '../core/storage/sql.js';

@@ -6,6 +6,7 @@ import { CoreModule } from '../core/core.module.js';
 import { OutboxModule } from '../core/outbox/outbox.module.js';
 import { InboxModule } from '../inbox/inbox.module.js';
 import { AdminFeedbackController } from './admin-feedback.controller.js';
+import { FeedbackExports } from './feedback-exports.service.js';
 import { FeedbackReports } from './feedback-reports.repository.js';
 import { FeedbackController } from './feedback.controller.js';
 import { FeedbackRepository } from './feedback.repository.js';
@@ -14,6 +15,6 @@ import { Feedbacks } from './feedbacks.service.js';
 @Module({
   imports: [CoreModule, AdminModule, ApprovalsModule, AuditModule, InboxModule, OutboxModule],
   controllers: [AdminFeedbackController, FeedbackController],
-  providers: [FeedbackReports, FeedbackRepository, Feedbacks],
+  providers: [FeedbackExports, FeedbackReports, FeedbackRepository, Feedbacks],
 })
 export class FeedbackModule {}

@@ -1,5 +1,5 @@
-import { filter, visibleTo, within } from '../admin/reports/filters.js';
-import type { Period } from '../admin/reports/period.js';
+import { filter, visibleTo, within } from '../admin/shared/filters.js';
+import type { Period } from '../admin/shared/period.js';
 import { OWN_SAY } from '../approval-policies/approval-policy.js';
 import type { Actor } from '../core/actor.js';
 import { ALWAYS, sql, Sql } from '../core/storage/sql.js';

@@ -51,7 +51,7 @@ export class ClientCalls {
     private readonly proposalLedger: ProposalLedger,
     private readonly consultations: Consultations,
     private readonly budgets: Budgets,
-    private readonly settings: Settings,
+    settings: Settings,
     private readonly lifecycle: Lifecycle,
   ) {
     lifecycle.on('drain', () =>

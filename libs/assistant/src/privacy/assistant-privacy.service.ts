@@ -6,7 +6,7 @@ import { Settings } from '../core/options/settings.service.js';
 import { Database } from '../core/storage/database.service.js';
 import { sql } from '../core/storage/sql.js';
 import { Connections } from '../mcp-client/oauth/connections.service.js';
-import { optionalIdSchema, parseFields } from '../triggers/parse-fields.js';
+import { optionalIdSchema, parseOrRefuse } from '../triggers/parse-or-refuse.js';
 import type { ActorKey } from './actor-traces.js';
 import { ActorErasureRepository } from './erasure/actor-erasure.repository.js';
 import { Eraser } from './erasure/eraser.service.js';
@@ -83,7 +83,12 @@ export class AssistantPrivacy {
   ): Promise<void> {
     const origin = await this.originOf(request);
     const { tenantId } = origin;
-    const reference = await parseFields(subjectSchema, subject, 'subject', 'assistant-validation');
+    const reference = await parseOrRefuse(
+      subjectSchema,
+      subject,
+      'subject',
+      'assistant-validation',
+    );
     const scope = await this.subjects.scopeOf(tenantId, reference);
     await this.subjects.deletePendingTriggers(tenantId, reference);
     await this.eraser.stop(scope);
@@ -101,7 +106,7 @@ export class AssistantPrivacy {
       const message = 'The assistant is turned off, so what it has stored cannot be reached.';
       throw new AssistantError('assistant-storage-unavailable', { message });
     }
-    const given = await parseFields(requestSchema, request, 'request', 'assistant-validation');
+    const given = await parseOrRefuse(requestSchema, request, 'request', 'assistant-validation');
     return { ...systemOrigin(given.tenantId ?? '', null), actorId: given.requestedBy ?? null };
   }
 }
@@ -109,6 +114,6 @@ export class AssistantPrivacy {
 async function keyOf(actorId: string, { tenantId }: Origin): Promise<ActorKey> {
   return {
     tenantId,
-    actorId: await parseFields(idSchema, actorId, 'actorId', 'assistant-validation'),
+    actorId: await parseOrRefuse(idSchema, actorId, 'actorId', 'assistant-validation'),
   };
 }

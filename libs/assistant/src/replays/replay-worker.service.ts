@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
+import { whileRenewing } from '../core/lease-renewal.js';
 import { Lifecycle } from '../core/lifecycle.service.js';
-import { logFailure } from '../core/log-failure.js';
 import { Settings } from '../core/options/settings.service.js';
 import { Maintenance } from '../core/queue/maintenance.service.js';
 import { Queues } from '../core/queue/queues.service.js';
@@ -36,16 +36,13 @@ export class ReplayWorker {
     const { closing } = this.lifecycle;
     const replay = closing.aborted ? undefined : await this.work.take(replayId);
     if (replay === undefined) return;
-    const renewal = setInterval(() => {
-      this.work
-        .renew(replay)
-        .catch((error: unknown) => logFailure('Renewing the lease of a replay', error));
-    }, this.settings.limits.leaseDurationMs / 3);
-    try {
+    const durationMs = this.settings.limits.leaseDurationMs;
+    const lease = { of: 'a replay', durationMs, renew: () => this.work.renew(replay) };
+    const mayHaveMore = await whileRenewing(lease, async () => {
       const turn = await this.work.nextTurn(replay);
       if (turn === undefined) {
         await this.work.record(replay, [], undefined);
-        return;
+        return false;
       }
       const { attempt, totals } = await this.rehearsals.rehearse(replay, turn, closing);
       // What a shutdown has cut short says nothing about the draft, and is left for another node.
@@ -55,9 +52,8 @@ export class ReplayWorker {
         isCutShort ? [] : turn.cases.map((open) => judge(open, attempt)),
         totals,
       );
-    } finally {
-      clearInterval(renewal);
-    }
-    this.wake(replayId);
+      return true;
+    });
+    if (mayHaveMore) this.wake(replayId);
   }
 }

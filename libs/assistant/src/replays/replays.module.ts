@@ -8,6 +8,7 @@ import { LedgersModule } from '../ledgers/ledgers.module.js';
 import { ToolsModule } from '../tools/tools.module.js';
 import { TurnsModule } from '../turns/turns.module.js';
 import { Rehearsals } from './rehearsals.service.js';
+import { ReplayStarts } from './replay-starts.service.js';
 import { ReplayWork } from './replay-work.repository.js';
 import { ReplayWorker } from './replay-worker.service.js';
 import { ReplaysController } from './replays.controller.js';
@@ -25,6 +26,6 @@ import { ReplaysRepository } from './replays.repository.js';
     TurnsModule,
   ],
   controllers: [ReplaysController],
-  providers: [Rehearsals, ReplaysRepository, ReplayWork, ReplayWorker],
+  providers: [Rehearsals, ReplaysRepository, ReplayStarts, ReplayWork, ReplayWorker],
 })
 export class ReplaysModule {}

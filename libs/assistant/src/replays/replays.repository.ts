@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { visibleTo } from '../admin/reports/filters.js';
+import { visibleTo } from '../admin/shared/filters.js';
 import type { StoredProposal } from '../approvals/proposal.entity.js';
 import { Audit, originOf } from '../audit/audit.service.js';
 import { type Actor, type Caller, tenantKey } from '../core/actor.js';

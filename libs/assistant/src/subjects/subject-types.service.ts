@@ -6,7 +6,7 @@ import { HostCode } from '../core/host/host-code.service.js';
 import { HostProviders } from '../core/host/host-providers.service.js';
 import { Lifecycle } from '../core/lifecycle.service.js';
 import { localizedSchema } from '../core/localized.js';
-import { functionSchema } from '../core/options/option-schemas.js';
+import { unreservedIdSchema, functionSchema } from '../core/options/option-schemas.js';
 import { StartupProblems } from '../core/startup-problems.js';
 import { isOutage } from '../core/storage/storage-error.js';
 import { ApplicationResolver } from './application-resolver.service.js';
@@ -14,10 +14,7 @@ import { SUBJECT_TYPE, type SubjectTypeOptions } from './subject-type.decorator.
 import { type Scope, type SubjectResolver, SYSTEM_TYPE } from './subject.js';
 
 const subjectTypeSchema = z.strictObject({
-  id: z
-    .string()
-    .regex(/^[a-z][a-z0-9-]{0,63}$/, 'must be dash-case, in at most 64 characters')
-    .refine((id) => !id.startsWith('nh-'), 'ids that start with "nh-" are reserved'),
+  id: unreservedIdSchema,
   name: localizedSchema.optional(),
   plural: localizedSchema.optional(),
   entity: functionSchema<Type>().optional(),

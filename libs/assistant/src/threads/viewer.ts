@@ -46,6 +46,7 @@ export class Viewer {
   private part(part: Part): Part {
     if (part.type === 'approval') return this.approval(part);
     if (part.type !== 'tool-call' || this.maySeeTool(part.toolId)) return part;
-    return { ...part, argumentsPreview: REDACTED, resultPreview: part.resultPreview && REDACTED };
+    const resultPreview = part.resultPreview === null ? null : REDACTED;
+    return { ...part, argumentsPreview: REDACTED, resultPreview };
   }
 }

@@ -9,7 +9,7 @@ import { SubjectMembers } from '../subjects/subject-members.service.js';
 import { Subjects } from '../subjects/subjects.service.js';
 import type { ApplicationEvent } from './define.js';
 import { Firings, type Occurrence } from './firings.service.js';
-import { optionalIdSchema, parseFields } from './parse-fields.js';
+import { optionalIdSchema, parseOrRefuse } from './parse-or-refuse.js';
 import { TriggerRegistry } from './trigger-registry.service.js';
 
 export interface PublishOptions {
@@ -75,7 +75,12 @@ export class AgentRuns {
     if (!this.subjects.hasType(reference.type)) {
       throw invalidField('subject', 'not-found', `There is no subject type "${reference.type}".`);
     }
-    const given = await parseFields(optionalIdSchema, tenantId, 'tenantId', 'assistant-validation');
+    const given = await parseOrRefuse(
+      optionalIdSchema,
+      tenantId,
+      'tenantId',
+      'assistant-validation',
+    );
     const found = await (given === undefined
       ? this.subjects.locate(reference)
       : this.subjects.load(reference, given));
@@ -98,13 +103,13 @@ export class AgentRuns {
     }
     const { definition, payload } = event;
     const code = 'assistant-validation';
-    const { tenantId, initiatorId, idempotencyKey } = await parseFields(
+    const { tenantId, initiatorId, idempotencyKey } = await parseOrRefuse(
       eventSchema,
       event,
       'event',
       code,
     );
-    const facts = await parseFields(definition.payload, payload, 'payload', code);
+    const facts = await parseOrRefuse(definition.payload, payload, 'payload', code);
     const subject = this.subjects.requireReference(definition.subject(facts));
     return { facts, subject, tenantId, initiatorId, key: idempotencyKey };
   }

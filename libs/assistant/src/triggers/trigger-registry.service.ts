@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { CodeAgent } from '../agents/agent.js';
 import { CodeAgents } from '../agents/code-agents.service.js';
+import { includesType } from '../agents/run/works-on.js';
 import { isRecord } from '../core/json.js';
 import { Lifecycle } from '../core/lifecycle.service.js';
 import { Settings } from '../core/options/settings.service.js';
@@ -87,14 +88,14 @@ export class TriggerRegistry {
 
   private expectWorksOn(agent: CodeAgent, type: string | undefined, where: string): void {
     if (type === undefined) return;
-    const worksOn = agent.settings.run?.worksOn ?? [];
-    if (type === SYSTEM_TYPE) {
-      if (worksOn.includes(type)) return;
-      this.problems.add(where, `it is about the application, but worksOn lacks "${type}"`);
-    } else if (!this.subjects.hasType(type)) {
+    if (!this.subjects.hasType(type)) {
       this.problems.add(where, `the subject type "${type}" has no @SubjectType resolver`);
-    } else if (!worksOn.includes(type) && !worksOn.includes('*')) {
-      this.problems.add(where, `it is about the subject type "${type}", which is not in worksOn`);
+    } else if (!includesType(agent.settings.run?.worksOn ?? [], type)) {
+      const problem =
+        type === SYSTEM_TYPE
+          ? `it is about the application, but worksOn lacks "${type}"`
+          : `it is about the subject type "${type}", which is not in worksOn`;
+      this.problems.add(where, problem);
     }
   }
 }

@@ -1,19 +1,23 @@
 import type { Type } from '@nestjs/common';
 import { z } from 'zod';
-import { cronProblem } from '../core/cron.js';
 import { isRecord } from '../core/json.js';
-import { functionSchema, timeZoneSchema } from '../core/options/option-schemas.js';
+import {
+  cronSchema,
+  dashCaseIdSchema,
+  functionSchema,
+  timeZoneSchema,
+} from '../core/options/option-schemas.js';
 
 type FromFacts = (facts: unknown) => unknown;
 
-/** By its shape, since the host may have its own copy of zod. */
-const zodSchema = z.custom<z.ZodType>(
+/** By its shape, since the host may have its own copy of zod. Any version will do: unlike a tool's, it only parses. */
+const parserSchema = z.custom<z.ZodType>(
   (schema) => isRecord(schema) && typeof schema.safeParseAsync === 'function',
   'must be a zod schema',
 );
 
 const common = {
-  id: z.string().regex(/^[a-z][a-z0-9-]{0,63}$/, 'must be dash-case, in at most 64 characters'),
+  id: dashCaseIdSchema,
   whenBusy: z.enum(['coalesce', 'queue', 'supersede', 'ignore']).default('coalesce'),
 };
 
@@ -31,7 +35,7 @@ const eventSchema = z
   .pipe(
     z.strictObject({
       id: z.string().regex(/^[\w.:-]{1,100}$/, 'must be a name, such as invoice-mismatched'),
-      payload: zodSchema,
+      payload: parserSchema,
       subject: functionSchema<FromFacts>(),
     }),
   );
@@ -40,11 +44,6 @@ const secretsSchema = z.preprocess(
   (secret) => [secret].flat().filter((one) => one !== undefined && one !== ''),
   z.array(z.string()).min(1, 'is missing: give the secret that the sender signs with'),
 );
-
-const cronSchema = z.string().superRefine((cron, context) => {
-  const problem = cronProblem(cron);
-  if (problem !== undefined) context.addIssue(problem);
-});
 
 export const triggerSchema = z.discriminatedUnion(
   'kind',
@@ -59,7 +58,7 @@ export const triggerSchema = z.discriminatedUnion(
       ...common,
       kind: z.literal('webhook'),
       secret: secretsSchema,
-      body: zodSchema,
+      body: parserSchema,
       subject: functionSchema<FromFacts>(),
       tenantId: functionSchema<FromFacts>().optional(),
       message: messageSchema,

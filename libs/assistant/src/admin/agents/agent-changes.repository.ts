@@ -6,7 +6,7 @@ import { RAISE_STAMP } from '../../agents/configuration/configuration.repository
 import { Audit } from '../../audit/audit.service.js';
 import { Database } from '../../core/storage/database.service.js';
 import { ALWAYS, json, type Sql, sql } from '../../core/storage/sql.js';
-import type { Author } from '../author.js';
+import type { Author } from '../shared/author.js';
 
 const EVENT_TYPES = {
   created: 'AdminAgentCreated',

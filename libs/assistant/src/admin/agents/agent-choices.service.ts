@@ -5,7 +5,7 @@ import { ChatProfiles } from '../../agents/chat-profiles.service.js';
 import { Policies } from '../../core/host/policies.service.js';
 import type { AdminChoices } from '../../core/wire.js';
 import { ToolCatalog } from '../../tools/catalog/tool-catalog.service.js';
-import { type Fault, refusalOf } from '../fields.js';
+import { type Fault, refusalOf } from '../shared/fields.js';
 import { PolicyChoices } from './policy-choices.service.js';
 import { RunChoices } from './run-choices.service.js';
 

@@ -6,8 +6,8 @@ import { DEFAULT_RUN } from '../../agents/run/run-settings.js';
 import { AssistantError, invalidField } from '../../core/assistant-error.js';
 import { Settings } from '../../core/options/settings.service.js';
 import type { AdminAgent, RefusalCode } from '../../core/wire.js';
-import type { Author } from '../author.js';
-import { parseFields } from '../fields.js';
+import type { Author } from '../shared/author.js';
+import { parseFields } from '../shared/fields.js';
 import { AgentChanges } from './agent-changes.repository.js';
 import { AgentChoices } from './agent-choices.service.js';
 import {

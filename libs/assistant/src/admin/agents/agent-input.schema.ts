@@ -1,12 +1,19 @@
 import { z } from 'zod';
 import {
-  AGENT_ID,
   MAX_INSTRUCTION_CHARS,
   MAX_SELECTORS,
   SELECTOR,
 } from '../../agents/agent-definition.schema.js';
+import { dashCaseIdSchema } from '../../core/options/option-schemas.js';
 import { cleanText } from '../../core/text.js';
-import { because, filledText, flagField, nameField, textField, versionField } from '../fields.js';
+import {
+  because,
+  filledText,
+  flagField,
+  nameField,
+  textField,
+  versionField,
+} from '../shared/fields.js';
 import { runChangeSchema } from './run-input.schema.js';
 
 const MAX_NAME_CHARS = 200;
@@ -40,7 +47,7 @@ const fieldsSchema = z
   .partial();
 
 export const newAgentSchema = fieldsSchema.extend({
-  id: z.string('must be dash-case, in at most 64 characters').regex(AGENT_ID),
+  id: dashCaseIdSchema,
   ...essentials,
 });
 

@@ -7,7 +7,7 @@ import { Audit } from '../../audit/audit.service.js';
 import { Database } from '../../core/storage/database.service.js';
 import { type Sql, sql, type Write } from '../../core/storage/sql.js';
 import type { AgentState } from '../../core/wire.js';
-import type { Author } from '../author.js';
+import type { Author } from '../shared/author.js';
 
 export type Move = AgentState | 'released';
 

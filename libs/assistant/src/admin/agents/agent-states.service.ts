@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { AGENT_ID } from '../../agents/agent-definition.schema.js';
 import { stateOf } from '../../agents/agent-state.js';
 import { AssistantError } from '../../core/assistant-error.js';
+import { DASH_CASE_ID } from '../../core/options/option-schemas.js';
 import type { AgentState, AgentStateView } from '../../core/wire.js';
-import type { Author } from '../author.js';
-import { parseFields } from '../fields.js';
+import type { Author } from '../shared/author.js';
+import { parseFields } from '../shared/fields.js';
 import { killSwitchSchema, stateSchema } from './agent-input.schema.js';
 import { AgentRecords } from './agent-records.service.js';
 import { AgentStatesRepository, type Move } from './agent-states.repository.js';
@@ -41,7 +41,7 @@ export class AgentStates {
     move: Move,
     from?: AgentState,
   ): Promise<AgentStateView> {
-    const moved = AGENT_ID.test(id)
+    const moved = DASH_CASE_ID.test(id)
       ? await this.repository.move(author, id, move, from)
       : undefined;
     // This read also brings the node up to date before it answers.

@@ -8,12 +8,12 @@ import {
 import { bodyOf } from '../../core/http/json-body.js';
 import { parseQuery } from '../../core/http/validation.js';
 import { AdminController } from '../admin-controller.decorator.js';
-import { authorOf, shownTo } from '../author.js';
-import { savedStatus } from '../saved-status.js';
+import { authorOf, shownTo } from '../shared/author.js';
+import { savedStatus } from '../shared/saved-status.js';
 import { AgentEditor } from './agent-editor.service.js';
 import { AgentRecords } from './agent-records.service.js';
 import { AgentStates } from './agent-states.service.js';
-import { DeletionDto } from './deletion.dto.js';
+import { DeletionDto } from '../shared/deletion.dto.js';
 
 type AgentRequest = HttpRequest<'id'>;
 

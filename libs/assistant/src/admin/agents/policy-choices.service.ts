@@ -4,7 +4,7 @@ import { Policies } from '../../core/host/policies.service.js';
 import { Lifecycle } from '../../core/lifecycle.service.js';
 import { OptionReader } from '../../core/options/option-reader.service.js';
 import type { AdminChoices } from '../../core/wire.js';
-import type { Fault } from '../fields.js';
+import type { Fault } from '../shared/fields.js';
 
 const agentPoliciesSchema = z
   .array(z.strictObject({ name: z.string(), description: z.string() }))

@@ -11,7 +11,7 @@ import { SubjectSets } from '../../subjects/subject-sets.service.js';
 import { SYSTEM_TYPE } from '../../subjects/subject.js';
 import { Subjects } from '../../subjects/subjects.service.js';
 import { ToolCatalog } from '../../tools/catalog/tool-catalog.service.js';
-import type { Fault } from '../fields.js';
+import type { Fault } from '../shared/fields.js';
 import { PolicyChoices } from './policy-choices.service.js';
 
 type Setting = keyof RunSettings;

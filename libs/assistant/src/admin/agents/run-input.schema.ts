@@ -1,10 +1,9 @@
 import { z } from 'zod';
-import { AGENT_ID, MAX_SELECTORS } from '../../agents/agent-definition.schema.js';
+import { MAX_SELECTORS } from '../../agents/agent-definition.schema.js';
 import { accountabilitySchema, dailyBudgetSchema } from '../../agents/run/run-definition.schema.js';
-import { cronProblem } from '../../core/cron.js';
 import { withoutUndefined } from '../../core/json.js';
-import { timeZoneSchema } from '../../core/options/option-schemas.js';
-import { because, filledText, flagField, nameField, textField } from '../fields.js';
+import { cronSchema, dashCaseIdSchema, timeZoneSchema } from '../../core/options/option-schemas.js';
+import { because, filledText, flagField, nameField, textField } from '../shared/fields.js';
 
 const MAX_SCHEDULES = 32;
 const MAX_CRON_CHARS = 200;
@@ -20,13 +19,8 @@ function listOf<Item extends z.ZodType>(item: Item, most = MAX_SELECTORS): z.Zod
 
 const scheduleSchema = z.strictObject(
   {
-    id: z.string('must be dash-case, in at most 64 characters').regex(AGENT_ID),
-    cron: textField(MAX_CRON_CHARS).pipe(
-      z.string().superRefine((cron, context) => {
-        const problem = cronProblem(cron);
-        if (problem !== undefined) context.addIssue(problem);
-      }),
-    ),
+    id: dashCaseIdSchema,
+    cron: textField(MAX_CRON_CHARS).pipe(cronSchema),
     timeZone: nameField.pipe(timeZoneSchema).optional(),
     subjectSet: nameField.nullable().default(null),
     message: filledText(MAX_MESSAGE_CHARS),

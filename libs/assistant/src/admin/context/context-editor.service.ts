@@ -8,8 +8,8 @@ import {
 import { LiveConfiguration } from '../../agents/configuration/live-configuration.service.js';
 import { AssistantError } from '../../core/assistant-error.js';
 import type { ApplicationContext } from '../../core/wire.js';
-import type { Author } from '../author.js';
-import { parseFields, textField, versionField } from '../fields.js';
+import type { Author } from '../shared/author.js';
+import { parseFields, textField, versionField } from '../shared/fields.js';
 import { ContextRepository } from './context.repository.js';
 
 const changeSchema = z.object({

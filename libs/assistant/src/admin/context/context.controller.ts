@@ -2,7 +2,7 @@ import { Get, Put, Req, Res } from '@nestjs/common';
 import { type HttpRequest, type HttpResponse, sendJson } from '../../core/http/exchange.js';
 import { bodyOf } from '../../core/http/json-body.js';
 import { AdminController } from '../admin-controller.decorator.js';
-import { authorOf, shownTo } from '../author.js';
+import { authorOf, shownTo } from '../shared/author.js';
 import { ContextEditor } from './context-editor.service.js';
 
 @AdminController('context')

@@ -6,7 +6,7 @@ import { sha256 } from '../../core/hash.js';
 import { Database } from '../../core/storage/database.service.js';
 import { sql } from '../../core/storage/sql.js';
 import type { ContextChange } from '../../core/wire.js';
-import type { Author } from '../author.js';
+import type { Author } from '../shared/author.js';
 
 @Injectable()
 export class ContextRepository {

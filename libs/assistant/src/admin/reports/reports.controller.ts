@@ -2,7 +2,7 @@ import { Get, Req, Res } from '@nestjs/common';
 import { CALLER, type HttpRequest, type HttpResponse, sendJson } from '../../core/http/exchange.js';
 import { parseQuery } from '../../core/http/validation.js';
 import { AdminController } from '../admin-controller.decorator.js';
-import { periodOf } from './period.js';
+import { periodOf } from '../shared/period.js';
 import { AuditQueryDto, UsageQueryDto } from './reports.dto.js';
 import { ReportsRepository } from './reports.repository.js';
 

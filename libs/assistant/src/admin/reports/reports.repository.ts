@@ -5,8 +5,8 @@ import type { Actor } from '../../core/actor.js';
 import { Database } from '../../core/storage/database.service.js';
 import { allRows, countOf, paging, sql } from '../../core/storage/sql.js';
 import type { DailyUsage, Page } from '../../core/wire.js';
-import { filter, visibleTo, within } from './filters.js';
-import type { Period } from './period.js';
+import { filter, visibleTo, within } from '../shared/filters.js';
+import type { Period } from '../shared/period.js';
 import type { AuditQueryDto } from './reports.dto.js';
 
 const SPEND = sql`tenant_id, agent_id, input_tokens, output_tokens, cost`;

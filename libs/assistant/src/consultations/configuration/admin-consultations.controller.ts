@@ -1,9 +1,9 @@
 import { Delete, Get, Post, Put, Req, Res } from '@nestjs/common';
 import { AdminController } from '../../admin/admin-controller.decorator.js';
 import { AgentChoices } from '../../admin/agents/agent-choices.service.js';
-import { DeletionDto } from '../../admin/agents/deletion.dto.js';
-import { authorOf } from '../../admin/author.js';
-import { savedStatus } from '../../admin/saved-status.js';
+import { DeletionDto } from '../../admin/shared/deletion.dto.js';
+import { authorOf } from '../../admin/shared/author.js';
+import { savedStatus } from '../../admin/shared/saved-status.js';
 import {
   type HttpRequest,
   type HttpResponse,

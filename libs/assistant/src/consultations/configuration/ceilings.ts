@@ -1,4 +1,4 @@
-import type { Fault } from '../../admin/fields.js';
+import type { Fault } from '../../admin/shared/fields.js';
 import {
   DEFAULT_CONSULTATION_LIMITS,
   type GivenCeiling,

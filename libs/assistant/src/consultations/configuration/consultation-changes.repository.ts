@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Author } from '../../admin/author.js';
+import { Author } from '../../admin/shared/author.js';
 import { AgentEntity } from '../../agents/agent.entity.js';
 import { AgentsRepository } from '../../agents/agents.repository.js';
 import { RAISE_STAMP } from '../../agents/configuration/configuration.repository.js';

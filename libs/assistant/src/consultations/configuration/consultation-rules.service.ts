@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { PolicyChoices } from '../../admin/agents/policy-choices.service.js';
-import type { Fault } from '../../admin/fields.js';
+import type { Fault } from '../../admin/shared/fields.js';
 import type { Agent, CodeAgent } from '../../agents/agent.js';
 import { CodeAgents } from '../../agents/code-agents.service.js';
 import {

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Fault } from '../../admin/fields.js';
+import type { Fault } from '../../admin/shared/fields.js';
 import { AgentEntity } from '../../agents/agent.entity.js';
 import type { Agent } from '../../agents/agent.js';
 import { Agents } from '../../agents/agents.service.js';

@@ -1,7 +1,25 @@
 import { z } from 'zod';
 import type { ChatModel } from '../chat-profile.js';
+import { cronProblem } from '../cron.js';
 import { isRecord } from '../json.js';
 import type { AuthOptions, JwtOptions, StorageOptions, Transactions } from './core-options.js';
+
+export const DASH_CASE_ID = /^[a-z][a-z0-9-]{0,63}$/;
+
+export const dashCaseIdSchema = z
+  .string('must be dash-case, in at most 64 characters')
+  .regex(DASH_CASE_ID);
+
+/** For what the library has built-in ones of. */
+export const unreservedIdSchema = dashCaseIdSchema.refine(
+  (id) => !id.startsWith('nh-'),
+  'ids that start with "nh-" are reserved',
+);
+
+export const cronSchema = z.string().superRefine((cron, context) => {
+  const problem = cronProblem(cron);
+  if (problem !== undefined) context.addIssue(problem);
+});
 
 export function functionSchema<Signature>(): z.ZodCustom<Signature, Signature> {
   return z.custom<Signature>((value) => typeof value === 'function', 'must be a function');

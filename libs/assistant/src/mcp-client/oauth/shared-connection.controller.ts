@@ -1,6 +1,6 @@
 import { Delete, Get, Post, Req, Res } from '@nestjs/common';
 import { AdminController } from '../../admin/admin-controller.decorator.js';
-import { authorOf } from '../../admin/author.js';
+import { authorOf } from '../../admin/shared/author.js';
 import {
   type HttpRequest,
   type HttpResponse,

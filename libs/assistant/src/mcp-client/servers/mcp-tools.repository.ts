@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Author } from '../../admin/author.js';
+import { Author } from '../../admin/shared/author.js';
 import { NEXT_STAMP, RAISE_STAMP } from '../../agents/configuration/configuration.repository.js';
 import { Audit } from '../../audit/audit.service.js';
 import { Database } from '../../core/storage/database.service.js';

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { deletionSchema } from '../../admin/agents/agent-input.schema.js';
 import { PolicyChoices } from '../../admin/agents/policy-choices.service.js';
-import { Author } from '../../admin/author.js';
-import { parseFields, refusalOf } from '../../admin/fields.js';
+import { Author } from '../../admin/shared/author.js';
+import { parseFields, refusalOf } from '../../admin/shared/fields.js';
 import { LiveConfiguration } from '../../agents/configuration/live-configuration.service.js';
 import { AssistantError } from '../../core/assistant-error.js';
 import type { McpServer, McpServerFields, RefusalCode } from '../../core/wire.js';

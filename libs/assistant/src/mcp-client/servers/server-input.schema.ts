@@ -6,7 +6,7 @@ import {
   nameField,
   textField,
   versionField,
-} from '../../admin/fields.js';
+} from '../../admin/shared/fields.js';
 
 /** It has no dot, so the id of a tool says which server it is of. */
 export const SERVER_ID = /^[a-z0-9][a-z0-9_-]{0,63}$/;

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { Author } from '../../admin/author.js';
-import { parseFields } from '../../admin/fields.js';
+import { Author } from '../../admin/shared/author.js';
+import { parseFields } from '../../admin/shared/fields.js';
 import { LiveConfiguration } from '../../agents/configuration/live-configuration.service.js';
 import type { Actor } from '../../core/actor.js';
 import { AssistantError, invalidField } from '../../core/assistant-error.js';

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Audit, type Origin, systemOrigin } from '../../audit/audit.service.js';
-import { logFailure } from '../../core/log-failure.js';
+import { whileRenewing } from '../../core/lease-renewal.js';
 import { Settings } from '../../core/options/settings.service.js';
 import { Database } from '../../core/storage/database.service.js';
 import { HostTransactions } from '../../core/storage/host-transactions.service.js';
@@ -138,18 +138,12 @@ export class CallLedger {
     return this.calls.findAbandoned(which, (agentId) => this.verifier.isHalted(agentId));
   }
 
-  /** Never waits for a renewal: `work` may hold the only connection that there is. */
-  async holdingLease<T>(call: ToolCall, work: () => Promise<T>): Promise<T> {
-    const renewal = setInterval(() => {
-      this.calls.renewLease(call).catch((error: unknown) => {
-        logFailure('Renewing a lease', error);
-      });
-    }, this.settings.limits.leaseDurationMs / 3);
-    try {
-      return await work();
-    } finally {
-      clearInterval(renewal);
-    }
+  holdingLease<T>(call: ToolCall, work: () => Promise<T>): Promise<T> {
+    const durationMs = this.settings.limits.leaseDurationMs;
+    return whileRenewing(
+      { of: 'a call', durationMs, renew: () => this.calls.renewLease(call) },
+      work,
+    );
   }
 
   /** Gives the outcome that counts, which is not `outcome` if another was recorded first. */

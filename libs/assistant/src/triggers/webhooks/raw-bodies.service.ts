@@ -2,9 +2,9 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { finished } from 'node:stream/promises';
 import { promisify } from 'node:util';
 import { Injectable, Logger } from '@nestjs/common';
-import { type AbstractHttpAdapter, HttpAdapterHost } from '@nestjs/core';
 import bodyParser from 'body-parser';
 import { AssistantError } from '../../core/assistant-error.js';
+import { EarlyMiddleware, type Middleware } from '../../core/http/early-middleware.service.js';
 import { isRecord } from '../../core/json.js';
 import { Lifecycle } from '../../core/lifecycle.service.js';
 import { Settings } from '../../core/options/settings.service.js';
@@ -21,31 +21,25 @@ type Request = IncomingMessage & { body?: unknown; rawBody?: unknown; _body?: bo
 
 const readBytes = promisify(bodyParser.raw({ limit: MAX_BODY_BYTES, type: () => true }));
 
-/**
- * Gets a webhook's body as it was signed. Nest constructs providers before `main.ts` and Nest itself
- * add their parsers, so middleware that is mounted from here reads the body first.
- */
+/** Gets a webhook's body as it was signed, by reading it before the host's parsers do. */
 @Injectable()
 export class RawBodies {
   private readonly logger = new Logger('Assistant');
   private readonly bodies = new WeakMap<Request, Promise<Buffer>>();
-  private readonly route: RegExp;
 
   constructor(
-    private readonly host: HttpAdapterHost,
+    private readonly early: EarlyMiddleware,
     private readonly registry: TriggerRegistry,
     private readonly settings: Settings,
     private readonly problems: StartupProblems,
     lifecycle: Lifecycle,
   ) {
-    // Not anchored at the start, since the host has yet to set its global prefix.
-    const basePath = settings.basePath.replaceAll('.', '\\.');
-    this.route = new RegExp(`^[^?]*${basePath}/triggers/[^/?]+/?(\\?|$)`, 'i');
-    if (!settings.enabled) return;
-    // A testing module gets its adapter later, which early releases of Nest 11 do not announce.
-    if (this.adapter) this.mount();
-    else (host as Partial<HttpAdapterHost>).init$?.subscribe(() => this.mount());
-    lifecycle.on('load', () => this.check());
+    const readFirst = early.beforePostTo('triggers', (request, response, next) => {
+      // A fault is kept for the route, so the host's middleware and guards still see the request.
+      const goOn = (): void => next();
+      this.of(request, response).then(goOn, goOn);
+    });
+    if (settings.enabled) lifecycle.on('load', () => this.check(readFirst));
   }
 
   /** Decompressed, and at most 64 KB. */
@@ -58,25 +52,6 @@ export class RawBodies {
     return body;
   }
 
-  private get adapter(): AbstractHttpAdapter | undefined {
-    const adapter = this.host.httpAdapter as AbstractHttpAdapter | null | undefined;
-    return adapter?.getType() === 'express' ? adapter : undefined;
-  }
-
-  private mount(): void {
-    this.adapter?.use(this.readFirst);
-  }
-
-  /** A fault is kept for the route, so the host's middleware and guards still see the request. */
-  private readonly readFirst = (request: Request, response: ServerResponse, next: () => void) => {
-    if (request.method !== 'POST' || !this.route.test(request.url ?? '')) {
-      next();
-      return;
-    }
-    const goOn = (): void => next();
-    this.of(request, response).then(goOn, goOn);
-  };
-
   private async keptByHost({ rawBody, body }: Request): Promise<Buffer> {
     const kept = typeof rawBody === 'string' ? Buffer.from(rawBody) : (rawBody ?? body);
     if (!Buffer.isBuffer(kept)) {
@@ -87,12 +62,12 @@ export class RawBodies {
     return kept;
   }
 
-  private async check(): Promise<void> {
-    const { adapter } = this;
+  private async check(readFirst: Middleware): Promise<void> {
+    const { adapter } = this.early;
     const [webhookId] = this.registry.webhooks.keys();
     if (adapter === undefined || webhookId === undefined) return;
     const path = `${this.settings.basePath}/triggers/${webhookId}`;
-    if (await dropsRawBodies(adapter.getInstance(), path, this.readFirst)) {
+    if (await dropsRawBodies(adapter.getInstance(), path, readFirst)) {
       this.problems.add('Webhooks', NEEDS_RAW_BODY);
     }
   }

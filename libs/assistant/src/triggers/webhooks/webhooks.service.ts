@@ -7,7 +7,7 @@ import { isNestedDeeperThan } from '../../core/json.js';
 import type { Receipt } from '../../core/wire.js';
 import { Subjects } from '../../subjects/subjects.service.js';
 import { Firings, type Occurrence } from '../firings.service.js';
-import { optionalIdSchema, parseFields } from '../parse-fields.js';
+import { optionalIdSchema, parseOrRefuse } from '../parse-or-refuse.js';
 import type { WebhookTrigger } from '../trigger.schema.js';
 import { verifyDelivery } from './signature.js';
 
@@ -54,11 +54,11 @@ export class Webhooks {
   }
 
   private async interpret(trigger: WebhookTrigger, body: unknown): Promise<Occurrence> {
-    const facts = await parseFields(trigger.body, body, 'body', INVALID);
+    const facts = await parseOrRefuse(trigger.body, body, 'body', INVALID);
     const subject = this.subjects.referenceTo(trigger.subject(facts));
     if (!subject?.id) throw new AssistantError(INVALID, { message: 'The body names no subject.' });
     const tenant = trigger.tenantId?.(facts);
-    const tenantId = await parseFields(optionalIdSchema, tenant, 'tenant', INVALID);
+    const tenantId = await parseOrRefuse(optionalIdSchema, tenant, 'tenant', INVALID);
     return { facts, subject, tenantId };
   }
 }

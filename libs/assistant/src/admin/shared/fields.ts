@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { normalise } from '../agents/agent-definition.schema.js';
-import { AssistantError } from '../core/assistant-error.js';
-import { isRecord } from '../core/json.js';
-import { isBlank, isLongerThan } from '../core/text.js';
-import type { FieldError } from '../core/wire.js';
+import { normalise } from '../../agents/agent-definition.schema.js';
+import { AssistantError } from '../../core/assistant-error.js';
+import { isRecord } from '../../core/json.js';
+import { isBlank, isLongerThan } from '../../core/text.js';
+import type { FieldError } from '../../core/wire.js';
 
 export interface Fault {
   /** A field of the request, or a place within one, such as `run.worksOn`. */

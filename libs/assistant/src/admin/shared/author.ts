@@ -1,7 +1,7 @@
-import { type Origin, SYSTEM_CHANNEL } from '../audit/audit.service.js';
-import { type Actor, tenantKey } from '../core/actor.js';
-import { AssistantError } from '../core/assistant-error.js';
-import { CALLER, type HttpRequest } from '../core/http/exchange.js';
+import { type Origin, SYSTEM_CHANNEL } from '../../audit/audit.service.js';
+import { type Actor, tenantKey } from '../../core/actor.js';
+import { AssistantError } from '../../core/assistant-error.js';
+import { CALLER, type HttpRequest } from '../../core/http/exchange.js';
 
 export type Administrator = Pick<Actor, 'id' | 'tenantId'>;
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { invalidField } from '../../core/assistant-error.js';
 import type { PeriodQuery } from '../../core/wire.js';
-import { because, parseFields } from '../fields.js';
+import { because, parseFields } from './fields.js';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 

@@ -7,7 +7,7 @@ const MAX_NAMED_FAULTS = 10;
 const MAX_CLAUSE_CHARS = 200;
 
 /** `value` as `schema` makes it, or a refusal that names the fields. `name` heads their paths. */
-export async function parseFields<Schema extends z.ZodType>(
+export async function parseOrRefuse<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,
   name: string,

@@ -1,0 +1,88 @@
+import { Injectable } from '@nestjs/common';
+import type { Agent } from '../agents/agent.js';
+import { PreferencesRepository } from '../agents/preferences/preferences.repository.js';
+import type { Change } from '../approvals/proposal-ledger.service.js';
+import { ConversationsRepository } from '../conversations/conversations.repository.js';
+import { Database } from '../core/storage/database.service.js';
+import { Mandates } from '../threads/mandates.service.js';
+import type { Resumption } from '../turns/resumptions.service.js';
+import { TurnEngine } from '../turns/turn-engine.service.js';
+import { totalsOf, Turn, type TurnListener } from '../turns/turn.js';
+import { type OpenTurn, TurnsRepository } from '../turns/turns.repository.js';
+import { PersonDrivers, type PersonTurn } from './person-drivers.service.js';
+import { type Waiting, WaitingTurns } from './waiting-turns.service.js';
+
+/** Puts a person's paused turn back to work, on this node. */
+@Injectable()
+export class TurnResumer {
+  constructor(
+    private readonly waitingTurns: WaitingTurns,
+    private readonly database: Database,
+    private readonly conversations: ConversationsRepository,
+    private readonly turns: TurnsRepository,
+    private readonly preferences: PreferencesRepository,
+    private readonly mandates: Mandates,
+    private readonly drivers: PersonDrivers,
+    private readonly engine: TurnEngine,
+  ) {}
+
+  /** Commits `change` together with its return to work. False if the guard no longer holds. */
+  async resume(
+    waiting: Waiting,
+    agent: Agent,
+    change: Change,
+    resumption: Resumption,
+    listener: TurnListener,
+  ): Promise<boolean> {
+    const { conversation, open, history, calls } = waiting;
+    const answer = history.at(-1);
+    if (!open?.checkpoint || !answer)
+      throw new Error('Something is pending that no turn waits for.');
+    const { checkpoint } = open;
+    const person = await this.personOf(waiting, open, agent);
+    const driver = this.drivers.of(
+      {
+        ...person,
+        caller: { ...person.caller, locale: checkpoint.locale },
+        conversation,
+        agent,
+        history: history.slice(0, -1),
+        calls,
+      },
+      this.waitingTurns.relayed(waiting, listener),
+    );
+    const turn = new Turn({ ...open, fence: open.fence + 1 }, driver, {
+      checkpoint,
+      parts: answer.content.parts,
+      totals: totalsOf(open),
+      hasOutsideText: conversation.hasOutsideText,
+    });
+    if (
+      !(await this.waitingTurns.commit(change, [
+        this.turns.resume(turn.identity),
+        this.conversations.touch(turn.identity, 'running'),
+      ]))
+    )
+      return false;
+    void this.engine.start(turn, resumption);
+    return true;
+  }
+
+  /** A turn goes on with the rights of the person who began it, never with those of its approver. */
+  private async personOf(
+    { visitor, seat, preferences }: Waiting,
+    { actorId, tenantId }: OpenTurn,
+    agent: Agent,
+  ): Promise<Pick<PersonTurn, 'caller' | 'hasNoRights' | 'preferences'>> {
+    if (visitor.actor.id === actorId || !seat) return { caller: visitor, preferences };
+    const known = await this.mandates.findInitiator(agent, actorId, tenantId, seat);
+    const actor = known ?? {
+      id: actorId,
+      tenantId: tenantId || undefined,
+      permissions: [],
+      claims: {},
+    };
+    const own = await this.database.read({ preferences: this.preferences.read(actor) });
+    return { caller: { ...visitor, actor }, hasNoRights: !known, ...own };
+  }
+}
