@@ -103,6 +103,16 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
       expect(system).not.toContain('First.');
     });
 
+    it('fails at once when the provider turns its request down', async () => {
+      invoice.script({ status: 400 });
+      expect(await invoice.run()).toMatchObject({
+        status: 'failed',
+        errorCode: 'assistant-model-unavailable',
+        failureClass: 'internal',
+      });
+      expect(invoice.requests).toHaveLength(1);
+    });
+
     it('is tried again after a passing fault, without repeating a call', async () => {
       invoice.script(invoice.call('get'), ...OUTAGE, 'Recovered.');
       expect(await invoice.run()).toMatchObject({ status: 'completed', summary: 'Recovered.' });

@@ -56,7 +56,11 @@ export class ChatModels {
     const { models = [], price } = this.profiles.get(request.profile) ?? {};
     for (const model of models) {
       const result = await model.ask(request);
-      if (result) return { ...result.ending, usage: settleUsage(request, result.output, price) };
+      if (result === undefined) continue;
+      const reply = { ...result.ending, usage: settleUsage(request, result.output, price) };
+      // Whatever is wrong with a fallback, the first model may come back.
+      if (reply.outcome === 'unavailable' && model !== models[0]) reply.isPermanent = false;
+      return reply;
     }
     return { outcome: 'unavailable', usage: settleUsage(request, { chars: 0 }, price) };
   }

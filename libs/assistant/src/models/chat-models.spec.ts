@@ -234,6 +234,19 @@ describe.each(WIRES)('ChatModels on $name', (wire) => {
       expect(provider.requests).toHaveLength(1);
     });
 
+    it('is not permanent when only the fallback turns the request down', async () => {
+      ask = await askerFor({ model: provider.model(), fallback: provider.model() });
+      provider.script(
+        { status: 401 },
+        { status: 429, headers: { 'retry-after': '3600' } },
+        { status: 401 },
+      );
+      expect([await ask(), await ask()]).toMatchObject([
+        { isPermanent: true },
+        { isPermanent: false },
+      ]);
+    });
+
     it('that asks for a long wait goes to the fallback at once', async () => {
       const fallback = provider.model({ model: 'other' });
       ask = await askerFor({ model: provider.model(), fallback });

@@ -70,6 +70,7 @@ export type ModelReply = { usage: ModelUsage } & (
   | { outcome: 'answered' }
   | { outcome: 'calls-tools'; step: ModelStep }
   | { outcome: 'aborted' }
-  | { outcome: 'unavailable' }
+  /** `isPermanent`: the provider has turned the request down, and would do so again. */
+  | { outcome: 'unavailable'; isPermanent?: boolean }
   | { outcome: 'refused' }
 );

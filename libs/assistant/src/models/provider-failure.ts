@@ -49,6 +49,11 @@ export function failureType(error: unknown): string {
   return String(statusIn(withCauses(error)) ?? errorType(error));
 }
 
+/** Without one, nothing says that the provider has seen the request at all. */
+export function hasStatus(error: unknown): boolean {
+  return statusIn(withCauses(error)) !== undefined;
+}
+
 function withCauses(error: unknown): ErrorFields[] {
   const chain: ErrorFields[] = [];
   for (let link = error; isRecord(link) && chain.length < MAX_CAUSES; link = link.cause) {

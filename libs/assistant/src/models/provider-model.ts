@@ -8,7 +8,7 @@ import { isAnthropic, isOpenAi, propertyOf } from './langchain-model.js';
 import type { ModelRequest, ToolOffer } from './model-call.js';
 import { type LastAttempt, ModelTelemetry } from './model-telemetry.js';
 import { toPrompt } from './prompt.js';
-import { classifyFailure, describeFailure, failureType } from './provider-failure.js';
+import { classifyFailure, describeFailure, failureType, hasStatus } from './provider-failure.js';
 import { RefusedTools } from './refused-tools.js';
 import { ReplyDraft, type Ending } from './reply-draft.js';
 import { retryDelayMs } from './retry-delay.js';
@@ -83,7 +83,8 @@ export class ProviderModel {
         }
         this.logger.warn(`${this.label} failed: ${describeFailure(error)}.`);
         if (failure.kind !== 'transient' || draft.hasUpdates) {
-          return endWith({ outcome: 'unavailable' });
+          const isPermanent = failure.kind !== 'transient' && hasStatus(error);
+          return endWith({ outcome: 'unavailable', isPermanent });
         }
         const delayMs = retryDelayMs(++failures, failure.retryAfterMs);
         if (delayMs === undefined) return undefined;

@@ -5,7 +5,8 @@ import { TextStream } from './text-stream.js';
 import type { ModelOutput, TokenCounts } from './usage.js';
 
 export type Ending =
-  | { outcome: 'answered' | 'aborted' | 'unavailable' | 'refused' }
+  | { outcome: 'answered' | 'aborted' | 'refused' }
+  | { outcome: 'unavailable'; isPermanent?: boolean }
   | { outcome: 'calls-tools'; step: ModelStep };
 
 const FILTERED =

@@ -11,31 +11,14 @@ import {
   type Sql,
 } from '../core/storage/sql.js';
 import { abbreviate } from '../core/text.js';
-import type { FailureClass, PageQuery, Run, TurnErrorCode } from '../core/wire.js';
+import type { PageQuery, Run } from '../core/wire.js';
 import { MAX_SUMMARY_CHARS } from '../turns/prompt/thread-blocks.js';
+import { failureClassOf } from './run-failures.js';
 import type { RunEntity } from './run.entity.js';
-
-const FAILURE_CLASSES: Partial<Record<TurnErrorCode, FailureClass>> = {
-  'assistant-turn-timeout': 'transient',
-  'assistant-model-unavailable': 'transient',
-  'assistant-storage-unavailable': 'transient',
-  'assistant-subject-unavailable': 'transient',
-  'assistant-budget-exhausted': 'budget',
-  'assistant-answer-too-long': 'budget',
-  'assistant-model-refused': 'policy',
-  'assistant-actor-unavailable': 'policy',
-  'assistant-agent-does-not-work-on': 'policy',
-  'assistant-approval-expired': 'policy',
-  'assistant-subject-not-found': 'stale',
-};
-
-export function failureClassOf(code: TurnErrorCode | null): FailureClass {
-  return (code && FAILURE_CLASSES[code]) ?? 'internal';
-}
 
 type RunRow = Pick<RunEntity, 'id' | 'conversationId' | 'errorCode' | 'triggerId' | 'createdAt'> &
   Pick<Run, 'status' | 'summary' | 'proposalCount'> &
-  Run['usage'];
+  Run['usage'] & { isFailurePermanent: boolean };
 
 const WITH_TURNS = sql`nhai.runs run LEFT JOIN nhai.turns turn ON turn.id = run.id`;
 
@@ -80,6 +63,7 @@ export class RunLists {
     return sql`run.id, run.conversation_id, run.trigger_id, run.created_at,
       coalesce(turn.status, replace(run.stage, 'waiting', 'queued')) AS status,
       CASE WHEN turn.ended_at IS NULL THEN run.error_code ELSE turn.error_code END AS error_code,
+      coalesce(turn.is_failure_permanent, false) AS is_failure_permanent,
       CASE turn.status WHEN 'completed' THEN ${summary} END AS summary,
       coalesce(turn.input_tokens, 0) AS input_tokens, coalesce(turn.output_tokens, 0) AS output_tokens,
       coalesce(turn.tool_calls, 0) AS tool_calls, ${this.proposals.countOfRun(sql`run.id`)} AS proposal_count`;
@@ -101,7 +85,7 @@ function toRun(row: RunRow): Run {
   return {
     id,
     status,
-    failureClass: status === 'failed' ? failureClassOf(errorCode) : null,
+    failureClass: status === 'failed' ? failureClassOf(row) : null,
     errorCode,
     triggerId,
     summary: summary && abbreviate(summary, MAX_SUMMARY_CHARS),

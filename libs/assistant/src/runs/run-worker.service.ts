@@ -18,6 +18,7 @@ import { TurnCloser } from '../turns/turn-closer.service.js';
 import type { TurnListener } from '../turns/turn.js';
 import { type OpenTurn, TurnsRepository } from '../turns/turns.repository.js';
 import { RunCancels } from './run-cancels.service.js';
+import { RunStarter } from './run-starter.service.js';
 import type { RunEntity } from './run.entity.js';
 import { type RunHooks, Runner } from './runner.service.js';
 import { RunsRepository } from './runs.repository.js';
@@ -40,6 +41,7 @@ export class RunWorker {
     private readonly leases: RunLeases,
     private readonly agents: Agents,
     private readonly agentRows: AgentsRepository,
+    private readonly starter: RunStarter,
     private readonly runner: Runner,
     private readonly cancels: RunCancels,
     private readonly closer: TurnCloser,
@@ -100,7 +102,7 @@ export class RunWorker {
   private async begin(run: RunEntity): Promise<boolean> {
     const agent = this.agents.get(run.agentId);
     if (agent?.state !== 'active') return false;
-    if (!(await this.runner.begin(run, agent))) await this.agents.refresh();
+    if (!(await this.starter.begin(run, agent))) await this.agents.refresh();
     return true;
   }
 

@@ -1,6 +1,8 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { TurnErrorCode } from '../core/wire.js';
 
+export const RUN_CHANNEL = 'run';
+
 /** A run until it begins. From then on its state is that of the turn with the same id. */
 @Entity('runs')
 export class RunEntity {

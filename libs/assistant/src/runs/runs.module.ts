@@ -15,6 +15,8 @@ import { RunCancels } from './run-cancels.service.js';
 import { RunIntake } from './run-intake.service.js';
 import { RunLists } from './run-lists.repository.js';
 import { RunNotices } from './run-notices.service.js';
+import { RunStarter } from './run-starter.service.js';
+import { RunTranscripts } from './run-transcripts.service.js';
 import { RunWorker } from './run-worker.service.js';
 import { Runner } from './runner.service.js';
 import { RunsRepository } from './runs.repository.js';
@@ -39,7 +41,7 @@ const shared = [RunCancels, RunIntake, RunLists, RunNotices, RunsRepository, Run
     TurnsModule,
   ],
   controllers: [ThreadsController],
-  providers: [...shared, HandOffs, Runner, ThreadQueue],
+  providers: [...shared, HandOffs, Runner, RunStarter, RunTranscripts, ThreadQueue],
   exports: shared,
 })
 export class RunsModule {}

@@ -55,7 +55,7 @@ export class ModelStep {
       case 'refused':
         return failed('assistant-model-refused');
       case 'unavailable':
-        return failed('assistant-model-unavailable');
+        return { ...failed('assistant-model-unavailable'), isFailurePermanent: reply.isPermanent };
     }
   }
 

@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { DomainEvents } from '../core/domain-events.service.js';
 import type { TurnEvent } from '../core/wire.js';
-import type { TurnEnd, TurnIdentity, TurnTotals } from './turn.entity.js';
+import type { TurnIdentity, TurnTotals } from './turn.entity.js';
 
 export function completion(
   turnId: string,
   { inputTokens, outputTokens, toolCalls }: TurnTotals,
-  outcome: Pick<Extract<TurnEvent, { type: 'turn.completed' }>['data'], keyof TurnEnd>,
+  outcome: Pick<Extract<TurnEvent, { type: 'turn.completed' }>['data'], 'status' | 'errorCode'>,
 ): TurnEvent {
   const { status, errorCode } = outcome;
   return {

@@ -51,6 +51,8 @@ export class TurnEntity {
   @Column('text') channel!: string;
   @Column('text') status!: TurnStatus | 'running';
   @Column('text', { nullable: true }) errorCode!: TurnErrorCode | null;
+  /** Its `errorCode` usually stands for a passing fault, but here another attempt would fail too. */
+  @Column('boolean') isFailurePermanent!: boolean;
   /** Rises each time that the turn is resumed. Only the holder of the newest may write. */
   @Column('integer') fence!: number;
   /** Unique among an actor's running turns, which makes their limit exact without a counter. */
@@ -95,4 +97,5 @@ export type TurnTotals = Pick<TurnEntity, 'inputTokens' | 'outputTokens' | 'tool
 export interface TurnEnd {
   status: 'completed' | 'cancelled' | 'failed';
   errorCode: TurnErrorCode | null;
+  isFailurePermanent?: boolean;
 }

@@ -61,12 +61,12 @@ export function totalling({ inputTokens, outputTokens, toolCalls, cost }: TurnTo
 }
 
 /** A cancel that was requested with a reason keeps it. */
-function ending({ status, errorCode }: TurnEnd): Sql {
+function ending({ status, errorCode, isFailurePermanent = false }: TurnEnd): Sql {
   const code = status === 'cancelled' ? sql`coalesce(${errorCode}, error_code)` : errorCode;
   const checkpoint =
     status === 'completed' ? null : sql`CASE WHEN kind = 'run' THEN checkpoint END`;
   return sql`status = ${status}, error_code = ${code}, checkpoint = ${checkpoint}, slot = NULL,
-    deadline_at = NULL, ended_at = now()`;
+    is_failure_permanent = ${isFailurePermanent}, deadline_at = NULL, ended_at = now()`;
 }
 
 @Injectable()
