@@ -166,7 +166,8 @@ test('real answers, refusals and events fit their schemas', async () => {
     const { status, headers, body } = await lead.get(`${path}?${query}`);
     const type = headers.get('content-type')?.split(';')[0];
     statuses.push(status);
-    const faults = type ? faultsOf(responses[status].content[type].schema, body) : null;
+    const described = type === 'application/x-ndjson' ? JSON.parse(body.split('\n')[0]) : body;
+    const faults = type ? faultsOf(responses[status].content[type].schema, described) : null;
     expect({ route, faults, isListed: status in responses }).toEqual({
       route,
       faults: null,
