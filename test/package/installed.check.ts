@@ -6,7 +6,8 @@ import { HostProject, ROOT, type HostKind } from './host-project.js';
 import { itRunsTransactionsOnPg } from './pg-transactions.js';
 import { itRunsTheReadmeExample } from './readme-example.js';
 
-const INSTALL_TIMEOUT_MS = 600_000;
+// From a git URL, npm first installs all that the build needs, and builds.
+const INSTALL_TIMEOUT_MS = 1_200_000;
 const NEST = ['common', 'core', 'platform-express', 'testing'];
 const OTHERS = ['@langchain/openai', '@electric-sql/pglite', 'pg', '@types/pg', '@types/node@20'];
 const JEST = ['jest', 'ts-jest', '@swc/core', '@swc/jest'];
