@@ -1,15 +1,15 @@
 import { exampleIn, type HostProject } from './host-project.js';
 import { chatAsAda, withDatabase, withServer } from './running-host.js';
 
-const mainWith = (transactions: string) => `
+const mainWith = (adapter: string) => `
 import { Injectable, Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
-import { AssistantModule, defineTool, type InputOf, Tool, type ToolContext, ToolError } from 'nest-assistant';
+import { AssistantModule, defineTool, type InputOf, Tool, type ToolContext, ToolError, type Transactions } from 'nest-assistant';
 import { Pool, type PoolClient } from 'pg';
 import { z } from 'zod';
 
 const pool = new Pool({ connectionString: process.env.DATABASE_URL });
-
+${adapter}
 const addNote = defineTool({
   id: 'notes.add',
   description: 'Add a note.',
@@ -37,7 +37,7 @@ class NoteTools {
       policies: { 'app.assistant.access': () => true, 'app.assistant.admin': () => false },
       chatProfiles: { default: { model: 'openai:gpt-5' } },
       agents: [{ id: 'planner', version: 1, displayName: 'Planner', instructions: 'Keep notes.', tools: [addNote] }],
-      ${transactions}
+      transactions,
     }),
   ],
   providers: [NoteTools],
@@ -54,7 +54,7 @@ void NestFactory.create(AppModule).then(async (app) => {
 export function itRunsTransactionsOnPg(hostOf: () => HostProject): void {
   it("commits and rolls back a tool through the manual's adapter for pg", async () => {
     const host = hostOf();
-    await host.write('src/pg.ts', mainWith(await exampleIn('docs/tools.md', 'transactions: {')));
+    await host.write('src/pg.ts', mainWith(await exampleIn('docs/tools.md', 'const transactions')));
     await host.compile();
 
     await withDatabase(async (database) => {
