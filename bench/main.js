@@ -68,9 +68,12 @@ if (settings.parts.includes('turns') && settings.servers.some((name) => name in 
 }
 
 const folder = mkdtempSync(join(tmpdir(), 'nest-assistant-bench-'));
-process.on('exit', () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
-process.on('SIGINT', () => process.exit(130));
 const postgres = await startCluster(binaries, folder, POSTGRES_SETTINGS);
+process.on('exit', () => {
+  void postgres.stop();
+  rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+});
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
 try {
   const model = await startModel();
   const version = execFileSync(join(binaries, 'postgres'), ['--version'], { encoding: 'utf8' });
