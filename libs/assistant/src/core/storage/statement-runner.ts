@@ -2,8 +2,6 @@ import type pg from 'pg';
 import type { DataSource } from 'typeorm';
 import { isOutage } from './storage-error.js';
 
-const ignore = (): void => undefined;
-
 /**
  * Runs single statements straight on the connections of a data source's pool.
  *
@@ -21,8 +19,6 @@ export class StatementRunner {
 
   async run(text: string, parameters: unknown[]): Promise<object[]> {
     const [client] = (await this.dataSource.driver.obtainMasterConnection()) as [pg.PoolClient];
-    // A lost connection fails the statement too, but an event that nobody hears ends the process.
-    client.on('error', ignore);
     this.busy.add(client);
     const silence = this.timeoutMs && setTimeout(() => void client.end(), this.timeoutMs);
     let isBroken = false;
@@ -40,7 +36,6 @@ export class StatementRunner {
       clearTimeout(silence);
       this.busy.delete(client);
       client.release(isBroken);
-      client.off('error', ignore);
     }
   }
 
