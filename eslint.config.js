@@ -64,5 +64,10 @@ export default defineConfig(
       ],
     },
   },
-  { files: ['apps/console/**/*.{ts,tsx}'], extends: [reactHooks.configs.flat.recommended] },
+  {
+    files: ['apps/console/**/*.{ts,tsx}'],
+    // The plugin's other rules run the React Compiler, which is slow and which the build does not use.
+    plugins: { 'react-hooks': reactHooks },
+    rules: { 'react-hooks/rules-of-hooks': 'error', 'react-hooks/exhaustive-deps': 'error' },
+  },
 );
