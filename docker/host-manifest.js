@@ -7,6 +7,7 @@ const DEMO_ONLY = [
   '@nestjs/typeorm',
   'class-transformer',
   'compression',
+  'dotenv',
   'jsonwebtoken',
 ];
 

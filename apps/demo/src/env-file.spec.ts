@@ -15,6 +15,7 @@ test.each([
   ['CRLF and a byte order mark', '\ufeffPORT=80\r\nMODEL=\r\nHOST=één\r\n'],
   ['a lone CR', 'PORT=80\rMODEL=\rHOST=één\r'],
   ['blanks around lines', 'PORT=80\t\n  \n# None.\nMODEL= \n\tHOST=één  '],
+  ['a stray line and tabs', 'Settings\nexport  PORT=\t80\nMODEL=\nHOST=één'],
   ['quotes and export', `export PORT="80"\nMODEL=''\nexport HOST='één' # Mine.\n`],
 ])('a file with %s is read', (_name, content) => {
   expect(read(content)).toEqual({ PORT: '80', MODEL: '', HOST: 'één' });
