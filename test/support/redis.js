@@ -11,7 +11,8 @@ export async function startRedis() {
   return {
     url,
     async call(command, ...values) {
-      const client = new Redis(url);
+      // While Redis is away, the command waits or fails by itself.
+      const client = new Redis(url).on('error', () => undefined);
       return client.call(command, ...values).finally(() => client.disconnect());
     },
     goAway: () => kill(),
