@@ -59,6 +59,9 @@ export async function scale(bench) {
     const requests = Object.entries(await prepareRequests(server));
     const [small, large] = await mapAtOnce([...SIZES.entries()], 1, async ([index, units]) => {
       await growHistory(server.database, SIZES[index - 1] ?? 0, units);
+      const count = (table) => server.database.number(`SELECT count(*) FROM nhai.${table}`);
+      assert((await count('messages')) >= units * MESSAGES_PER_UNIT);
+      assert((await count('proposals')) >= units * PROPOSALS_PER_UNIT);
       return mapAtOnce(requests, 1, ([, request]) => medianMs(() => request()));
     });
     return requests.map(([name], index) => [

@@ -116,12 +116,10 @@ it('makes an agent that works on a schedule and can be consulted, stops it, and 
   await ui.field('Seconds').fill('20');
   await ui.page.reload();
   await expectValue(ui.field('Seconds'), '20');
-  await office
-    .admin()
-    .send('PUT', 'agents/cafe-orders/consultations/invoice', {
-      limits: { timeoutMs: 45_000 },
-      expectedVersion: 0,
-    });
+  await office.admin().send('PUT', 'agents/cafe-orders/consultations/invoice', {
+    limits: { timeoutMs: 45_000 },
+    expectedVersion: 0,
+  });
   await ui.confirm('Save');
   await expectText(ui.overwritten, '45');
   await ui.confirm('Save mine on top');

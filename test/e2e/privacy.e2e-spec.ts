@@ -191,6 +191,19 @@ test('erasing a subject takes its threads and what was proposed about it, in one
   expect((await bob.start(threadKey(SHARED), 'Anew.')).status).toBe('completed');
 });
 
+test('a run that they started without a message goes with them', async () => {
+  const WORDS = 'markerwordless0x';
+  const run = await inAcme('eve').start(
+    threadKey('wordless'),
+    '',
+    calling(call('write', 'wordless', WORDS)),
+    WORDS,
+  );
+  expect(run.proposals).toMatchObject([{ status: 'pending' }]);
+  await privacy.eraseActor('eve', ACME);
+  expect(markersIn(await stored())).not.toContain(WORDS);
+});
+
 describe('what is in flight', () => {
   const WORDS = 'markerinflight0x';
   const reading = (caseId) => ({ text: WORDS, calls: [call('read', caseId, WORDS)] });
@@ -243,6 +256,20 @@ describe('what is in flight', () => {
     const running = bob.start(threadKey('read'), 'Go.', model.reply);
     await eraseUnheard(eraseDan, model);
     expect(await running).toMatchObject({ status: 'completed', proposalCount: 1 });
+  });
+
+  test("a run that gathers their request and another's keeps the other's", async () => {
+    const model = held();
+    const running = inAcme('bob').start(threadKey('gathers'), 'Go.', model.reply);
+    await model.asked;
+    const requesting = (message) =>
+      calling({ tool: 'assistant.request.clerk.case', input: { subjectId: 'gathers', message } });
+    await inAcme('dan').chat('Request.', requesting(WORDS));
+    await inAcme('fay').chat('Request.', requesting('Fay asks too.'));
+    expect(JSON.stringify(await exportOf('dan', ACME))).not.toContain('Fay asks');
+    await eraseUnheard(eraseDan, model);
+    await running;
+    expect(JSON.stringify(application.model.requests.at(-1))).toContain('Fay asks too.');
   });
 
   test('a run that was told their reason is cancelled, and can be retried', async () => {

@@ -9,6 +9,7 @@ import { logFailure } from '../core/log-failure.js';
 import { Maintenance } from '../core/queue/maintenance.service.js';
 import { Queues } from '../core/queue/queues.service.js';
 import type { WorkQueue } from '../core/queue/work-queue.js';
+import { isOutage } from '../core/storage/storage-error.js';
 import { Mandates } from '../threads/mandates.service.js';
 import { CallLedger, type EndedCall } from '../tools/calls/call-ledger.service.js';
 import { openAttemptsOf, type ToolCall } from '../tools/calls/tool-call.entity.js';
@@ -149,11 +150,18 @@ export class Executions {
       .catch((error: unknown) => logFailure('Looking up the rights for a call', error));
     if (!mandate) return this.tryLater(call);
     if (!('authorities' in mandate)) return this.ledger.abandon(call, mandate);
-    return this.ledger.holdingLease<unknown>(call, () =>
-      recipient
-        ? this.invoker.handOver(call, mandate, recipient)
-        : this.invoker.finish(call, mandate),
-    );
+    try {
+      return await this.ledger.holdingLease<unknown>(call, () =>
+        recipient
+          ? this.invoker.handOver(call, mandate, recipient)
+          : this.invoker.finish(call, mandate),
+      );
+    } catch (error) {
+      // A check of the host's may never reach its own service again.
+      if (isOutage(error) && call.fence >= MAX_TAKEOVERS)
+        return this.ledger.abandon(call, ACTOR_UNAVAILABLE);
+      throw error;
+    }
   }
 
   /** The fence rises with each takeover, so it counts the tries. */

@@ -133,7 +133,8 @@ export class ProposalsRepository {
     { status, decisions, decidedBy, reason, consultation }: StoredProposal,
     condition: Sql,
   ): Sql {
-    const decided = sql`, decisions = ${json(decisions)}, decided_by = ${decidedBy}, reason = ${reason},
+    const decided = sql`, decisions = ${json(decisions)}, decided_by = ${decidedBy},
+      reason = ${reason}, reason_by = ${reason === null ? null : decidedBy},
       consultation = ${json(consultation)}, decided_at = ${decidedBy === null ? null : sql`now()`}`;
     const isDecidable = sql`${isAsRead(pending)} AND hash = ${pending.hash} AND expires_at > now() AND ${condition}`;
     return sql`${move(pending.id, status, isDecidable, decided)} RETURNING id`;
@@ -160,8 +161,9 @@ export class ProposalsRepository {
   }
 
   /** Once it is approved, a proposal moves only together with its call, whose fence is the guard. */
-  follow(id: string | null, status: ApprovalStatus, reason?: string): Write {
-    return move(id, status, GUARD_HELD, reason ? sql`, reason = ${reason}` : undefined);
+  follow(id: string | null, status: ApprovalStatus, reason?: { text: string; by: string }): Write {
+    const said = reason && sql`, reason = ${reason.text}, reason_by = ${reason.by}`;
+    return move(id, status, GUARD_HELD, said);
   }
 
   evidence(id: string | null, invocationId: string, hash: string): Sql {

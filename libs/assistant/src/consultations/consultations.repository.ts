@@ -94,7 +94,10 @@ export class ConsultationsRepository {
     const ended = await this.database.commitPatiently(guard, [
       this.event('ConsultationEnded', begun, { status: outcome, code: code ?? undefined }),
     ]);
-    return ended !== undefined;
+    if (ended !== undefined) return true;
+    // The guard also fails when an attempt has committed, and its answer was lost.
+    const found = await this.database.rows(sql`SELECT WHERE ${this.isOnRecord(begun.facts.id)}`);
+    return found.length > 0;
   }
 
   async pageOf(threadId: string, page: Required<PageQuery>): Promise<Page<Consultation>> {

@@ -20,6 +20,8 @@ export interface MessageContent {
   sender?: string;
   link?: string;
   trusted?: boolean;
+  /** Of a run's input that no person wrote: those who asked for it, so that it is erased with them. */
+  writtenFor?: string[];
 }
 
 @Entity('messages')

@@ -79,6 +79,7 @@ export class InboxDecisions {
   }
 
   async resolve(caller: Caller, id: string, { action, reason }: ResolveRequest): Promise<void> {
+    const text = reason?.trim();
     const { actor } = caller;
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const { proposal, call } = await this.deadlines.readCurrent(id);
@@ -96,7 +97,11 @@ export class InboxDecisions {
           })
         : this.calls.settleUnknown(call, ALWAYS);
       const isSettled = await this.database.commit(guard, [
-        this.proposals.follow(id, isAgain ? 'approved' : 'resolved', reason?.trim()),
+        this.proposals.follow(
+          id,
+          isAgain ? 'approved' : 'resolved',
+          text ? { text, by: caller.actor.id } : undefined,
+        ),
         this.ledger.event(
           isAgain ? 'ApprovalReExecuted' : 'ApprovalResolved',
           originOf(caller, call.agentId),

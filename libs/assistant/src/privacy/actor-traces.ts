@@ -6,9 +6,6 @@ export interface ActorKey {
   actorId: string;
 }
 
-/** A condition on `messages`. An agent wrote it, but from what its initiators had said. */
-const IS_PASSED_ON = sql`content ->> 'sender' ~ '^(request|hand-off):'`;
-
 /** Where one actor is in the tables, as queries for ids and conditions. */
 export class ActorTraces {
   /** A condition, on a table that has the two columns. */
@@ -26,6 +23,7 @@ export class ActorTraces {
   constructor({ tenantId, actorId }: ActorKey) {
     const askedFor = sql`FROM nhai.runs run
       WHERE tenant_id = ${tenantId} AND ${actorId} = ANY (initiator_ids) AND NOT is_unattended`;
+    const isWrittenForThem = sql`coalesce((content -> 'writtenFor')::jsonb ? ${actorId}, false)`;
 
     this.isTheirs = sql`tenant_id = ${tenantId} AND actor_id = ${actorId}`;
     this.chats = sql`SELECT id FROM nhai.conversations
@@ -38,15 +36,11 @@ export class ActorTraces {
       UNION SELECT id ${askedFor} AND cardinality(initiator_ids) = 1 AND NOT EXISTS (
         SELECT FROM nhai.messages
         WHERE conversation_id = run.conversation_id AND turn_id = run.inputs_of
-          AND author_kind = 'trigger' AND NOT ${IS_PASSED_ON})`;
+          AND author_kind = 'trigger' AND NOT ${isWrittenForThem})`;
     this.isInThreads = sql`conversation_id = ANY (ARRAY(${this.threads})) AND (
       author_actor_id = ${actorId}
-      OR (role = 'user' AND turn_id IN (SELECT inputs_of ${askedFor}) AND ${IS_PASSED_ON})
+      OR (role = 'user' AND ${isWrittenForThem})
       OR (role = 'assistant' AND turn_id IN (${this.workInThreads})))`;
-    // Only the audit knows who resolved a proposal.
-    this.reasons = sql`SELECT * FROM nhai.proposals WHERE tenant_id = ${tenantId} AND reason IS NOT NULL
-      AND ((status = 'rejected' AND decided_by = ${actorId}) OR id IN (
-        SELECT (details ->> 'approvalId')::uuid FROM nhai.audit_events
-        WHERE ${this.isTheirs} AND type IN ('ApprovalResolved', 'ApprovalReExecuted')))`;
+    this.reasons = sql`SELECT * FROM nhai.proposals WHERE tenant_id = ${tenantId} AND reason_by = ${actorId}`;
   }
 }

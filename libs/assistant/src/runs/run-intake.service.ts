@@ -46,6 +46,7 @@ export class RunIntake {
 
     const tenantId = input.tenantId ?? subject.tenantId ?? '';
     const text = abbreviate(cleanText(input.text), this.settings.limits.maxMessageChars);
+    const isUnattended = handOff?.isUnattended ?? true;
     return this.queue.add({
       seed: { tenantId, agent, about: { type: reference.type, subject } },
       origin: originOfInput({ ...input, tenantId }),
@@ -54,10 +55,15 @@ export class RunIntake {
       initiatorIds,
       participantId: source === 'request' ? initiatorIds[0] : undefined,
       deduplicationKey: input.deduplicationKey && hashJson([tenantId, input.deduplicationKey]),
-      isUnattended: handOff?.isUnattended ?? true,
+      isUnattended,
       depth: handOff?.depth ?? 0,
       hasOutsideText: handOff?.hasOutsideText ?? source === 'webhook',
-      input: { authorKind: 'trigger', text, sender: triggerId },
+      input: {
+        authorKind: 'trigger',
+        text,
+        sender: triggerId,
+        writtenFor: isUnattended ? undefined : initiatorIds,
+      },
     });
   }
 

@@ -7,7 +7,7 @@ import type { ThreadSeed } from '../threads/threads.repository.js';
 import type { RunEntity } from './run.entity.js';
 
 export type InputMessage = { text: string } & (
-  | { authorKind: 'trigger'; sender: string }
+  | { authorKind: 'trigger'; sender: string; writtenFor?: string[] }
   | { authorKind: 'person'; authorActorId: string; clientMessageId?: string }
 );
 

@@ -248,7 +248,16 @@ function storedForm(
   { text, ...author }: InputMessage,
   ids: Pick<MessageEntity, 'id' | 'conversationId' | 'turnId'>,
 ) {
-  const { sender, ...columns } = { sender: undefined, ...author };
-  const content: MessageContent = { version: 1, parts: [{ type: 'text', text }], sender };
+  const { sender, writtenFor, ...columns } = {
+    sender: undefined,
+    writtenFor: undefined,
+    ...author,
+  };
+  const content: MessageContent = {
+    version: 1,
+    parts: [{ type: 'text', text }],
+    sender,
+    writtenFor,
+  };
   return { row: { ...ids, ...columns, role: 'user' as const }, content };
 }

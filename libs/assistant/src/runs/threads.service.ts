@@ -85,6 +85,7 @@ export class Threads {
       ? {
           authorKind: 'trigger',
           sender: 'manual',
+          writtenFor: [caller.actor.id],
           text: 'A person has started this run, without a message.',
         }
       : { authorKind: 'person', authorActorId: caller.actor.id, text: message };

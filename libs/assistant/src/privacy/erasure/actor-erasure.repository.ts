@@ -66,7 +66,7 @@ export class ActorErasureRepository {
         DELETE FROM nhai.feedback USING nhai.proposals proposal
         WHERE actor_id = ${actorId} AND proposal.id = approval_id AND tenant_id = ${tenantId}
         RETURNING conversation_id, created_at),
-      unreasoned AS (UPDATE nhai.proposals SET reason = NULL WHERE id IN (SELECT id FROM reasons)),
+      unreasoned AS (UPDATE nhai.proposals SET reason = NULL, reason_by = NULL WHERE id IN (SELECT id FROM reasons)),
       results AS (
         UPDATE nhai.tool_calls SET result = ${rejected(undefined).result}
         WHERE status = 'rejected' AND id IN (SELECT invocation_id FROM reasons)),

@@ -12,7 +12,7 @@ import { addFeedback } from './1798329600006-add-feedback.js';
 import { addRetention } from './1798329600007-add-retention.js';
 import { addInboxIndex } from './1798329600008-add-inbox-index.js';
 import { addRunCharges } from './1798329600009-add-run-charges.js';
-import { addPermanentFailures } from './1798329600012-add-permanent-failures.js';
+import { addPermanentFailures } from './1798329600010-add-permanent-failures.js';
 import type { SqlMigration } from './migration.js';
 
 export const MIGRATIONS: readonly SqlMigration[] = [

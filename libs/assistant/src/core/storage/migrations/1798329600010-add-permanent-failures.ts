@@ -2,7 +2,7 @@ import type { SqlMigration } from './migration.js';
 
 export const addPermanentFailures: SqlMigration = {
   name: 'AddPermanentFailures',
-  timestamp: 1798329600012,
+  timestamp: 1798329600010,
   sql: `
 ALTER TABLE nhai.turns ADD COLUMN is_failure_permanent boolean NOT NULL DEFAULT false;
 `,
