@@ -1,4 +1,4 @@
-// Cycles between feature folders are found by scripts/check-feature-cycles.js.
+// Cycles between feature folders are found by scripts/check-imports.js.
 const TESTS = '\\.spec\\.tsx?$';
 
 /** @type {import('dependency-cruiser').IConfiguration} */

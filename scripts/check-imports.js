@@ -1,13 +1,17 @@
-// dependency-cruiser's own folder rule takes a subfolder for a separate folder, and so misses
-// a -> b -> a/inner. This folds its graph of files into features first.
-import { cruise } from 'dependency-cruiser';
-import configuration from '../.dependency-cruiser.js';
+// Reports on dependency-cruiser's graph, from standard input. Its own folder rule takes a subfolder for
+// a separate folder, and so misses a -> b -> a/inner. This also folds the files into features.
+import { json } from 'node:stream/consumers';
+import { format } from 'dependency-cruiser';
 
 const SOURCE = 'libs/assistant/src';
 const featureOf = (file) => new RegExp(`^${SOURCE}/([^/]+)/`).exec(file)?.[1];
 
-const { output } = await cruise([SOURCE], configuration.options);
-const imports = output.modules
+const graph = await json(process.stdin);
+const { output, exitCode } = await format(graph, { outputType: 'err' });
+console.log(output.trim());
+process.exitCode = exitCode;
+
+const imports = graph.modules
   .flatMap(({ source, dependencies }) =>
     dependencies.map(({ resolved }) => ({
       from: featureOf(source),
