@@ -72,6 +72,29 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
     return first;
   }
 
+  // Kills and freezes with Redis are in the round of faults.
+  if (backend === 'Redis') {
+    it('open work gets done after Redis has lost everything', async () => {
+      const worker = await startWorker();
+      await lead.client.threads.start(key('transactional.flushed'));
+      await completed('transactional.flushed');
+      worker.signal('SIGSTOP');
+      await decide(lead, (await proposalsOn('transactional.flushed'))[0]);
+      await lead.client.threads.start(key('read.flushed'));
+      await redis.call('FLUSHALL');
+      worker.signal('SIGCONT');
+
+      await completed('read.flushed');
+      await statusBecomes('transactional.flushed', 'executed');
+
+      await redis.goAway();
+      await lead.client.threads.start(key('read.meanwhile'));
+      await redis.comeBack();
+      expect(await completed('read.meanwhile')).toMatchObject({ failureClass: null });
+    });
+    return;
+  }
+
   it('after SIGKILL a run goes on, each execution keeps its promise, and a last commit starts its run', async () => {
     await interruptedBy('SIGHUP', 'killed');
     await startWorker();
@@ -131,26 +154,5 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
       }),
     );
     expect(callsOn('idempotent.replayed')).toHaveLength(1);
-  });
-
-  if (backend !== 'Redis') return;
-
-  it('open work gets done after Redis has lost everything', async () => {
-    const worker = await startWorker();
-    await lead.client.threads.start(key('transactional.flushed'));
-    await completed('transactional.flushed');
-    worker.signal('SIGSTOP');
-    await decide(lead, (await proposalsOn('transactional.flushed'))[0]);
-    await lead.client.threads.start(key('read.flushed'));
-    await redis.call('FLUSHALL');
-    worker.signal('SIGCONT');
-
-    await completed('read.flushed');
-    await statusBecomes('transactional.flushed', 'executed');
-
-    await redis.goAway();
-    await lead.client.threads.start(key('read.meanwhile'));
-    await redis.comeBack();
-    expect(await completed('read.meanwhile')).toMatchObject({ failureClass: null });
   });
 });

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Lifecycle } from '../lifecycle.service.js';
 import { logFailure } from '../log-failure.js';
 import { Settings } from '../options/settings.service.js';
+import { isOutage } from '../storage/storage-error.js';
 import { Queues } from './queues.service.js';
 import { sparseLog } from './sparse-log.js';
 import type { WorkQueue } from './work-queue.js';
@@ -18,6 +19,8 @@ export class Maintenance {
   private readonly busy = new Map<string, Promise<void>>();
   private readonly queue: WorkQueue<object>;
   private readonly everyMs: number;
+  /** An outage fails every task alike. */
+  private readonly logOutage = sparseLog('Maintenance');
   private watchdog?: NodeJS.Timeout;
 
   constructor(queues: Queues, settings: Settings, lifecycle: Lifecycle) {
@@ -76,7 +79,8 @@ export class Maintenance {
 
   private run(name: string, task: () => Promise<void>): Promise<void> {
     return task().catch((error: unknown) => {
-      logFailure(name, error);
+      if (isOutage(error)) this.logOutage(error);
+      else logFailure(name, error);
     });
   }
 }
