@@ -12,19 +12,25 @@ import {
   TOOLS,
   WireServer,
 } from '../../../../test/support/providers/index.js';
+import { lightFetch } from './light-fetch.js';
 
 const WIRES = [chatCompletions, responses, anthropic];
 const search = (args, id?) => ({ name: 'projects_search', args, id });
 const failure = (status) => ({ status, headers: { 'retry-after-ms': '1' } });
 
-describe.each(WIRES)('ChatModels on $name', (wire) => {
+const TRANSPORTS = [
+  ...WIRES.map((wire) => ({ wire, by: 'fetch' })),
+  ...[chatCompletions, responses].map((wire) => ({ wire, by: 'lightFetch', fetch: lightFetch })),
+];
+
+describe.each(TRANSPORTS)('ChatModels on $wire.name, by $by', ({ wire, fetch }) => {
   let provider, ask, output;
 
   beforeEach(async () => {
     output = captureOutput();
     provider = await WireServer.start(wire);
     ask = await askerFor({
-      model: provider.model(),
+      model: provider.model(fetch && { configuration: { baseURL: provider.url, fetch } }),
       price: { input: 2, output: 10, cachedInput: 0.5 },
     });
   });

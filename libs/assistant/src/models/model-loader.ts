@@ -2,13 +2,14 @@ import type { BaseChatModel } from '@langchain/core/language_models/chat_models'
 import type { ChatModel } from '../core/chat-profile.js';
 import { isRecord } from '../core/json.js';
 import { isChatModel, propertyOf } from './langchain-model.js';
+import { lightFetch } from './light-fetch.js';
 
 export type LoadedModel = { model: BaseChatModel } | { problem: string };
 
 /** The SDKs print a reply that they cannot parse, and at debug level every request. */
 const SILENT_SDK = { logLevel: 'off' };
 const FIELDS_BY_PACKAGE: Record<string, object> = {
-  '@langchain/openai': { configuration: SILENT_SDK },
+  '@langchain/openai': { configuration: { ...SILENT_SDK, fetch: lightFetch } },
   '@langchain/anthropic': { clientOptions: SILENT_SDK },
 };
 
