@@ -3,11 +3,14 @@ import { takeTurn, wordsOf } from '../support/chat-client.js';
 import { format, mapAtOnce, printTable, range } from '../support/figures.js';
 import { withServer } from '../support/servers.js';
 
+/** A stream takes two sockets, and the server needs some files besides. */
+const MOST_STREAMS = (process.report.getReport().userLimits.open_files.soft - 1000) / 2;
+
 /** The model, the server and the readers share one machine, so more streams get a slower pace. */
 const LOADS = [
-  { count: 2000, paceMs: 100 },
+  { count: 2000, paceMs: 50 },
   { count: 10_000, paceMs: 1000 },
-];
+].map(({ count, paceMs }) => ({ count: Math.min(count, Math.floor(MOST_STREAMS)), paceMs }));
 const OPENING_AT_ONCE = 64;
 const SAMPLES = 20;
 const SAMPLE_EVERY_MS = 500;
@@ -28,6 +31,7 @@ async function measure(server, model, { count, paceMs }) {
   );
   const idleKb = server.residentKb();
 
+  // All are opened first: Node accepts one connection per round of its loop, and these rounds are long.
   const turns = [];
   await mapAtOnce(chats, OPENING_AT_ONCE, ({ chat, id }) => {
     const { promise: opened, resolve } = Promise.withResolvers();
@@ -39,22 +43,34 @@ async function measure(server, model, { count, paceMs }) {
     );
     return opened;
   });
+  await fetch(`${model.origin}/start`, { method: 'POST' });
+  const startedAt = performance.now();
   const samples = await mapAtOnce(range(SAMPLES), 1, async () => {
     await sleep(SAMPLE_EVERY_MS);
     const [connections] = await server.database.rows(CONNECTIONS);
     return { ...connections, kb: (server.residentKb() - idleKb) / count };
   });
   await fetch(`${model.origin}/release`, { method: 'POST' });
+  const seconds = (performance.now() - startedAt) / 1000;
 
-  const failed = (await Promise.all(turns)).filter((turn) => {
+  const ended = await Promise.all(turns);
+  // The first word and the last come outside the measured time.
+  const chunks = ended.reduce((sum, turn) => sum + wordsOf(turn).slice(1, -1).length, 0);
+  const failed = ended.filter((turn) => {
     const words = wordsOf(turn);
     return turn.status !== 'completed' || Number(words.at(-1)) !== words.length - 1;
   });
   if (failed.length > 0) console.error('The first that failed:', { ...failed[0], text: undefined });
   const most = (key) => Math.max(...samples.map((sample) => sample[key]));
-  return [count, paceMs, failed.length, most('kb'), most('open'), most('held')].map((each) =>
-    format(each),
-  );
+  return [
+    count,
+    paceMs,
+    chunks / seconds,
+    failed.length,
+    most('kb'),
+    most('open'),
+    most('held'),
+  ].map((each) => format(each));
 }
 
 export async function streams(bench) {
@@ -65,6 +81,7 @@ export async function streams(bench) {
     [
       'Streams',
       'Between chunks, ms',
+      'Chunks per second',
       'Failed',
       'Memory each, kB',
       'Database connections',

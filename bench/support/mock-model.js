@@ -3,7 +3,7 @@
 //   paced    the same, one chunk every 5 ms
 //   lookup   a call to the search tool, then 50 chunks
 //   change   a call to the note tool, then 50 chunks
-//   held N   a chunk every N ms until POST /release, and last the number of chunks
+//   held N   one chunk; from POST /start until POST /release one every N ms; last the number of chunks
 // Anything else gets 50 chunks, and a failed build of the demo may ask for a note.
 import { randomUUID } from 'node:crypto';
 import { createServer } from 'node:http';
@@ -26,6 +26,7 @@ const textOf = ({ content }) =>
 /** The marks, such as `mark-17`, that have been in any prompt. */
 const marks = new Set();
 let releases = 0;
+let start = Promise.withResolvers();
 
 function callFor(text) {
   if (text.startsWith('lookup')) return ['search', { query: 'apollo' }];
@@ -37,8 +38,12 @@ function callFor(text) {
 async function say(text, send) {
   const [kind, pace] = text.split(' ');
   if (kind === 'held') {
-    let count = 0;
-    for (const round = releases; round === releases; count++) {
+    const round = releases;
+    send(word());
+    await start.promise;
+    await sleep(Math.random() * Number(pace));
+    let count = 1;
+    for (; round === releases; count++) {
       send(word());
       await sleep(Number(pace));
     }
@@ -94,7 +99,11 @@ async function complete({ messages, tools = [], model }, response) {
 }
 
 const server = createServer(async (request, response) => {
-  if (request.url === '/release') response.end(String(++releases));
+  if (request.url === '/start') {
+    start.resolve();
+    start = Promise.withResolvers();
+    response.end();
+  } else if (request.url === '/release') response.end(String(++releases));
   else if (request.url === '/marks') response.end(JSON.stringify([...marks]));
   else await complete(await json(request), response);
 });
