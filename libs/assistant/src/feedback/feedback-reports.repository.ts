@@ -35,7 +35,7 @@ function listed(selection: Selection, category: FeedbackCategory | undefined): S
 export class FeedbackReports {
   constructor(private readonly database: Database) {}
 
-  /** `OFFSET 0` makes it look feedback up by proposal. A join may read all that was ever given. */
+  /** The array has feedback looked up by proposal. A join with `selected` may read all there is. */
   summary(selection: Selection): Promise<FeedbackSummary['items']> {
     const count = (condition: Sql): Sql => sql`count(*) FILTER (WHERE ${condition})::int`;
     return this.database.rows(sql`
@@ -43,8 +43,8 @@ export class FeedbackReports {
         SELECT id, tool_id, agent_version, status, consultation ->> 'leftAs' IS NOT NULL AS is_left
         FROM nhai.proposals WHERE ${isSelected(selection)}),
       said AS MATERIALIZED (
-        SELECT tool_id, agent_version, category, actor_id FROM selected,
-          LATERAL (SELECT category, actor_id FROM nhai.feedback WHERE approval_id = selected.id OFFSET 0) given),
+        SELECT tool_id, agent_version, category, actor_id FROM nhai.feedback JOIN nhai.proposals ON approval_id = proposals.id
+        WHERE approval_id = ANY (ARRAY(SELECT id FROM selected))),
       counts AS (
         SELECT tool_id, agent_version, ${count(WAS_APPROVED)} AS approved, ${count(sql`status = 'rejected'`)} AS rejected,
           ${count(sql`status = 'expired'`)} AS expired, ${count(sql`status = 'withdrawn'`)} AS withdrawn,
