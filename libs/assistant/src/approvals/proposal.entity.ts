@@ -54,6 +54,8 @@ export class ProposalEntity {
   @Column('text', { nullable: true }) decidedBy!: string | null;
   /** Why it was rejected, or how it was resolved. */
   @Column('text', { nullable: true }) reason!: string | null;
+  /** Who wrote the reason, so that erasure can find it. */
+  @Column('text', { nullable: true }) reasonBy!: string | null;
   @Column('timestamptz') createdAt!: Date;
   @Column('timestamptz', { nullable: true }) remindAt!: Date | null;
   @Column('timestamptz') expiresAt!: Date;
@@ -62,7 +64,7 @@ export class ProposalEntity {
 
 export type StoredProposal = Pick<
   ProposalEntity,
-  Exclude<keyof ProposalEntity, 'createdAt' | 'remindAt' | 'decidedAt'>
+  Exclude<keyof ProposalEntity, 'createdAt' | 'remindAt' | 'decidedAt' | 'reasonBy'>
 >;
 
 /** The database's clock gives a proposal its expiry, when it is stored. */
