@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { gzipSync } from 'node:zlib';
 import { getGlobalDispatcher, MockAgent, setGlobalDispatcher } from 'undici';
 import { lightFetch } from './light-fetch.js';
 
@@ -26,12 +27,23 @@ describe('lightFetch', () => {
     await once(server.close(), 'close');
   });
 
-  it('follows a redirect, with the body', async () => {
+  it('follows a redirect with the body, and asks twice only the first time', async () => {
+    const paths = [];
     const origin = await serve((request, response) => {
+      paths.push(request.url);
       if (request.url === '/old') response.writeHead(308, { location: '/new' }).end();
       else request.pipe(response);
     });
     expect(await (await post(`${origin}/old`)).json()).toEqual({ model: 'any' });
+    expect(await (await post(`${origin}/old`)).json()).toEqual({ model: 'any' });
+    expect(paths).toEqual(['/old', '/old', '/new', '/old', '/new']);
+  });
+
+  it('reads an answer that was compressed against its wish', async () => {
+    const origin = await serve((_, response) => {
+      response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync('Hello'));
+    });
+    expect(await (await post(`${origin}/gzip`)).text()).toBe('Hello');
   });
 
   it('reads headers that are repeated, or not ASCII', async () => {

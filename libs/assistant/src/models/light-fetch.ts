@@ -4,6 +4,9 @@ type Body = undici.Dispatcher.ResponseData['body'];
 
 let client: typeof undici | undefined;
 
+/** Addresses that have redirected, or compressed without being asked. Both are `fetch`'s work. */
+const needFetch = new Set<string>();
+
 /** As much of a response as the OpenAI SDK reads. Its body is Node's stream, not a web stream. */
 class LightResponse {
   readonly ok: boolean;
@@ -35,6 +38,7 @@ export async function lightFetch(
   url: string,
   init: RequestInit & { headers: Headers; body: string; signal: AbortSignal },
 ): Promise<LightResponse | Response> {
+  if (needFetch.has(url)) return fetch(url, init);
   // Not before the SDK has made `Headers`: by then Node has set its own global dispatcher.
   client ??= await import('undici');
   const { statusCode, headers, body } = await client.request(url, {
@@ -45,9 +49,10 @@ export async function lightFetch(
   });
   // Whoever reads the body gets its error. Until then, it must not end the process.
   body.on('error', () => undefined);
-  if (statusCode >= 300 && statusCode < 400) {
-    // `fetch` knows which headers may follow a redirect.
-    await body.dump();
+  const isCompressed = (headers['content-encoding'] ?? 'identity') !== 'identity';
+  if (isCompressed || (statusCode >= 300 && statusCode < 400)) {
+    needFetch.add(url);
+    body.destroy();
     return fetch(url, init);
   }
   return new LightResponse(url, statusCode, toHeaders(headers), body);
