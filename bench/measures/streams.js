@@ -51,11 +51,10 @@ async function measure(server, model, { count, paceMs }) {
     return { ...connections, kb: (server.residentKb() - idleKb) / count };
   });
   await fetch(`${model.origin}/release`, { method: 'POST' });
-  const seconds = (performance.now() - startedAt) / 1000;
-
   const ended = await Promise.all(turns);
-  // The first word and the last come outside the measured time.
-  const chunks = ended.reduce((sum, turn) => sum + wordsOf(turn).slice(1, -1).length, 0);
+  const seconds = (performance.now() - startedAt) / 1000;
+  // The first word came before the measured time.
+  const chunks = ended.reduce((sum, turn) => sum + wordsOf(turn).slice(1).length, 0);
   const failed = ended.filter((turn) => {
     const words = wordsOf(turn);
     return turn.status !== 'completed' || Number(words.at(-1)) !== words.length - 1;
