@@ -1,4 +1,10 @@
-import { type Host, startHost } from '../support/host.js';
+import { once } from 'node:events';
+import { Agent, get } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { Test } from '@nestjs/testing';
+import { AssistantModule } from 'nest-assistant';
+import { ScriptedModel } from 'nest-assistant/testing';
+import { type Host, hostOptions, startHost } from '../support/host.js';
 import { eventually, gate, never } from '../support/wait.js';
 import { refusalOf } from './fixtures/tool-chat.js';
 import { mutationTool } from './fixtures/tool-stub.js';
@@ -70,4 +76,49 @@ test('a mutation that has started finishes, even after the grace', async () => {
     { status: 'succeeded' },
     { status: 'executed' },
   ]);
+});
+
+describe('a keep-alive connection that is in use when the server closes', () => {
+  // Not the testing kit's application, which destroys its connections.
+  async function closeDuringRequest() {
+    const imports = [
+      AssistantModule.forRoot(hostOptions(staying.database.url, new ScriptedModel())),
+    ];
+    const app = (await Test.createTestingModule({ imports }).compile()).createNestApplication();
+    const [arrived, rest] = [gate(), gate()];
+    app.getHttpAdapter().get('/own', async (_request, response) => {
+      arrived.open();
+      await rest.opened;
+      response.end('Answered.');
+    });
+    await app.listen(0, '127.0.0.1');
+    const server = Object.assign(app.getHttpServer(), { keepAliveTimeout: 600_000 });
+    const url = `${await app.getUrl()}/own`;
+    const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+    async function ask() {
+      const [response] = await once(get(url, { agent }), 'response');
+      return { text: await text(response), connection: response.headers.connection };
+    }
+
+    const first = ask();
+    await arrived.opened;
+    const closed = app.close();
+    await eventually(() => expect(server.listening).toBe(false));
+    return { first, ask, closed, release: rest.open };
+  }
+
+  test('ends with its next answer', async () => {
+    const { ask, closed, release } = await closeDuringRequest();
+    const next = ask();
+    release();
+    expect(await next).toEqual({ text: 'Answered.', connection: 'close' });
+    await closed;
+  });
+
+  test('ends when no request follows', async () => {
+    const { first, closed, release } = await closeDuringRequest();
+    release();
+    expect(await first).toEqual({ text: 'Answered.', connection: 'keep-alive' });
+    await closed;
+  });
 });

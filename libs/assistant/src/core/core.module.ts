@@ -9,6 +9,7 @@ import { Policies } from './host/policies.service.js';
 import { AnonymousRoutes } from './http/anonymous-routes.service.js';
 import { Authentication } from './http/authentication.service.js';
 import { EarlyMiddleware } from './http/early-middleware.service.js';
+import { KeptConnections } from './http/kept-connections.service.js';
 import { PublicAddress } from './http/public-address.service.js';
 import { Lifecycle } from './lifecycle.service.js';
 import { McpSettings } from './options/mcp-settings.service.js';
@@ -33,6 +34,7 @@ const providers = [
   HostCode,
   HostProviders,
   HostTransactions,
+  KeptConnections,
   Lifecycle,
   Maintenance,
   McpSettings,
