@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { type AbstractHttpAdapter, HttpAdapterHost } from '@nestjs/core';
+import { HttpAdapterHost } from '@nestjs/core';
 import { z } from 'zod';
 import type { ConsoleOptions } from './console/console-options.js';
 import { mountConsole } from './console/mount-console.js';
 import { answerEarlyErrors } from './core/http/early-errors.js';
+import { adapterOf } from './core/http/host-adapter.js';
 import { PublicAddress } from './core/http/public-address.service.js';
 import { Lifecycle } from './core/lifecycle.service.js';
 import { OptionReader } from './core/options/option-reader.service.js';
@@ -39,8 +40,7 @@ export class HttpMounts {
   }
 
   private mount(): void {
-    // An application context has no HTTP server.
-    const adapter = this.host.httpAdapter as AbstractHttpAdapter | null | undefined;
+    const adapter = adapterOf(this.host);
     if (!adapter) return;
     if (adapter.getType() !== 'express') {
       this.problems.add(

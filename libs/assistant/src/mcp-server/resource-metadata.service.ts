@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { type AbstractHttpAdapter, HttpAdapterHost } from '@nestjs/core';
+import { HttpAdapterHost } from '@nestjs/core';
 import { Authentication } from '../core/http/authentication.service.js';
 import { type HttpRequest, type HttpResponse, sendJson } from '../core/http/exchange.js';
+import { adapterOf } from '../core/http/host-adapter.js';
 import { PublicAddress } from '../core/http/public-address.service.js';
 import { Lifecycle } from '../core/lifecycle.service.js';
 import { McpSettings } from '../core/options/mcp-settings.service.js';
@@ -19,7 +20,7 @@ export class ResourceMetadata {
     lifecycle: Lifecycle,
   ) {
     lifecycle.on('load', () => {
-      const adapter = host.httpAdapter as AbstractHttpAdapter | null | undefined;
+      const adapter = adapterOf(host);
       if (!this.exists) return;
       // Clients that do not read the challenge look at the root, which a proxy may not pass on.
       for (const path of [

@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { type AbstractHttpAdapter, HttpAdapterHost } from '@nestjs/core';
 import { Settings } from '../options/settings.service.js';
+import { adapterOf } from './host-adapter.js';
 
 export type Middleware = (
   request: IncomingMessage,
@@ -21,7 +22,7 @@ export class EarlyMiddleware {
   ) {}
 
   get adapter(): AbstractHttpAdapter | undefined {
-    const adapter = this.host.httpAdapter as AbstractHttpAdapter | null | undefined;
+    const adapter = adapterOf(this.host);
     return adapter?.getType() === 'express' ? adapter : undefined;
   }
 

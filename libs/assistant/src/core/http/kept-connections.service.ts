@@ -1,7 +1,8 @@
-import type { Server, ServerResponse } from 'node:http';
+import type { ServerResponse } from 'node:http';
 import { Injectable } from '@nestjs/common';
-import { type AbstractHttpAdapter, HttpAdapterHost } from '@nestjs/core';
+import { HttpAdapterHost } from '@nestjs/core';
 import { Lifecycle } from '../lifecycle.service.js';
+import { adapterOf } from './host-adapter.js';
 
 /**
  * A closing HTTP server drops only the connections that are idle at that moment, and waits for the
@@ -18,9 +19,7 @@ export class KeptConnections {
 
   /** No request is cut short: a connection ends after its next answer, or once it is idle. */
   private letGo(): void {
-    // An application context, such as a worker, has no adapter.
-    const adapter = this.host.httpAdapter as AbstractHttpAdapter<Server> | null | undefined;
-    const server = adapter?.getHttpServer();
+    const server = adapterOf(this.host)?.getHttpServer();
     if (!server?.listening) return;
     server.prependListener('request', (_request, response: ServerResponse) => {
       response.setHeader('Connection', 'close');

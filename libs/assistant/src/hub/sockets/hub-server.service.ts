@@ -1,10 +1,11 @@
 import { once } from 'node:events';
-import { createServer, type Server as HttpServer } from 'node:http';
+import { createServer } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { Injectable } from '@nestjs/common';
-import { type AbstractHttpAdapter, HttpAdapterHost } from '@nestjs/core';
+import { HttpAdapterHost } from '@nestjs/core';
 import { Server } from 'socket.io';
 import { withDeadline } from '../../core/deadline.js';
+import { adapterOf } from '../../core/http/host-adapter.js';
 import { Lifecycle } from '../../core/lifecycle.service.js';
 import { Settings } from '../../core/options/settings.service.js';
 import type { SocketServer } from './hub-socket.js';
@@ -47,8 +48,7 @@ export class HubServer {
   }
 
   private open(): void {
-    // An application context, such as a worker, has no adapter.
-    const adapter = this.host.httpAdapter as AbstractHttpAdapter<HttpServer> | null | undefined;
+    const adapter = adapterOf(this.host);
     if (!adapter) return;
     routeUpgrades(adapter.getHttpServer(), this.settings.hubPath, (request, connection, head) => {
       connection.on('error', () => connection.destroy());
