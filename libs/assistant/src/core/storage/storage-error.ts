@@ -36,7 +36,7 @@ export class StorageError extends Error {
   readonly isUniqueViolation: boolean;
 
   constructor(driverError: unknown) {
-    super(`A statement failed with ${errorType(driverError)} ${codeOf(driverError)}.`);
+    super(`${errorType(driverError)} ${codeOf(driverError)}`.trim());
     this.isUniqueViolation = codeOf(driverError) === '23505';
   }
 }
