@@ -1,9 +1,17 @@
 import { jest } from '@jest/globals';
-import { AssistantPrivacy } from 'nest-assistant';
+import { AgentRuns, AssistantPrivacy } from 'nest-assistant';
+import { ConversationMessages } from '../../libs/assistant/src/chat/channels/conversation-messages.service.js';
+import { ConsultationsRepository } from '../../libs/assistant/src/consultations/consultations.repository.js';
+import { Routes } from '../../libs/assistant/src/consultations/routes.service.js';
+import { Database } from '../../libs/assistant/src/core/storage/database.service.js';
+import { ActorErasureRepository } from '../../libs/assistant/src/privacy/erasure/actor-erasure.repository.js';
+import { ThreadQueue } from '../../libs/assistant/src/runs/thread-queue.service.js';
+import { ConversationAccess } from '../../libs/assistant/src/threads/conversation-access.service.js';
 import { ActiveTurns } from '../../libs/assistant/src/turns/active-turns.service.js';
-import { gate } from '../support/wait.js';
+import { TurnsRepository } from '../../libs/assistant/src/turns/turns.repository.js';
+import { eventually, gate } from '../support/wait.js';
 import { decide, held } from './fixtures/office.js';
-import { AWAY } from './fixtures/records/application.js';
+import { AWAY, changed } from './fixtures/records/application.js';
 import { makeEveryRecord, MARKER, SHARED } from './fixtures/records/every-record.js';
 import { call, calling, consulting, stepsOf, threadKey } from './fixtures/records/steps.js';
 import { emptyTables, rowsByTable } from './fixtures/records/tables.js';
@@ -205,20 +213,45 @@ test('a run that they started without a message goes with them', async () => {
 });
 
 describe('what is in flight', () => {
-  const WORDS = 'markerinflight0x';
+  let WORDS;
+  let tests = 0;
+  beforeEach(() => {
+    WORDS = `markerinflight${tests++}x`;
+  });
   const reading = (caseId) => ({ text: WORDS, calls: [call('read', caseId, WORDS)] });
 
   /** As when the node that does the work never hears of the cancel, and carries on. */
-  async function eraseUnheard(erase, { asked, release }) {
+  async function eraseUnheard(erase, { asked, release }, working?) {
     await asked;
     const deafness = jest.spyOn(application.app.get(ActiveTurns), 'cancel').mockReturnValue();
     await erase();
     deafness.mockRestore();
     release();
+    await working;
     await application.drain();
     expect(markersIn(await stored())).not.toContain(WORDS);
   }
   const eraseDan = () => privacy.eraseActor('dan', ACME);
+  const eraseCase = (id) => () => privacy.eraseSubject({ type: 'case', id }, ACME);
+  const requesting = (subjectId, message) =>
+    calling({ tool: 'assistant.request.clerk.case', input: { subjectId, message } });
+  const threadOf = async (caseId) =>
+    (await inAcme('bob').person.client.threads.find(threadKey(caseId))).thread;
+
+  /** Holds the next call of a service's method, between a read and the write that goes by it. */
+  function heldCall(Service, method, { afterwards = false } = {}) {
+    const service: any = application.app.get(Service);
+    const original = service[method].bind(service);
+    const [asked, released] = [gate(), gate()];
+    const spy = jest.spyOn(service, method).mockImplementation(async (...args) => {
+      spy.mockRestore();
+      const result = afterwards && (await original(...args));
+      asked.open();
+      await released.opened;
+      return afterwards ? result : original(...args);
+    });
+    return { asked: asked.opened, release: released.open };
+  }
 
   test('a turn in a chat ends as cancelled', async () => {
     const model = held(reading('flight'));
@@ -262,10 +295,8 @@ describe('what is in flight', () => {
     const model = held();
     const running = inAcme('bob').start(threadKey('gathers'), 'Go.', model.reply);
     await model.asked;
-    const requesting = (message) =>
-      calling({ tool: 'assistant.request.clerk.case', input: { subjectId: 'gathers', message } });
-    await inAcme('dan').chat('Request.', requesting(WORDS));
-    await inAcme('fay').chat('Request.', requesting('Fay asks too.'));
+    await inAcme('dan').chat('Request.', requesting('gathers', WORDS));
+    await inAcme('fay').chat('Request.', requesting('gathers', 'Fay asks too.'));
     expect(JSON.stringify(await exportOf('dan', ACME))).not.toContain('Fay asks');
     await eraseUnheard(eraseDan, model);
     await running;
@@ -296,7 +327,7 @@ describe('what is in flight', () => {
 
   test("a subject's run and a consultation on it do not bring its thread back", async () => {
     const bob = inAcme('bob');
-    const erase = () => privacy.eraseSubject({ type: 'case', id: 'gone' }, ACME);
+    const erase = eraseCase('gone');
     const run = held(reading('gone'));
     application.script(run.reply);
     await bob.publish('gone', WORDS);
@@ -307,6 +338,100 @@ describe('what is in flight', () => {
     const chatting = bob.chat('Ask.', consulting('gone', 'Well?'), proposing, consulted.reply);
     await eraseUnheard(erase, consulted);
     expect((await chatting).turn.outcome.status).toBe('completed');
-    expect((await bob.person.client.threads.find(threadKey('gone'))).thread).toBeNull();
+    expect(await threadOf('gone')).toBeNull();
+  });
+
+  test('a rejection reaches the chat that proposed, without their reason', async () => {
+    const [dan, bob] = [inAcme('dan'), inAcme('bob')];
+    const proposing = calling(call('write', 'flight', 'Refuse this.', { policy: 'others' }));
+    const { chat } = await bob.chat('Write.', proposing);
+    const posting = heldCall(ConversationMessages, 'append');
+    const proposal = await inAcme('ann').waiting('Refuse this.');
+    await dan.decide(proposal, 'reject', 'rejected', { reason: WORDS });
+    const told = eventually(async () =>
+      expect(textsOf(await bob.person.conversation(chat)).at(-1)).toMatch(/was rejected/),
+    );
+    await eraseUnheard(eraseDan, posting, told);
+  });
+
+  test('their consultation does not begin', async () => {
+    const dan = inAcme('dan');
+    const { id } = await dan.person.client.threads.open(threadKey('late', 'reviewer'));
+    const beginning = heldCall(ConsultationsRepository, 'begin');
+    const asking = dan.send(id, 'Ask.', consulting('late', WORDS), reading('late'));
+    await eraseUnheard(eraseDan, beginning, asking);
+    expect(await exportOf('dan', ACME)).not.toContainEqual(
+      expect.objectContaining({ type: 'consultation' }),
+    );
+  });
+
+  test('a consultation writes nothing once the call that asked has ended', async () => {
+    const dan = inAcme('dan');
+    const { id } = await dan.person.client.threads.open(threadKey('account', 'reviewer'));
+    const model = held(reading('account'));
+    const asking = dan.send(id, 'Ask.', consulting('account', WORDS), model.reply);
+    await model.asked;
+    // As when their run asks through its agent's account.
+    await application.database.query(
+      "UPDATE nhai.consultations SET asker_id = 'account' WHERE asker_id = 'dan'",
+    );
+    await eraseUnheard(eraseDan, model, asking);
+  });
+
+  test('their request starts no run', async () => {
+    const adding = heldCall(ThreadQueue, 'add');
+    const asking = inAcme('dan').chat('Request.', requesting('requested', WORDS));
+    await eraseUnheard(eraseDan, adding, asking);
+    expect(await threadOf('requested')).toBeNull();
+  });
+
+  test("another's turn that has read their words, and not yet begun, reads again", async () => {
+    const { conversationId } = await inAcme('dan').start(threadKey('stale'), WORDS);
+    const checking = heldCall(ConversationAccess, 'requireWorker');
+    const proposing = calling(call('write', 'stale', 'Proposed.'));
+    const sending = inAcme('bob').send(conversationId, 'Go.', proposing);
+    await eraseUnheard(eraseDan, checking, sending);
+    expect((await sending).approval).toBeDefined();
+    expect(markersIn(application.model.requests.at(-1))).not.toContain(WORDS);
+  });
+
+  test('a retry does not copy their reason from the run that it resumes', async () => {
+    const [dan, bob] = [inAcme('dan'), inAcme('bob')];
+    const waits = calling(call('write', 'resumed', 'Proposed.', { policy: 'waits' }));
+    const goesOn = calling(call('read', 'resumed', 'Read.'));
+    const run = await bob.start(threadKey('resumed'), 'Go.', waits, goesOn, { status: 400 });
+    await dan.decide(run.proposals[0], 'reject', 'rejected', { reason: WORDS });
+    await eventually(async () =>
+      expect((await bob.runAtRest({ ...run, runId: run.id })).status).toBe('failed'),
+    );
+
+    const removing = heldCall(ActorErasureRepository, 'removeWords');
+    const erasing = eraseDan();
+    await removing.asked;
+    const adding = heldCall(ThreadQueue, 'add');
+    const retrying = bob.person.client.runs.retry(run.id, { mode: 'resume' });
+    await adding.asked;
+    const copying = heldCall(TurnsRepository, 'find', { afterwards: true });
+    adding.release();
+    await eraseUnheard(() => (removing.release(), erasing), copying, retrying.then(bob.runAtRest));
+    expect(markersIn(application.model.requests.at(-1))).not.toContain(WORDS);
+  });
+
+  test("a trigger that was taken from the line does not bring a subject's thread back", async () => {
+    const adding = heldCall(ThreadQueue, 'add');
+    const event = changed({ caseId: 'taken', text: WORDS }, ACME);
+    await application.app
+      .get(Database)
+      .dataSource.transaction((tx) => application.app.get(AgentRuns).publish(event, { tx }));
+    await eraseUnheard(eraseCase('taken'), adding);
+    expect(await threadOf('taken')).toBeNull();
+  });
+
+  test("a consulted agent's proposal does not bring a subject's thread back", async () => {
+    const storing = heldCall(Routes, 'store');
+    const proposing = calling(call('write', 'drafted', WORDS, { policy: 'others' }));
+    const chatting = inAcme('bob').chat('Ask.', consulting('drafted', 'Well?'), proposing);
+    await eraseUnheard(eraseCase('drafted'), storing, chatting);
+    expect(await threadOf('drafted')).toBeNull();
   });
 });

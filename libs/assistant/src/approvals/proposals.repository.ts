@@ -160,6 +160,11 @@ export class ProposalsRepository {
       WHERE id = ${id} AND status = 'pending' AND remind_at <= now() RETURNING id`;
   }
 
+  /** A condition. Its lock makes an erasure of the reason wait. */
+  stillHasReason(id: string): Sql {
+    return sql`EXISTS (SELECT FROM nhai.proposals WHERE id = ${id} AND reason IS NOT NULL FOR SHARE)`;
+  }
+
   /** Once it is approved, a proposal moves only together with its call, whose fence is the guard. */
   follow(id: string | null, status: ApprovalStatus, reason?: { text: string; by: string }): Write {
     const said = reason && sql`, reason = ${reason.text}, reason_by = ${reason.by}`;

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { type ChatOutcome, ChatOutcomes } from '../approvals/chat-outcomes.service.js';
+import { ProposalsRepository } from '../approvals/proposals.repository.js';
 import { AssistantError } from '../core/assistant-error.js';
 import { Lifecycle } from '../core/lifecycle.service.js';
 import { languageOf } from '../core/localized.js';
@@ -34,6 +35,7 @@ const SENTENCES: Record<'en' | 'nl', Record<ChatOutcome['status'] | 'reason', st
 export class OutcomeMessages {
   constructor(
     private readonly messages: ConversationMessages,
+    private readonly proposals: ProposalsRepository,
     outcomes: ChatOutcomes,
     lifecycle: Lifecycle,
   ) {
@@ -50,15 +52,21 @@ export class OutcomeMessages {
     reason,
   }: ChatOutcome): Promise<void> {
     const sentences = SENTENCES[languageOf(locale) === 'nl' ? 'nl' : 'en'];
-    const why = reason ? ` ${sentences.reason} ${escapeMarkdown(reason)}` : '';
-    const text = `**${escapeMarkdown(displayName)}** ${sentences[status]}${why}`;
+    const message = {
+      text: `**${escapeMarkdown(displayName)}** ${sentences[status]}`,
+      withoutPersonCheck: true,
+      notify: true,
+      idempotencyKey: `nh-outcome:${approvalId}:${attempt}:${status}`,
+    } as const;
     try {
-      await this.messages.post(conversationId, {
-        text,
-        withoutPersonCheck: true,
-        notify: true,
-        idempotencyKey: `nh-outcome:${approvalId}:${attempt}:${status}`,
-      });
+      // Whoever gave the reason may have been erased since it was taken from the outbox.
+      const explained =
+        reason &&
+        (await this.messages.postIf(this.proposals.stillHasReason(approvalId), conversationId, {
+          ...message,
+          text: `${message.text} ${sentences.reason} ${escapeMarkdown(reason)}`,
+        }));
+      if (!explained) await this.messages.post(conversationId, message);
     } catch (error) {
       const isDeleted =
         error instanceof AssistantError && error.code === 'assistant-conversation-not-found';

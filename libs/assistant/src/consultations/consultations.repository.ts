@@ -22,6 +22,7 @@ import { Budgets } from '../ledgers/budgets.repository.js';
 import type { SubjectReference } from '../subjects/subject.js';
 import { consultationDetailsOf } from '../tools/calls/call-identity.js';
 import type { ConsultationFacts, ToolCall } from '../tools/calls/tool-call.entity.js';
+import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
 import type { TurnTotals } from '../turns/turn.entity.js';
 import { totalling } from '../turns/turns.repository.js';
 import { ConsultationEntity } from './consultation.entity.js';
@@ -37,18 +38,23 @@ export interface Begun {
   subject: SubjectReference;
 }
 
+function isOnRecord(id: string): Sql {
+  return sql`EXISTS (SELECT FROM nhai.consultations WHERE id = ${id} FOR KEY SHARE)`;
+}
+
 @Injectable()
 export class ConsultationsRepository {
   constructor(
     private readonly database: Database,
     private readonly budgets: Budgets,
+    private readonly calls: ToolCallsRepository,
     private readonly proposals: ProposalLists,
     private readonly audit: Audit,
   ) {
     database.register(ConsultationEntity);
   }
 
-  /** False when the asker has had all of today's. */
+  /** False when the asker has had all of today's, or the call that asks has ended. */
   async begin(begun: Begun, instructions: InstructionsRecord, timeoutMs: number): Promise<boolean> {
     const {
       facts: { id, askerId, dataVersion },
@@ -70,15 +76,17 @@ export class ConsultationsRepository {
       startedAt: sql`now()`,
       deadlineAt: fromNow(timeoutMs + GRACE_MS),
     };
-    const started = await this.database.commit(this.budgets.chargeConsultation(asker.actor), [
+    const guard = this.budgets.chargeConsultation(asker.actor, this.calls.isStillHeld(askingCall));
+    const started = await this.database.commit(guard, [
       insertWhere('consultations', row, GUARD_HELD),
       this.event('ConsultationStarted', begun, { instructions }),
     ]);
     return started !== undefined;
   }
 
-  isOnRecord(id: string): Sql {
-    return sql`EXISTS (SELECT FROM nhai.consultations WHERE id = ${id} FOR KEY SHARE)`;
+  /** A condition: it has not been erased, and the call that asked still waits for the answer. */
+  isStillWanted({ facts, askingCall }: Begun): Sql {
+    return sql`${isOnRecord(facts.id)} AND ${this.calls.isStillHeld(askingCall)}`;
   }
 
   /** False if its asker or its subject has been erased meanwhile. */
@@ -96,7 +104,7 @@ export class ConsultationsRepository {
     ]);
     if (ended !== undefined) return true;
     // The guard also fails when an attempt has committed, and its answer was lost.
-    const found = await this.database.rows(sql`SELECT WHERE ${this.isOnRecord(begun.facts.id)}`);
+    const found = await this.database.rows(sql`SELECT WHERE ${isOnRecord(begun.facts.id)}`);
     return found.length > 0;
   }
 

@@ -106,9 +106,10 @@ export class ConsultedTurns {
 
   private async prepare(
     addressed: Addressed,
-    { facts, threadId, subject }: Begun,
+    begun: Begun,
     proposals: ProposalCollector,
   ): Promise<Turn> {
+    const { facts, threadId, subject } = begun;
     const {
       caller,
       call,
@@ -152,7 +153,7 @@ export class ConsultedTurns {
         depth: addressed.depth + 1,
         mayChange: addressed.mayChange,
         conversationId: call.conversationId,
-        isOnRecord: this.records.isOnRecord(facts.id),
+        isStillWanted: this.records.isStillWanted(begun),
         propose: (proposed, admitted) => proposals.propose(proposed, admitted),
       },
       brief: async () => {

@@ -2,10 +2,12 @@ import { Injectable } from '@nestjs/common';
 import { hashJson } from '../core/hash.js';
 import { Database } from '../core/storage/database.service.js';
 import { sql } from '../core/storage/sql.js';
+import type { RunInput } from '../runs/run-input.js';
 import { RunIntake } from '../runs/run-intake.service.js';
 import { RunsRepository } from '../runs/runs.repository.js';
 import { isAtLeast } from '../subjects/subject.js';
 import { MAX_HAND_OFF_DEPTH } from '../threads/mandates.service.js';
+import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
 import { NOT_AUTHORIZED, succeeded, type ToolOutcome } from '../tools/calls/tool-outcome.js';
 import { type Addressed, initiatorsOf } from './addressed.js';
 import { AGENT_SPENT, TOO_DEEP } from './outcomes.js';
@@ -16,6 +18,7 @@ export class Requests {
   constructor(
     private readonly database: Database,
     private readonly runs: RunsRepository,
+    private readonly calls: ToolCallsRepository,
     private readonly intake: RunIntake,
   ) {}
 
@@ -25,7 +28,7 @@ export class Requests {
     const depth = await this.depthAfter(admitted.setting.runId);
     if (depth > MAX_HAND_OFF_DEPTH) return TOO_DEEP;
     const subject = { type: seat.type, id: seat.subject.id };
-    const receipt = await this.intake.accept({
+    const input: RunInput = {
       source: 'request',
       triggerId: `request:${call.agentId}`,
       whenBusy: 'coalesce',
@@ -37,7 +40,8 @@ export class Requests {
       // A run makes the call again after a crash, under another id.
       deduplicationKey: hashJson([admitted.setting.runId ?? call.id, agent.id, subject, text]),
       handOff: { depth, isUnattended: false, hasOutsideText },
-    });
+    };
+    const receipt = await this.intake.accept(input, this.calls.isStillHeld(call));
     return receipt.reasonCode === 'assistant-budget-exhausted' ? AGENT_SPENT : succeeded(receipt);
   }
 

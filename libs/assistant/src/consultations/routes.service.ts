@@ -90,7 +90,7 @@ export class Routes {
     seed: ThreadSeed,
     commit: (draft: Draft) => Promise<boolean>,
   ): Promise<boolean> {
-    await this.threads.create(seed, draft.call);
+    await this.threads.create(seed, draft.call, this.calls.isStillHeld(draft.call));
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const askerSlot = await this.freeSlot(draft.proposal, 0);
       if (askerSlot === undefined) break;

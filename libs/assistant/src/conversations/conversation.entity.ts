@@ -16,6 +16,8 @@ export class ConversationEntity {
   /** Folded here, so that a search does not depend on the database's collation. */
   @Column('text', { nullable: true }) searchTitle!: string | null;
   @Column('integer') lastSequence!: number;
+  /** How often someone's words were erased from it, so that a history read earlier is known as stale. */
+  @Column('integer') erasures!: number;
   /** Once set, every mutation in it needs approval. */
   @Column('boolean') hasOutsideText!: boolean;
   @Column('text', { nullable: true }) subjectType!: string | null;

@@ -129,11 +129,12 @@ export class ConversationsRepository {
     await this.database.commit(guard, [event]);
   }
 
-  /** A condition: no message has been added since it was read. Its lock makes a delete wait. */
-  isUnchanged({ id, lastSequence }: ConversationEntity): Sql {
+  /** A condition: nothing has been added or erased since it was read. Its lock makes a delete wait. */
+  isUnchanged({ id, lastSequence, erasures }: ConversationEntity): Sql {
     return sql`EXISTS (
       SELECT FROM nhai.conversations
-      WHERE id = ${id} AND last_sequence = ${lastSequence} AND archived_at IS NULL
+      WHERE id = ${id} AND last_sequence = ${lastSequence} AND erasures = ${erasures}
+        AND archived_at IS NULL
       FOR NO KEY UPDATE)`;
   }
 

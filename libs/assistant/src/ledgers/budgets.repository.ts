@@ -65,13 +65,13 @@ export class Budgets {
     return chargeOne(actor, sql`tool_calls`, limits.toolCalls, condition);
   }
 
-  /** A guard. */
-  chargeConsultation(asker: Actor): Sql {
+  /** A guard that holds, and charges one consultation, if `condition` does and the budget has room. */
+  chargeConsultation(asker: Actor, condition: Sql): Sql {
     return chargeOne(
       asker,
       sql`consultations`,
       this.settings.limits.maxConsultationsPerActorPerDay,
-      ALWAYS,
+      condition,
     );
   }
 

@@ -11,8 +11,10 @@ import { Database } from '../core/storage/database.service.js';
 import { sql } from '../core/storage/sql.js';
 import { handOffToolId } from '../threads/own-tools.js';
 import type { ToolCall } from '../tools/calls/tool-call.entity.js';
+import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
 import { ToolCatalog } from '../tools/catalog/tool-catalog.service.js';
 import { defineTool } from '../tools/definition/tool-definition.js';
+import type { RunInput } from './run-input.js';
 import { RunIntake } from './run-intake.service.js';
 import { RunsRepository } from './runs.repository.js';
 
@@ -23,6 +25,7 @@ export class HandOffs {
     private readonly database: Database,
     private readonly conversations: ConversationsRepository,
     private readonly runs: RunsRepository,
+    private readonly calls: ToolCallsRepository,
     private readonly intake: RunIntake,
     private readonly agents: CodeAgents,
     private readonly catalog: ToolCatalog,
@@ -60,7 +63,7 @@ export class HandOffs {
       run: this.runs.read(sql`${facts.runId}`),
     });
     const { subject, initiatorIds, isUnattended } = facts;
-    const { outcome, reasonCode } = await this.intake.accept({
+    const input: RunInput = {
       source: 'hand-off',
       triggerId: `hand-off:${call.agentId}`,
       whenBusy: 'coalesce',
@@ -76,7 +79,8 @@ export class HandOffs {
         isUnattended,
         hasOutsideText: found(thread).hasOutsideText,
       },
-    });
+    };
+    const { outcome, reasonCode } = await this.intake.accept(input, this.calls.isStillHeld(call));
     if (reasonCode !== null)
       throw new ToolError(reasonCode, 'The agent cannot take this work now.');
     return { outcome };

@@ -5,7 +5,7 @@ import { Audit } from '../audit/audit.service.js';
 import { hashJson } from '../core/hash.js';
 import { Settings } from '../core/options/settings.service.js';
 import { Database } from '../core/storage/database.service.js';
-import { sql } from '../core/storage/sql.js';
+import { type Sql, sql } from '../core/storage/sql.js';
 import { abbreviate, cleanText } from '../core/text.js';
 import type { Receipt, RefusalCode } from '../core/wire.js';
 import { Subjects } from '../subjects/subjects.service.js';
@@ -25,7 +25,7 @@ export class RunIntake {
   ) {}
 
   /** A refusal is a receipt. It rejects only when it cannot tell, and the input may then be tried again. */
-  async accept(input: RunInput): Promise<Receipt> {
+  async accept(input: RunInput, isStillWanted?: Sql): Promise<Receipt> {
     const {
       source,
       agentId,
@@ -58,6 +58,7 @@ export class RunIntake {
       isUnattended,
       depth: handOff?.depth ?? 0,
       hasOutsideText: handOff?.hasOutsideText ?? source === 'webhook',
+      isStillWanted,
       input: {
         authorKind: 'trigger',
         text,

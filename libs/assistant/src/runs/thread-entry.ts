@@ -1,6 +1,7 @@
 import type { Agent } from '../agents/agent.js';
 import { type Origin, originOf } from '../audit/audit.service.js';
 import { type Caller, tenantKey } from '../core/actor.js';
+import type { Sql } from '../core/storage/sql.js';
 import type { WhenBusy } from '../core/wire.js';
 import type { ResolvedSubject } from '../subjects/subject.js';
 import type { ThreadSeed } from '../threads/threads.repository.js';
@@ -24,6 +25,8 @@ export interface ThreadEntry {
   isUnattended: boolean;
   depth: number;
   hasOutsideText: boolean;
+  /** A condition: the call or the stored trigger that brings it has not been ended or erased. */
+  isStillWanted?: Sql;
   /** A retry brings no message, and names the inputs of an earlier run. */
   input: InputMessage | Pick<RunEntity, 'inputsOf' | 'firstInputId' | 'resumes'>;
 }

@@ -10,7 +10,7 @@ import { MessagesRepository } from '../conversations/messages.repository.js';
 import { AssistantError } from '../core/assistant-error.js';
 import { DomainEvents } from '../core/domain-events.service.js';
 import { Database } from '../core/storage/database.service.js';
-import { ALWAYS, sql, type Write } from '../core/storage/sql.js';
+import { ALWAYS, firstRow, sql, type Write } from '../core/storage/sql.js';
 import type { Receipt, WhenBusy } from '../core/wire.js';
 import { Budgets } from '../ledgers/budgets.repository.js';
 import { SubjectMembers } from '../subjects/subject-members.service.js';
@@ -75,6 +75,7 @@ export class ThreadQueue {
         conversationId,
         'clientMessageId' in input ? input.clientMessageId : undefined,
       ),
+      wanted: firstRow(sql`SELECT WHERE ${entry.isStillWanted ?? ALWAYS}`),
       open: this.turns.readOpenStates(sql`SELECT ${conversationId}::uuid`),
       next: this.runs.readNext(conversationId),
       gathering: this.runs.readGathering(conversationId),
@@ -92,7 +93,7 @@ export class ThreadQueue {
       });
     }
     const agent = this.agents.get(seed.agent.id);
-    const refusal = refusalByState(agent);
+    const refusal = state.wanted ? refusalByState(agent) : 'assistant-request-refused';
     if (refusal) return this.turnAway(entry, rejectedReceipt(triggerId, refusal));
     if (state.gathering?.wasStopped) {
       await this.cancels.cancelWaiting(
@@ -164,7 +165,8 @@ export class ThreadQueue {
       participantIds: participantId ? [participantId] : [],
       hasOutsideText: entry.hasOutsideText,
     };
-    const condition = sql`${this.agentRows.isWorking(agent.id)} AND ${newRun ? ALWAYS : this.runs.isStillWaiting(runId)}`;
+    const condition = sql`${this.agentRows.isWorking(agent.id)} AND ${entry.isStillWanted ?? ALWAYS}
+      AND ${newRun ? ALWAYS : this.runs.isStillWaiting(runId)}`;
     const accepted = await this.database.commit<{ sequence: number; committedAt: Date }>(
       this.threads.receive(seed, change, condition),
       [

@@ -69,10 +69,10 @@ export class ThreadsRepository {
     return sql`SELECT id ${on(tenantId, type, ids)}`;
   }
 
-  async create(seed: ThreadSeed, origin: Origin): Promise<void> {
+  async create(seed: ThreadSeed, origin: Origin, condition = ALWAYS): Promise<void> {
     const row = rowOf(seed, { addsMessage: false, participantIds: [], hasOutsideText: false });
     await this.database.commit(
-      sql`${insertWhere('conversations', row, ALWAYS)} ON CONFLICT DO NOTHING RETURNING id`,
+      sql`${insertWhere('conversations', row, condition)} ON CONFLICT DO NOTHING RETURNING id`,
       [this.audit.event('ConversationCreated', origin, { conversationId: idOfSeed(seed) })],
     );
   }

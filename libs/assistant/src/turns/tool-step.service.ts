@@ -96,7 +96,7 @@ export class ToolStep {
         refusals: turn.checkpoint.refusals,
         journalFor: (call, tool) =>
           consulted
-            ? { stillOwns: consulted.isOnRecord, writes: [] }
+            ? { stillOwns: consulted.isStillWanted, writes: [] }
             : this.recorder.journalFor(turn, request, call, tool),
       },
       request,

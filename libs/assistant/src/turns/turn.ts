@@ -56,8 +56,8 @@ export interface Consulted {
   mayChange: boolean;
   /** The conversation that asked, which its reads belong to. */
   conversationId: string | null;
-  /** A condition, which an erasure ends. Its lock makes that wait for the statement. */
-  isOnRecord: Sql;
+  /** A condition, which an erasure or the end of the asking call ends. Its locks make those wait for the statement. */
+  isStillWanted: Sql;
   /** Gives the call's outcome, or nothing once it is proposed. */
   propose(call: ToolCall, admitted: Admitted): Promise<ToolOutcome | undefined>;
 }

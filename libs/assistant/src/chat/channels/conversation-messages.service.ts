@@ -13,7 +13,7 @@ import { asId } from '../../core/ids.js';
 import type { Identity } from '../../core/options/core-options.js';
 import { Settings } from '../../core/options/settings.service.js';
 import { Database } from '../../core/storage/database.service.js';
-import { sql } from '../../core/storage/sql.js';
+import { ALWAYS, type Sql, sql } from '../../core/storage/sql.js';
 import { isLongerThan } from '../../core/text.js';
 import type { ConversationStatus, Message } from '../../core/wire.js';
 import { Notifications } from '../../notifications/notifications.service.js';
@@ -63,6 +63,17 @@ export class ConversationMessages {
   ) {}
 
   async post(conversationId: string, message: ApplicationMessage): Promise<Message> {
+    const posted = await this.postIf(ALWAYS, conversationId, message);
+    if (posted === undefined) throw new AssistantError('assistant-conversation-not-found');
+    return posted;
+  }
+
+  /** @internal */
+  async postIf(
+    condition: Sql,
+    conversationId: string,
+    message: ApplicationMessage,
+  ): Promise<Message | undefined> {
     if (!this.settings.enabled) throw new AssistantError('assistant-route-not-found');
     const fields = validated(ApplicationMessageDto, message);
     const { maxAnswerChars } = this.settings.limits;
@@ -74,10 +85,8 @@ export class ConversationMessages {
       );
     }
     const chat = await this.requireChat(asId(conversationId), message);
-    const posted =
-      (await this.append(chat, fields)) ?? (await this.findPosted(chat.id, fields.idempotencyKey));
-    if (posted === undefined) throw new AssistantError('assistant-conversation-not-found');
-    return posted;
+    const appended = await this.append(chat, fields, condition);
+    return appended ?? this.findPosted(chat.id, fields.idempotencyKey);
   }
 
   /** The id often comes from a browser, so skipping the check has to be said in so many words. */
@@ -97,6 +106,7 @@ export class ConversationMessages {
   private async append(
     chat: ConversationEntity,
     fields: ApplicationMessageDto,
+    condition: Sql,
   ): Promise<Message | undefined> {
     const { text, title, sender, link, trusted, notify, idempotencyKey } = fields;
     const { id: conversationId, tenantId, agentId } = chat;
@@ -122,7 +132,7 @@ export class ConversationMessages {
       this.conversations.takeSequence(
         conversationId,
         !trusted,
-        isNew,
+        sql`${isNew} AND ${condition}`,
         this.turns.statusOf(conversationId),
       ),
       [

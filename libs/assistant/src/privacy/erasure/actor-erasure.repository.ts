@@ -11,6 +11,12 @@ const ERASED = '[erased]';
 const OUTCOME_SENTENCE = String.raw`^\*\*(?:[^*\\]|\\.)*\*\* [^.]*\.`;
 const FIRST_TEXT = sql`content -> 'parts' -> 0 ->> 'text'`;
 
+/** A conversation that words were taken out of, and the time of the first of them. */
+interface Removal {
+  conversationId: string | null;
+  since: string;
+}
+
 /** An expression for a message's content with `text` for its parts. */
 function saying(text: Sql): Sql {
   const parts = sql`jsonb_build_array(jsonb_build_object('type', 'text', 'text', ${text}))`;
@@ -56,7 +62,10 @@ export class ActorErasureRepository {
   async removeWords(actor: ActorKey): Promise<void> {
     const { tenantId, actorId } = actor;
     const { isInThreads, threads, workInThreads, reasons } = new ActorTraces(actor);
+    // By itself, to wait for an outcome that is being posted with a reason, and refuse any later one.
     await this.database.rows(sql`
+      UPDATE nhai.proposals SET reason = NULL WHERE id IN (SELECT id FROM (${reasons}) reasons)`);
+    const removed = await this.database.rows<Removal>(sql`
       WITH reasons AS MATERIALIZED (${reasons}),
       blanked AS (
         UPDATE nhai.messages SET content = ${saying(sql`${ERASED}::text`)}, client_message_id = NULL
@@ -66,7 +75,7 @@ export class ActorErasureRepository {
         DELETE FROM nhai.feedback USING nhai.proposals proposal
         WHERE actor_id = ${actorId} AND proposal.id = approval_id AND tenant_id = ${tenantId}
         RETURNING conversation_id, created_at),
-      unreasoned AS (UPDATE nhai.proposals SET reason = NULL, reason_by = NULL WHERE id IN (SELECT id FROM reasons)),
+      unreasoned AS (UPDATE nhai.proposals SET reason_by = NULL WHERE id IN (SELECT id FROM reasons)),
       results AS (
         UPDATE nhai.tool_calls SET result = ${rejected(undefined).result}
         WHERE status = 'rejected' AND id IN (SELECT invocation_id FROM reasons)),
@@ -84,10 +93,29 @@ export class ActorErasureRepository {
         UPDATE nhai.conversations thread SET memory = NULL, memory_updated_at = NULL
         WHERE id IN (${threads}) AND EXISTS (
           SELECT FROM nhai.turns WHERE conversation_id = thread.id AND id IN (${workInThreads})
-            AND thread.memory_updated_at BETWEEN started_at AND ended_at))
-      ${blankSituations(sql`
-        SELECT * FROM blanked UNION ALL SELECT * FROM given
-        UNION ALL SELECT conversation_id, created_at FROM reasons`)}`);
+            AND thread.memory_updated_at BETWEEN started_at AND ended_at)),
+      removed AS (
+        SELECT conversation_id, min(created_at) AS since FROM (
+          SELECT * FROM blanked UNION ALL SELECT * FROM given
+          UNION ALL SELECT conversation_id, created_at FROM reasons) words
+        GROUP BY conversation_id),
+      emptied AS (${blankSituations(sql`removed`)})
+      SELECT conversation_id, since::text FROM removed`);
+    await this.shutOutEarlierReaders(removed);
+  }
+
+  /**
+   * A turn may have read the words just before they went. If it has yet to begin, the count makes it
+   * read again, and if it has begun meanwhile, it gets an empty situation. These are two statements,
+   * since one that locked both tables could deadlock with a turn's.
+   */
+  private async shutOutEarlierReaders(removed: Removal[]): Promise<void> {
+    const ids = sql`${removed.map(({ conversationId }) => conversationId)}::uuid[]`;
+    const times = sql`${removed.map(({ since }) => since)}::timestamptz[]`;
+    await this.database.rows(
+      sql`UPDATE nhai.conversations SET erasures = erasures + 1 WHERE id = ANY (${ids})`,
+    );
+    await this.database.rows(blankSituations(sql`unnest(${ids}, ${times})`));
   }
 
   async findConnectedServers(actor: ActorKey): Promise<string[]> {
@@ -117,16 +145,14 @@ export class ActorErasureRepository {
 }
 
 /**
- * A situation is a copy of its thread. `words` gives a `conversation_id` and a `created_at` for each
- * that was removed. An open turn may still hold them in memory, and is kept from recording them by a
- * situation that is empty.
+ * A situation is a copy of its thread. An open turn may still hold the words in memory, and is kept from
+ * recording them by a situation that is empty. `removals` is a table of `Removal`s.
  */
-function blankSituations(words: Sql): Sql {
+function blankSituations(removals: Sql): Sql {
   return sql`
     INSERT INTO nhai.situations (turn_id, content)
     SELECT id, 'null' FROM nhai.turns
-    JOIN (SELECT conversation_id, min(created_at) AS since FROM (${words}) words GROUP BY 1) removed
-      USING (conversation_id)
+    JOIN ${removals} removal (conversation_id, since) USING (conversation_id)
     WHERE kind <> 'chat' AND (
       ended_at IS NULL OR (ended_at >= since AND EXISTS (SELECT FROM nhai.situations WHERE turn_id = id)))
     ON CONFLICT (turn_id) DO UPDATE SET content = excluded.content`;

@@ -37,9 +37,11 @@ export class Eraser {
 
   async stop(scope: Scope): Promise<void> {
     const { tenantId } = scope;
-    // A consulted agent has no turn, and writes only while its consultation is on record.
-    await this.repository.deleteConsultations(scope);
     for (let round = 0; round < MAX_ROUNDS; round++) {
+      // A consulted agent has no turn, and writes only while its consultation is on record.
+      await this.repository.deleteConsultations(scope);
+      // Before looking, so that a retry either is found or has no checkpoint to copy.
+      await this.repository.dropCheckpoints(scope);
       const { waitingRuns, openTurns, openCalls } = await this.repository.findLive(scope);
       // Those in line go first, or each would begin as the one before it ends.
       for (const run of waitingRuns)

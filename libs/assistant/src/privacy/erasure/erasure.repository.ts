@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { ConversationEntity } from '../../conversations/conversation.entity.js';
 import { Database } from '../../core/storage/database.service.js';
-import { allRows, sql } from '../../core/storage/sql.js';
+import { allRows, type Sql, sql } from '../../core/storage/sql.js';
 import { CONVERSATIONS_PER_BATCH, ROWS_PER_BATCH } from '../batches.js';
-import { deleteCalls, withRetries } from '../call-deletion.js';
+import { deleteCalls, dropCheckpoints, withRetries } from '../call-deletion.js';
 import type { Scope } from './scope.js';
 
 export interface Work {
@@ -18,22 +18,28 @@ export interface LiveWork {
   openCalls: { id: string }[];
 }
 
+function turnsOf({ work, calls }: Scope): Sql {
+  return sql`(${work}) UNION SELECT turn_id FROM nhai.tool_calls WHERE id IN (${calls})`;
+}
+
 /** What the erasure of an actor and of a subject have in common. */
 @Injectable()
 export class ErasureRepository {
   constructor(private readonly database: Database) {}
 
-  findLive({ work, calls }: Scope): Promise<LiveWork> {
-    const ids = withRetries(
-      sql`(${work}) UNION SELECT turn_id FROM nhai.tool_calls WHERE id IN (${calls})`,
-    );
+  async dropCheckpoints(scope: Scope): Promise<void> {
+    await this.database.rows(dropCheckpoints(turnsOf(scope)));
+  }
+
+  findLive(scope: Scope): Promise<LiveWork> {
+    const ids = withRetries(turnsOf(scope));
     return this.database.read({
       waitingRuns: allRows<Work>(sql`
         SELECT id, conversation_id, agent_id FROM nhai.runs WHERE stage = 'waiting' AND id IN (${ids})`),
       openTurns: allRows<Work>(sql`
         SELECT id, conversation_id, agent_id FROM nhai.turns WHERE ended_at IS NULL AND id IN (${ids})`),
       openCalls: allRows<{ id: string }>(sql`
-        SELECT id FROM nhai.tool_calls WHERE ended_at IS NULL AND id IN (${calls})`),
+        SELECT id FROM nhai.tool_calls WHERE ended_at IS NULL AND id IN (${scope.calls})`),
     });
   }
 

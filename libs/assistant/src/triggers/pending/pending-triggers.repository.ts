@@ -46,6 +46,11 @@ export class PendingTriggersRepository {
       WHERE position = ${position}`);
   }
 
+  /** A condition. Its lock makes an erasure wait. */
+  isStillPending(position: string): Sql {
+    return sql`EXISTS (SELECT FROM nhai.pending_triggers WHERE position = ${position} FOR KEY SHARE)`;
+  }
+
   /** A guard: it holds for whoever removes the row. */
   remove(position: string): Sql {
     return sql`DELETE FROM nhai.pending_triggers WHERE position = ${position} RETURNING position`;

@@ -91,7 +91,7 @@ export class PendingTriggers {
   private async handOver({ position, input, ...row }: PendingTrigger): Promise<boolean> {
     const writes: Write[] = [];
     try {
-      await this.intake.accept(input);
+      await this.intake.accept(input, this.repository.isStillPending(position));
     } catch (error) {
       logFailure(`Starting the trigger "${input.triggerId}"`, error);
       if (this.clock.now().getTime() - row.createdAt.getTime() < GIVE_UP_AFTER_MS) {

@@ -13,6 +13,7 @@ import { addRetention } from './1798329600007-add-retention.js';
 import { addInboxIndex } from './1798329600008-add-inbox-index.js';
 import { addRunCharges } from './1798329600009-add-run-charges.js';
 import { addPermanentFailures } from './1798329600010-add-permanent-failures.js';
+import { addErasureCounts } from './1798329600011-add-erasure-counts.js';
 import type { SqlMigration } from './migration.js';
 
 export const MIGRATIONS: readonly SqlMigration[] = [
@@ -31,4 +32,5 @@ export const MIGRATIONS: readonly SqlMigration[] = [
   addInboxIndex,
   addRunCharges,
   addPermanentFailures,
+  addErasureCounts,
 ];
