@@ -73,6 +73,14 @@ function condense(report, reported) {
   }
 }
 
+/** API Extractor passes over `declare global`, where the widget names its element and its event. */
+function writeGlobals(folder) {
+  const declared = entryPoints().flatMap(
+    ({ types }) => readFileSync(types, 'utf8').match(/^declare global \{$.*?^\}\n/gms) ?? [],
+  );
+  writeFileSync(join(folder, 'globals.txt'), declared.join('\n'));
+}
+
 function writeRoutes(folder) {
   const { routes } = readJson('dist/libs/assistant/src/openapi/routes.json');
   writeFileSync(join(folder, 'routes.txt'), `${Object.keys(routes).sort().join('\n')}\n`);
@@ -81,6 +89,7 @@ function writeRoutes(folder) {
 const { check } = parseArgs({ options: { check: { type: 'boolean' } } }).values;
 const folder = check ? mkdtempSync(join(tmpdir(), 'nest-assistant-api-')) : REPORTS;
 writeTypeReports(folder);
+writeGlobals(folder);
 writeRoutes(folder);
 if (check) {
   process.on('exit', (status) => {
