@@ -1,6 +1,7 @@
 // `npm run check:package`. It installs from the registry, so it is no part of `npm test`.
 // The git URL gives what is committed, and the tarball what is in the working tree.
 import { pathToFileURL } from 'node:url';
+import { readJson } from '../../scripts/lib/run.js';
 import { runHostJest } from './host-jest.js';
 import { HostProject, ROOT, type HostKind } from './host-project.js';
 import { itRunsTransactionsOnPg } from './pg-transactions.js';
@@ -11,12 +12,17 @@ const INSTALL_TIMEOUT_MS = 1_200_000;
 const NEST = ['common', 'core', 'platform-express', 'testing'];
 const OTHERS = ['@langchain/openai', '@electric-sql/pglite', 'pg', '@types/pg', '@types/node@20'];
 const JEST = ['jest', 'ts-jest', '@swc/core', '@swc/jest'];
+const LOWEST_PEERS = Object.entries<string>(readJson('package.json').peerDependencies)
+  .filter(([name]) => !/^(@nestjs\/|typeorm$)/.test(name))
+  .map(([name, range]) => `${name}@${range.slice(1)}`);
 
 interface Host extends HostKind {
   source: 'tarball' | 'git';
   nest: string;
   typeorm: string;
   typescript: string;
+  /** Versions of the other peers. Without them npm takes the newest. */
+  peers?: string[];
 }
 
 // prettier-ignore
@@ -25,6 +31,7 @@ const HOSTS: Host[] = [
   { type: 'module', module: 'nodenext', source: 'git', nest: '12', typeorm: '0.3', typescript: '6.0' },
   { type: 'commonjs', module: 'nodenext', source: 'git', nest: '11', typeorm: '1', typescript: '5.9' },
   { type: 'commonjs', module: 'commonjs', source: 'tarball', nest: '11', typeorm: '0.3', typescript: '5.9' },
+  { type: 'commonjs', module: 'nodenext', source: 'tarball', nest: '11.0.0', typeorm: '0.3.20', typescript: '5.9', peers: LOWEST_PEERS },
 ];
 
 describe.each(HOSTS)('a $type host on Nest $nest and TypeORM $typeorm, from $source', (kind) => {
@@ -41,6 +48,7 @@ describe.each(HOSTS)('a $type host on Nest $nest and TypeORM $typeorm, from $sou
       `typescript@${kind.typescript}`,
       ...OTHERS,
       ...JEST,
+      ...(kind.peers ?? []),
     );
   }, INSTALL_TIMEOUT_MS);
   afterAll(() => host.remove());
