@@ -31,7 +31,8 @@ const handOff = (agentId) => ({
 
 describe.each(BACKENDS)('with queues on %s', (backend) => {
   const approvalPolicies = [{ id: 'four-eyes', fourEyes: true }];
-  const office = useOffice(backend, { options: { agents, approvalPolicies } });
+  const agentPolicies = [{ name: 'finance', description: 'Finance' }];
+  const office = useOffice(backend, { options: { agents, approvalPolicies, agentPolicies } });
   let invoice;
 
   beforeEach(() => {
@@ -192,6 +193,28 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
       expect(
         JSON.stringify((await invoice.lead.get(`subjects/invoice/${invoice.id}/work`)).body),
       ).not.toContain('auditor');
+    });
+
+    it('leaves its threads readable when it is deleted, to those who could see them', async () => {
+      const admin = office.admin();
+      const run = { worksOn: ['invoice'], viewPolicy: 'finance' };
+      const { id } = await admin.create({ toolSelectors: ['invoices.*'], run });
+      const insider = invoice.join('participant', { rights: ['finance'] });
+      const thread = await insider.client.threads.open(invoice.key(id));
+      await admin.send('DELETE', `agents/${id}`);
+
+      expect(await insider.client.threads.find(invoice.key(id))).toEqual({
+        thread,
+        role: 'participant',
+        canStart: false,
+      });
+      const notFound = { code: 'assistant-agent-not-found' };
+      await expect(invoice.lead.client.threads.find(invoice.key(id))).rejects.toMatchObject(
+        notFound,
+      );
+      await expect(insider.client.threads.find(invoice.key('nobody'))).rejects.toMatchObject(
+        notFound,
+      );
     });
   });
 

@@ -58,10 +58,12 @@ export class Threads {
     { agentId, subjectType: type, subjectId: id }: ThreadKey,
   ): Promise<ThreadLookup> {
     const { role } = await this.access.requireSeatOn(actor, { type, id }, 'reader');
-    const agent = await this.agents.require(actor, agentId);
     const { thread } = await this.database.read({
       thread: this.conversations.readAny(threadIdOf(tenantKey(actor), agentId, { type, id })),
     });
+    if (thread && !this.agents.get(agentId) && (await this.agents.maySee(actor, agentId)))
+      return { thread: { id: thread.id }, role, canStart: false };
+    const agent = await this.agents.require(actor, agentId);
     const isAvailable = worksOn(agent.run, { type, id });
     if (!thread && !isAvailable) throw new AssistantError('assistant-agent-does-not-work-on');
     const canStart =
