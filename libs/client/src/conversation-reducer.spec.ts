@@ -231,3 +231,16 @@ it.each([{ authorKind: 'trigger' }, { authorKind: 'person', authorActorId: 'othe
     expect(fold(mine, added, started()).messages.map(({ id }) => id)).toEqual(['u0', 'u1', 'a1']);
   },
 );
+
+describe("a person's stored message", () => {
+  const stored = event('message.added', { id: 'u1', sequence: 1, role: 'user' });
+  const idsOf = ({ messages }) => messages.map(({ id }) => id);
+
+  it('shows once when it arrives before their own copy is added', () => {
+    expect(idsOf(ask(fold(empty, stored), started()))).toEqual(['u1', 'a1']);
+  });
+
+  it('leaves their next message alone when it arrives again', () => {
+    expect(idsOf(ask(fold(empty, stored), stored, started(2)))).toEqual(['u1', 'u2', 'a2']);
+  });
+});

@@ -84,8 +84,9 @@ function trackPending(conversation: Conversation, approval: Approval): Conversat
 }
 
 function startTurn(conversation: Conversation, ids: TurnEventData['turn.started']): Conversation {
-  const messages = conversation.messages.map((message): Message => {
-    if (message.id === UNCONFIRMED_ID) return { ...message, id: ids.userMessageId };
+  const isStored = has(conversation, ids.userMessageId);
+  const messages = conversation.messages.flatMap((message): Message | [] => {
+    if (message.id === UNCONFIRMED_ID) return isStored ? [] : { ...message, id: ids.userMessageId };
     return message.id === ids.assistantMessageId ? { ...message, status: 'running' } : message;
   });
   const started: Conversation = {
@@ -94,7 +95,7 @@ function startTurn(conversation: Conversation, ids: TurnEventData['turn.started'
     status: 'running',
     pendingApproval: null,
   };
-  const isResumed = messages.some((message) => message.id === ids.assistantMessageId);
+  const isResumed = has(started, ids.assistantMessageId);
   if (isResumed) return started;
   return append(started, {
     id: ids.assistantMessageId,
@@ -110,7 +111,7 @@ function joinTurn(conversation: Conversation, answer: Message): Conversation {
 
 /** The hub also tells a person of their own message, which may be there already without its id. */
 function addMessage(conversation: Conversation, message: Message): Conversation {
-  if (message.role !== 'user' || message.authorKind === 'trigger')
+  if (message.role !== 'user' || message.authorKind === 'trigger' || has(conversation, message.id))
     return put(conversation, message);
   const messages = conversation.messages.filter(
     ({ id, authorActorId = message.authorActorId }) =>
@@ -131,6 +132,10 @@ function endTurn(conversation: Conversation, end: TurnEventData['turn.completed'
     status: isPaused ? status : status === 'queued' ? 'running' : 'idle',
     pendingApproval: isPaused ? conversation.pendingApproval : null,
   };
+}
+
+function has({ messages }: Conversation, messageId: string): boolean {
+  return messages.some(({ id }) => id === messageId);
 }
 
 function updateMessage(

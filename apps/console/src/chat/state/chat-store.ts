@@ -103,8 +103,11 @@ export class ChatStore {
           // The server has answered for this id, and would give the same receipt for it again.
           this.unconfirmed.delete(id);
           expectAccepted(turn.receipt);
+          // No turn starts that would give a copy its id, so the stored message is fetched.
+          void this.catchUp(id);
+        } else {
+          this.cache.update(id, (conversation) => addUserMessage(conversation, { text }));
         }
-        this.cache.update(id, (conversation) => addUserMessage(conversation, { text }));
         return turn;
       });
     } catch (error) {
@@ -143,7 +146,7 @@ export class ChatStore {
     await Promise.allSettled([
       this.cache.refreshList(),
       ...ids.map((id) =>
-        this.streams.isOpen(id) ? this.addApplicationMessages(id) : this.cache.refresh(id),
+        this.streams.isOpen(id) ? this.addIncomingMessages(id) : this.cache.refresh(id),
       ),
     ]);
   }
@@ -158,10 +161,10 @@ export class ChatStore {
     }
   }
 
-  /** They are all that can arrive during a turn without being in its stream. */
-  private async addApplicationMessages(id: string): Promise<void> {
+  /** What people, triggers and the application write during a turn is not in its stream. */
+  private async addIncomingMessages(id: string): Promise<void> {
     const { messages } = await this.client.getConversation(id);
-    for (const data of messages.filter(({ role }) => role === 'application')) {
+    for (const data of messages.filter(({ role }) => role !== 'assistant')) {
       const event = { conversationId: id, sequence: 0, type: 'message.added', data } as const;
       this.cache.update(id, (conversation) => applyTurnEvent(conversation, event));
     }
