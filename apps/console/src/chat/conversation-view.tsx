@@ -51,7 +51,7 @@ export function ConversationView({ conversationId: id, ...props }: Props) {
         title={texts.chat.failedTitle}
         text={describeCode(texts, codeOf(error))}
       >
-        <WayOn className="button primary" error={error} onRetry={isGone ? undefined : reload} />
+        <WayOn error={error} onRetry={isGone ? undefined : reload} />
         <button type="button" className="button" onClick={startAnew}>
           {texts.chat.new}
         </button>

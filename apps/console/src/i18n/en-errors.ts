@@ -5,7 +5,8 @@ export const enErrors: ErrorSentences = {
   'assistant-unexpected-response': 'The server gave an unexpected answer. Try again in a moment.',
   'assistant-stream-interrupted': 'The connection was lost before the answer was complete.',
 
-  'assistant-unauthenticated': 'You are not signed in, or your session has ended.',
+  'assistant-unauthenticated':
+    'You are not signed in, or your session has ended. Sign in to the application, then try again.',
   'assistant-forbidden': 'Your account has no access to the assistant. Ask your administrator.',
   'assistant-validation': 'Some of the values were not accepted.',
   'assistant-payload-too-large': 'That is too much to send at once. Make it shorter.',

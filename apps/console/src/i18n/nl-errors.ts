@@ -5,7 +5,8 @@ export const nlErrors: ErrorSentences = {
   'assistant-unexpected-response': 'De server gaf een onverwacht antwoord. Probeer het zo opnieuw.',
   'assistant-stream-interrupted': 'De verbinding viel weg voordat het antwoord af was.',
 
-  'assistant-unauthenticated': 'Je bent niet ingelogd, of je sessie is verlopen.',
+  'assistant-unauthenticated':
+    'Je bent niet ingelogd, of je sessie is verlopen. Log in bij de applicatie en probeer het opnieuw.',
   'assistant-forbidden': 'Je account heeft geen toegang tot de assistent. Vraag het je beheerder.',
   'assistant-validation': 'Niet alle waarden zijn geaccepteerd.',
   'assistant-payload-too-large': 'Dat is te veel om in één keer te versturen. Maak het korter.',

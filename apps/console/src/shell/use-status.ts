@@ -2,13 +2,13 @@ import { useQuery } from '@tanstack/react-query';
 import type { AgentSummary } from 'nest-assistant/client';
 import { useChatStore } from '../chat/state/chat-context';
 
-export function useStatus() {
+/** By default a mount asks nothing: the gate has it already, and a long list would ask for each of its rows. */
+export function useStatus({ refetchOnMount = false } = {}) {
   const store = useChatStore();
   return useQuery({
     queryKey: ['status'],
     queryFn: ({ signal }) => store.status(signal),
-    // The gate has it already, and a long list would ask again for each of its rows.
-    refetchOnMount: false,
+    refetchOnMount,
   });
 }
 

@@ -13,7 +13,7 @@ export function FailedPage({ error, onRetry }: { error: unknown; onRetry: () => 
       title={useThreadTexts().subject.failedTitle}
       text={describeCode(texts, codeOf(error))}
     >
-      <WayOn className="button primary" error={error} onRetry={onRetry} />
+      <WayOn error={error} onRetry={onRetry} />
       <Link className="button" to="/threads">
         {texts.navigation.threads}
       </Link>

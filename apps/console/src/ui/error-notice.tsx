@@ -39,28 +39,35 @@ export function ErrorNotice({ error, onRetry }: ErrorProps) {
   return (
     <Notice
       role="alert"
-      action={<WayOn error={error} onRetry={onRetry} className="button small" />}
+      action={
+        <div className="notice-actions">
+          <WayOn error={error} onRetry={onRetry} isSmall />
+        </div>
+      }
     >
       {describeCode(texts, codeOf(error))}
     </Notice>
   );
 }
 
-export function WayOn({ error, onRetry, className }: ErrorProps & { className: string }) {
+/** Trying again is offered beside signing in, which may have happened in another tab. */
+export function WayOn({ error, onRetry, isSmall }: ErrorProps & { isSmall?: boolean }) {
   const texts = useTexts();
   const signInUrl = use(SignInUrlContext);
-  if (signInUrl && codeOf(error) === 'assistant-unauthenticated') {
-    return (
-      <a className={className} href={signInUrl}>
-        {texts.common.signIn}
-      </a>
-    );
-  }
+  const offersSignIn = signInUrl && codeOf(error) === 'assistant-unauthenticated';
+  const [first, second] = isSmall ? ['button small', 'button small'] : ['button primary', 'button'];
   return (
-    onRetry && (
-      <button type="button" className={className} onClick={onRetry}>
-        {texts.common.retry}
-      </button>
-    )
+    <>
+      {offersSignIn && (
+        <a className={first} href={signInUrl}>
+          {texts.common.signIn}
+        </a>
+      )}
+      {onRetry && (
+        <button type="button" className={offersSignIn ? second : first} onClick={onRetry}>
+          {texts.common.retry}
+        </button>
+      )}
+    </>
   );
 }
