@@ -1,9 +1,16 @@
 import { eventually } from '../support/wait.js';
-import { expectFocus, expectText, expectTexts, PHONE } from './support/browser.js';
+import {
+  DESKTOP,
+  expectFocus,
+  expectText,
+  expectTexts,
+  expectValue,
+  PHONE,
+} from './support/browser.js';
 import { useConsole } from './support/console-page.js';
 import { useNotesHost } from './support/notes-host.js';
 
-const host = useNotesHost();
+const host = useNotesHost({ console: { signInUrl: '/login' } });
 const open = useConsole(host);
 
 async function personWithChats(...titles) {
@@ -28,6 +35,14 @@ it('searches by title, and says when nothing matches', async () => {
   );
 });
 
+it('can try again after a sign-in in another tab', async () => {
+  const ui = await open({ person: host.person(null) });
+  await ui.page.getByRole('link', { name: 'Sign in' }).waitFor();
+  await ui.page.evaluate(`localStorage['nest-assistant.token'] = '${host.person().token}'`);
+  await ui.button('Try again').click();
+  await ui.composer.waitFor();
+});
+
 it('shows more chats on request', async () => {
   const titles = Array.from({ length: 32 }, (_, index) => `Chat ${index}`);
   const ui = await open({ person: await personWithChats(...titles) });
@@ -37,7 +52,7 @@ it('shows more chats on request', async () => {
   expect(await ui.button('Show more').count()).toBe(0);
 });
 
-it('renames a chat by keyboard, and gives the focus back', async () => {
+it('renames a chat by keyboard, gives the focus back, and keeps a title until it is cancelled', async () => {
   const ui = await open({ person: await personWithChats('Draft') });
   await ui.chats.click();
   await expectText(ui.page.getByRole('heading', { level: 1 }), 'Draft');
@@ -50,6 +65,18 @@ it('renames a chat by keyboard, and gives the focus back', async () => {
   await expectTexts(ui.chats, ['Planning']);
   await expectText(ui.page.getByRole('heading', { level: 1 }), 'Planning');
   await expectFocus(ui.button('Rename: Planning'));
+
+  const title = ui.page.getByLabel('Title');
+  await ui.button('Rename: Planning').press('Enter');
+  await title.fill('Roadmap');
+  await ui.page.setViewportSize(PHONE.viewport);
+  await ui.button('Menu').waitFor();
+  await ui.page.setViewportSize(DESKTOP.viewport);
+  await ui.button('Rename: Planning').press('Enter');
+  await expectValue(title, 'Roadmap');
+  await ui.button('Cancel').click();
+  await ui.button('Rename: Planning').press('Enter');
+  await expectValue(title, 'Planning');
 });
 
 it('deletes the open chat after asking, and its address then says so', async () => {

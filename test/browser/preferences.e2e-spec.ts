@@ -6,13 +6,17 @@ import { proposeNote, useNotesHost } from './support/notes-host.js';
 const host = useNotesHost({ locales: ['en', 'nl'] });
 const open = useConsole(host);
 
-it('saves how answers are written, and keeps the form when saving fails', async () => {
+it('saves how answers are written, and keeps the form over a reload and when saving fails', async () => {
   const ui = await open();
   await ui.button('Preferences').click();
   for (const name of ['Direct', 'Short', 'Formal']) {
     await ui.page.getByRole('radio', { name, exact: true }).check();
   }
-  await ui.page.getByLabel('Your own instructions').fill('Use lists.');
+  const instructions = ui.page.getByLabel('Your own instructions');
+  await instructions.fill('Use lists.');
+  await ui.page.reload();
+  await ui.button('Preferences').click();
+  await expectValue(instructions, 'Use lists.');
   await ui.page.route('**/preferences', (route) => route.abort(), { times: 1 });
   await ui.button('Save').click();
   await expectText(ui.alert, 'The assistant cannot be reached.');
@@ -25,8 +29,12 @@ it('saves how answers are written, and keeps the form when saving fails', async 
     addressForm: 'formal',
     customInstructions: 'Use lists.',
   });
+  expect(await ui.page.evaluate('JSON.stringify(sessionStorage)')).not.toContain('Use lists.');
   await ui.button('Preferences').click();
-  await expectValue(ui.page.getByLabel('Your own instructions'), 'Use lists.');
+  await instructions.fill('Never mind.');
+  await ui.button('Cancel').click();
+  await ui.button('Preferences').click();
+  await expectValue(instructions, 'Use lists.');
 });
 
 it('remembers the language and appearance chosen on this device', async () => {

@@ -2,6 +2,7 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import type { Preferences } from 'nest-assistant/client';
 import { useState } from 'react';
 import { useChatStore } from '../chat/state/chat-context';
+import { useDraft } from '../chat/state/use-draft';
 import { useTexts } from '../i18n/texts';
 import { Dialog } from '../ui/dialog';
 import { ErrorNotice } from '../ui/error-notice';
@@ -12,19 +13,25 @@ import { Skeleton } from '../ui/skeleton';
 import { setDisplay, useDisplay } from './display';
 
 const MAX_INSTRUCTION_CHARS = 1000;
+const DRAFT_KEY = 'preferences';
 
 export function PreferencesDialog({ onClose }: { onClose: () => void }) {
   const texts = useTexts();
-  const { client } = useChatStore();
+  const { client, drafts } = useChatStore();
   const { data, error, refetch } = useQuery({
     queryKey: ['preferences'],
     queryFn: () => client.getPreferences(),
-    // The form copies them once, so it must never start from an earlier visit's.
+    // The form saves all of them, so it must never start from an earlier visit's.
     gcTime: 0,
   });
+  const close = () => {
+    // Nobody has given up a draft that they were not shown.
+    if (data) drafts.set(DRAFT_KEY, '');
+    onClose();
+  };
   return (
-    <Dialog title={texts.preferences.title} onClose={onClose}>
-      {data && <PreferencesForm saved={data} onClose={onClose} />}
+    <Dialog title={texts.preferences.title} onClose={close}>
+      {data && <PreferencesForm saved={data} onClose={close} />}
       {!data && !error && <Skeleton lines={8} />}
       {!data && <ErrorNotice error={error} onRetry={() => void refetch()} />}
     </Dialog>
@@ -34,9 +41,11 @@ export function PreferencesDialog({ onClose }: { onClose: () => void }) {
 function PreferencesForm({ saved, onClose }: { saved: Preferences; onClose: () => void }) {
   const { preferences: texts, common } = useTexts();
   const { client } = useChatStore();
-  const [preferences, setPreferences] = useState(saved);
+  const [draft, setDraft] = useDraft(DRAFT_KEY);
+  const changes = JSON.parse(draft || '{}') as Partial<Preferences>;
+  const preferences = { ...saved, ...changes };
   const [display, setChosenDisplay] = useState(useDisplay());
-  const change = (part: Partial<Preferences>) => setPreferences({ ...preferences, ...part });
+  const change = (part: Partial<Preferences>) => setDraft(JSON.stringify({ ...changes, ...part }));
   const { mutate, isPending, error } = useMutation({
     mutationFn: () => client.setPreferences(preferences),
     onSuccess: () => {

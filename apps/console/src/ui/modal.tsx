@@ -20,7 +20,8 @@ export function Modal({ onClose, ...props }: Props) {
       ref={ref}
       onClose={({ target, currentTarget }) => {
         // React passes on the event of a nested dialog, and of one that has opened again since.
-        if (target === currentTarget && !currentTarget.open) onClose();
+        // Preact also passes on that of one that was unmounted, which no person has closed.
+        if (target === currentTarget && !currentTarget.open && currentTarget.isConnected) onClose();
       }}
     />
   );

@@ -1,17 +1,23 @@
 import { useMutation } from '@tanstack/react-query';
 import type { ConversationSummary } from 'nest-assistant/client';
-import { useState } from 'react';
 import { useTexts } from '../../i18n/texts';
 import { Dialog } from '../../ui/dialog';
 import { Field, fieldErrorsOf } from '../../ui/field';
 import { Form } from '../../ui/form';
 import { useChatStore } from '../state/chat-context';
+import { useDraft } from '../state/use-draft';
 
 export function RenameDialog(props: { conversation: ConversationSummary; onClose: () => void }) {
-  const { conversation, onClose } = props;
+  const { conversation } = props;
   const texts = useTexts();
   const store = useChatStore();
-  const [title, setTitle] = useState(conversation.title ?? '');
+  // As JSON, because an emptied field is a draft too.
+  const [draft, setDraft] = useDraft(`title.${conversation.id}`);
+  const title = draft ? (JSON.parse(draft) as string) : (conversation.title ?? '');
+  const onClose = () => {
+    setDraft('');
+    props.onClose();
+  };
   const { mutate, isPending, error } = useMutation({
     mutationFn: () => store.rename(conversation.id, title.trim()),
     onSuccess: onClose,
@@ -32,7 +38,7 @@ export function RenameDialog(props: { conversation: ConversationSummary; onClose
               data-initial-focus
               value={title}
               onFocus={(event) => event.target.select()}
-              onChange={(event) => setTitle(event.target.value)}
+              onChange={(event) => setDraft(JSON.stringify(event.target.value))}
             />
           )}
         </Field>
