@@ -45,12 +45,15 @@ it('can be approved by keyboard, and keeps the focus in place', async () => {
   await expectFocus(ui.card());
 });
 
-it('marks the field that an edit got wrong, keeps the rest, and runs the mended edit', async () => {
+it('keeps an edit over a reload, marks the field that it got wrong, and runs the mended edit', async () => {
   const { ui } = await openWithProposal();
   await ui.button('Edit').click();
   await ui.card().getByLabel('Text').fill('Kick-off is on Tuesday');
   await ui.card().getByLabel('Pinned').check();
   await ui.card().getByLabel('Priority').fill('9');
+  await ui.page.reload();
+  await expectValue(ui.card().getByLabel('Priority'), '9');
+  await expectFocus(ui.composer);
   await ui.button('Approve with changes').click();
 
   await expectText(ui.alert, 'Some of the values were not accepted.');

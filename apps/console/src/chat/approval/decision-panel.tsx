@@ -1,7 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { Check } from 'lucide-react';
 import type { Approval, Decision } from 'nest-assistant/client';
-import { useState } from 'react';
 import { useTexts } from '../../i18n/texts';
 import { ErrorNotice } from '../../ui/error-notice';
 import { useConsultationTexts } from './consultation-texts';
@@ -9,7 +8,8 @@ import { EditForm } from './edit-form';
 import { Expiry } from '../expiry';
 import { takeFocus } from '../take-focus';
 import { ReasonForm } from './reason-form';
-import { editDraftKey, forgetDecisionDrafts, reasonDraftKey } from './decision-drafts';
+import { forgetDecisionDrafts, reasonDraftKey } from './decision-drafts';
+import { useDecisionForm } from './use-decision-form';
 import { useChatStore } from '../state/chat-context';
 import { CalmNotice } from '../../ui/calm-notice';
 
@@ -24,8 +24,6 @@ export function DecisionPanel({ approval, onDecide }: Props) {
   const { approval: texts, errors } = useTexts();
   const { drafts } = useChatStore();
   const { leaveHint } = useConsultationTexts();
-  const [openForm, setOpenForm] = useState<Form>();
-  const [cancelledForm, setCancelledForm] = useState<Form>();
   const { mutate, reset, error, status } = useMutation({
     mutationFn: onDecide,
     onSuccess: () => forgetDecisionDrafts(drafts, approval.approvalId),
@@ -34,6 +32,12 @@ export function DecisionPanel({ approval, onDecide }: Props) {
   const isPending = status === 'pending' || status === 'success';
 
   const isOver = approval.status !== 'pending';
+  const proposed = approval.arguments;
+  const { openForm, cancelledForm, isRestored, show } = useDecisionForm<Form>(
+    approval.approvalId,
+    !isOver && Boolean(proposed),
+    { isPending, reset },
+  );
   const hasExpired = approval.status === 'expired';
   // A form stays open when something else settles the proposal, so that what was typed can still be read.
   if (isOver && (!openForm || isPending)) {
@@ -49,19 +53,11 @@ export function DecisionPanel({ approval, onDecide }: Props) {
     );
   }
 
-  const show = (form: Form | undefined) => {
-    if (isPending) return;
-    reset();
-    if (openForm === 'edit') drafts.set(editDraftKey(approval.approvalId), '');
-    setCancelledForm(openForm);
-    setOpenForm(form);
-  };
   const form = {
     isPending: isPending || isOver,
     error: isOver ? null : error,
     onCancel: () => show(undefined),
   };
-  const proposed = approval.arguments;
   const opener = (name: Form) => (
     <button
       type="button"
@@ -86,6 +82,7 @@ export function DecisionPanel({ approval, onDecide }: Props) {
           {...form}
           approvalId={approval.approvalId}
           proposed={proposed}
+          takesFocus={!isRestored}
           onApprove={(edited) => mutate({ decision: 'approve', arguments: edited })}
         />
       )}

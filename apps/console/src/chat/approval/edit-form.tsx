@@ -18,6 +18,8 @@ const ROOT = 'arguments';
 interface Props {
   approvalId: string;
   proposed: Arguments;
+  /** When it appears. */
+  takesFocus: boolean;
   isPending: boolean;
   error: unknown;
   /** Gets `undefined` when nothing was changed. */
@@ -25,12 +27,12 @@ interface Props {
   onCancel: () => void;
 }
 
-export function EditForm({ approvalId, proposed, onApprove, ...form }: Props) {
+export function EditForm({ approvalId, proposed, takesFocus, onApprove, ...form }: Props) {
   const texts = useTexts().approval;
   const shapes = useShapes(approvalId);
   const [draft, setDraft] = useDraft(editDraftKey(approvalId));
   const edited = draft === '' ? proposed : (JSON.parse(draft) as Arguments);
-  const { fields, moveFocusTo } = useFieldFocus(shapes !== undefined);
+  const { fields, moveFocusTo } = useFieldFocus(takesFocus && shapes !== undefined);
   const [outdatedError, setOutdatedError] = useState<unknown>();
   const errors = form.error === outdatedError ? {} : fieldErrorsOf(form.error);
   const forgetErrors = () => setOutdatedError(form.error);
@@ -76,12 +78,13 @@ function useShapes(approvalId: string): ArgumentShapes | undefined {
   return isPending ? undefined : new ArgumentShapes(data?.schema ?? {});
 }
 
-function useFieldFocus(isShown: boolean) {
+function useFieldFocus(takesFocus: boolean) {
   const fields = useRef<HTMLDivElement>(null);
   const [target, setTarget] = useState<{ path: string }>();
   useLayoutEffect(() => {
+    if (!takesFocus && !target) return;
     const own = target && fields.current?.querySelector(`[data-path="${CSS.escape(target.path)}"]`);
     (own ?? fields.current)?.querySelector<HTMLElement>('.input, button')?.focus();
-  }, [isShown, target]);
+  }, [takesFocus, target]);
   return { fields, moveFocusTo: (path: string) => setTarget({ path }) };
 }

@@ -1,14 +1,10 @@
 import { useMutation } from '@tanstack/react-query';
 import { Check } from 'lucide-react';
 import type { Decision, Proposal, ResolveRequest } from 'nest-assistant/client';
-import { useState } from 'react';
-import {
-  editDraftKey,
-  forgetDecisionDrafts,
-  reasonDraftKey,
-} from '../../chat/approval/decision-drafts';
+import { forgetDecisionDrafts, reasonDraftKey } from '../../chat/approval/decision-drafts';
 import { EditForm } from '../../chat/approval/edit-form';
 import { ReasonForm } from '../../chat/approval/reason-form';
+import { useDecisionForm } from '../../chat/approval/use-decision-form';
 import { Expiry } from '../../chat/expiry';
 import { useChatStore } from '../../chat/state/chat-context';
 import { useTexts } from '../../i18n/texts';
@@ -43,9 +39,6 @@ export function ProposalActions({
   const texts = useTexts();
   const own = useInboxTexts();
   const store = useChatStore();
-  const [openForm, setOpenForm] = useState<FormName>();
-  const [cancelledForm, setCancelledForm] = useState<FormName>();
-
   const { mutate, reset, error, isPending } = useMutation({
     mutationFn: async (request: Decision | ResolveRequest): Promise<Act> => {
       if ('decision' in request) return decide(store, proposal, request);
@@ -55,7 +48,7 @@ export function ProposalActions({
     onSuccess: async (act) => {
       const refreshed = refreshWork(store.queries);
       forgetDecisionDrafts(store.drafts, proposal.approvalId);
-      setOpenForm(undefined);
+      close();
       onDone(act);
       // The buttons stay busy until the card shows what became of the proposal.
       await refreshed;
@@ -64,6 +57,11 @@ export function ProposalActions({
   });
 
   const canDecide = isDecidable(proposal);
+  const { openForm, cancelledForm, isRestored, show, close } = useDecisionForm<FormName>(
+    proposal.approvalId,
+    canDecide && Boolean(proposal.arguments),
+    { isPending, reset },
+  );
   const canResolve = mayResolve && proposal.status === 'execution-unknown';
   const isBlocked = !canDecide && !canResolve;
   const isExplained =
@@ -72,13 +70,6 @@ export function ProposalActions({
     Boolean(onNext ?? openForm ?? error ?? proposal.status === 'pending');
   if (isBlocked && !isExplained && !openForm) return null;
 
-  const show = (name: FormName | undefined) => {
-    if (isPending) return;
-    reset();
-    if (openForm === 'edit') store.drafts.set(editDraftKey(proposal.approvalId), '');
-    setCancelledForm(openForm);
-    setOpenForm(name);
-  };
   // A form stays open when someone else decides first, so that what was typed can still be read.
   const form = {
     isPending: isPending || isBlocked,
@@ -126,6 +117,7 @@ export function ProposalActions({
             approvalId={proposal.approvalId}
             {...form}
             proposed={proposal.arguments}
+            takesFocus={!isRestored}
             onApprove={(edited) => mutate({ decision: 'approve', arguments: edited })}
           />
         </>

@@ -1,0 +1,33 @@
+import { useState } from 'react';
+import { useChatStore } from '../state/chat-context';
+import { editDraftKey } from './decision-drafts';
+
+interface Forms<Name> {
+  openForm?: Name;
+  /** Its opener gets the focus back. */
+  cancelledForm?: Name;
+  /** It opened by itself, and must not catch keys that were meant for something else. */
+  isRestored?: boolean;
+}
+
+/** Which of a proposal's forms is open. An unsent edit reopens its own, or Approve would ignore it. */
+export function useDecisionForm<Name extends string>(
+  approvalId: string,
+  isEditable: boolean,
+  decision: { isPending: boolean; reset: () => void },
+) {
+  const { drafts } = useChatStore();
+  const draftKey = editDraftKey(approvalId);
+  const [forms, setForms] = useState<Forms<Name | 'edit'>>(() =>
+    isEditable && drafts.get(draftKey) ? { openForm: 'edit', isRestored: true } : {},
+  );
+
+  function show(name: Name | undefined) {
+    if (decision.isPending) return;
+    decision.reset();
+    if (forms.openForm === 'edit') drafts.set(draftKey, '');
+    setForms({ openForm: name, cancelledForm: forms.openForm });
+  }
+
+  return { ...forms, show, close: () => setForms({}) };
+}
