@@ -4,7 +4,13 @@ import { closeServers, newKey, register } from '../e2e/fixtures/mcp-remote.js';
 import { clerk, held } from '../e2e/fixtures/office.js';
 import { useProjects } from '../e2e/fixtures/tool-projects.js';
 import { eventually } from '../support/wait.js';
-import { expectAccessible, expectText, expectValue, PHONE } from './support/browser.js';
+import {
+  expectAccessible,
+  expectText,
+  expectTexts,
+  expectValue,
+  PHONE,
+} from './support/browser.js';
 import type { ConsolePage } from './support/console-page.js';
 import { officeAgents, useOfficeConsole } from './support/office-console.js';
 
@@ -83,6 +89,19 @@ it('finds a subject, starts an agent, follows it, and decides by the route of ea
   await expectText(main(ui), 'Billed twice.');
   await follow(ui, 'Consultations');
   await expectText(main(ui), 'No consultations yet');
+
+  invoice.script(invoice.call('credit', { cents: 3 }));
+  await follow(ui, 'Messages');
+  await expectText(main(ui), 'can read what you write');
+  await ui.ask('Credit three');
+  const cents = ui.page.getByRole('spinbutton', { name: 'Cents' });
+  await ui.button('Edit').click();
+  await cents.fill('4');
+  await ui.page.reload();
+  await expectValue(cents, '4');
+  await ui.button('Cancel').click();
+  await ui.button('Stop').click();
+  await expectText(ui.card('Credit').last(), 'Withdrawn');
 });
 
 it('keeps a message for a busy agent, and cancels and retries a run, on a phone', async () => {
@@ -97,6 +116,16 @@ it('keeps a message for a busy agent, and cancels and retries a run, on a phone'
   await ui.composer.fill('One more thing');
   await ui.button('Send').click();
   await expectText(main(ui), 'takes this up next');
+  await expectValue(ui.composer, '');
+  await ui.ask('And another');
+  await expectValue(ui.composer, '');
+  await invoice.start('clerk', invoice.deputy, 'From a colleague');
+  await expectTexts(ui.page.locator('.thread-input'), [
+    'Look at it.',
+    'One more thing',
+    'And another',
+    'From a colleague',
+  ]);
   await expectAccessible(ui.page);
 
   await follow(ui, 'Runs');

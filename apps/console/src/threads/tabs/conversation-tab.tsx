@@ -5,6 +5,7 @@ import { useChatStore } from '../../chat/state/chat-context';
 import { useConversation } from '../../chat/state/queries';
 import type { TranscriptHandle } from '../../chat/transcript';
 import { useDraft } from '../../chat/state/use-draft';
+import { useTexts } from '../../i18n/texts';
 import { ErrorNotice } from '../../ui/error-notice';
 import { LoadState } from '../../ui/load-state';
 import { useThreadTexts } from '../texts';
@@ -14,8 +15,9 @@ import { ThreadTranscript } from './thread-transcript';
 /** Unlike a chat, a thread has several writers, people who only read, and takes messages while busy. */
 export function ConversationTab() {
   const texts = useThreadTexts();
+  const { composer } = useTexts();
   const store = useChatStore();
-  const { id, canStart, maxMessageChars, followUp } = useThread();
+  const { id, role, canStart, maxMessageChars, followUp } = useThread();
   const query = useConversation(id);
   const conversation = query.data;
   const isIdle = conversation?.status === 'idle';
@@ -40,6 +42,7 @@ export function ConversationTab() {
       </div>
     );
   }
+  const onStop = isIdle || role === 'reader' ? undefined : () => stop.mutate();
   const actionError = stop.error ?? send.error;
   return (
     <div className="chat">
@@ -53,12 +56,17 @@ export function ConversationTab() {
             isBusy={send.isPending}
             hint={isIdle ? texts.conversation.shared : texts.conversation.busy}
             onSend={send.mutate}
-            onStop={
-              conversation.status === 'running' && !hasDraft ? () => stop.mutate() : undefined
-            }
+            onStop={hasDraft ? undefined : onStop}
           />
         ) : (
-          <p className="area-note thread-read-only">{texts.conversation.readOnly}</p>
+          <div className="thread-read-only">
+            <p className="area-note">{texts.conversation.readOnly}</p>
+            {onStop && (
+              <button type="button" className="button small" onClick={onStop}>
+                {composer.stop}
+              </button>
+            )}
+          </div>
         )}
       </div>
     </div>
