@@ -2,10 +2,10 @@ import type { Approval, Decision, Message, Part, Question } from 'nest-assistant
 import { memo } from 'react';
 import { useTexts } from '../i18n/texts';
 import { CopyButton } from '../ui/copy-button';
-import { describeCode, Notice } from '../ui/error-notice';
 import { ApplicationMessage } from './application-message';
 import { ApprovalCard } from './approval/approval-card';
 import { Markdown } from './markdown';
+import { MessageEnding } from './message-ending';
 import { textOf } from './message-text';
 import { QuestionCard } from './question-card';
 import { ToolCall } from './tool-call';
@@ -35,7 +35,12 @@ export const MessageView = memo(function MessageView({ message, onRetry, ...acti
           {message.parts.map((part, index) => (
             <PartView key={keyOf(part, index)} part={part} message={message} {...actions} />
           ))}
-          <Ending message={message} onRetry={onRetry} />
+          <MessageEnding message={message} onRetry={onRetry} />
+          {message.status === 'completed' && !message.errorCode && textOf(message) !== '' && (
+            <div className="message-tools">
+              <CopyButton label={texts.chat.copyAnswer} getText={() => textOf(message)} />
+            </div>
+          )}
         </>
       )}
     </article>
@@ -61,33 +66,4 @@ function PartView({ part, message, onDecide, onAnswer }: { part: Part } & Omit<P
   if (!latest) return <ToolCall call={part} />;
   const original = approvals.length > 1 ? approvals[0] : undefined;
   return <ApprovalCard call={part} approval={latest} original={original} onDecide={onDecide} />;
-}
-
-function Ending({ message, onRetry }: Pick<Props, 'message' | 'onRetry'>) {
-  const texts = useTexts();
-  const { status, errorCode } = message;
-  if (status === 'running' || status === 'queued') {
-    return (
-      <div className="working" role="img" aria-label={texts.chat.working}>
-        <span />
-        <span />
-        <span />
-      </div>
-    );
-  }
-  if (errorCode || status === 'failed') {
-    const retry = onRetry && (
-      <button type="button" className="button small" onClick={onRetry}>
-        {texts.common.retry}
-      </button>
-    );
-    return <Notice action={retry}>{describeCode(texts, errorCode ?? null)}</Notice>;
-  }
-  if (status === 'cancelled') return <p className="message-note">{texts.chat.stopped}</p>;
-  if (status !== 'completed' || textOf(message) === '') return null;
-  return (
-    <div className="message-tools">
-      <CopyButton label={texts.chat.copyAnswer} getText={() => textOf(message)} />
-    </div>
-  );
 }

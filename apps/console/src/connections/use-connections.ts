@@ -1,5 +1,6 @@
 import { useQuery, type QueryClient } from '@tanstack/react-query';
 import { useChatStore } from '../chat/state/chat-context';
+import { refetch } from '../chat/state/query-client';
 
 export const connectionsKey = ['mcp-connections'] as const;
 
@@ -11,8 +12,6 @@ export function useConnections() {
   });
 }
 
-export async function refreshConnections(queries: QueryClient): Promise<void> {
-  // Invalidating alone would settle for a first load that is under way, and already out of date.
-  await queries.cancelQueries({ queryKey: connectionsKey });
-  await queries.invalidateQueries({ queryKey: connectionsKey });
+export function refreshConnections(queries: QueryClient): Promise<void> {
+  return refetch(queries, connectionsKey);
 }

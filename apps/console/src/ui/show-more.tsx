@@ -1,5 +1,4 @@
 import { useTexts } from '../i18n/texts';
-import './area.css';
 
 interface PagedQuery {
   hasNextPage: boolean;

@@ -3,6 +3,7 @@ import type { ConversationSummary } from 'nest-assistant/client';
 import { useState } from 'react';
 import { useTexts } from '../../i18n/texts';
 import { ErrorNotice } from '../../ui/error-notice';
+import { ShowMore } from '../../ui/show-more';
 import { Skeleton } from '../../ui/skeleton';
 import { useDebounced } from '../../ui/use-debounced';
 import { useNow } from '../../ui/use-now';
@@ -73,16 +74,7 @@ export function ConversationList({ renderLink, onDeleted }: Props) {
         {!list.isRefetchError && (
           <ErrorNotice error={list.error} onRetry={() => void list.refetch()} />
         )}
-        {list.hasNextPage && (
-          <button
-            type="button"
-            className="button small"
-            aria-disabled={list.isFetchingNextPage}
-            onClick={() => void list.fetchNextPage()}
-          >
-            {texts.more}
-          </button>
-        )}
+        <ShowMore query={list} />
       </nav>
       {renaming && <RenameDialog conversation={renaming} onClose={() => setRenaming(undefined)} />}
       {deleting && (

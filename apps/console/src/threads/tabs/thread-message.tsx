@@ -3,13 +3,13 @@ import type { Message, Part } from 'nest-assistant/client';
 import { memo, useId } from 'react';
 import { ApplicationMessage } from '../../chat/application-message';
 import { Markdown } from '../../chat/markdown';
+import { MessageEnding } from '../../chat/message-ending';
 import { textOf } from '../../chat/message-text';
 import { QuestionCard } from '../../chat/question-card';
 import { useChatStore } from '../../chat/state/chat-context';
 import { ToolCall } from '../../chat/tool-call';
 import { useTexts } from '../../i18n/texts';
 import { useAgent } from '../../shell/use-status';
-import { describeCode, Notice } from '../../ui/error-notice';
 import { TimeAgo } from '../../ui/time-ago';
 import { useThreadTexts } from '../texts';
 import { ProposedCall } from './proposed-call';
@@ -65,7 +65,7 @@ export const ThreadMessage = memo(function ThreadMessage({ threadId, agentId, me
       ) : (
         <p className="thread-input">{textOf(message)}</p>
       )}
-      <Ending message={message} />
+      <MessageEnding message={message} />
     </article>
   );
 });
@@ -93,20 +93,4 @@ function PartView({ threadId, message, part }: Omit<Props, 'agentId'> & { part: 
   ) : (
     <ToolCall call={part} />
   );
-}
-
-function Ending({ message: { status, errorCode } }: Pick<Props, 'message'>) {
-  const texts = useTexts();
-  if (status === 'running' || status === 'queued') {
-    return (
-      <div className="working" role="img" aria-label={texts.chat.working}>
-        <span />
-        <span />
-        <span />
-      </div>
-    );
-  }
-  if (errorCode || status === 'failed')
-    return <Notice>{describeCode(texts, errorCode ?? null)}</Notice>;
-  return status === 'cancelled' && <p className="message-note">{texts.chat.stopped}</p>;
 }
