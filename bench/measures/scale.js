@@ -32,7 +32,7 @@ async function prepareRequests(server) {
     await lead.approvals.decide(proposal, { decision: 'reject' });
     await lead.approvals.giveFeedback(proposal.approvalId, { category: 'other', text: 'Not so.' });
   }
-  const summarizeFeedback = (period) => admin.feedback.summary('triage', period);
+  const summarizeFeedback = (period) => admin.admin.feedback.summary('triage', period);
   return {
     'Conversation list': () => lead.listConversations(),
     Inbox: () => lead.approvals.inbox(),

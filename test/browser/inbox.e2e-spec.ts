@@ -23,7 +23,7 @@ const expectRows = (ui: ConsolePage, count: number) =>
 /** As an administrator reads it. */
 async function feedbackOn({ approvalId }) {
   const { client } = office.person({ rights: ['admin'] });
-  const { items } = await client.feedback.list('clerk');
+  const { items } = await client.admin.feedback.list('clerk');
   return items.find((item) => item.approvalId === approvalId);
 }
 

@@ -47,7 +47,7 @@ async function onNode(options, work) {
 
 beforeEach(async () => {
   admin = office.admin();
-  api = office.person({ rights: ['admin'] }).client.consultations;
+  api = office.person({ rights: ['admin'] }).client.admin.consultations;
   invoice = office.invoice();
   ({ id: agentId } = await admin.create({
     toolSelectors: ['invoices.*'],
@@ -157,7 +157,7 @@ describe('a consultation as data', () => {
       ]);
     });
     await admin.save(await admin.agent(agentId), { run: { approvalPolicy: 'own' } });
-    expect((await api.of(agentId)).dataConsultations[0].problems).toEqual([
+    expect((await api.configuration(agentId)).dataConsultations[0].problems).toEqual([
       expect.stringContaining('nobody but the initiator'),
     ]);
   });
@@ -179,7 +179,7 @@ describe('a consultation as data', () => {
     await save();
     await admin.send('DELETE', `agents/${agentId}`);
     await admin.create({ id: agentId, run: { worksOn: ['invoice'] } });
-    expect((await api.of(agentId)).dataConsultations).toEqual([]);
+    expect((await api.configuration(agentId)).dataConsultations).toEqual([]);
   });
 
   it.each(['legacy', 'auto'])(
@@ -221,7 +221,7 @@ it('routes are turned off and on under the version of the agent, also for a prop
     api.switchRoutes('clerk', {
       subjectType: 'invoice',
       routes,
-      expectedVersion: (await api.of('clerk')).version,
+      expectedVersion: (await api.configuration('clerk')).version,
       ...change,
     });
   await expect(turn(['subject-asker-rights'])).rejects.toMatchObject({
@@ -240,7 +240,7 @@ it('routes are turned off and on under the version of the agent, also for a prop
 });
 
 it('the catalog has what the code offers', async () => {
-  expect(await api.catalog()).toMatchObject({
+  expect(await office.person({ rights: ['admin'] }).client.admin.runCatalog()).toMatchObject({
     consultationCeiling: CEILING,
     subjectTypes: expect.arrayContaining(['invoice']),
     policies: [{ name: 'finance' }],

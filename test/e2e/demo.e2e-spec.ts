@@ -133,7 +133,7 @@ test('nodes that start together make the sample data once, and label it', async 
     expect(reports()).toEqual(['The sample data is ready.']);
 
     const [{ baseUrl, login }] = nodes;
-    const admin = new AssistantClient({ baseUrl, token: await login('admin') });
+    const { admin } = new AssistantClient({ baseUrl, token: await login('admin') });
     const lead = new AssistantClient({ baseUrl, token: await login('lead') });
     const chats = (await lead.listConversations()).items;
     expect(chats.map(({ title }) => title.split(':')[0])).toEqual(['Sample', 'Sample', 'Sample']);
@@ -154,7 +154,7 @@ test('nodes that start together make the sample data once, and label it', async 
     ]);
     const tools = await admin.mcpServers.tools('sample');
     expect(tools.filter(({ isEnabled }) => isEnabled)).toHaveLength(1);
-    expect(new Set((await admin.admin.usage()).map(({ day }) => day)).size).toBeGreaterThan(7);
+    expect(new Set((await admin.usage()).map(({ day }) => day)).size).toBeGreaterThan(7);
   } finally {
     await Promise.all(nodes.map((node) => node.close()));
     await database.drop();

@@ -73,7 +73,7 @@ let invoice, reports;
 
 beforeEach(() => {
   invoice = office.invoice();
-  reports = office.person({ rights: ['admin'] }).client.feedback;
+  reports = office.person({ rights: ['admin'] }).client.admin.feedback;
 });
 
 const give = (person, { approvalId }, category = 'incorrect', text?) =>
@@ -313,7 +313,7 @@ describe('a replay', () => {
       expect(await by.replays(agentId)).toContainEqual(
         expect.objectContaining({ id, status: 'completed' }),
       ),
-    ).then(() => by.replay(agentId, id));
+    ).then(() => by.getReplay(agentId, id));
 
   async function replay(agentId, request = {}) {
     return finished(
@@ -488,7 +488,7 @@ describe('a replay', () => {
     invoice.script('Nothing.', lost.reply, 'Nothing.');
     const { id } = await reports.startReplay('resumed');
     await lost.asked;
-    expect(await reports.replay('resumed', id)).toMatchObject({
+    expect(await reports.getReplay('resumed', id)).toMatchObject({
       status: 'running',
       done: 1,
       cases: [{ argumentsPreview: null }, { argumentsPreview: null }],
@@ -502,7 +502,7 @@ describe('a replay', () => {
       const report = await finished('resumed', id);
       lost.release();
       await office.host.drain();
-      expect([report.counts.avoided, await reports.replay('resumed', id)]).toEqual([2, report]);
+      expect([report.counts.avoided, await reports.getReplay('resumed', id)]).toEqual([2, report]);
     } finally {
       await other.close();
     }

@@ -178,8 +178,8 @@ it(
           .then(() => drive(task))
           .catch(({ message }) => (refusals[task.scenario] = message)));
       // The suite waits for its connections to close.
-      for (const { id, url } of await root.client.mcpServers.list())
-        if (url === task.url) await root.client.mcpServers.delete(id);
+      for (const { id, url } of await root.client.admin.mcpServers.list())
+        if (url === task.url) await root.client.admin.mcpServers.delete(id);
       response.end();
     });
     const command = `"${process.execPath}" test/e2e/fixtures/mcp-conformance-client.js ${driver.origin}`;

@@ -47,7 +47,7 @@ describe('with things that are old, and things that are live', () => {
       category: 'other',
       text: 'undelivered feedback',
     });
-    await ann.person.client.feedback.startReplay('clerk', { instructions: 'old draft' });
+    await ann.person.client.admin.feedback.startReplay('clerk', { instructions: 'old draft' });
     await first.drain();
 
     const unknown = await ann.start(threadKey('a'), 'Go.', write('a', 'live unknown', UNKNOWN));

@@ -142,13 +142,14 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
     const from = new Date().toISOString();
     await approved('idempotent.replayed');
     await statusBecomes('idempotent.replayed', 'executed');
-    const { feedback } = new Person(front.baseUrl, { permissions: ['assistant', 'admin'] }).client;
+    const { feedback } = new Person(front.baseUrl, { permissions: ['assistant', 'admin'] }).client
+      .admin;
     const { id } = await feedback.startReplay('worker', { instructions: 'A draft.', from });
     await printed(first, 'holds the draft');
     await first.kill();
     await startWorker();
     await eventually(async () =>
-      expect(await feedback.replay('worker', id)).toMatchObject({
+      expect(await feedback.getReplay('worker', id)).toMatchObject({
         status: 'completed',
         counts: { kept: 1 },
       }),

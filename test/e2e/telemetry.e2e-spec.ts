@@ -265,7 +265,7 @@ describe('work outside a chat', () => {
     );
     expect(ran.valuesOf('invoke_agent clerk', 'nest_assistant.turn.kind')).toContain('run');
 
-    const reports = office.person({ rights: ['admin'] }).client.feedback;
+    const reports = office.person({ rights: ['admin'] }).client.admin.feedback;
     await reports.startReplay('clerk', { instructions: MARKER });
     const { valuesOf } = await exported();
     expect(valuesOf('invoke_agent clerk', 'nest_assistant.turn.kind')).toEqual(['replay']);

@@ -87,9 +87,9 @@ describe.each(releases())('what release %s stored', (version) => {
   });
 
   test('has situations that can be replayed', async () => {
-    const { feedback } = ann.person.client;
+    const { feedback } = ann.person.client.admin;
     const { id } = await feedback.startReplay('clerk');
     await application.drain();
-    expect((await feedback.replay('clerk', id)).counts.avoided).toBeGreaterThan(0);
+    expect((await feedback.getReplay('clerk', id)).counts.avoided).toBeGreaterThan(0);
   });
 });

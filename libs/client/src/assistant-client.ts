@@ -3,10 +3,7 @@ import { randomId } from './random-id.js';
 import { ReconnectingHub } from './reconnecting-hub.js';
 import { AdminRoutes } from './routes/admin-routes.js';
 import { ApprovalRoutes, type SeenApproval } from './routes/approval-routes.js';
-import { ConsultationRoutes } from './routes/consultation-routes.js';
-import { FeedbackRoutes } from './routes/feedback-routes.js';
 import { McpConnectionRoutes } from './routes/mcp-connection-routes.js';
-import { McpServerRoutes } from './routes/mcp-server-routes.js';
 import { RunRoutes } from './routes/run-routes.js';
 import { SubjectRoutes } from './routes/subject-routes.js';
 import { ThreadRoutes } from './routes/thread-routes.js';
@@ -58,10 +55,7 @@ export class AssistantClient {
   readonly subjects: SubjectRoutes;
   readonly triggers: TriggerRoutes;
   readonly admin: AdminRoutes;
-  readonly consultations: ConsultationRoutes;
-  readonly feedback: FeedbackRoutes;
   readonly mcpConnections: McpConnectionRoutes;
-  readonly mcpServers: McpServerRoutes;
   private readonly transport: Transport;
 
   constructor(options: AssistantClientOptions) {
@@ -72,10 +66,7 @@ export class AssistantClient {
     this.subjects = new SubjectRoutes(this.transport);
     this.triggers = new TriggerRoutes(this.transport);
     this.admin = new AdminRoutes(this.transport);
-    this.consultations = new ConsultationRoutes(this.transport);
-    this.feedback = new FeedbackRoutes(this.transport);
     this.mcpConnections = new McpConnectionRoutes(this.transport);
-    this.mcpServers = new McpServerRoutes(this.transport);
   }
 
   status(options?: RequestOptions): Promise<AssistantStatus> {

@@ -30,7 +30,7 @@ export type {
   AssistantStatus,
   AuditEvent,
   AuditQuery,
-  BulkDecisionRequest,
+  BulkDecision,
   BulkOutcome,
   ClientContext,
   Consultation,

@@ -40,4 +40,4 @@ export const useTools = () =>
 export const useChoices = () =>
   useAdminQuery(['choices'], ({ admin }, options) => admin.choices(options));
 export const useServers = () =>
-  useAdminQuery(['servers'], ({ mcpServers }, options) => mcpServers.list(options));
+  useAdminQuery(['servers'], ({ admin }, options) => admin.mcpServers.list(options));

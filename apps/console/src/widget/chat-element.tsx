@@ -3,7 +3,7 @@ import '../ui/controls.css';
 import type { AssistantClientOptions } from 'nest-assistant/client';
 import { createRoot, type Root } from 'react-dom/client';
 import { textsFor } from '../i18n/texts';
-import type { AssistantChatElement, PageContext } from './public-types';
+import type { AssistantChatElement, PageContextProvider } from './public-types';
 import { createSession, type Session } from './session';
 import { Widget } from './widget';
 
@@ -40,11 +40,11 @@ export class ChatElement extends HTMLElement implements AssistantChatElement {
     this.#updateSoon();
   }
 
-  get pageContext(): PageContext | undefined {
+  get pageContext(): PageContextProvider | undefined {
     return this.#given.pageContext;
   }
 
-  set pageContext(pageContext: PageContext | undefined) {
+  set pageContext(pageContext: PageContextProvider | undefined) {
     this.#given.pageContext = pageContext;
   }
 

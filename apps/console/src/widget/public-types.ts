@@ -2,7 +2,8 @@
 import type { AssistantClientOptions, ClientContext } from 'nest-assistant/client';
 
 /** Asked each time that a message is sent. If it throws, the message goes without a context. */
-export type PageContext = () => ClientContext | undefined | Promise<ClientContext | undefined>;
+export type PageContextProvider = () =>
+  ClientContext | undefined | Promise<ClientContext | undefined>;
 
 /**
  * `<nest-assistant-chat>`. Its attributes are `lang`, `theme`, `agent-id` and `sign-in-url`.
@@ -18,7 +19,7 @@ export type PageContext = () => ClientContext | undefined | Promise<ClientContex
 export interface AssistantChatElement extends HTMLElement {
   /** The chat appears once it has these. Another `baseUrl` starts it afresh. */
   options: AssistantClientOptions | undefined;
-  pageContext: PageContext | undefined;
+  pageContext: PageContextProvider | undefined;
   /** Messages to start an empty chat with. */
   suggestions: string[] | undefined;
 }

@@ -4,7 +4,7 @@ const ID = 'sample';
 
 /** The demo is an MCP server itself, so no other host is needed. No agent is given its tools. */
 export async function connectMcpServer(cast: Cast): Promise<void> {
-  const { mcpServers } = await cast.as('admin');
+  const { mcpServers } = (await cast.as('admin')).admin;
   await mcpServers.create({
     id: ID,
     displayName: 'This demo, as Viewer (sample)',

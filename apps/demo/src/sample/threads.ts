@@ -60,17 +60,17 @@ export async function playThreads(cast: Cast, agents: AgentConfiguration): Promi
   });
   for (const episode of STILL_OPEN) await play(cast, deputy, episode);
 
-  const admin = await cast.as('admin');
-  const replay = await admin.feedback.startReplay('triage');
-  await admin.threads.start({
+  const client = await cast.as('admin');
+  const replay = await client.admin.feedback.startReplay('triage');
+  await client.threads.start({
     agentId: 'digest',
     subjectType: 'nh-system',
     subjectId: 'global',
     message: "Sample: write today's digest.",
   });
   await cast.waitFor(async () => {
-    const { status } = await admin.feedback.replay('triage', replay.id);
-    const { agents } = await admin.subjects.work('nh-system', 'global');
+    const { status } = await client.admin.feedback.getReplay('triage', replay.id);
+    const { agents } = await client.subjects.work('nh-system', 'global');
     return status === 'completed' && !agents.some(({ activeRun }) => activeRun);
   });
 }

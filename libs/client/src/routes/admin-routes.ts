@@ -15,12 +15,24 @@ import type {
   NewAgent,
   Page,
   PeriodQuery,
+  RunCatalog,
 } from '../wire/index.js';
+import { ConsultationRoutes } from './consultation-routes.js';
+import { FeedbackRoutes } from './feedback-routes.js';
+import { McpServerRoutes } from './mcp-server-routes.js';
 
-/** Agents, the application context, usage and the audit, for administrators. */
+/** Everything that is for administrators only. */
 export class AdminRoutes {
+  readonly consultations: ConsultationRoutes;
+  readonly feedback: FeedbackRoutes;
+  readonly mcpServers: McpServerRoutes;
+
   /** @internal */
-  constructor(private readonly transport: Transport) {}
+  constructor(private readonly transport: Transport) {
+    this.consultations = new ConsultationRoutes(transport);
+    this.feedback = new FeedbackRoutes(transport);
+    this.mcpServers = new McpServerRoutes(transport);
+  }
 
   context(options?: RequestOptions): Promise<ApplicationContext> {
     return this.transport.json('GET', 'admin/context', options);
@@ -42,6 +54,11 @@ export class AdminRoutes {
   /** What the code offers for an agent's fields. */
   choices(options?: RequestOptions): Promise<AdminChoices> {
     return this.transport.json('GET', 'admin/choices', options);
+  }
+
+  /** What the code offers for runs and consultations. */
+  runCatalog(options?: RequestOptions): Promise<RunCatalog> {
+    return this.transport.json('GET', 'admin/run-catalog', options);
   }
 
   agents(options?: RequestOptions): Promise<AdminAgent[]> {

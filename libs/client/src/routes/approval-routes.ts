@@ -1,6 +1,7 @@
 import { path, type RequestOptions, type Transport } from '../transport.js';
 import type {
   Approval,
+  BulkDecision,
   BulkDecisionRequest,
   BulkOutcome,
   DecisionRequest,
@@ -48,7 +49,7 @@ export class ApprovalRoutes {
   /** At most 50. Each has an outcome of its own, so one refusal does not reject the promise. */
   decideMany(
     approvals: readonly SeenApproval[],
-    decision: Omit<BulkDecisionRequest, 'items'>,
+    decision: BulkDecision,
     options?: RequestOptions,
   ): Promise<BulkOutcome[]> {
     const items = approvals.map(({ approvalId, proposalHash }) => ({

@@ -4,7 +4,6 @@ import type {
   AgentConsultations,
   ConsultationChange,
   ConsultationRouteSwitch,
-  RunCatalog,
 } from '../wire/index.js';
 
 /** What agents can be consulted about, for administrators. */
@@ -12,11 +11,8 @@ export class ConsultationRoutes {
   /** @internal */
   constructor(private readonly transport: Transport) {}
 
-  catalog(options?: RequestOptions): Promise<RunCatalog> {
-    return this.transport.json('GET', 'admin/run-catalog', options);
-  }
-
-  of(agentId: string, options?: RequestOptions): Promise<AgentConsultations> {
+  /** The agent's consultations, from the code and as data, and the ceiling on the latter. */
+  configuration(agentId: string, options?: RequestOptions): Promise<AgentConsultations> {
     return this.transport.json('GET', path`admin/agents/${agentId}/configuration`, options);
   }
 

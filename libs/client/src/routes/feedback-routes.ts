@@ -64,7 +64,7 @@ export class FeedbackRoutes {
     return this.transport.json('GET', path`admin/agents/${agentId}/replays`, options);
   }
 
-  replay(agentId: string, replayId: string, options?: RequestOptions): Promise<Replay> {
+  getReplay(agentId: string, replayId: string, options?: RequestOptions): Promise<Replay> {
     return this.transport.json('GET', path`admin/agents/${agentId}/replays/${replayId}`, options);
   }
 }

@@ -93,11 +93,14 @@ export interface InboxQuery extends PageQuery {
   status?: 'pending' | 'execution-unknown';
 }
 
-export interface BulkDecisionRequest {
-  /** At most 50. */
-  items: { approvalId: string; expectedProposalHash: string }[];
+export interface BulkDecision {
   decision: 'approve' | 'reject';
   reason?: string;
+}
+
+export interface BulkDecisionRequest extends BulkDecision {
+  /** At most 50. */
+  items: { approvalId: string; expectedProposalHash: string }[];
 }
 
 export interface BulkOutcome {

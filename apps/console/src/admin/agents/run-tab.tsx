@@ -45,9 +45,7 @@ export function RunTab({ agent }: { agent: AdminAgent }) {
     const { isOn = values.isOn, ...changes } = edit.changes;
     return admin.saveAgent(id, { run: isOn ? changes : null, expectedVersion });
   });
-  const query = useAdminQuery(['catalog'], ({ consultations }, options) =>
-    consultations.catalog(options),
-  );
+  const query = useAdminQuery(['catalog'], ({ admin }, options) => admin.runCatalog(options));
   const catalog = query.data;
   if (code?.run === null)
     return (

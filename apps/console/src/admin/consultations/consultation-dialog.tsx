@@ -68,8 +68,8 @@ export function ConsultationDialog({
     saved?.version ?? 0,
   );
   const { values, set, versions } = edit;
-  const action = useAdminAction(({ consultations }, expectedVersion: number) =>
-    consultations.save(agentId, subjectType, { ...values, expectedVersion }),
+  const action = useAdminAction(({ admin }, expectedVersion: number) =>
+    admin.consultations.save(agentId, subjectType, { ...values, expectedVersion }),
   );
   const errors = fieldErrorsOf(action.error);
   const close = () => {

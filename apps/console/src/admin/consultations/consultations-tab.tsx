@@ -21,8 +21,8 @@ import { ConsultationDialog, type Target } from './consultation-dialog';
 
 export function ConsultationsTab({ agent }: { agent: AdminAgent }) {
   const texts = useAdminTexts().consultations;
-  const query = useAdminQuery(['consultations', agent.id], ({ consultations }, options) =>
-    consultations.of(agent.id, options),
+  const query = useAdminQuery(['consultations', agent.id], ({ admin }, options) =>
+    admin.consultations.configuration(agent.id, options),
   );
   const choices = useChoices();
   const subjectTypes = choices.data?.subjectTypes ?? [];
@@ -103,8 +103,8 @@ function ConsultationItem({ configuration, consultation, onEdit }: ItemProps) {
   const { id, version: expectedVersion } = configuration;
   const { subjectType, routes, effectiveRoutes, problems, selectedBy } = consultation;
   const isData = configuration.dataConsultations.includes(consultation);
-  const action = useAdminAction(({ consultations }, on: ConsultationRoute[]) =>
-    consultations.switchRoutes(id, { subjectType, routes: on, expectedVersion }),
+  const action = useAdminAction(({ admin }, on: ConsultationRoute[]) =>
+    admin.consultations.switchRoutes(id, { subjectType, routes: on, expectedVersion }),
   );
   return (
     <li className="area-item">
@@ -151,7 +151,7 @@ function ConsultationItem({ configuration, consultation, onEdit }: ItemProps) {
             label={common.delete}
             text={texts.deleteText}
             submitLabel={common.delete}
-            act={({ consultations }) => consultations.delete(id, subjectType)}
+            act={({ admin }) => admin.consultations.delete(id, subjectType)}
           />
         </div>
       )}

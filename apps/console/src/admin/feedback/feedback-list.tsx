@@ -31,12 +31,15 @@ export function FeedbackList({
   const filters = { from, toolId, category: category || undefined };
   const query = useAdminQuery(
     ['feedback', agentId, filters, page],
-    ({ feedback }, options) =>
-      feedback.list(agentId, { ...filters, page, itemsPerPage: PAGE_SIZE }, options),
+    ({ admin }, options) =>
+      admin.feedback.list(agentId, { ...filters, page, itemsPerPage: PAGE_SIZE }, options),
     { placeholderData: keepPreviousData },
   );
-  const download = useAdminAction(async ({ feedback }) =>
-    saveAs(`${agentId}-feedback.jsonl`, await (await feedback.export(agentId, filters)).blob()),
+  const download = useAdminAction(async ({ admin }) =>
+    saveAs(
+      `${agentId}-feedback.jsonl`,
+      await (await admin.feedback.export(agentId, filters)).blob(),
+    ),
   );
 
   return (

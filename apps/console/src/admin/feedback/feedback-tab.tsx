@@ -13,8 +13,8 @@ import { FeedbackList } from './feedback-list';
 export function FeedbackTab({ agent: { id } }: { agent: AdminAgent }) {
   const { feedback: texts, common } = useAdminTexts();
   const { from, field } = usePeriod();
-  const query = useAdminQuery(['feedback-summary', id, from], ({ feedback }, options) =>
-    feedback.summary(id, { from }, options),
+  const query = useAdminQuery(['feedback-summary', id, from], ({ admin }, options) =>
+    admin.feedback.summary(id, { from }, options),
   );
   const items = query.data?.items;
   const percent = new Intl.NumberFormat(useTexts().locale, { style: 'percent' });

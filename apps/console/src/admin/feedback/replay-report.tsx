@@ -32,11 +32,11 @@ export function ReplayReport({ agentId, replayId }: { agentId: string; replayId:
   const query = useQuery({
     queryKey: ['replay', replayId],
     queryFn: async ({ signal }) => {
-      const all = await client.feedback.replays(agentId, { signal });
+      const all = await client.admin.feedback.replays(agentId, { signal });
       const underWay = all.find(({ id, status }) => id === replayId && status !== 'completed');
       return underWay
         ? { ...underWay, cases: [] }
-        : client.feedback.replay(agentId, replayId, { signal });
+        : client.admin.feedback.getReplay(agentId, replayId, { signal });
     },
     staleTime: Infinity,
     refetchInterval: ({ state }) => state.data?.status !== 'completed' && POLL_MS,

@@ -32,11 +32,11 @@ export function ReplayTab({ agent }: { agent: AdminAgent }) {
   const [limit, setLimit] = useState<number | undefined>(50);
   const { from, field } = usePeriod();
   const profiles = useChoices().data?.chatProfiles ?? [];
-  const list = useAdminQuery(['replays', id], ({ feedback }, options) =>
-    feedback.replays(id, options),
+  const list = useAdminQuery(['replays', id], ({ admin }, options) =>
+    admin.feedback.replays(id, options),
   );
-  const action = useAdminAction(({ feedback }) =>
-    feedback.startReplay(id, { ...draft, from, limit }),
+  const action = useAdminAction(({ admin }) =>
+    admin.feedback.startReplay(id, { ...draft, from, limit }),
   );
   const errors = fieldErrorsOf(action.error);
   const [chosenId, setChosenId] = useState<string>();

@@ -46,8 +46,8 @@ function ServerSettings({ server }: { server: McpServer }) {
   const { id, version } = server;
   const edit = useEdit<McpServerFields>([`server:${id}`, 'settings'], server, version);
   const [secret, setSecret] = useState<string>();
-  const action = useAdminAction(({ mcpServers }, expectedVersion: number) =>
-    mcpServers.save(id, { ...edit.changes, secret, expectedVersion }),
+  const action = useAdminAction(({ admin }, expectedVersion: number) =>
+    admin.mcpServers.save(id, { ...edit.changes, secret, expectedVersion }),
   );
   const deletion = (
     <div className="admin-toolbar">
@@ -56,8 +56,8 @@ function ServerSettings({ server }: { server: McpServer }) {
         label={texts.delete}
         text={texts.deleteText}
         submitLabel={common.delete}
-        act={async ({ mcpServers }) => {
-          await mcpServers.delete(id);
+        act={async ({ admin }) => {
+          await admin.mcpServers.delete(id);
           forgetEdits(`server:${id}`);
           await navigate('/admin/mcp-servers');
         }}

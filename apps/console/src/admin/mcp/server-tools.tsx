@@ -17,11 +17,11 @@ import { ToolItem } from './tool-item';
 export function ServerTools({ server }: { server: McpServer }) {
   const texts = useAdminTexts().mcp;
   const { id, failure, syncedAt } = server;
-  const query = useAdminQuery(['server-tools', id], ({ mcpServers }, options) =>
-    mcpServers.tools(id, options),
+  const query = useAdminQuery(['server-tools', id], ({ admin }, options) =>
+    admin.mcpServers.tools(id, options),
   );
-  const test = useAdminAction(({ mcpServers }) => mcpServers.test(id));
-  const sync = useAdminAction(({ mcpServers }) => mcpServers.sync(id));
+  const test = useAdminAction(({ admin }) => admin.mcpServers.test(id));
+  const sync = useAdminAction(({ admin }) => admin.mcpServers.sync(id));
   const users = useAgents()
     .data?.filter(({ mcpServerIds }) => mcpServerIds.includes(id))
     .map(({ displayName }) => displayName);

@@ -72,7 +72,7 @@ function NewServerDialog({ onClose }: { onClose: () => void }) {
   const { values, set, discard } = useEdit(['application', 'new-server'], NEW_SERVER, 0);
   const [secret, setSecret] = useState<string>();
   const id = values.id || idFrom(values.displayName);
-  const action = useAdminAction(({ mcpServers }) => mcpServers.create({ ...values, id, secret }));
+  const action = useAdminAction(({ admin }) => admin.mcpServers.create({ ...values, id, secret }));
   const errors = fieldErrorsOf(action.error);
   const forgetEdits = useForgetEdits();
   const onSuccess = () => {

@@ -25,10 +25,10 @@ export function SharedConnection({ serverId }: { serverId: string }) {
   // Under the key of all connections, so that the end of a flow refreshes it.
   const query = useQuery({
     queryKey: [...connectionsKey, 'organisation', serverId],
-    queryFn: ({ signal }) => client.mcpServers.connection(serverId, { signal }),
+    queryFn: ({ signal }) => client.admin.mcpServers.connection(serverId, { signal }),
   });
-  const authorize = useAdminAction(({ mcpServers }) =>
-    goToAuthorization((request) => mcpServers.authorize(serverId, request)),
+  const authorize = useAdminAction(({ admin }) =>
+    goToAuthorization((request) => admin.mcpServers.authorize(serverId, request)),
   );
   const connection = query.data;
   return (
@@ -57,7 +57,7 @@ export function SharedConnection({ serverId }: { serverId: string }) {
                 label={texts.revoke}
                 text={texts.revokeText}
                 submitLabel={texts.revoke}
-                act={({ mcpServers }) => mcpServers.revoke(serverId).then(() => query.refetch())}
+                act={({ admin }) => admin.mcpServers.revoke(serverId).then(() => query.refetch())}
               />
             )}
           </div>

@@ -23,8 +23,13 @@ export function ToolItem({ serverId, tool }: { serverId: string; tool: McpTool }
     { descriptionOverride: tool.descriptionOverride ?? '' },
     expectedVersion,
   );
-  const action = useAdminAction(({ mcpServers }, change: Partial<McpToolChange>) =>
-    mcpServers.saveTool(serverId, remoteName, { isEnabled, effect, ...change, expectedVersion }),
+  const action = useAdminAction(({ admin }, change: Partial<McpToolChange>) =>
+    admin.mcpServers.saveTool(serverId, remoteName, {
+      isEnabled,
+      effect,
+      ...change,
+      expectedVersion,
+    }),
   );
   const shown = { isEnabled, effect, ...(action.isPending && action.variables) };
   const save = (change: Partial<McpToolChange>, onSuccess?: () => void) => {
