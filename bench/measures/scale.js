@@ -12,7 +12,7 @@ const REQUESTS = 200;
 
 /** The person who asks has the same chats, projects and proposals at both sizes. */
 async function prepareRequests(server) {
-  const [lead, admin, chat] = [
+  const [lead, { admin }, chat] = [
     server.clientAs('lead'),
     server.clientAs('admin'),
     server.chatAs('lead'),
@@ -32,7 +32,7 @@ async function prepareRequests(server) {
     await lead.approvals.decide(proposal, { decision: 'reject' });
     await lead.approvals.giveFeedback(proposal.approvalId, { category: 'other', text: 'Not so.' });
   }
-  const summarizeFeedback = (period) => admin.admin.feedback.summary('triage', period);
+  const summarizeFeedback = (period) => admin.feedback.summary('triage', period);
   return {
     'Conversation list': () => lead.listConversations(),
     Inbox: () => lead.approvals.inbox(),
