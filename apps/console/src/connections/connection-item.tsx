@@ -9,13 +9,8 @@ import { TimeAgo } from '../ui/time-ago';
 import { DisconnectDialog } from './disconnect-dialog';
 import { goToAuthorization } from './go-to-authorization';
 import { useConnectionTexts } from './texts';
+import { CONNECTION_TONES } from './tones';
 import { refreshConnections } from './use-connections';
-
-const tones = {
-  'not-connected': undefined,
-  connected: 'success',
-  'needs-authorization': 'attention',
-};
 
 export function ConnectionItem({ connection }: { connection: McpConnection }) {
   const texts = useConnectionTexts();
@@ -38,7 +33,7 @@ export function ConnectionItem({ connection }: { connection: McpConnection }) {
     <li className="area-item">
       <div className="area-item-head">
         <h2>{displayName}</h2>
-        <span className="badge" data-tone={tones[status]}>
+        <span className="badge" data-tone={CONNECTION_TONES[status]}>
           {texts.status[status]}
         </span>
       </div>

@@ -3,6 +3,7 @@ import { useChatStore } from '../../chat/state/chat-context';
 import { AuthorizationReturn } from '../../connections/authorization-return';
 import { goToAuthorization } from '../../connections/go-to-authorization';
 import { useConnectionTexts } from '../../connections/texts';
+import { CONNECTION_TONES } from '../../connections/tones';
 import { connectionsKey } from '../../connections/use-connections';
 import { ActionButton } from '../../ui/action-button';
 import { CalmNotice } from '../../ui/calm-notice';
@@ -11,12 +12,6 @@ import { ConfirmButton } from '../parts/action-dialog';
 import { Failure } from '../parts/failure';
 import { useAdminAction } from '../queries';
 import { useAdminTexts } from '../texts';
-
-const tones = {
-  'not-connected': undefined,
-  connected: 'success',
-  'needs-authorization': 'attention',
-};
 
 export function SharedConnection({ serverId }: { serverId: string }) {
   const texts = useAdminTexts().mcp;
@@ -39,7 +34,7 @@ export function SharedConnection({ serverId }: { serverId: string }) {
         <div className="area-list area-item">
           <div className="area-item-head">
             <h2>{texts.connection}</h2>
-            <span className="badge" data-tone={tones[connection.status]}>
+            <span className="badge" data-tone={CONNECTION_TONES[connection.status]}>
               {texts.connections[connection.status]}
             </span>
           </div>
