@@ -5,7 +5,8 @@ import { CalmNotice } from '../../ui/calm-notice';
 import { codeOf, Notice } from '../../ui/error-notice';
 import { ConfirmButton } from '../parts/action-dialog';
 import { Failure } from '../parts/failure';
-import { useAdminAction } from '../queries';
+import { FocusKeeper } from '../parts/focus-keeper';
+import { useInstantSave } from '../parts/use-instant-save';
 import { useAdminTexts } from '../texts';
 
 const CHOSEN_STATES = ['active', 'paused', 'off'] as const;
@@ -18,21 +19,19 @@ interface Props {
 
 export function StateControls({ agent: { id, displayName, state, problem }, children }: Props) {
   const { agents: texts, states } = useAdminTexts();
-  const action = useAdminAction(({ admin }, next: AgentState | 'released') =>
-    next === 'released'
+  const action = useInstantSave(state, async ({ admin }, next: AgentState | 'released', base) => {
+    const answer = await (next === 'released'
       ? admin.setKillSwitch(id, false)
       : // Without the guard, `active` would lift a stop that this page has not shown yet.
-        admin.setAgentState(id, { state: next, expectedState: state }),
-  );
+        admin.setAgentState(id, { state: next, expectedState: base }));
+    return answer.state;
+  });
+  const isReleasing = action.pending === 'released';
   const isOvertaken = codeOf(action.error) === 'assistant-version-conflict';
 
   const controls =
     state === 'stopped' ? (
-      <ActionButton
-        className="small"
-        isBusy={action.isPending}
-        onPress={() => action.mutate('released')}
-      >
+      <ActionButton className="small" isBusy={isReleasing} onPress={() => action.save('released')}>
         {texts.release}
       </ActionButton>
     ) : (
@@ -40,10 +39,8 @@ export function StateControls({ agent: { id, displayName, state, problem }, chil
         <select
           className="input admin-state"
           aria-label={texts.state}
-          value={action.isPending ? action.variables : state}
-          onChange={({ target }) => {
-            if (!action.isPending) action.mutate(target.value as AgentState);
-          }}
+          value={isReleasing ? state : (action.pending ?? state)}
+          onChange={({ target }) => action.save(target.value as AgentState)}
         >
           {CHOSEN_STATES.map((each) => (
             <option key={each} value={each}>
@@ -74,5 +71,13 @@ export function StateControls({ agent: { id, displayName, state, problem }, chil
       {problem && <Notice>{problem}</Notice>}
     </div>
   );
-  return children(controls, notices);
+  return children(
+    <FocusKeeper
+      variant={state === 'stopped' ? 'stopped' : 'running'}
+      className="admin-state-controls"
+    >
+      {controls}
+    </FocusKeeper>,
+    notices,
+  );
 }

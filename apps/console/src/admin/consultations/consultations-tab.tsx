@@ -15,7 +15,8 @@ import { Failure } from '../parts/failure';
 import { CheckList } from '../parts/fields';
 import { Page } from '../parts/layout';
 import { useEdit } from '../parts/use-edit';
-import { useAdminAction, useAdminQuery, useChoices } from '../queries';
+import { useInstantSave } from '../parts/use-instant-save';
+import { useAdminQuery, useChoices } from '../queries';
 import { useAdminTexts } from '../texts';
 import { ConsultationDialog, type Target } from './consultation-dialog';
 
@@ -100,11 +101,11 @@ interface ItemProps {
 
 function ConsultationItem({ configuration, consultation, onEdit }: ItemProps) {
   const { consultations: texts, agents, common } = useAdminTexts();
-  const { id, version: expectedVersion } = configuration;
+  const { id } = configuration;
   const { subjectType, routes, effectiveRoutes, problems, selectedBy } = consultation;
   const isData = configuration.dataConsultations.includes(consultation);
-  const action = useAdminAction(({ admin }, on: ConsultationRoute[]) =>
-    admin.consultations.switchRoutes(id, { subjectType, routes: on, expectedVersion }),
+  const action = useInstantSave(configuration, ({ admin }, on: ConsultationRoute[], { version }) =>
+    admin.consultations.switchRoutes(id, { subjectType, routes: on, expectedVersion: version }),
   );
   return (
     <li className="area-item">
@@ -132,10 +133,8 @@ function ConsultationItem({ configuration, consultation, onEdit }: ItemProps) {
           label={texts.routes}
           hint={texts.routesHint}
           options={routes.map((route) => [route, texts.route[route]] as const)}
-          value={action.isPending ? action.variables : effectiveRoutes}
-          onChange={(on) => {
-            if (!action.isPending) action.mutate(on);
-          }}
+          value={action.pending ?? effectiveRoutes}
+          onChange={action.save}
         />
       )}
       <Failure error={action.error} />

@@ -1,39 +1,66 @@
 import { ChevronRight } from 'lucide-react';
-import type { McpTool, McpToolChange } from 'nest-assistant/client';
+import type { McpTool } from 'nest-assistant/client';
 import { useId, useState } from 'react';
 import { Preview } from '../../chat/preview';
 import { useTexts } from '../../i18n/texts';
 import { ActionButton } from '../../ui/action-button';
 import { Notice } from '../../ui/error-notice';
 import { ActionDialog } from '../parts/action-dialog';
+import { TextDiff } from '../parts/diff';
 import { Failure } from '../parts/failure';
 import { CheckField, optionsOf, TextField } from '../parts/fields';
 import { useEdit } from '../parts/use-edit';
-import { useAdminAction } from '../queries';
+import { useInstantSave } from '../parts/use-instant-save';
 import { useAdminTexts } from '../texts';
+
+interface Change {
+  switches?: Partial<Pick<McpTool, 'isEnabled' | 'effect'>>;
+  description?: {
+    text: string;
+    /** What it was written against, if someone else has saved a description since. */
+    overtakenVersion?: number;
+  };
+}
 
 export function ToolItem({ serverId, tool }: { serverId: string; tool: McpTool }) {
   const { mcp: texts, effects } = useAdminTexts();
   const { common } = useTexts();
   const titleId = useId();
   const [isConfirming, setConfirming] = useState(false);
-  const { remoteName, isEnabled, effect, status, problem, version: expectedVersion } = tool;
+  const { remoteName, status, problem } = tool;
   const override = useEdit(
     [`server:${serverId}`, `tool:${remoteName}`],
     { descriptionOverride: tool.descriptionOverride ?? '' },
-    expectedVersion,
+    tool.version,
   );
-  const action = useAdminAction(({ admin }, change: Partial<McpToolChange>) =>
+  const action = useInstantSave(tool, ({ admin }, { switches, description }: Change, base) =>
     admin.mcpServers.saveTool(serverId, remoteName, {
-      isEnabled,
-      effect,
-      ...change,
-      expectedVersion,
+      isEnabled: base.isEnabled,
+      effect: base.effect,
+      ...switches,
+      descriptionOverride: description?.text,
+      expectedVersion: description?.overtakenVersion ?? base.version,
     }),
   );
-  const shown = { isEnabled, effect, ...(action.isPending && action.variables) };
-  const save = (change: Partial<McpToolChange>, onSuccess?: () => void) => {
-    if (!action.isPending) action.mutate(change, { onSuccess });
+  const switched = action.pending?.switches;
+  const shown = { ...tool, ...switched };
+  const save = (change: Change['switches'], onSaved?: () => void) =>
+    action.save({ switches: { ...switched, ...change } }, onSaved);
+
+  function saveDescription(version: number) {
+    const text = override.values.descriptionOverride;
+    const overtakenVersion = version === tool.version ? undefined : version;
+    action.save({ switches: switched, description: { text, overtakenVersion } }, override.settle);
+  }
+
+  const overwrite = action.refused?.description && {
+    diff: override.theirs && (
+      <TextDiff
+        before={override.theirs.descriptionOverride}
+        after={override.values.descriptionOverride}
+      />
+    ),
+    save: () => saveDescription(override.versions.saved),
   };
   return (
     <li className="area-item" aria-labelledby={titleId}>
@@ -82,7 +109,7 @@ export function ToolItem({ serverId, tool }: { serverId: string; tool: McpTool }
           <p className="dialog-text">{texts.readOnlyText}</p>
         </ActionDialog>
       ) : (
-        <Failure error={action.error} />
+        <Failure error={action.error} overwrite={overwrite} />
       )}
       <details className="admin-details">
         <summary>
@@ -102,7 +129,8 @@ export function ToolItem({ serverId, tool }: { serverId: string; tool: McpTool }
             <div className="actions">
               <ActionButton
                 className="small primary"
-                onPress={() => save(override.values, override.discard)}
+                isBusy={action.pending?.description !== undefined}
+                onPress={() => saveDescription(override.versions.edited)}
               >
                 {common.save}
               </ActionButton>
