@@ -159,6 +159,9 @@ export const en = {
     cronHint: '0 8 * * 1-5 is each weekday at 08:00.',
     timeZone: 'Time zone',
     subjectSet: 'For',
+    chooseSubject: 'Choose…',
+    noSubjects:
+      'A schedule needs something to run for: the application as a whole, under “Works on”, or a set of subjects from the code.',
     message: 'What it is told',
     whenBusy: 'When it is busy',
     busy: {

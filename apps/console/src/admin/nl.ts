@@ -163,6 +163,9 @@ export const nl: AdminTexts = {
     cronHint: '0 8 * * 1-5 is elke werkdag om 08:00.',
     timeZone: 'Tijdzone',
     subjectSet: 'Voor',
+    chooseSubject: 'Kies…',
+    noSubjects:
+      'Een schema heeft iets nodig om voor te werken: de applicatie als geheel, onder “Werkt aan”, of een verzameling onderwerpen uit de code.',
     message: 'Wat hij te horen krijgt',
     whenBusy: 'Als hij bezig is',
     busy: {

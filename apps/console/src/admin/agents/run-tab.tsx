@@ -1,5 +1,5 @@
 import { MessageSquare } from 'lucide-react';
-import type { AdminAgent, RunSettings } from 'nest-assistant/client';
+import type { AdminAgent } from 'nest-assistant/client';
 import { Notice } from '../../ui/error-notice';
 import { LoadState } from '../../ui/load-state';
 import { Placeholder } from '../../ui/placeholder';
@@ -10,26 +10,13 @@ import { useEdit } from '../parts/use-edit';
 import { useAdminAction, useAdminQuery } from '../queries';
 import { useAdminTexts } from '../texts';
 import { AgentDiff } from './agent-diff';
+import { NEW_RUN } from './new-run';
+import { runErrorsOf } from './run-errors';
 import { RunRights } from './run-rights';
 import { Schedules } from './schedules';
 import { includesType } from './selectors';
 
 const BUDGETS = ['runs', 'toolCalls', 'tokens'] as const;
-
-const NEW_RUN: RunSettings = {
-  worksOn: ['*'],
-  perDivision: false,
-  runPolicy: null,
-  viewPolicy: null,
-  accountability: { kind: 'agent' },
-  delegateFromInitiator: false,
-  grants: [],
-  approvalPolicy: null,
-  approvalPolicyByTool: {},
-  handOffTo: [],
-  dailyBudget: {},
-  schedules: [],
-};
 
 export function RunTab({ agent }: { agent: AdminAgent }) {
   const texts = useAdminTexts().run;
@@ -63,6 +50,8 @@ export function RunTab({ agent }: { agent: AdminAgent }) {
   );
   const triggers =
     catalog?.triggers.filter(({ agentId }) => agentId === id).map((trigger) => trigger.id) ?? [];
+  const errorsAt = (place: string) => runErrorsOf(action.error, place);
+  const worksOnApplication = includesType(values.worksOn, 'nh-system');
   const agentWith = ({ isOn, ...run }: typeof values) => ({ ...agent, run: isOn ? run : null });
   return (
     <EditPage
@@ -83,10 +72,11 @@ export function RunTab({ agent }: { agent: AdminAgent }) {
           <CheckList
             label={texts.worksOn}
             options={types.map((type) => [type, labels[type] ?? type] as const)}
+            errors={errorsAt('worksOn')}
             value={values.worksOn}
             onChange={(worksOn) => set({ worksOn })}
           />
-          {catalog.hasDivisions && values.worksOn.includes('nh-system') && (
+          {catalog.hasDivisions && worksOnApplication && (
             <CheckField
               label={texts.perDivision}
               disabled={code !== null}
@@ -105,6 +95,7 @@ export function RunTab({ agent }: { agent: AdminAgent }) {
                   label={texts.budgets[name]}
                   min={0}
                   max={code?.run?.dailyBudget[name]}
+                  errors={errorsAt(`dailyBudget.${name}`)}
                   value={values.dailyBudget[name]}
                   onChange={(limit) =>
                     set({ dailyBudget: { ...values.dailyBudget, [name]: limit } })
@@ -120,8 +111,14 @@ export function RunTab({ agent }: { agent: AdminAgent }) {
             )}
             <Schedules
               subjectSets={catalog.subjectSets}
+              worksOnApplication={worksOnApplication}
+              errorsOf={(index, field) => errorsAt(`schedules[${index}].${field}`)}
               value={values.schedules}
-              onChange={(schedules) => set({ schedules })}
+              onChange={(schedules) => {
+                // A refusal names schedules by their position.
+                if (action.isError && schedules.length < values.schedules.length) action.reset();
+                set({ schedules });
+              }}
             />
           </Section>
         </>

@@ -1,11 +1,13 @@
 import { Plus } from 'lucide-react';
-import type { ScheduleSettings } from 'nest-assistant/client';
+import type { FieldError, ScheduleSettings } from 'nest-assistant/client';
 import { ActionButton } from '../../ui/action-button';
 import { optionsOf, plainOptions, SelectField, TextField } from '../parts/fields';
 import { useAdminTexts } from '../texts';
 
 interface Props {
   subjectSets: string[];
+  worksOnApplication: boolean;
+  errorsOf: (index: number, field: keyof ScheduleSettings) => FieldError[];
   value: ScheduleSettings[];
   onChange: (schedules: ScheduleSettings[]) => void;
 }
@@ -15,8 +17,12 @@ const TIME_ZONES = plainOptions([
   ...Intl.supportedValuesOf('timeZone').filter((zone) => zone !== 'UTC'),
 ]);
 
-export function Schedules({ subjectSets, value, onChange }: Props) {
+export function Schedules({ subjectSets, worksOnApplication, errorsOf, value, onChange }: Props) {
   const { run: texts, common } = useAdminTexts();
+  const subjects = [
+    ...(worksOnApplication ? [['', texts.application] as const] : []),
+    ...plainOptions(subjectSets),
+  ];
 
   function add() {
     let number = 1;
@@ -46,6 +52,7 @@ export function Schedules({ subjectSets, value, onChange }: Props) {
               <TextField
                 label={common.id}
                 required
+                errors={errorsOf(index, 'id')}
                 value={schedule.id}
                 onChange={(id) => set({ id })}
               />
@@ -53,12 +60,14 @@ export function Schedules({ subjectSets, value, onChange }: Props) {
                 label={texts.cron}
                 hint={texts.cronHint}
                 required
+                errors={errorsOf(index, 'cron')}
                 value={schedule.cron}
                 onChange={(cron) => set({ cron })}
               />
               <SelectField
                 label={texts.timeZone}
                 options={TIME_ZONES}
+                errors={errorsOf(index, 'timeZone')}
                 value={schedule.timeZone}
                 onChange={(timeZone) => set({ timeZone })}
               />
@@ -66,7 +75,12 @@ export function Schedules({ subjectSets, value, onChange }: Props) {
             <div className="admin-fields wide">
               <SelectField
                 label={texts.subjectSet}
-                options={[['', texts.application], ...plainOptions(subjectSets)]}
+                options={
+                  schedule.subjectSet === null && !worksOnApplication
+                    ? [['', texts.chooseSubject], ...subjects]
+                    : subjects
+                }
+                errors={errorsOf(index, 'subjectSet')}
                 value={schedule.subjectSet ?? ''}
                 onChange={(name) => set({ subjectSet: name || null })}
               />
@@ -81,6 +95,7 @@ export function Schedules({ subjectSets, value, onChange }: Props) {
               label={texts.message}
               rows={2}
               required
+              errors={errorsOf(index, 'message')}
               value={schedule.message}
               onChange={(message) => set({ message })}
             />
@@ -92,12 +107,16 @@ export function Schedules({ subjectSets, value, onChange }: Props) {
           </div>
         );
       })}
-      <div>
-        <ActionButton className="small" onPress={add}>
-          <Plus />
-          {texts.addSchedule}
-        </ActionButton>
-      </div>
+      {subjects.length === 0 ? (
+        <p className="area-note">{texts.noSubjects}</p>
+      ) : (
+        <div>
+          <ActionButton className="small" onPress={add}>
+            <Plus />
+            {texts.addSchedule}
+          </ActionButton>
+        </div>
+      )}
     </>
   );
 }
