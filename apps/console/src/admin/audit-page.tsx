@@ -6,6 +6,7 @@ import { LoadState } from '../ui/load-state';
 import { Placeholder } from '../ui/placeholder';
 import { TimeAgo } from '../ui/time-ago';
 import { useDebounced } from '../ui/use-debounced';
+import { AUDIT_TYPES } from './audit-types';
 import { SelectField, TextField } from './parts/fields';
 import { Fold } from './parts/fold';
 import { Page, PAGE_SIZE, Pager } from './parts/layout';
@@ -59,7 +60,7 @@ export function AuditPage() {
         <TextField label={texts.to} type="date" {...filter('to')} />
       </div>
       <datalist id={typesId}>
-        {[...new Set(events?.map(({ type }) => type))].map((type) => (
+        {AUDIT_TYPES.map((type) => (
           <option key={type} value={type} />
         ))}
       </datalist>

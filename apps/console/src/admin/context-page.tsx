@@ -28,25 +28,29 @@ function ContextForm({ context }: { context: ApplicationContext }) {
   const action = useAdminAction(({ admin }, expectedVersion: number) =>
     admin.saveContext({ ...edit.values, expectedVersion }),
   );
-  const versions =
-    useAdminQuery(['context-versions'], ({ admin }, options) => admin.contextVersions(options))
-      .data ?? [];
-  const history = versions.length > 0 && (
+  const query = useAdminQuery(['context-versions'], ({ admin }, options) =>
+    admin.contextVersions(options),
+  );
+  const versions = query.data ?? [];
+  const history = (query.isError || versions.length > 0) && (
     <Section title={texts.history}>
-      <History versions={versions}>
-        {({ text }, before) => (
-          <>
-            <TextDiff before={before?.text ?? text} after={text} />
-            {text !== edit.values.text && (
-              <div>
-                <ActionButton className="small" onPress={() => edit.set({ text })}>
-                  {texts.restore}
-                </ActionButton>
-              </div>
-            )}
-          </>
-        )}
-      </History>
+      <LoadState query={query} />
+      {versions.length > 0 && (
+        <History versions={versions}>
+          {({ text }, before) => (
+            <>
+              <TextDiff before={before?.text ?? text} after={text} />
+              {text !== edit.values.text && (
+                <div>
+                  <ActionButton className="small" onPress={() => edit.set({ text })}>
+                    {texts.restore}
+                  </ActionButton>
+                </div>
+              )}
+            </>
+          )}
+        </History>
+      )}
     </Section>
   );
   return (
