@@ -4,7 +4,13 @@ import { startIssuer } from '../e2e/fixtures/mcp-issuer.js';
 import { closeServers, newKey, remoteTool, startRemote } from '../e2e/fixtures/mcp-remote.js';
 import { decide, held } from '../e2e/fixtures/office.js';
 import { eventually } from '../support/wait.js';
-import { expectAccessible, expectText, expectValue, PHONE } from './support/browser.js';
+import {
+  expectAccessible,
+  expectFocus,
+  expectText,
+  expectValue,
+  PHONE,
+} from './support/browser.js';
 import { useOfficeConsole } from './support/office-console.js';
 
 const { office, open } = useOfficeConsole({
@@ -36,6 +42,13 @@ async function openAdmin(path, options: any = {}) {
     field: (name) => page.getByLabel(name, { exact: true }),
     tab: (name) => page.getByRole('main').getByRole('link', { name, exact: true }).click(),
     confirm: (name) => page.getByRole('dialog').getByRole('button', { name, exact: true }).click(),
+    /** Keeps such requests from the server until the function that it gives is called. */
+    async hold(url) {
+      let release;
+      const released = new Promise((resolve) => (release = resolve));
+      await page.route(url, (route) => released.then(() => route.continue()));
+      return release;
+    },
     async save() {
       await ui.button('Save changes').click();
       await ui.button('Discard').waitFor({ state: 'detached' });
@@ -95,11 +108,21 @@ it('makes an agent that works on a schedule and can be consulted, stops it, and 
 
   await ui.tab('Background work');
   await ui.field('Works in the background').check();
+  await expectText(ui.main, 'A schedule needs something to run for');
   await ui.field('The application as a whole').check();
   await ui.field('Runs').fill('3');
   await ui.button('Add a schedule').click();
   await ui.field('What it is told').fill('Look around.');
+  const refused = ui.main.locator('[aria-invalid="true"]');
+  await ui.field('When (cron)').fill('often');
+  await ui.button('Save changes').click();
+  await expectValue(refused, 'often');
+  await ui.field('When (cron)').fill('0 9 * * *');
+  await ui.field('The application as a whole').uncheck();
+  await ui.button('Save changes').click();
+  await expectText(refused, 'Choose…');
   await expectAccessible(ui.page);
+  await ui.field('The application as a whole').check();
   await ui.save();
   expect(await agentOf('cafe-orders')).toMatchObject({
     toolSelectors: ['invoices.get', 'orders.*'],
@@ -125,25 +148,37 @@ it('makes an agent that works on a schedule and can be consulted, stops it, and 
   await ui.confirm('Save mine on top');
   await ui.page.getByRole('dialog').waitFor({ state: 'detached' });
   await expectText(ui.main, 'Used by helper');
+  const sendRoutes = await ui.hold('**/consultation-routes');
   await ui.field('The asker, in their own chat').uncheck();
-  await eventually(async () =>
-    expect(
-      (await office.admin().read('agents/cafe-orders/configuration')).dataConsultations,
-    ).toMatchObject([
-      { routes: ['asker-decides'], effectiveRoutes: [], limits: { timeoutMs: 20_000 } },
-    ]),
-  );
+  await ui.field('The asker, in their own chat').check();
+  await ui.field('The asker, in their own chat').uncheck();
+  sendRoutes();
+  await eventually(async () => {
+    const type = 'AdminConsultationRoutesChanged';
+    expect((await ui.admin.audit({ type, agentId: 'cafe-orders' })).total).toBe(3);
+  });
+  expect(
+    (await ui.admin.consultations.configuration('cafe-orders')).dataConsultations,
+  ).toMatchObject([
+    { routes: ['asker-decides'], effectiveRoutes: [], limits: { timeoutMs: 20_000 } },
+  ]);
 
   await ui.button('Stop').click();
   await ui.confirm('Stop the agent');
   await expectText(ui.alert, 'This agent is stopped');
   expect((await agentOf('cafe-orders')).state).toBe('stopped');
   await expectAccessible(ui.page);
-  await ui.button('Release').click();
+  // The choices that follow are made while the rest of the page is still being read again.
+  const finishReading = await ui.hold('**/configuration');
+  await ui.page.keyboard.press('Tab');
+  await expectFocus(ui.button('Release'));
+  await ui.page.keyboard.press('Enter');
+  await expectFocus(ui.field('State'));
   await ui.field('State').selectOption('Paused');
   await expectText(ui.main, 'This agent is paused');
   await ui.admin.setKillSwitch('cafe-orders', true);
   await ui.field('State').selectOption('Active');
+  finishReading();
   await expectText(ui.main, 'your choice was not applied');
   await expectText(ui.main, 'This agent is stopped');
   expect((await agentOf('cafe-orders')).state).toBe('stopped');
@@ -189,7 +224,28 @@ it('connects an MCP server, says why it fails, enables a tool, and deletes it', 
   await expectAccessible(ui.page);
 
   await tool.getByText('Arguments and description').click();
+  await tool.getByRole('textbox').fill('Finds pages.');
+  const [read] = await ui.admin.mcpServers.tools('wiki');
+  await ui.admin.mcpServers.saveTool('wiki', 'lookup', {
+    isEnabled: true,
+    effect: 'read-only',
+    descriptionOverride: 'Finds people.',
+    expectedVersion: read.version,
+  });
+  await ui.page.reload();
+  await tool.getByText('Arguments and description').click();
+  await ui.button('Save').click();
+  await expectText(ui.overwritten.getByRole('deletion'), 'people');
+  const sendChanges = await ui.hold('**/tools/lookup');
+  await ui.button('Save mine on top').click();
+  await tool.getByLabel('Offered to agents').uncheck();
   await tool.getByRole('textbox').fill('Never saved.');
+  sendChanges();
+  await eventually(async () => {
+    expect(await ui.admin.mcpServers.tools('wiki')).toMatchObject([
+      { isEnabled: false, descriptionOverride: 'Finds pages.' },
+    ]);
+  });
   await ui.tab('Settings');
   await ui.field('Name').fill('Old wiki');
   expect(await ui.drafts()).toMatch(/Never saved.*Old wiki/);
@@ -268,6 +324,7 @@ it('shows feedback and exports it, runs a replay, and reports usage and the audi
   await expectText(ui.page.getByRole('table'), 'Clerk');
   await expectAccessible(ui.page);
   await ui.tab('Audit log');
+  await ui.main.locator('datalist [value="SubjectErased"]').waitFor({ state: 'attached' });
   await ui.field('Event').fill('AdminAgentFeedbackExported');
   await eventually(async () => expect(await ui.main.getByRole('listitem').count()).toBe(1));
   await expectAccessible(ui.page);
@@ -279,7 +336,14 @@ it('keeps the application context through a lost connection, in Dutch', async ()
   await ui.page.route('**/admin/context', (route) => route.abort(), { times: 1 });
   await ui.button('Wijzigingen opslaan').click();
   await ui.alert.waitFor();
+  await ui.page.route('**/context/versions', (route) =>
+    route.fulfill({ status: 403, json: { code: 'assistant-forbidden' } }),
+  );
   await ui.button('Wijzigingen opslaan').click();
+  await ui.button('Wijzigingen opslaan').waitFor({ state: 'detached' });
+  await ui.alert.waitFor();
+  await ui.page.unroute('**/context/versions');
+  await ui.button('Opnieuw proberen').click();
   await expectText(ui.main, 'Versie 1');
   expect((await ui.admin.context()).text).toBe('Een factuursysteem.');
 });
