@@ -12,7 +12,7 @@ const REQUESTS = 200;
 
 /** The person who asks has the same chats, projects and proposals at both sizes. */
 async function prepareRequests(server) {
-  const [lead, admin, chat] = [
+  const [lead, { admin }, chat] = [
     server.clientAs('lead'),
     server.clientAs('admin'),
     server.chatAs('lead'),

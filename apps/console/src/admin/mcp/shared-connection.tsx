@@ -3,6 +3,7 @@ import { useChatStore } from '../../chat/state/chat-context';
 import { AuthorizationReturn } from '../../connections/authorization-return';
 import { goToAuthorization } from '../../connections/go-to-authorization';
 import { useConnectionTexts } from '../../connections/texts';
+import { CONNECTION_TONES } from '../../connections/tones';
 import { connectionsKey } from '../../connections/use-connections';
 import { ActionButton } from '../../ui/action-button';
 import { CalmNotice } from '../../ui/calm-notice';
@@ -12,12 +13,6 @@ import { Failure } from '../parts/failure';
 import { useAdminAction } from '../queries';
 import { useAdminTexts } from '../texts';
 
-const tones = {
-  'not-connected': undefined,
-  connected: 'success',
-  'needs-authorization': 'attention',
-};
-
 export function SharedConnection({ serverId }: { serverId: string }) {
   const texts = useAdminTexts().mcp;
   const { missingScope: sayMissing } = useConnectionTexts();
@@ -25,10 +20,10 @@ export function SharedConnection({ serverId }: { serverId: string }) {
   // Under the key of all connections, so that the end of a flow refreshes it.
   const query = useQuery({
     queryKey: [...connectionsKey, 'organisation', serverId],
-    queryFn: ({ signal }) => client.mcpServers.connection(serverId, { signal }),
+    queryFn: ({ signal }) => client.admin.mcpServers.connection(serverId, { signal }),
   });
-  const authorize = useAdminAction(({ mcpServers }) =>
-    goToAuthorization((request) => mcpServers.authorize(serverId, request)),
+  const authorize = useAdminAction(({ admin }) =>
+    goToAuthorization((request) => admin.mcpServers.authorize(serverId, request)),
   );
   const connection = query.data;
   return (
@@ -39,7 +34,7 @@ export function SharedConnection({ serverId }: { serverId: string }) {
         <div className="area-list area-item">
           <div className="area-item-head">
             <h2>{texts.connection}</h2>
-            <span className="badge" data-tone={tones[connection.status]}>
+            <span className="badge" data-tone={CONNECTION_TONES[connection.status]}>
               {texts.connections[connection.status]}
             </span>
           </div>
@@ -57,7 +52,7 @@ export function SharedConnection({ serverId }: { serverId: string }) {
                 label={texts.revoke}
                 text={texts.revokeText}
                 submitLabel={texts.revoke}
-                act={({ mcpServers }) => mcpServers.revoke(serverId).then(() => query.refetch())}
+                act={({ admin }) => admin.mcpServers.revoke(serverId).then(() => query.refetch())}
               />
             )}
           </div>

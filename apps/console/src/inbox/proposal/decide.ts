@@ -1,5 +1,5 @@
 import type {
-  BulkDecisionRequest,
+  BulkDecision,
   BulkOutcome,
   Decision,
   Proposal,
@@ -34,7 +34,7 @@ export async function decide(
 export async function decideMany(
   store: ChatStore,
   proposals: Proposal[],
-  decision: Omit<BulkDecisionRequest, 'items'>,
+  decision: BulkDecision,
 ): Promise<BulkOutcome[]> {
   const together = proposals.filter((proposal) => !waitingIn(proposal));
   const outcomes =
