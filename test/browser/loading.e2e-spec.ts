@@ -60,12 +60,14 @@ it('shows unsent text only to who typed it', async () => {
 });
 
 it('sends the division that the host has stored', async () => {
-  const ui = await open();
-  // Until then, the request for the status may still be that of the first load.
-  await ui.composer.waitFor();
-  await ui.page.evaluate(`localStorage['nest-assistant.division'] = 'north'`);
-  const [request] = await Promise.all([ui.page.waitForRequest('**/status'), ui.page.reload()]);
-  expect(request.headers()['x-nh-activedivisionid']).toBe('north');
+  let asked;
+  await open({
+    prepare: (page) => {
+      asked = page.waitForRequest('**/status');
+      return page.addInitScript(`localStorage['nest-assistant.division'] = 'north'`);
+    },
+  });
+  expect((await asked).headers()['x-nh-activedivisionid']).toBe('north');
 });
 
 it('tells someone without access so', async () => {
