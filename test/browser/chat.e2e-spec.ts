@@ -91,6 +91,10 @@ it('stops an answer, keeps what was written, and takes the next message', async 
   const ui = await open();
   await ui.ask('Tell a story');
   await expectText(ui.answer, 'Once upon a time');
+  const cancels: string[] = [];
+  ui.page.on('request', (request) => request.url().endsWith('/cancel') && cancels.push('sent'));
+  // The second half of a double click on Send is no wish to stop.
+  await ui.button('Stop').dispatchEvent('click', { detail: 2 });
   await ui.composer.fill('Shorter');
   await ui.button('Stop').click();
 
@@ -98,6 +102,7 @@ it('stops an answer, keeps what was written, and takes the next message', async 
   await ui.button('Send').click();
   await expectText(ui.answer, 'The end.');
   await expectTexts(ui.questions, ['Tell a story', 'Shorter']);
+  expect(cancels).toHaveLength(1);
 });
 
 it('loses neither the answer nor the next message in a reload', async () => {

@@ -73,7 +73,15 @@ export function Composer(props: Props) {
           />
         </div>
         {onStop ? (
-          <IconButton className="stop" icon={Square} label={texts.stop} onClick={onStop} />
+          <IconButton
+            className="stop"
+            icon={Square}
+            label={texts.stop}
+            onClick={({ detail: clicks }) => {
+              // The second half of a double click on Send lands here.
+              if (clicks < 2) onStop();
+            }}
+          />
         ) : (
           <IconButton
             className="send"
