@@ -8,6 +8,7 @@ import { ActorErasureRepository } from '../../libs/assistant/src/privacy/erasure
 import { ThreadQueue } from '../../libs/assistant/src/runs/thread-queue.service.js';
 import { ConversationAccess } from '../../libs/assistant/src/threads/conversation-access.service.js';
 import { ActiveTurns } from '../../libs/assistant/src/turns/active-turns.service.js';
+import { TurnRecorder } from '../../libs/assistant/src/turns/turn-recorder.service.js';
 import { TurnsRepository } from '../../libs/assistant/src/turns/turns.repository.js';
 import { eventually, gate } from '../support/wait.js';
 import { decide, held } from './fixtures/office.js';
@@ -433,5 +434,13 @@ describe('what is in flight', () => {
     const chatting = inAcme('bob').chat('Ask.', consulting('drafted', 'Well?'), proposing);
     await eraseUnheard(eraseCase('drafted'), storing, chatting);
     expect(await threadOf('drafted')).toBeNull();
+  });
+
+  test("a chat does not wait for a consulted agent's proposal on an erased subject", async () => {
+    const pausing = heldCall(TurnRecorder, 'propose');
+    const proposing = calling(call('write', 'paused', WORDS));
+    const chatting = inAcme('bob').chat('Ask.', consulting('paused', 'Well?'), proposing);
+    await eraseUnheard(eraseCase('paused'), pausing, chatting);
+    expect((await chatting).turn.outcome.status).toBe('completed');
   });
 });

@@ -7,6 +7,7 @@ import { sql } from '../core/storage/sql.js';
 import type { ToolResultEntry } from '../models/model-call.js';
 import { CallLedger } from '../tools/calls/call-ledger.service.js';
 import type { ToolCall } from '../tools/calls/tool-call.entity.js';
+import { ToolCallsRepository } from '../tools/calls/tool-calls.repository.js';
 import { INTERRUPTED, NOT_AUTHORIZED, succeeded } from '../tools/calls/tool-outcome.js';
 import type { ReferredCall } from '../tools/tool-invoker.service.js';
 import { callCompletion, callStart, noteEnd } from './call-ends.js';
@@ -26,6 +27,7 @@ export class ConsultingStep {
     private readonly messages: MessagesRepository,
     private readonly recorder: TurnRecorder,
     private readonly ledger: CallLedger,
+    private readonly calls: ToolCallsRepository,
   ) {}
 
   consultWith(consultant: Consultant): void {
@@ -81,6 +83,7 @@ export class ConsultingStep {
       { ...draft, call },
       {
         consultation: { shown, result },
+        condition: this.calls.isStillHeld(call),
         eventCount: events.length,
         writes: [
           ...this.ledger.endWaiting(asked, answered),

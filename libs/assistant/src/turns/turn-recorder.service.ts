@@ -7,7 +7,7 @@ import { ConversationsRepository } from '../conversations/conversations.reposito
 import type { StoredPart } from '../conversations/message.entity.js';
 import { MessagesRepository } from '../conversations/messages.repository.js';
 import { Database } from '../core/storage/database.service.js';
-import { sql, type Write } from '../core/storage/sql.js';
+import { ALWAYS, type Sql, sql, type Write } from '../core/storage/sql.js';
 import type { Question } from '../core/wire.js';
 import { Notifications } from '../notifications/notifications.service.js';
 import { type NewQuestion, toQuestion } from '../questions/question.entity.js';
@@ -29,12 +29,14 @@ interface Expiring {
 
 /** What goes with a pause for a consulted agent's proposal. */
 interface Extras extends Pick<Checkpoint, 'consultation'> {
+  /** The proposed call is not yet the turn's own, so the turn's fence does not cover it. */
+  condition: Sql;
   writes: Write[];
   /** Of those that come before the proposal's. */
   eventCount: number;
 }
 
-const NO_EXTRAS: Extras = { writes: [], eventCount: 0 };
+const NO_EXTRAS: Extras = { condition: ALWAYS, writes: [], eventCount: 0 };
 
 const EXPIRY = sql`(SELECT expires_at FROM guard)`;
 
@@ -183,7 +185,7 @@ export class TurnRecorder {
     status: Pause,
     writes: Write[],
     lifetimeMs?: number,
-    { consultation, eventCount } = NO_EXTRAS,
+    { consultation, condition, eventCount } = NO_EXTRAS,
   ): Promise<Expiring | undefined> {
     if (turn.stoppedAs) return undefined;
     const { identity, totals } = turn;
@@ -195,7 +197,7 @@ export class TurnRecorder {
       lastEvent: turn.sequence + eventCount + 2,
     };
     return this.database.commit<Expiring>(
-      this.turns.pause(identity, status, { totals, checkpoint }, lifetimeMs),
+      this.turns.pause(identity, status, { totals, checkpoint }, condition, lifetimeMs),
       [...writes, this.conversations.touch(identity, status)],
     );
   }

@@ -227,13 +227,15 @@ export class TurnsRepository {
     turn: TurnIdentity,
     status: Pause,
     { totals, checkpoint }: Pick<TurnProgress, 'totals' | 'checkpoint'>,
+    condition: Sql,
     lifetimeMs?: number,
   ): Sql {
     const expiry = expiryIn(lifetimeMs ?? this.limits.approvalLifetimeMs);
     return sql`
       UPDATE nhai.turns SET status = ${status}, checkpoint = ${json(checkpoint)}, slot = NULL,
         deadline_at = ${lifetimeMs === undefined ? expiry : null}, ${totalling(totals)}
-      WHERE ${stillOwned(turn)} AND NOT is_cancel_requested RETURNING ${expiry} AS expires_at`;
+      WHERE ${stillOwned(turn)} AND NOT is_cancel_requested AND ${condition}
+      RETURNING ${expiry} AS expires_at`;
   }
 
   /** It takes no slot: a decision is never refused for the number of running turns. */

@@ -37,6 +37,7 @@ export class Eraser {
 
   async stop(scope: Scope): Promise<void> {
     const { tenantId } = scope;
+    let wasQuiet = false;
     for (let round = 0; round < MAX_ROUNDS; round++) {
       // A consulted agent has no turn, and writes only while its consultation is on record.
       await this.repository.deleteConsultations(scope);
@@ -47,9 +48,12 @@ export class Eraser {
       for (const run of waitingRuns)
         await this.runs.cancelWaiting(run, systemOrigin(tenantId, run.agentId), null);
       for (const turn of openTurns) await this.closeTurn(tenantId, turn);
-      if (waitingRuns.length + openTurns.length > 0) continue;
-      if (openCalls.length === 0) return;
-      for (const { id } of openCalls) await this.closeCall(id);
+      const hasTurns = waitingRuns.length + openTurns.length > 0;
+      if (!hasTurns) for (const { id } of openCalls) await this.closeCall(id);
+      const isQuiet = !hasTurns && openCalls.length === 0;
+      // Twice, since a turn that ended by itself just before the look still has its checkpoint.
+      if (isQuiet && wasQuiet) return;
+      wasQuiet = isQuiet;
     }
     throw new AssistantError('assistant-conversation-busy', {
       message: 'New work keeps arriving. Take away the access first, and then erase again.',
