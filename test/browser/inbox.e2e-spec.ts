@@ -120,6 +120,23 @@ it('is worked through by keyboard, one at a time and many at once', async () => 
   );
 });
 
+it('leaves a proposal with an unsent edit out of an approval of many', async () => {
+  const invoice = office.invoice();
+  const edited = await invoice.propose({ cents: 1 });
+  const other = await invoice.propose({ cents: 2 });
+  const ui = await open({ person: invoice.lead, path: '/inbox' });
+  await expectRows(ui, 2);
+  await ui.button('Edit').click();
+  await ui.page.getByRole('spinbutton', { name: 'Cents' }).fill('10');
+  await ui.page.getByRole('checkbox', { name: 'Select all' }).check();
+  await ui.page.keyboard.press('a');
+  await ui.button('Approve 2 proposals').click();
+  await expectText(ui.alert, 'You were editing it.');
+  await invoice.becomes(other, 'executed');
+  await invoice.becomes(edited, 'pending');
+  await expectValue(ui.page.getByRole('spinbutton', { name: 'Cents' }), '10');
+});
+
 it('says that someone else was first, keeps what was typed, and counts votes', async () => {
   const invoice = office.invoice();
   const first = await invoice.propose({ cents: 1 });

@@ -76,6 +76,7 @@ export const en = {
       reject: (count: number) => `You rejected ${proposals(count)}.`,
     },
     refused: (count: number) => `${proposals(count)} could not be decided.`,
+    unsentEdit: 'You were editing it. Open it to approve your edit, or to cancel that.',
   },
   feedback: {
     give: 'Give feedback',

@@ -76,6 +76,8 @@ export const nl: InboxTexts = {
       reject: (count) => `Je hebt ${proposals(count)} afgewezen.`,
     },
     refused: (count) => `Over ${proposals(count)} kon niet worden beslist.`,
+    unsentEdit:
+      'Je was dit aan het bewerken. Open het om je bewerking goed te keuren of te annuleren.',
   },
   feedback: {
     give: 'Feedback geven',

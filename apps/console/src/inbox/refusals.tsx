@@ -3,6 +3,7 @@ import { useTexts } from '../i18n/texts';
 import { describeCode } from '../ui/error-notice';
 import { IconButton } from '../ui/icon-button';
 import type { BulkResult } from './bulk-dialog';
+import { UNSENT_EDIT } from './proposal/decide';
 import { nameOf } from './proposal/presentation';
 import { useInboxTexts } from './texts';
 
@@ -22,7 +23,7 @@ export function Refusals({ refused, onDismiss }: Props) {
         <strong>{own.refused(refused.length)}</strong>
         {refused.map(({ proposal, code }) => (
           <p key={proposal.approvalId}>
-            {nameOf(proposal)}: {describeCode(texts, code)}
+            {nameOf(proposal)}: {code === UNSENT_EDIT ? own.unsentEdit : describeCode(texts, code)}
           </p>
         ))}
       </div>
