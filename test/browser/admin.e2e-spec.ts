@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { asker, specialist } from '../e2e/fixtures/consulting.js';
 import { startIssuer } from '../e2e/fixtures/mcp-issuer.js';
 import { closeServers, newKey, remoteTool, startRemote } from '../e2e/fixtures/mcp-remote.js';
-import { decide, held } from '../e2e/fixtures/office.js';
+import { clerk, decide, held } from '../e2e/fixtures/office.js';
 import { eventually } from '../support/wait.js';
 import {
   expectAccessible,
@@ -22,6 +22,13 @@ const { office, open } = useOfficeConsole({
       {},
       { displayName: 'Clerk' },
     ),
+    clerk('twofold', {
+      worksOn: ['invoice', 'nh-system'],
+      consultations: ['invoice', 'nh-system'].map((subjectType) => ({
+        subjectType,
+        routes: ['asker-decides'],
+      })),
+    }),
   ],
   consultationsAsData: { routes: ['asker-decides'], allowRequests: true },
   mcp: { allowLoopback: true },
@@ -63,7 +70,7 @@ it('overrides an agent despite a conflict and a reload, shows the differences, a
   await ui.tab('Clerk');
   await ui.field('Instructions').fill('You are a <b>careful</b> clerk.');
   await ui.field('invoices.remind').uncheck();
-  await expectText(ui.main, 'Selected tools: 4 of 5');
+  await expectText(ui.main, 'Selected tools: 4 of 7');
   await ui.page.reload();
   await expectValue(ui.field('Instructions'), 'You are a <b>careful</b> clerk.');
   await ui.admin.saveAgent('clerk', {
@@ -190,6 +197,21 @@ it('makes an agent that works on a schedule and can be consulted, stops it, and 
   await ui.button('New agent').waitFor();
   expect(await agentOf('cafe-orders')).toBeUndefined();
   expect(await ui.drafts()).toBe('{}');
+});
+
+it('switches the routes of two consultations, the second before the first is saved', async () => {
+  const ui = await openAdmin('agents/twofold/consultations');
+  const switches = ui.field('The asker, in their own chat');
+  const sendRoutes = await ui.hold('**/consultation-routes');
+  await switches.first().uncheck();
+  await switches.last().uncheck();
+  expect(await switches.first().isChecked()).toBe(false);
+  sendRoutes();
+  await eventually(async () =>
+    expect(await ui.admin.consultations.configuration('twofold')).toMatchObject({
+      codeConsultations: [{ effectiveRoutes: [] }, { effectiveRoutes: [] }],
+    }),
+  );
 });
 
 it('connects an MCP server, says why it fails, enables a tool, and deletes it', async () => {
