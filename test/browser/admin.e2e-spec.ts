@@ -199,9 +199,19 @@ it('makes an agent that works on a schedule and can be consulted, stops it, and 
   expect(await ui.drafts()).toBe('{}');
 });
 
-it('switches the routes of two consultations, the second before the first is saved', async () => {
+it('switches the routes of two consultations in turn, and tells each of a failure', async () => {
   const ui = await openAdmin('agents/twofold/consultations');
   const switches = ui.field('The asker, in their own chat');
+  let fail;
+  const failed = new Promise((resolve) => (fail = resolve));
+  await ui.page.route('**/consultation-routes', (route) => failed.then(() => route.abort()), {
+    times: 1,
+  });
+  await switches.first().uncheck();
+  await switches.last().uncheck();
+  fail();
+  await eventually(async () => expect(await ui.alert.count()).toBe(2));
+
   const sendRoutes = await ui.hold('**/consultation-routes');
   await switches.first().uncheck();
   await switches.last().uncheck();

@@ -3,19 +3,14 @@ import type {
   AgentConsultations,
   ConsultationRoute,
 } from 'nest-assistant/client';
+import { useRef } from 'react';
 import { ActionButton } from '../../ui/action-button';
 import { Notice } from '../../ui/error-notice';
 import { ConfirmButton } from '../parts/action-dialog';
 import { Failure } from '../parts/failure';
 import { CheckList } from '../parts/fields';
-import { useInstantSave } from '../parts/use-instant-save';
+import { type SaveQueue, useInstantSave } from '../parts/use-instant-save';
 import { useAdminTexts } from '../texts';
-
-interface Switch {
-  subjectType: string;
-  /** With the earlier choices that are still being saved, by subject type. */
-  routes: Map<string, ConsultationRoute[]>;
-}
 
 interface Props {
   configuration: AgentConsultations;
@@ -23,35 +18,20 @@ interface Props {
 }
 
 export function ConsultationList({ configuration, onEdit }: Props) {
-  // One queue for the list, since every switch moves the same version: the agent's.
-  const { save, pending, refused, error } = useInstantSave(
-    configuration,
-    ({ admin }, { subjectType, routes }: Switch, { id, version }) =>
-      admin.consultations.switchRoutes(id, {
-        subjectType,
-        routes: routes.get(subjectType) ?? [],
-        expectedVersion: version,
-      }),
-  );
+  // Every switch moves the same version: the agent's.
+  const queue = useRef<Promise<AgentConsultations>>(undefined);
   const all = [...configuration.codeConsultations, ...configuration.dataConsultations];
   return (
     <ul className="area-list">
-      {all.map((consultation, index) => {
-        const { subjectType, effectiveRoutes } = consultation;
-        return (
-          <ConsultationItem
-            key={index}
-            configuration={configuration}
-            consultation={consultation}
-            routesOn={pending?.routes.get(subjectType) ?? effectiveRoutes}
-            error={refused?.subjectType === subjectType ? error : null}
-            onSwitch={(on) =>
-              save({ subjectType, routes: new Map(pending?.routes).set(subjectType, on) })
-            }
-            onEdit={() => onEdit(subjectType)}
-          />
-        );
-      })}
+      {all.map((consultation, index) => (
+        <ConsultationItem
+          key={index}
+          configuration={configuration}
+          consultation={consultation}
+          queue={queue}
+          onEdit={() => onEdit(consultation.subjectType)}
+        />
+      ))}
     </ul>
   );
 }
@@ -59,24 +39,21 @@ export function ConsultationList({ configuration, onEdit }: Props) {
 interface ItemProps {
   configuration: AgentConsultations;
   consultation: AdminConsultation;
-  routesOn: ConsultationRoute[];
-  error: Error | null;
-  onSwitch: (routesOn: ConsultationRoute[]) => void;
+  queue: SaveQueue<AgentConsultations>;
   onEdit: () => void;
 }
 
-function ConsultationItem({
-  configuration,
-  consultation,
-  routesOn,
-  error,
-  onSwitch,
-  onEdit,
-}: ItemProps) {
+function ConsultationItem({ configuration, consultation, queue, onEdit }: ItemProps) {
   const { consultations: texts, agents, common } = useAdminTexts();
   const { id } = configuration;
-  const { subjectType, routes, problems, selectedBy } = consultation;
+  const { subjectType, routes, effectiveRoutes, problems, selectedBy } = consultation;
   const isData = configuration.dataConsultations.includes(consultation);
+  const action = useInstantSave(
+    configuration,
+    ({ admin }, on: ConsultationRoute[], { version }) =>
+      admin.consultations.switchRoutes(id, { subjectType, routes: on, expectedVersion: version }),
+    queue,
+  );
   return (
     <li className="area-item">
       <div className="area-item-head">
@@ -103,11 +80,11 @@ function ConsultationItem({
           label={texts.routes}
           hint={texts.routesHint}
           options={routes.map((route) => [route, texts.route[route]] as const)}
-          value={routesOn}
-          onChange={onSwitch}
+          value={action.pending ?? effectiveRoutes}
+          onChange={action.save}
         />
       )}
-      <Failure error={error} />
+      <Failure error={action.error} />
       {isData && (
         <div className="actions">
           {configuration.consultationCeiling && (

@@ -1,5 +1,5 @@
 import type { AssistantClient } from 'nest-assistant/client';
-import { useRef, useState } from 'react';
+import { type RefObject, useRef, useState } from 'react';
 import { useChatStore } from '../../chat/state/chat-context';
 import { useAdminAction } from '../queries';
 
@@ -7,6 +7,9 @@ interface Attempt<Saved, Choice> {
   choice: Choice;
   answer: Promise<Saved>;
 }
+
+/** The answer to the last choice that is under way. Controls that move one version share it. */
+export type SaveQueue<Saved> = RefObject<Promise<Saved> | undefined>;
 
 /**
  * For controls that save as soon as they change, and stay usable meanwhile. Choices are sent in
@@ -16,9 +19,11 @@ interface Attempt<Saved, Choice> {
 export function useInstantSave<Saved, Choice>(
   saved: Saved,
   act: (client: AssistantClient, choice: Choice, base: Saved) => Promise<Saved>,
+  sharedQueue?: SaveQueue<Saved>,
 ) {
   const { client } = useChatStore();
-  const lastAnswer = useRef<Promise<Saved>>(undefined);
+  const ownQueue = useRef<Promise<Saved>>(undefined);
+  const lastAnswer = sharedQueue ?? ownQueue;
   // A mutation reports a moment late, and in that moment the control would jump back.
   const [latest, setLatest] = useState<Attempt<Saved, Choice>>();
   const action = useAdminAction((_client, { answer }: Attempt<Saved, Choice>) => answer);
