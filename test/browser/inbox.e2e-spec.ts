@@ -120,21 +120,29 @@ it('is worked through by keyboard, one at a time and many at once', async () => 
   );
 });
 
-it('leaves a proposal with an unsent edit out of an approval of many', async () => {
+it('leaves a proposal with an unsent edit out of an approval of many, until it is undone', async () => {
   const invoice = office.invoice();
   const edited = await invoice.propose({ cents: 1 });
   const other = await invoice.propose({ cents: 2 });
   const ui = await open({ person: invoice.lead, path: '/inbox' });
   await expectRows(ui, 2);
   await ui.button('Edit').click();
-  await ui.page.getByRole('spinbutton', { name: 'Cents' }).fill('10');
+  const cents = ui.page.getByRole('spinbutton', { name: 'Cents' });
+  await cents.fill('10');
   await ui.page.getByRole('checkbox', { name: 'Select all' }).check();
   await ui.page.keyboard.press('a');
   await ui.button('Approve 2 proposals').click();
   await expectText(ui.alert, 'You were editing it.');
   await invoice.becomes(other, 'executed');
   await invoice.becomes(edited, 'pending');
-  await expectValue(ui.page.getByRole('spinbutton', { name: 'Cents' }), '10');
+  await expectValue(cents, '10');
+
+  await expectRows(ui, 1);
+  await cents.fill('1');
+  await ui.page.getByRole('checkbox', { name: 'Select all' }).check();
+  await ui.page.keyboard.press('a');
+  await ui.button('Approve 1 proposal').click();
+  await invoice.becomes(edited, 'executed');
 });
 
 it('says that someone else was first, keeps what was typed, and counts votes', async () => {

@@ -37,15 +37,19 @@ export function EditForm({ approvalId, proposed, takesFocus, onApprove, ...form 
   const errors = form.error === outdatedError ? {} : fieldErrorsOf(form.error);
   const forgetErrors = () => setOutdatedError(form.error);
 
+  /** An edit that was undone leaves no draft. */
+  function change(next: unknown) {
+    const text = JSON.stringify(next);
+    setDraft(text === JSON.stringify(proposed) ? '' : text);
+  }
+
   if (!shapes) return <Skeleton lines={3} />;
   const shape = shapes.of(shapes.root, edited);
   return (
     <Form
       {...form}
       submitLabel={texts.approveEdit}
-      onSubmit={() =>
-        onApprove(JSON.stringify(edited) === JSON.stringify(proposed) ? undefined : edited)
-      }
+      onSubmit={() => onApprove(draft === '' ? undefined : edited)}
     >
       <div ref={fields} className="arguments">
         <MemberEditors
@@ -53,7 +57,7 @@ export function EditForm({ approvalId, proposed, takesFocus, onApprove, ...form 
           path={ROOT}
           {...(shape.kind === 'group' ? shape : { members: [] })}
           value={edited}
-          onChange={(next) => setDraft(JSON.stringify(next))}
+          onChange={change}
         />
         {errors[ROOT] && (
           <p className="field-note invalid">
