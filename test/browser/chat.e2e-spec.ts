@@ -93,15 +93,18 @@ it('stops an answer, keeps what was written, and takes the next message', async 
   await expectText(ui.answer, 'Once upon a time');
   const cancels: string[] = [];
   ui.page.on('request', (request) => request.url().endsWith('/cancel') && cancels.push('sent'));
-  // The second half of a double click on Send is no wish to stop.
+  // The second half of a double click on Send is no wish to stop, nor the other way round.
   await ui.button('Stop').dispatchEvent('click', { detail: 2 });
   await ui.composer.fill('Shorter');
   await ui.button('Stop').click();
 
   await expectText(ui.answer, 'Once upon a time\n\nStopped');
+  await ui.button('Send').dispatchEvent('click', { detail: 2 });
+  await expectValue(ui.composer, 'Shorter');
+  await ui.composer.fill('Much shorter');
   await ui.button('Send').click();
   await expectText(ui.answer, 'The end.');
-  await expectTexts(ui.questions, ['Tell a story', 'Shorter']);
+  await expectTexts(ui.questions, ['Tell a story', 'Much shorter']);
   expect(cancels).toHaveLength(1);
 });
 

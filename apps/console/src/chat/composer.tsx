@@ -26,6 +26,13 @@ interface Props {
   onStop?: () => void;
 }
 
+/** Send and Stop take each other's place, so the second half of a double click lands on the other. */
+function onFirstClick(act: () => void) {
+  return ({ detail: clicks }: { detail: number }) => {
+    if (clicks < 2) act();
+  };
+}
+
 export function Composer(props: Props) {
   const { conversationId, maxChars, isBusy, hint, takesFocus = true, onSend, onStop } = props;
   const texts = useTexts().composer;
@@ -77,10 +84,7 @@ export function Composer(props: Props) {
             className="stop"
             icon={Square}
             label={texts.stop}
-            onClick={({ detail: clicks }) => {
-              // The second half of a double click on Send lands here.
-              if (clicks < 2) onStop();
-            }}
+            onClick={onFirstClick(onStop)}
           />
         ) : (
           <IconButton
@@ -88,7 +92,7 @@ export function Composer(props: Props) {
             icon={ArrowUp}
             label={texts.send}
             aria-disabled={!canSend}
-            onClick={send}
+            onClick={onFirstClick(send)}
           />
         )}
       </div>
