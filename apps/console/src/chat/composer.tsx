@@ -8,6 +8,7 @@ import {
   type ReactNode,
 } from 'react';
 import { useTexts } from '../i18n/texts';
+import { onFirstClick } from '../ui/first-click';
 import { IconButton } from '../ui/icon-button';
 import { useMediaQuery } from '../ui/use-media-query';
 import { useChatStore } from './state/chat-context';
@@ -24,13 +25,6 @@ interface Props {
   onSend: (text: string) => void;
   /** Given while there is an answer to stop. */
   onStop?: () => void;
-}
-
-/** Send and Stop take each other's place, so the second half of a double click lands on the other. */
-function onFirstClick(act: () => void) {
-  return ({ detail: clicks }: { detail: number }) => {
-    if (clicks < 2) act();
-  };
 }
 
 export function Composer(props: Props) {

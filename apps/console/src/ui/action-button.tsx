@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { onFirstClick } from './first-click';
 import { KeyHint } from './key-hint';
 import { useShortcuts } from './use-shortcuts';
 
@@ -31,10 +32,7 @@ export function ActionButton({
       aria-disabled={isBusy}
       aria-keyshortcuts={shortcut}
       autoFocus={autoFocus}
-      onClick={({ detail: clicks }) => {
-        // The second half of a double click would land on whatever has taken its place.
-        if (clicks < 2) press();
-      }}
+      onClick={onFirstClick(press)}
     >
       {children}
       {shortcut && <KeyHint>{shortcut}</KeyHint>}
