@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import { useChatStore } from '../state/chat-context';
-import { editDraftKey } from './decision-drafts';
+import { editDraftKey, hasUnsentEdit } from './decision-drafts';
 
 interface Forms<Name> {
   openForm?: Name;
@@ -17,15 +17,14 @@ export function useDecisionForm<Name extends string>(
   decision: { isPending: boolean; reset: () => void },
 ) {
   const { drafts } = useChatStore();
-  const draftKey = editDraftKey(approvalId);
   const [forms, setForms] = useState<Forms<Name | 'edit'>>(() =>
-    isEditable && drafts.get(draftKey) ? { openForm: 'edit', isRestored: true } : {},
+    isEditable && hasUnsentEdit(drafts, approvalId) ? { openForm: 'edit', isRestored: true } : {},
   );
 
   function show(name: Name | undefined) {
     if (decision.isPending) return;
     decision.reset();
-    if (forms.openForm === 'edit') drafts.set(draftKey, '');
+    if (forms.openForm === 'edit') drafts.set(editDraftKey(approvalId), '');
     setForms({ openForm: name, cancelledForm: forms.openForm });
   }
 

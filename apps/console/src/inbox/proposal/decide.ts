@@ -5,7 +5,7 @@ import type {
   Proposal,
   ResolveRequest,
 } from 'nest-assistant/client';
-import { editDraftKey } from '../../chat/approval/decision-drafts';
+import { hasUnsentEdit } from '../../chat/approval/decision-drafts';
 import type { ChatStore } from '../../chat/state/chat-store';
 import { codeOf } from '../../ui/error-notice';
 
@@ -41,7 +41,7 @@ export async function decideMany(
   decision: BulkDecision,
 ): Promise<BulkOutcome[]> {
   const isHeldBack = ({ approvalId }: Proposal) =>
-    decision.decision === 'approve' && store.drafts.get(editDraftKey(approvalId)) !== '';
+    decision.decision === 'approve' && hasUnsentEdit(store.drafts, approvalId);
   const heldBack = proposals
     .filter(isHeldBack)
     .map(({ approvalId }) => ({ approvalId, ok: false, code: UNSENT_EDIT }));
