@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { HttpAgent } from '@ag-ui/client';
-import { AssistantPrivacy } from 'nest-assistant';
+import { ApproverDirectory, AssistantPrivacy } from 'nest-assistant';
 import { eventually } from '../support/wait.js';
 import { shownBy, useAccounts } from './fixtures/accounts.js';
 import { decide, refusal } from './fixtures/office.js';
@@ -224,11 +224,10 @@ describe('its policy', () => {
   });
 
   it('is not weakened by editing a change that was split off', async () => {
-    bank.hooks.select = (call) =>
-      (call.plan ?? [call]).reduce((sum, step) => sum + step.arguments.cents, 0) > 50
-        ? 'two'
-        : undefined;
-    const { turn } = await some.ask([some.add(0, 30), some.add(1, 30)]);
+    bank.hooks.select = ({ plan = [], arguments: { cents } }) =>
+      plan.length > 1 && cents > 20 ? 'two' : undefined;
+    const { turn } = await some.ask([some.add(0, 30), some.add(1, 10)]);
+    expect(turn.approval.steps).toBeUndefined();
     const edit = { arguments: some.add(0, 31).input };
     expect(await decide(some.lead, turn.approval, 'approve', edit)).toMatchObject({ status: 400 });
     await some.becomes(turn.approval, 'pending');
@@ -256,6 +255,85 @@ describe('its policy', () => {
     const { chat, turn } = await some.ask(three());
     expect((await some.lead.decide(chat, turn.approval, 'approve')).status).toBe(403);
     expect(await some.balances()).toEqual([100, 100, 100]);
+  });
+});
+
+describe('over several subjects, when others decide', () => {
+  const transfer = (policy = 'four-eyes') => [some.add(0, -40, policy), some.add(1, 40, policy)];
+  const inboxOf = async (person, query = {}) =>
+    (await person.client.approvals.inbox(query)).items.map(({ approvalId }) => approvalId);
+  const withRoles = (...roles) => {
+    const person = bank.person();
+    for (const [at, role] of roles.entries()) bank.roles.get(some.ids[at])![person.id] = role;
+    return person;
+  };
+
+  it('is one proposal, which takes the role on every subject', async () => {
+    const [onFirst, onSecond] = [withRoles('approver'), withRoles(undefined, 'approver')];
+    const lower = withRoles('approver', 'participant');
+    const { approval } = (await some.ask(transfer())).turn;
+    expect(shownBy(approval)).toEqual(['100>60', '100>140']);
+    expect(await bank.host.app.get(ApproverDirectory).list(approval.approvalId)).toEqual({
+      actorIds: [some.deputy.id],
+      isComplete: true,
+    });
+    for (const person of [onFirst, onSecond, lower]) {
+      expect(await decide(person, approval)).toMatchObject({ status: 404 });
+      expect(await inboxOf(person)).toEqual([]);
+    }
+
+    expect(await inboxOf(some.deputy)).toEqual([approval.approvalId]);
+    await decide(some.deputy, approval);
+    expect(await some.becomes(approval, 'executed')).toMatchObject({ subjectId: null });
+    expect(await some.balances()).toEqual([60, 140, 100]);
+    expect(await inboxOf(some.deputy, { status: 'decided' })).toEqual([approval.approvalId]);
+    expect(await inboxOf(onFirst, { status: 'decided' })).toEqual([]);
+
+    await expect(onFirst.client.approvals.undo(approval.approvalId)).rejects.toMatchObject({
+      status: 404,
+    });
+    const undo = await some.deputy.client.approvals.undo(approval.approvalId);
+    expect(await decide(onSecond, undo)).toMatchObject({ status: 404 });
+    await decide(some.lead, undo);
+    await some.becomes(undo, 'executed');
+    expect(await some.balances()).toEqual([100, 100, 100]);
+  });
+
+  it('is listed and counted under each of its subjects', async () => {
+    const { approval } = (await some.ask(transfer())).turn;
+    const under = (subjectId) => inboxOf(some.deputy, { subjectType: 'account', subjectId });
+    expect(await Promise.all(some.ids.map(under))).toEqual([
+      [approval.approvalId],
+      [approval.approvalId],
+      [],
+    ]);
+    const summaries = await some.deputy.client.subjects.summarize('account', some.ids);
+    expect(summaries.map(({ decidable }) => decidable)).toEqual([1, 1, 0]);
+  });
+
+  it('is not for its asker alone if they approve on only one of the subjects', async () => {
+    const asker = withRoles('approver', 'participant');
+    const { approval } = (await some.ask(transfer('inline'), { by: asker })).turn;
+    expect(approval.mode).toBe('deferred');
+    expect(await decide(asker, approval)).toMatchObject({ status: 403 });
+    expect(await some.balances()).toEqual([100, 100, 100]);
+  });
+
+  it('cannot be decided by someone who has lost one of the roles', async () => {
+    const { approval } = (await some.ask(transfer())).turn;
+    delete bank.roles.get(some.ids[1])![some.deputy.id];
+    expect(await decide(some.deputy, approval)).toMatchObject({ status: 404 });
+    expect(await inboxOf(some.deputy)).toEqual([]);
+  });
+
+  it('is not proposed if nobody may approve on all of them, and the model learns why', async () => {
+    bank.roles.get(some.ids[1])![some.deputy.id] = 'reader';
+    withRoles(undefined, 'approver');
+    const { turn } = await some.ask(transfer());
+    expect(turn.approval).toBeUndefined();
+    expect(bank.requests.at(-1).results).toMatchObject(
+      Array(2).fill({ message: expect.stringContaining('one object at a time') }),
+    );
   });
 });
 

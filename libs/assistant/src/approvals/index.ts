@@ -54,4 +54,5 @@ export {
   PROPOSALS_VIEW,
   type StoredProposal,
   subjectOfProposal,
+  subjectsOfProposal,
 } from './store/tables.js';

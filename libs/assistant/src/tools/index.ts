@@ -39,6 +39,7 @@ export {
   failedAt,
   isPlan,
   MAX_PLAN_STEPS,
+  NO_COMMON_APPROVER,
   SKIPPED,
   stepsNamedBy,
   stepsOf,

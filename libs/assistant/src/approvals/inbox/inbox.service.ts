@@ -173,7 +173,8 @@ export class Inbox {
     const forbiddenToolIds = tools
       .filter((tool) => !policiesOf(tool).every((name) => facts.passes(name)))
       .map(({ id }) => id);
-    return { byRole, byPolicy, visible, standings, forbiddenToolIds };
+    const isOfOneSubject = Boolean(query.subjectType && query.subjectId);
+    return { byRole, byPolicy, visible, standings, isOfOneSubject, forbiddenToolIds };
   }
 
   /** The pending ones that an approval would close as `stale`. The execution looks again. */
@@ -191,12 +192,13 @@ export class Inbox {
           (steps ?? [{ preview }]).some((step) => step.preview?.isOutdated),
       ),
     );
-    const bound = pending.flatMap((proposal) => {
-      const { policy, target } = proposal;
-      return policy.requireUnchangedSubject && target?.version !== undefined
-        ? { proposal, target }
-        : [];
-    });
+    const bound = pending
+      .filter(({ policy }) => policy.requireUnchangedSubject)
+      .flatMap((proposal) =>
+        (proposal.steps ?? [proposal]).flatMap(({ target }) =>
+          target?.version === undefined ? [] : { proposal, target },
+        ),
+      );
     await facts.learnSubjects(bound.map(({ target }) => target));
     for (const { proposal, target } of bound) {
       // Someone may approve for the whole application, and have no role on what the call names.

@@ -54,7 +54,8 @@ export class ProposalDeadlines {
       return;
     }
     if (proposal.hasExpired) return this.expire(proposal, call);
-    await this.reminders.remind(proposal, call, await this.approvers.toNotify(proposal));
+    const { actorIds } = await this.approvers.toNotify(proposal);
+    await this.reminders.remind(proposal, call, actorIds);
   }
 
   private async expire(proposal: FoundProposal, call: ToolCall): Promise<void> {
@@ -63,7 +64,7 @@ export class ProposalDeadlines {
     if (escalateTo) {
       const policy = { ...escalateTo, escalatedFrom: id };
       const escalated = { ...proposal, policy, decisions: [] };
-      const approverIds = await this.approvers.toNotify(escalated);
+      const { actorIds: approverIds } = await this.approvers.toNotify(escalated);
       return this.reminders.escalate(proposal, escalated, call, approverIds);
     }
     if (onExpiry === 'fail-run' && proposal.mode === 'inline') return runs.fail(proposal);

@@ -16,6 +16,7 @@ import {
   ALREADY_OPEN,
   failedAt,
   fingerprintOf,
+  NO_COMMON_APPROVER,
   NO_CREDENTIAL,
   NOT_AUTHORIZED,
   type Preview,
@@ -28,7 +29,7 @@ import {
   type ToolOutcome,
 } from '../../tools/index.js';
 import { ProposalHooks } from '../host/proposal-hooks.service.js';
-import { Approvers } from '../rights/approvers.service.js';
+import { type ApproverList, Approvers } from '../rights/approvers.service.js';
 import { DecisionRights } from '../rights/decision-rights.service.js';
 import type { Judged } from '../rights/decision-rules.js';
 import { ProposalsRepository } from '../store/proposals.repository.js';
@@ -141,21 +142,20 @@ export class ProposalDrafts {
     };
     const isOwnSay =
       policy.id === OWN_SAY.id && proposal.initiatorIds.every((id) => id === call.actorId);
-    const approverIds = isOwnSay ? null : await this.approvers.toNotify(proposal);
+    const approvers = isOwnSay ? undefined : await this.approvers.toNotify(proposal);
+    if (approvers && !basis && lacksCommonApprovers(proposal, approvers)) return NO_COMMON_APPROVER;
+    const approverIds = approvers?.actorIds ?? null;
     return { proposal, call: { ...call, isDeferred: mode === 'deferred', approverIds } };
   }
 
   /**
-   * The same for calls that can be the steps of one plan: the same people would decide each, with the
-   * same rights, and they are kept equally long. Nothing if the host's code gives no policy.
+   * The same for calls that can be the steps of one plan: they have one policy, run with the
+   * same rights, and are kept equally long. Nothing if the host's code gives no policy.
    */
   async termsOf(step: Step, agent: Agent): Promise<string | undefined> {
-    const facts = factsOf(step);
-    const policy = await this.hooks.choosePolicy(facts, step.admitted, agent);
+    const policy = await this.hooks.choosePolicy(factsOf(step), step.admitted, agent);
     const { actorId, grantSource, retentionCategory } = step.call;
-    // Anyone but an initiator needs a role on the subject to see a proposal.
-    const subject = policy && admitsOthers(policy) ? [facts.subjectType, facts.subjectId] : null;
-    return policy && hashJson({ policy, subject, actorId, grantSource, retentionCategory });
+    return policy && hashJson({ policy, actorId, grantSource, retentionCategory });
   }
 
   /** Whether the call has its policy because of the calls that it came with, and would get another by itself. */
@@ -292,6 +292,8 @@ function factsOf(
   const { thread } = call;
   const { subject: about, target } = admitted.setting;
   const subject = thread?.subject ?? admitted.subject;
+  const subjects = subject ? null : differingSubjectsOf(admitted);
+  const first = subject ?? subjects?.find((each) => each !== null);
   const replaced = basis && 'replaces' in basis ? basis.replaces : undefined;
   const initiatorIds = basis
     ? [...(replaced?.initiatorIds ?? []), basis.askerId]
@@ -311,8 +313,9 @@ function factsOf(
     ownerId: thread ? null : call.actorId,
     runId: thread?.runId ?? null,
     initiatorIds: [...new Set(initiatorIds)],
-    subjectType: subject?.type ?? null,
-    subjectId: subject?.id ?? null,
+    subjectType: first?.type ?? null,
+    subjectId: first?.id ?? null,
+    subjects,
     // An edit is made from the original's card, and so rests on the same version.
     target:
       replaced?.target ?? (aimedAt ? { ...aimedAt, version: (target ?? about)?.version } : null),
@@ -320,6 +323,22 @@ function factsOf(
     undoOf: basis && 'undoes' in basis ? basis.undoes.id : null,
     decisions: [],
   };
+}
+
+function differingSubjectsOf({ steps = [] }: Admitted): StoredProposal['subjects'] {
+  const each = steps.map(({ admitted: { subject } }) =>
+    subject ? { type: subject.type, id: subject.id } : null,
+  );
+  const distinct = new Map(each.map((subject) => [JSON.stringify(subject), subject]));
+  return distinct.size > 1 ? [...distinct.values()] : null;
+}
+
+/** Such a plan could only expire, although each of its steps may have approvers of its own. */
+function lacksCommonApprovers(
+  { subjects, policy }: DraftProposal,
+  { actorIds, isComplete }: ApproverList,
+): boolean {
+  return subjects !== null && isComplete && actorIds.length < policy.quorum;
 }
 
 /** Whether nobody but the call's own actor can approve it, so that it runs during their request. */

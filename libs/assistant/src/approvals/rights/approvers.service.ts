@@ -1,9 +1,15 @@
 import { Injectable } from '@nestjs/common';
-import { Candidates, isAtLeast, SubjectMembers, Subjects } from '../../governance/index.js';
+import {
+  Candidates,
+  isAtLeast,
+  SubjectMembers,
+  type SubjectReference,
+  Subjects,
+} from '../../governance/index.js';
 import { Actors, asId, AssistantError, Policies } from '../../platform/index.js';
 import type { ProposalInput } from '../../wire.js';
 import { ProposalsRepository } from '../store/proposals.repository.js';
-import { subjectOfProposal } from '../store/tables.js';
+import { subjectsOfProposal } from '../store/tables.js';
 import { DecisionRights } from './decision-rights.service.js';
 import type { Judged } from './decision-rules.js';
 
@@ -12,6 +18,13 @@ export interface ApproverList {
   actorIds: string[];
   /** False if a role's subject has no `members`, or a policy rule has no `@ApproverCandidates`. */
   isComplete: boolean;
+}
+
+/** Those whom a policy's rules name on one subject. */
+interface Named {
+  ids: Set<string>;
+  isComplete: boolean;
+  divisionId?: string;
 }
 
 /** Names the people whom a proposal's policy admits. What they may do is still checked when they do it. */
@@ -26,18 +39,54 @@ export class Approvers {
     private readonly rights: DecisionRights,
   ) {}
 
-  /** It also refreshes the stored list of the subject's members, which the inbox searches by. */
+  /** It also refreshes the stored lists of its subjects' members, which the inbox searches by. */
   async of(proposal: Judged): Promise<ApproverList> {
-    const { tenantId, policy, initiatorIds, decisions } = proposal;
+    const { policy, initiatorIds, decisions } = proposal;
     const { route, askerIds = [] } = proposal.consultation ?? {};
     if (route === 'asker-decides' || (proposal.origin === 'chat' && proposal.mode === 'inline'))
       return { actorIds: initiatorIds, isComplete: true };
-    const reference = subjectOfProposal(proposal);
+    const lists: Named[] = [];
+    for (const reference of subjectsOfProposal(proposal))
+      lists.push(await this.namedOn(reference ?? undefined, proposal));
+
+    const excluded = [
+      ...(policy.fourEyes ? initiatorIds : []),
+      ...(route === 'subject-agent-rights' ? askerIds : []),
+      ...decisions.map(({ actorId }) => actorId),
+    ];
+    const named = [...(lists[0]?.ids ?? [])].filter(
+      (id) => !excluded.includes(id) && lists.every(({ ids }) => ids.has(id)),
+    );
+    const actorIds: string[] = [];
+    for (const id of named)
+      if (await this.isConfirmed(id, proposal, lists[0]?.divisionId)) actorIds.push(id);
+    return { actorIds, isComplete: lists.every(({ isComplete }) => isComplete) };
+  }
+
+  /** An edit starts the votes anew, and makes its editor an initiator. */
+  async afterEditBy(editorId: string, proposal: Judged): Promise<ProposalInput['afterEdit']> {
+    const { fourEyes, quorum } = proposal.policy;
+    const needed = fourEyes ? quorum : quorum - 1;
+    if (needed === 0) return 'approved';
+    const initiatorIds = [...proposal.initiatorIds, editorId];
+    const { actorIds, isComplete } = await this.of({ ...proposal, initiatorIds, decisions: [] });
+    const others = actorIds.filter((id) => id !== editorId);
+    return isComplete && others.length < needed ? 'nobody-else' : 'others-decide';
+  }
+
+  /** Gives nobody if the lookup fails: a notification is no reason to hold a proposal up. */
+  async toNotify(proposal: Judged): Promise<ApproverList> {
+    return this.of(proposal).catch(() => ({ actorIds: [], isComplete: false }));
+  }
+
+  private async namedOn(
+    reference: SubjectReference | undefined,
+    { tenantId, policy, initiatorIds }: Judged,
+  ): Promise<Named> {
     const subject = reference && (await this.subjects.load(reference, tenantId || undefined));
     const members = subject
       ? await this.members.refresh(tenantId, { type: reference.type, subject })
       : [];
-
     const lists = await Promise.all(
       policy.approvers.map(async (rule): Promise<ApproverList> => {
         if ('initiator' in rule) return { actorIds: initiatorIds, isComplete: true };
@@ -54,37 +103,11 @@ export class Approvers {
         };
       }),
     );
-    const excluded = [
-      ...(policy.fourEyes ? initiatorIds : []),
-      ...(route === 'subject-agent-rights' ? askerIds : []),
-      ...decisions.map(({ actorId }) => actorId),
-    ];
-    const named = [...new Set(lists.flatMap(({ actorIds }) => actorIds))].filter(
-      (id) => !excluded.includes(id),
-    );
-    const actorIds: string[] = [];
-    for (const id of named)
-      if (await this.isConfirmed(id, proposal, subject?.divisionId)) actorIds.push(id);
-    return { actorIds, isComplete: lists.every(({ isComplete }) => isComplete) };
-  }
-
-  /** An edit starts the votes anew, and makes its editor an initiator. */
-  async afterEditBy(editorId: string, proposal: Judged): Promise<ProposalInput['afterEdit']> {
-    const { fourEyes, quorum } = proposal.policy;
-    const needed = fourEyes ? quorum : quorum - 1;
-    if (needed === 0) return 'approved';
-    const initiatorIds = [...proposal.initiatorIds, editorId];
-    const { actorIds, isComplete } = await this.of({ ...proposal, initiatorIds, decisions: [] });
-    const others = actorIds.filter((id) => id !== editorId);
-    return isComplete && others.length < needed ? 'nobody-else' : 'others-decide';
-  }
-
-  /** Gives nobody if the lookup fails: a notification is no reason to hold a proposal up. */
-  async toNotify(proposal: Judged): Promise<string[]> {
-    return this.of(proposal).then(
-      ({ actorIds }) => actorIds,
-      () => [],
-    );
+    return {
+      ids: new Set(lists.flatMap(({ actorIds }) => actorIds)),
+      isComplete: lists.every(({ isComplete }) => isComplete),
+      divisionId: subject?.divisionId,
+    };
   }
 
   private async isConfirmed(id: string, proposal: Judged, divisionId?: string): Promise<boolean> {

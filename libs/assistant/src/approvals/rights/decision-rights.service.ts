@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Agents, refusalByState } from '../../agents/index.js';
 import { policyNamesIn, Subjects } from '../../governance/index.js';
 import { type Actor, AssistantError, Policies, tenantKey } from '../../platform/index.js';
-import { isPersonal, subjectOfProposal } from '../store/tables.js';
+import { isPersonal, subjectsOfProposal } from '../store/tables.js';
 import { ActorFacts } from './actor-facts.js';
 import {
   DENIED,
@@ -78,7 +78,7 @@ async function learnFor(facts: ActorFacts, proposals: Judged[]): Promise<void> {
     ({ ownerId, policy }) =>
       ownerId !== facts.actor.id || policy.approvers.some((rule) => 'role' in rule),
   );
-  await facts.learnSubjects(needRole.flatMap((proposal) => subjectOfProposal(proposal) ?? []));
+  await facts.learnSubjects(needRole.flatMap(subjectsOfProposal).filter((each) => each !== null));
   await facts.learnPolicies(proposals.flatMap(({ policy }) => policyNamesIn(policy)));
   await facts.learnAgents(
     proposals.filter((proposal) => !isPersonal(proposal)).map(({ agentId }) => agentId),

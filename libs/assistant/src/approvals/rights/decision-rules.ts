@@ -1,7 +1,7 @@
-import { isAtLeast } from '../../governance/index.js';
+import { isAtLeast, ROLES } from '../../governance/index.js';
 import type { Actor } from '../../platform/index.js';
 import type { RefusalCode, Role } from '../../wire.js';
-import { isPersonal, type ProposalOutline, subjectOfProposal } from '../store/tables.js';
+import { isPersonal, type ProposalOutline, subjectsOfProposal } from '../store/tables.js';
 import type { ActorFacts } from './actor-facts.js';
 
 /** `arguments` is given where they may differ from the stored call's, as in the draft of an edit. */
@@ -10,6 +10,7 @@ export type Judged = Omit<ProposalOutline, 'id' | 'runId'> & { arguments?: strin
 /** Where someone stands towards a proposal that they may see. */
 export interface Judgement<Given extends Judged = Judged> {
   proposal: Given;
+  /** The lowest that they have on its subjects. */
   role?: Role;
   /** Why they are not among its deciders. */
   refusal:
@@ -34,14 +35,17 @@ export function judgementOn<Given extends Judged>(
 ): Judgement<Given> | undefined {
   const { actor } = facts;
   const { policy, agentId } = proposal;
-  const role = facts.standingOn(subjectOfProposal(proposal))?.role;
+  const subjects = subjectsOfProposal(proposal);
+  const roles = subjects.map((subject) => facts.standingOn(subject)?.role);
+  const role = ROLES.findLast((needed) => roles.every((held) => isAtLeast(held, needed)));
   const isInitiator = proposal.initiatorIds.includes(actor.id);
   const isAdmitted = policy.approvers.some((rule) => {
-    if ('role' in rule) return role !== undefined && isAtLeast(role, rule.role);
+    if ('role' in rule) return isAtLeast(role, rule.role);
     return 'policy' in rule ? facts.passes(rule.policy) : isInitiator;
   });
   if (proposal.ownerId !== actor.id) {
-    if (proposal.subjectType !== null && role === undefined) return undefined;
+    if (subjects.some((subject, at) => subject !== null && roles[at] === undefined))
+      return undefined;
     if (!(isPersonal(proposal) ? isAdmitted || isInitiator : facts.sees(agentId))) return undefined;
   }
 

@@ -24,7 +24,7 @@ import {
 } from '../../platform/index.js';
 import { TOOL_CALLS_VIEW } from '../../tools/index.js';
 import type { InboxQuery, PageQuery, Role } from '../../wire.js';
-import { IS_PENDING, IS_PRIVATE } from './proposals.repository.js';
+import { IS_PENDING, IS_PRIVATE, isPlanOver } from './proposals.repository.js';
 import {
   OUTLINE,
   type ProposalEntity,
@@ -46,6 +46,8 @@ export interface Reach {
   visible: string[];
   /** As the resolvers have them now, for the subjects that they were asked about. */
   standings: (SubjectReference & { role: Role })[];
+  /** Then `standings` has every subject under which a proposal that is asked for can be found. */
+  isOfOneSubject: boolean;
   /** The tools whose policy the actor fails, and whose calls they cannot decide as an initiator. */
   forbiddenToolIds: string[];
 }
@@ -102,11 +104,14 @@ export class InboxRepository {
     actor: Actor,
     { subjectType, subjectId, status }: InboxQuery,
   ): Read<SubjectReference[]> {
-    if (subjectType && subjectId)
-      return allRows(
-        query<SubjectReference>`SELECT ${subjectType}::text AS type, ${subjectId}::text AS id`,
-      );
     const isListed = status === 'decided' ? IS_SHARED_AND_SETTLED : NEEDS_A_PERSON;
+    if (subjectType && subjectId) {
+      const isOver = isPlanOver([{ type: subjectType, id: subjectId }]);
+      const plans = PROPOSALS.where({ tenantId: tenantKey(actor) }, isListed, isOver);
+      return allRows(query<SubjectReference>`
+        SELECT ${subjectType}::text AS type, ${subjectId}::text AS id
+        UNION ${plans.select(['subjectType', 'subjectId'])}`);
+    }
     const firstOf = (type: Expression<string>, isWanted: Condition): Query =>
       PROPOSALS.where({ tenantId: tenantKey(actor), subjectType: type }, isListed, isWanted)
         .orderBy('subjectId')
@@ -181,10 +186,13 @@ export class InboxRepository {
     ];
   }
 
-  private subjectsWith(actor: Actor, roles: readonly Role[], { standings }: Reach): Query {
-    const confirmed = standings.filter(({ role }) => roles.includes(role));
-    return query`${this.members.listing(actor, roles)} UNION
-      SELECT type, id FROM json_to_recordset(${json(confirmed)}) AS confirmed (type text, id text)`;
+  private subjectsWith(actor: Actor, roles: readonly Role[], reach: Reach): Query {
+    const standings = reach.standings.filter(({ role }) => roles.includes(role));
+    const confirmed = query`SELECT type AS subject_type, id AS subject_id
+      FROM json_to_recordset(${json(standings)}) AS confirmed (type text, id text)`;
+    return reach.isOfOneSubject
+      ? confirmed
+      : query`${this.members.listing(actor, roles)} UNION ${confirmed}`;
   }
 }
 
@@ -195,13 +203,16 @@ function matching(
   asked: InboxQuery,
   ...conditions: Condition[]
 ): Selection<ProposalEntity> {
-  const wanted = {
-    tenantId: tenantKey(actor),
-    subjectType: ifGiven(asked.subjectType),
-    subjectId: ifGiven(asked.subjectId),
-    agentId: ifGiven(asked.agentId),
-  };
-  return PROPOSALS.where(wanted, hasStatus(asked), ...conditions);
+  const wanted = { tenantId: tenantKey(actor), agentId: ifGiven(asked.agentId) };
+  return PROPOSALS.where(wanted, isAbout(asked), hasStatus(asked), ...conditions);
+}
+
+function isAbout({ subjectType: type, subjectId: id }: InboxQuery): Condition {
+  if (type === undefined && id === undefined) return ALWAYS;
+  return anyOf(
+    PROPOSALS.matches({ subjectType: ifGiven(type), subjectId: ifGiven(id) }),
+    isPlanOver([{ type, id }]),
+  );
 }
 
 function isFor(audienceKeys: string[]): Condition {

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
-import type { RecordedPolicy } from '../../governance/index.js';
+import type { RecordedPolicy, SubjectReference } from '../../governance/index.js';
 import {
   allRows,
   ALWAYS,
@@ -105,6 +105,12 @@ const FOUND = {
     SELECT undo.id FROM ${PROPOSALS.as('undo')} WHERE undo.undo_of = ${c.id}
       AND undo.status NOT IN ('rejected', 'expired', 'withdrawn', 'superseded', 'stale', 'execution-failed')) END`,
 };
+
+/** A plan over several subjects, one of which is among these. */
+export function isPlanOver(subjects: Partial<SubjectReference>[]): Condition {
+  const each = subjects.map((subject) => JSON.stringify([subject]));
+  return condition`${c.subjects} @> ANY (${each}::jsonb[])`;
+}
 
 /** Every change of a status has this in its `WHERE`. It may run in the host's transaction. */
 export function mayMoveTo(next: ApprovalStatus): Condition {
@@ -236,8 +242,12 @@ export class ProposalsRepository {
   }
 
   readPendingOn(tenantId: string, subjectType: string, ids: string[]): Read<ProposalOutline[]> {
-    const onSubjects = { tenantId, subjectType, subjectId: oneOf(ids) };
-    return allRows(PROPOSALS.where(onSubjects, IS_PENDING, not(IS_PRIVATE)).select(OUTLINE));
+    const isOnOne = anyOf(
+      PROPOSALS.matches({ subjectType, subjectId: oneOf(ids) }),
+      isPlanOver(ids.map((id) => ({ type: subjectType, id }))),
+    );
+    const pending = PROPOSALS.where({ tenantId }, isOnOne, IS_PENDING, not(IS_PRIVATE));
+    return allRows(pending.select(OUTLINE));
   }
 
   /** Those that still need something: a decision, their execution, or someone to resolve them. */

@@ -34,6 +34,11 @@ export class ProposalEntity {
   @Column('text', { nullable: true }) subjectType!: string | null;
   @Column('text', { nullable: true }) subjectId!: string | null;
   @Column('text', { nullable: true }) subjectDisplayName!: string | null;
+  /**
+   * Of a plan whose steps differ in their subject, with `null` for a step that has none. The roles on all
+   * of them count, and the columns above have the first, by which an inbox finds it.
+   */
+  @Column('jsonb', { nullable: true }) subjects!: (SubjectReference | null)[] | null;
   /** The subject that the call names, or else the thread's, as it was when this was proposed. */
   @Column('json', { nullable: true }) target!: (SubjectReference & Pick<Subject, 'version'>) | null;
   /** JSON. */
@@ -118,6 +123,7 @@ export const OUTLINE = [
   'toolId',
   'subjectType',
   'subjectId',
+  'subjects',
   'target',
   'initiatorIds',
   'policy',
@@ -153,4 +159,11 @@ export function subjectOfProposal({
   return subjectType === null || subjectId === null
     ? undefined
     : { type: subjectType, id: subjectId };
+}
+
+/** Every subject whose roles count, and `null` for a call or a step that has none. */
+export function subjectsOfProposal(
+  proposal: Pick<StoredProposal, 'subjectType' | 'subjectId' | 'subjects'>,
+): (SubjectReference | null)[] {
+  return proposal.subjects ?? [subjectOfProposal(proposal) ?? null];
 }

@@ -1,6 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { Agents, refusalByState, worksOn } from '../../agents/index.js';
-import { DecisionRights, ProposalsRepository, Inbox } from '../../approvals/index.js';
+import {
+  DecisionRights,
+  Inbox,
+  ProposalsRepository,
+  subjectsOfProposal,
+} from '../../approvals/index.js';
 import { ConversationAccess, ConversationsRepository } from '../../conversations/index.js';
 import { type SubjectReference, Subjects } from '../../governance/index.js';
 import {
@@ -87,7 +92,9 @@ export class WorkOverview {
     const visible = await this.visibleOf(actor, busyAgentIds);
     const judged = await this.rights.judgeAll(actor, pending);
     return ids.map((subjectId) => {
-      const open = judged.filter(({ proposal }) => proposal.subjectId === subjectId);
+      const open = judged.filter(({ proposal }) =>
+        subjectsOfProposal(proposal).some((each) => each?.type === type && each.id === subjectId),
+      );
       const runs = active.filter(
         (run) => subjectIdOf.get(run.conversationId) === subjectId && visible.includes(run.agentId),
       );

@@ -35,6 +35,13 @@ export const ANOTHER_STEP_FAILED = outcome(
   'Not proposed: another step of this plan was refused, and a plan is made whole or not at all.',
 );
 
+export const NO_COMMON_APPROVER = outcome(
+  'not-executed',
+  'ai-tool-not-authorized',
+  'Not proposed: these changes are on several objects, and too few people may approve on all of them. ' +
+    'If they need not be made together, ask for those of one object at a time.',
+);
+
 const FROM_LEAST_SECRET: Classification[] = ['public', 'internal', 'confidential', 'restricted'];
 
 export function isPlan({ toolId }: Pick<ToolCall, 'toolId'>): boolean {
