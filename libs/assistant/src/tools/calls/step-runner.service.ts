@@ -72,13 +72,7 @@ export class StepRunner {
         toRecord.push([step, () => declaredEffect(questions, step, declared, pending)]);
       } else if (watched && isRehearsed(step) && call.preview) {
         if (!isSameBinding(watched.binding, call.preview.binding)) throw staleError();
-        toRecord.push([
-          step,
-          async () => ({
-            changes: (await watched.changes(Infinity)).changes,
-            left: watched.left(),
-          }),
-        ]);
+        toRecord.push([step, () => watched.effect()]);
       }
     }
 

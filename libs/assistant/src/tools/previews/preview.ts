@@ -1,3 +1,4 @@
+import type { SubjectReference } from '../../governance/index.js';
 import { hashJson, type Json, ToolError } from '../../platform/index.js';
 import type { Change } from '../../wire.js';
 import { STALE } from '../calls/tool-outcome.js';
@@ -28,6 +29,8 @@ export interface Effect {
   changes: Change[];
   /** What has to be the same still, for the call to be undone. */
   left: Json;
+  /** Other subjects than the call's own whose values are in `changes`. Erasing one erases the call. */
+  subjects?: SubjectReference[];
 }
 
 /** Whether an approval of the one also holds for the other. */

@@ -139,7 +139,7 @@ export class Previewer {
       if (rehearse && isRehearsed(step)) {
         const extras = { signal, isRehearsal: true, idempotencyKey: randomUUID() };
         const watched = await rehearse(step, extras);
-        const { changes, omitted } = await watched.changes(room);
+        const { changes, omitted } = await watched.shown(room);
         // A step before it has not run, so the original says better what its undo will find.
         const isBlind = undoes && !steps.slice(0, previews.length).every(isRehearsed);
         previews.push({

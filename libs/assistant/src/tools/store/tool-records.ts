@@ -135,8 +135,15 @@ export class ToolRecords implements AreaRecords {
 
   findSubject(subject: SubjectKey, ids: FoundIds): Finds {
     const isInItsThread = refersTo(subject, expression`${c.thread} -> 'subject'`);
+    const reference = JSON.stringify([{ type: subject.type, id: subject.id }]);
+    const hasItsValues = TOOL_CALLS.matches(
+      { tenantId: subject.tenantId },
+      condition`(${c.preview} -> 'effect' -> 'subjects')::jsonb @> ${reference}::text::jsonb`,
+    );
     return {
       calls: () => [
+        idsOf({}, hasItsValues),
+        idsOf({ id: oneOf(TOOL_CALLS.where({}, hasItsValues).select(['planId'])) }),
         idsOf({ conversationId: among(ids('conversations')) }),
         idsOf({}, isCallOn(subject)),
         // A plan's proposal repeats the arguments of its steps.

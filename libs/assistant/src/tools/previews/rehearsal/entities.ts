@@ -4,6 +4,7 @@ import type { EntityMetadata } from 'typeorm';
 import { isRecord } from '../../../platform/index.js';
 import { transformationOf } from '../../input/decorator-metadata.js';
 import { toResultJson } from '../../results/result-json.js';
+import { capitalized, wordsIn } from '../../routes/route-card.js';
 import { textOf } from '../changes.js';
 import { MAX_VALUE_CHARS, type Table, type Values } from './table-reader.js';
 
@@ -103,4 +104,8 @@ function valueIn(json: unknown, { target }: EntityMetadata, column: Column): unk
   const name =
     typeof target === 'function' ? transformationOf(target as Type, property).name : property;
   return [name, ...inner].reduce((value, key) => (isRecord(value) ? value[key] : undefined), json);
+}
+
+export function nameOf({ name }: EntityMetadata): string {
+  return capitalized(wordsIn(name.replace(/(?<=.)Entity$/, '')));
 }

@@ -1,13 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityMetadata } from 'typeorm';
+import { Subjects } from '../../../governance/index.js';
 import { Database, HostTransactions, type OpenTransaction } from '../../../platform/index.js';
 import type { Step } from '../../calls/call-site.js';
 import { type Extras, Handlers, type Progress } from '../../calls/handlers.service.js';
 import type { ToolOutcome } from '../../calls/tool-outcome.js';
-import type { ShownChanges } from '../preview.js';
+import type { Effect, ShownChanges } from '../preview.js';
 import { entitiesOf, isBookkeeping } from './entities.js';
 import { bindingOf, type Bookkeeping, cellsLeftBy, type RowBinding } from './row-binding.js';
 import { changesOf } from './row-changes.js';
+import { type Ownership, RowOwners } from './row-owners.js';
 import type { Table, TableReader } from './table-reader.js';
 import { Hints, type TableWrites, WriteWatch } from './write-watch.js';
 
@@ -19,9 +21,10 @@ export function isRehearsed({ admitted }: Step): boolean {
 export interface Watched {
   outcome: ToolOutcome;
   binding: RowBinding;
-  changes(room: number): Promise<ShownChanges>;
-  /** To be asked once all the steps have run. */
-  left(): Pick<RowBinding, 'cells'>;
+  /** For a card. To be asked before the next step runs. */
+  shown(room: number): Promise<ShownChanges>;
+  /** For an undo. To be asked once all the steps have run. */
+  effect(): Promise<Effect>;
 }
 
 /** Runs steps and sees what they write. A rehearsal and the real run both do, so that they can be compared. */
@@ -33,6 +36,7 @@ export class Rehearsals {
     private readonly database: Database,
     private readonly transactions: HostTransactions,
     private readonly handlers: Handlers,
+    private readonly subjects: Subjects,
   ) {}
 
   /** Gives the function that runs a step in this transaction. */
@@ -55,11 +59,19 @@ export class Rehearsals {
         if (step === progress.steps.at(-1)) await open.query('SET CONSTRAINTS ALL IMMEDIATE');
       }, hints);
       if (isRehearsed(step)) expectOnlyRowsIn(writes);
+      const { entities } = this;
+      const ownership = (): Promise<Ownership> =>
+        new RowOwners(this.subjects.types, entities, reader, writes, step.admitted).find();
       return {
         outcome,
         binding: bindingOf(writes, this.bookkeeping),
-        changes: (room) => changesOf(writes, this.entities, step.admitted, room),
-        left: () => ({ cells: cellsLeftBy(writes, this.bookkeeping) }),
+        shown: async (room) =>
+          changesOf(writes, entities, step.admitted, room, (await ownership()).foreign),
+        effect: async () => ({
+          changes: (await changesOf(writes, entities, step.admitted, Infinity)).changes,
+          left: { cells: cellsLeftBy(writes, this.bookkeeping) },
+          subjects: (await ownership()).subjects,
+        }),
       };
     };
   }

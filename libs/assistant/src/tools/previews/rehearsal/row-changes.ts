@@ -9,6 +9,7 @@ import {
   entitiesOf,
   entitiesOfRow,
   isBookkeeping,
+  nameOf,
   visibleValues,
 } from './entities.js';
 import type { Table, Values } from './table-reader.js';
@@ -25,24 +26,26 @@ interface Group {
 
 /**
  * Puts writes into words, for at most `room` changes. Each table and action gets its turn, so that a
- * thousand rows of one do not crowd out a single row of another.
+ * thousand rows of one do not crowd out a single row of another. The `foreign` ones are only counted.
  */
 export async function changesOf(
   writes: readonly TableWrites[],
   allEntities: readonly EntityMetadata[],
   admitted: Admitted,
   room: number,
+  foreign?: ReadonlySet<WrittenRow>,
 ): Promise<ShownChanges> {
   const [groups, counted]: [Group[], Change[]] = [[], []];
   for (const { table, rows: all, unseen } of writes) {
     const entities = entitiesOf(table, allEntities);
     const name = entities[0] ? nameOf(entities[0]) : table.name;
     for (const action of ACTIONS) {
-      const rows = all.filter((row) => row.action === action);
+      const written = all.filter((row) => row.action === action);
       // Without an entity nothing says which columns are secret.
-      const count = unseen[action] + (entities.length > 0 ? 0 : rows.length);
+      const rows = entities.length > 0 ? written.filter((row) => !foreign?.has(row)) : [];
+      const count = unseen[action] + written.length - rows.length;
       if (count > 0) counted.push({ label: `${count} × ${name}`, action, fields: [], rows: count });
-      if (entities.length > 0 && rows.length > 0) groups.push({ table, entities, rows });
+      if (rows.length > 0) groups.push({ table, entities, rows });
     }
   }
   const hasSubject = ({ entities: [entity], rows }: Group): number =>
@@ -133,10 +136,6 @@ function isSubject(entity: EntityMetadata, { key }: WrittenRow, { subject }: Adm
     key[0] === subject.id &&
     wordsIn(subject.type) === nameOf(entity).toLowerCase()
   );
-}
-
-function nameOf({ name }: EntityMetadata): string {
-  return capitalized(wordsIn(name.replace(/(?<=.)Entity$/, '')));
 }
 
 function labelOf({ propertyPath, databaseName }: Column): string {

@@ -149,6 +149,13 @@ export class TableReader {
     );
   }
 
+  /** The rows whose columns `names` have one of these lists of values. */
+  rowsWith(table: Table, names: readonly string[], wanted: readonly Key[]): Promise<Version[]> {
+    const columns = names.flatMap((name) => table.columns.filter((each) => each.name === name));
+    const keyed = { ...table, columns: columns.map((each) => ({ ...each, isKey: true })) };
+    return this.rows(keyed, wanted);
+  }
+
   /** The versions that this transaction has written, other than those at `known`. */
   written(table: Table, filter: Filter, known: string[], limit: number): Promise<Version[]> {
     return this.read(

@@ -1,0 +1,157 @@
+import { Injectable } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import { AssistantPrivacy, SubjectType, Undoes } from 'nest-assistant';
+import pg from 'pg';
+import { Column, Entity, JoinColumn, ManyToOne, PrimaryColumn } from 'typeorm';
+import { linesOf } from './fixtures/stock.js';
+import { useBench } from './fixtures/tool-bench.js';
+import { mutationTool } from './fixtures/tool-stub.js';
+
+@Entity('sites')
+class BuildingSite {
+  @PrimaryColumn('text') id!: string;
+  @Column('text', { unique: true }) slug!: string;
+  @Column('text') text!: string;
+}
+
+@Entity('jobs')
+class Job {
+  @PrimaryColumn('int') id!: number;
+  @ManyToOne(() => BuildingSite) @JoinColumn({ name: 'place' }) place!: BuildingSite;
+  @Column('text') text!: string;
+}
+
+@Entity('remarks')
+class Remark {
+  @PrimaryColumn('int') id!: number;
+  @ManyToOne(() => Job, { onDelete: 'CASCADE' }) @JoinColumn({ name: 'job' }) job!: Job;
+  @Column('text') text!: string;
+}
+
+@Entity('signs')
+class Sign {
+  @PrimaryColumn('int') id!: number;
+  @ManyToOne(() => BuildingSite, { createForeignKeyConstraints: false })
+  @JoinColumn({ name: 'site_id', referencedColumnName: 'slug' })
+  site!: BuildingSite;
+  @Column('text') text!: string;
+}
+
+@Entity('bills')
+class Bill {
+  @PrimaryColumn('int') id!: number;
+  @Column('text', { nullable: true }) siteId!: string;
+  @Column('text', { nullable: true }) tenantId!: string;
+  @Column('text') text!: string;
+}
+
+const ROWS = `TRUNCATE sites, jobs, remarks, signs, bills;
+  INSERT INTO sites (id, slug, text) VALUES ('ours', 'o', 'open'), ('theirs', 't', 'secret');
+  INSERT INTO jobs (id, place, text) VALUES (1, 'ours', 'open'), (2, 'theirs', 'secret');
+  INSERT INTO remarks (id, job, text) VALUES (1, 1, 'open'), (2, 2, 'secret');
+  INSERT INTO signs (id, site_id, text) VALUES (1, 'o', 'open'), (2, 't', 'secret');
+  INSERT INTO bills (id, "siteId", "tenantId", text) VALUES (1, 'ours', NULL, 'open'),
+    (2, 'theirs', NULL, 'secret'), (3, NULL, 'north', 'open'), (4, NULL, 'south', 'secret')`;
+
+@Injectable()
+@SubjectType('site', { entity: BuildingSite })
+class Sites {
+  load(ids) {
+    return ids.map((id) => ({ id, displayName: id }));
+  }
+  roles() {
+    return new Map<string, any>([['ours', 'approver']]);
+  }
+}
+
+@Injectable()
+class Undoing {
+  @Undoes('test.on-site') undo() {}
+}
+
+const REHEARSED = { execution: 'transactional', preview: 'rehearsal' };
+const onSite = mutationTool('test.on-site', {
+  ...REHEARSED,
+  subject: () => ({ type: 'site', id: 'ours' }),
+});
+const anywhere = mutationTool('test.anywhere', REHEARSED);
+
+const bench = useBench({
+  tools: [onSite, anywhere],
+  providers: [Sites, Undoing],
+  prepare: ({ url }) => {
+    const entities = [BuildingSite, Job, Remark, Sign, Bill];
+    const source = { type: 'postgres' as const, driver: pg, url, entities, synchronize: true };
+    return { imports: [TypeOrmModule.forRoot(source)] };
+  },
+});
+beforeEach(() => bench.database.query(ROWS));
+
+function propose(statement: string, tool = onSite) {
+  tool.handle = async (_input, { tx }) => void (await tx.query(statement));
+  return bench.call(tool.with(), { person: bench.host.person({ tenant_id: 'north' }) });
+}
+
+const copiesOfSecret = async () => {
+  const [{ count }] = await bench.database.query(`SELECT count(*) FROM (
+    SELECT t::text FROM nhai.tool_calls t UNION ALL SELECT t::text FROM nhai.proposals t) stored (text)
+    WHERE text LIKE '%secret%'`);
+  return Number(count);
+};
+
+it.each([
+  ['is another subject', 'sites', 'true', 'Building site'],
+  ['has a foreign key to another subject', 'jobs', 'true', 'Job'],
+  ['belongs to a row of another subject', 'remarks', 'true', 'Remark'],
+  ['refers to another column of another subject', 'signs', 'true', 'Sign'],
+  ['names another subject in a plain column', 'bills', 'id < 3', 'Bill'],
+  ["is another tenant's", 'bills', 'id > 2', 'Bill'],
+])('only counts a row that %s, and binds it', async (_name, table, where, name) => {
+  const chat = await propose(`UPDATE ${table} SET text = 'new' WHERE ${where}`);
+  expect(linesOf(chat.approval.changes)).toEqual([
+    expect.stringContaining('[Text: open > new]'),
+    `update 1 × ${name} []`,
+  ]);
+  expect(await copiesOfSecret()).toBe(0);
+  await bench.database.query(`UPDATE ${table} SET text = 'moved' WHERE text = 'secret'`);
+  await chat.approve();
+  expect(bench.told[0].code).toBe('assistant-approval-stale');
+});
+
+it.each([
+  [
+    'rows whose parent is deleted with them',
+    'DELETE FROM jobs',
+    ['Job: 1', 'Remark: 1', '1 × Job', '1 × Remark'],
+  ],
+  ['a row that moves here', "UPDATE jobs SET place = 'ours' WHERE id = 2", ['1 × Job']],
+  ['a row that moves away', 'UPDATE remarks SET job = 2 WHERE id = 1', ['1 × Remark']],
+  [
+    'a new subject with its rows',
+    `INSERT INTO sites (id, slug, text) VALUES ('new', 'n', '');
+     INSERT INTO jobs (id, place, text) VALUES (3, 'new', '')`,
+    ['Job', 'Building site'],
+  ],
+])('knows the owner of %s', async (_name, statement, labels) => {
+  const { approval } = await propose(statement);
+  expect(approval.changes.map(({ label }) => label)).toEqual(labels);
+});
+
+it("counts every subject's rows for a tool that names no subject", async () => {
+  const { approval } = await propose("UPDATE bills SET text = 'new'", anywhere);
+  expect(linesOf(approval.changes)).toEqual([
+    'update Bill: 3 [Text: open > new]',
+    'update 3 × Bill []',
+  ]);
+});
+
+it('erases with another subject what was kept of it for an undo', async () => {
+  const chat = await propose("UPDATE remarks SET text = 'new'");
+  await chat.approve();
+  expect(JSON.stringify(await chat.reload())).not.toContain('secret');
+  const privacy = bench.host.app.get(AssistantPrivacy);
+  await privacy.eraseSubject({ type: 'site', id: 'elsewhere' }, { tenantId: 'north' });
+  expect(await copiesOfSecret()).toBe(1);
+  await privacy.eraseSubject({ type: 'site', id: 'theirs' }, { tenantId: 'north' });
+  expect(await copiesOfSecret()).toBe(0);
+});
