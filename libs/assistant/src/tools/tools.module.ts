@@ -22,7 +22,6 @@ import { RouteCalls } from './routes/route-calls.service.js';
 import { RouteTools } from './routes/route-tools.service.js';
 import { ClaimCall } from './store/claim-call.transition.js';
 import { EndCall } from './store/end-call.transition.js';
-import { RecordEffect } from './store/record-effect.transition.js';
 import { StartCall } from './store/start-call.transition.js';
 import { ToolCallsRepository } from './store/tool-calls.repository.js';
 import { ToolRecords } from './store/tool-records.js';
@@ -50,7 +49,6 @@ const shared = [
     Handlers,
     NestEnhancers,
     Previewer,
-    RecordEffect,
     Rehearsals,
     RouteCalls,
     RouteTools,

@@ -3,12 +3,11 @@ import { isDeliberateRefusal, type OpenTransaction } from '../../platform/index.
 import type { Change } from '../../wire.js';
 import type { HandlerContext } from '../definition/tool.decorators.js';
 import { digestOf, PendingValues, statesLeft } from '../previews/declared-changes.js';
-import { type Effect, isSameBinding, staleError } from '../previews/preview.js';
+import { type Effect, type Effects, isSameBinding, staleError } from '../previews/preview.js';
 import { isRehearsed, Rehearsals } from '../previews/rehearsal/rehearsals.service.js';
 import { areUnchanged, cellsIn, namesOfCells } from '../previews/rehearsal/row-binding.js';
 import { TableReader } from '../previews/rehearsal/table-reader.js';
 import { canBeUndone, StepQuestions } from '../previews/step-questions.js';
-import type { EffectOfCall } from '../store/record-effect.transition.js';
 import type { Expectation } from './approval-verifier.js';
 import type { Step } from './call-site.js';
 import { Handlers, type Progress } from './handlers.service.js';
@@ -32,7 +31,7 @@ export class StepRunner {
     progress: Progress,
     { steps: expectations, decisions, ...own }: Approved,
     signal: AbortSignal,
-  ): Promise<{ outcomes: Record<string, ToolOutcome>; effects: EffectOfCall[] }> {
+  ): Promise<{ outcomes: Record<string, ToolOutcome>; effects: Effects }> {
     const { steps } = progress;
     const questions = new StepQuestions(this.handlers, progress, open, signal);
     const reader = questions.reader ?? new TableReader(open);
@@ -76,9 +75,10 @@ export class StepRunner {
       }
     }
 
-    const effects: EffectOfCall[] = [];
+    const effects: Effects = {};
     for (const [step, effect] of toRecord)
-      if (canBeUndone(step)) effects.push({ call: step.call, effect: await effect() });
+      if (canBeUndone(step) && step.call.preview)
+        effects[step.call.id] = { ...step.call.preview, effect: await effect() };
     return { outcomes, effects };
   }
 }

@@ -5,7 +5,6 @@ import {
   HostTransactions,
   isDeliberateRefusal,
   Lifecycle,
-  logFailure,
   TimeoutError,
 } from '../../platform/index.js';
 import { ToolCatalog } from '../catalog/tool-catalog.service.js';
@@ -15,7 +14,6 @@ import { type Previewed, Previewer } from '../previews/previewer.service.js';
 import { outcomeOfError } from '../results/handler-outcome.js';
 import { ClaimCall } from '../store/claim-call.transition.js';
 import { EndCall } from '../store/end-call.transition.js';
-import { RecordEffect } from '../store/record-effect.transition.js';
 import { type EndedCall, mayHaveTakenEffect, type ToolCall } from '../store/tables.js';
 import { RegisteredVerifier, type Review } from './approval-verifier.js';
 import type { Admitted, Step } from './call-site.js';
@@ -60,7 +58,6 @@ export class ToolExecutor {
     private readonly handlers: Handlers,
     private readonly previewer: Previewer,
     private readonly stepRunner: StepRunner,
-    private readonly effects: RecordEffect,
     private readonly lifecycle: Lifecycle,
     catalog: ToolCatalog,
   ) {
@@ -99,12 +96,8 @@ export class ToolExecutor {
       const outcome = await this.handlers
         .call(step, (signal) => this.handlers.handle(step, { ...approved, signal }))
         .catch((error: unknown) => this.outcomeOfFailed(call, error));
-      const effects = outcome.status === 'succeeded' ? await this.previewer.effectOf(step) : [];
-      const ended = await this.endCall.end(call, outcome);
-      await this.effects.record(effects).catch((error: unknown) => {
-        logFailure('Recording what a call has left', error);
-      });
-      return ended;
+      const effects = outcome.status === 'succeeded' ? await this.previewer.effectOf(step) : {};
+      return this.endCall.end(call, outcome, effects);
     });
   }
 
@@ -212,9 +205,8 @@ export class ToolExecutor {
     return this.transactions.run(async (open) => {
       const { outcomes, effects } = await this.stepRunner.run(open, progress, approved, signal);
       const outcome = outcomes[call.id] ?? { ...succeeded(null), steps: outcomes };
-      const ended = await this.endCall.endIn(open.tx, call, outcome);
+      const ended = await this.endCall.endIn(open.tx, call, outcome, effects);
       if (ended.outcome === 'lost-race') throw new LeaseLostError();
-      await this.effects.recordIn(open.tx, effects);
       return { outcome, afterCommit: ended.afterCommit };
     }, signal);
   }

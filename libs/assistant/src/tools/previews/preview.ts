@@ -33,6 +33,9 @@ export interface Effect {
   subjects?: SubjectReference[];
 }
 
+/** By the id of each call that can be undone: its preview, with the `effect` that it has had. */
+export type Effects = Record<string, Preview>;
+
 /** Whether an approval of the one also holds for the other. */
 export function isSameEffect(a: Preview | null, b: Preview | null): boolean {
   if (a === null || b === null) return a === b;

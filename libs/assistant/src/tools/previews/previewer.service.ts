@@ -16,10 +16,9 @@ import { isSensitive } from '../calls/call-views.js';
 import { Handlers, Progress } from '../calls/handlers.service.js';
 import { outcome, type ToolOutcome } from '../calls/tool-outcome.js';
 import { outcomeOfError } from '../results/handler-outcome.js';
-import type { EffectOfCall } from '../store/record-effect.transition.js';
 import { bounded, inverseOf, onlyCounted, roomForChanges } from './changes.js';
 import { askForChanges, digestOf, PendingValues, stateOf, statesLeft } from './declared-changes.js';
-import type { Preview, ShownChanges } from './preview.js';
+import type { Effects, Preview, ShownChanges } from './preview.js';
 import { isRehearsed, Rehearsals } from './rehearsal/rehearsals.service.js';
 import { areUnchanged, cellsIn } from './rehearsal/row-binding.js';
 import { TableReader } from './rehearsal/table-reader.js';
@@ -75,9 +74,9 @@ export class Previewer {
   }
 
   /** For a call without a transaction that has just succeeded. */
-  async effectOf(step: Step): Promise<EffectOfCall[]> {
+  async effectOf(step: Step): Promise<Effects> {
     const { call } = step;
-    if (!canBeUndone(step) || call.preview === null) return [];
+    if (!canBeUndone(step) || call.preview === null) return {};
     const asked = this.handlers.call(step, (signal) => askForChanges(step, { signal }), {
       source: step.admitted.tool.previewer?.where,
     });
@@ -87,7 +86,7 @@ export class Previewer {
       (state) => statesLeft(state, changes, applied),
       () => null,
     );
-    return [{ call, effect: { changes, left } }];
+    return { [call.id]: { ...call.preview, effect: { changes, left } } };
   }
 
   /** A transactional tool's preview takes its turn among the transactional calls, and is rolled back. */

@@ -25,6 +25,7 @@ import { RegisteredVerifier } from '../calls/approval-verifier.js';
 import { auditDetailsOf, endDetailsOf, noticeOf } from '../calls/call-views.js';
 import { isPlan, PLAN_TOOL_ID } from '../calls/plan.js';
 import { INTERRUPTED, type ToolOutcome, UNKNOWN } from '../calls/tool-outcome.js';
+import type { Effects } from '../previews/preview.js';
 import {
   type EndedCall,
   mayHaveTakenEffect,
@@ -40,8 +41,11 @@ function ending({ status, resultCode, result }: ToolOutcome): Values<ToolCallEnt
   return { status, resultCode, result, leaseExpiresAt: null, exclusiveKey: null, endedAt: NOW };
 }
 
-function endIfHeld(call: ToolCall, outcome: ToolOutcome): Guard {
-  return TOOL_CALLS.where({}, stillHeld(call)).update(ending(outcome)).asGuard();
+function endIfHeld(call: ToolCall, outcome: ToolOutcome, effects: Effects): Guard {
+  const preview = effects[call.id];
+  return TOOL_CALLS.where({}, stillHeld(call))
+    .update({ ...ending(outcome), ...(preview && { preview }) })
+    .asGuard();
 }
 
 /** Records how a call ends, with its audit event and with what that means for its proposal. */
@@ -62,9 +66,9 @@ export class EndCall {
   }
 
   /** Gives the outcome that counts, which is not `outcome` if another was recorded first. */
-  async end(call: ToolCall, outcome: ToolOutcome): Promise<EndedCall> {
-    const writes = this.writesFor(call, outcome);
-    if (await this.database.commitPatiently(endIfHeld(call, outcome), writes))
+  async end(call: ToolCall, outcome: ToolOutcome, effects: Effects = {}): Promise<EndedCall> {
+    const writes = this.writesFor(call, outcome, effects);
+    if (await this.database.commitPatiently(endIfHeld(call, outcome, effects), writes))
       return { ...call, ...outcome };
     const recorded = await this.calls.find(call.id);
     return recorded?.result ? (recorded as EndedCall) : { ...call, ...UNKNOWN };
@@ -80,9 +84,10 @@ export class EndCall {
     tx: unknown,
     call: ToolCall,
     outcome: ToolOutcome,
+    effects: Effects,
   ): Promise<{ outcome: 'ended'; afterCommit: () => void } | LostRace> {
-    const writes = this.writesFor(call, outcome);
-    return (await this.transactions.commitIn(tx, endIfHeld(call, outcome), writes))
+    const writes = this.writesFor(call, outcome, effects);
+    return (await this.transactions.commitIn(tx, endIfHeld(call, outcome, effects), writes))
       ? { outcome: 'ended', afterCommit: () => announce(writes, new Date()) }
       : LOST_RACE;
   }
@@ -106,16 +111,25 @@ export class EndCall {
   }
 
   /** Ends the open steps of a plan, or only those in `outcome.steps`. A step that is not in there ends as `outcome` says. */
-  endSteps(plan: ToolCall, outcome: ToolOutcome, { onlyNamed = false } = {}): Write[] {
+  endSteps(
+    plan: ToolCall,
+    outcome: ToolOutcome,
+    { onlyNamed = false, effects = {} }: { onlyNamed?: boolean; effects?: Effects } = {},
+  ): Write[] {
     const { c } = TOOL_CALLS;
-    const own = Object.entries(outcome.steps ?? {}).map(([id, each]) => ({ id, ...each }));
+    const own = Object.entries(outcome.steps ?? {}).map(([id, each]) => ({
+      id,
+      ...each,
+      preview: effects[id],
+    }));
     const open = TOOL_CALLS.matches({ planId: plan.id, endedAt: null });
     const endings = query`
       SELECT ${c.id}, ${c.toolId}, ${c.toolVersion}, coalesce(own.status, ${outcome.status}::text) AS status,
         CASE WHEN own.id IS NULL THEN ${outcome.resultCode}::text ELSE own."resultCode" END AS code,
-        coalesce(own.result, ${outcome.result}::text) AS result
+        coalesce(own.result, ${outcome.result}::text) AS result,
+        coalesce(own.preview, ${c.preview}) AS preview
       FROM ${TOOL_CALLS} LEFT JOIN json_to_recordset(${json(own)})
-        AS own (id uuid, status text, "resultCode" text, result text) ON own.id = ${c.id}
+        AS own (id uuid, status text, "resultCode" text, result text, preview json) ON own.id = ${c.id}
       WHERE ${open} AND (own.id IS NOT NULL OR NOT ${onlyNamed}::boolean)`;
     const each = query`
       SELECT id AS "invocationId", tool_id AS "toolId", tool_version AS "toolVersion", status, code
@@ -124,7 +138,7 @@ export class EndCall {
       this.audit.event('ToolCallEnded', plan, auditDetailsOf(plan), each),
       write`UPDATE ${TOOL_CALLS}
         SET status = ending.status, result_code = ending.code, result = ending.result, ended_at = ${NOW},
-          approval_id = ${plan.approvalId}::text::uuid
+          preview = ending.preview, approval_id = ${plan.approvalId}::text::uuid
         FROM (${endings}) ending WHERE ${c.id} = ending.id AND ${GUARD_HELD}`,
     ];
   }
@@ -167,15 +181,15 @@ export class EndCall {
   }
 
   /** The audit has the steps of a plan, and not its own call. */
-  private recordEnd(call: ToolCall, outcome: ToolOutcome): Write[] {
+  private recordEnd(call: ToolCall, outcome: ToolOutcome, effects?: Effects): Write[] {
     return isPlan(call)
-      ? this.endSteps(call, outcome)
+      ? this.endSteps(call, outcome, { effects })
       : [this.audit.event('ToolCallEnded', call, endDetailsOf(call, outcome))];
   }
 
-  private writesFor(call: ToolCall, outcome: ToolOutcome): Write[] {
+  private writesFor(call: ToolCall, outcome: ToolOutcome, effects?: Effects): Write[] {
     return [
-      ...this.recordEnd(call, outcome),
+      ...this.recordEnd(call, outcome, effects),
       ...(call.approvalId === null ? [] : this.approvals.verifier.onEnd(call, outcome)),
       ...(outcome.status === 'unknown'
         ? this.notifications.send(noticeOf('outcome-unknown', call))
