@@ -6,6 +6,8 @@ import { createDatabase } from '../support/postgres.js';
 import { startRedis } from '../support/redis.js';
 import { eventually } from '../support/wait.js';
 import { startHeldTurn } from './fixtures/chat-turns.js';
+import { linesOf, SHOP_ROWS, withShop } from './fixtures/stock.js';
+import { mutationTool } from './fixtures/tool-stub.js';
 
 let database, pooler, redis;
 const hosts: any[] = [];
@@ -23,10 +25,11 @@ afterAll(async () => {
   await database.drop();
 });
 
-async function startPooled({ storage, ...options }: any) {
+async function startPooled({ storage, ...options }: any, more = {}) {
   const limits = { maintenanceIntervalMs: 100 };
   const host = await startHost({
     database,
+    ...more,
     options: { ...options, limits, storage: { url: pooler.url, ...storage } },
   });
   hosts.push(host);
@@ -68,6 +71,31 @@ it('goes on sweeping when Redis is emptied, and while it is away', async () => {
   await eventually(async () => expect(await redis.call('KEYS', '*:repeat')).toHaveLength(1));
   await expectSweep(host);
   expect(host.logs.filter((line) => line.includes('Redis is away'))).toHaveLength(1);
+});
+
+it('rehearses a change through PgBouncer, and holds the call to it', async () => {
+  const sell = mutationTool('test.sell', { execution: 'transactional', preview: 'rehearsal' });
+  sell.handle = async (_input, { tx }) =>
+    void (await tx.query(
+      "UPDATE products SET status = 'sold' WHERE id = 'lamp'; DELETE FROM reviews",
+    ));
+  const { imports } = await withShop({ url: pooler.url, query: database.query });
+  await database.query(SHOP_ROWS);
+  const host = await startPooled({ redis: redis.url }, { imports, providers: sell.providers });
+  const person = host.person();
+  host.model.script({ calls: [sell.with()] }, { calls: [sell.with()] }, 'Done.', 'Done.');
+  const asked = [await person.ask(), await person.ask()];
+  const statuses: string[] = [];
+  for (const { chat, turn } of asked) {
+    expect(linesOf(turn.approval.changes)).toEqual([
+      'update Product: Lamp [Status: listed > sold]',
+      expect.stringMatching(/^delete Review: 1 /),
+    ]);
+    const decided = await person.decide(chat, turn.approval, 'approve');
+    statuses.push(decided.all('approval.updated').at(-1).status);
+  }
+  expect(statuses).toEqual(['executed', 'stale']);
+  expect(await database.query('SELECT FROM reviews')).toEqual([]);
 });
 
 it('shares nothing with an application in another schema', async () => {

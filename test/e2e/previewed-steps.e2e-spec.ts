@@ -38,9 +38,11 @@ const tool = (name, settings = {}): any =>
 
 // These four all set a product's status, and differ in how they are previewed.
 const rehearsed = tool('rehearsed', { preview: 'rehearsal' });
-const declared = tool('declared');
+const declared = tool('declared', { allowAgentGrant: true });
 const fromTarget = tool('from-target');
 const outside = tool('outside', { execution: 'at-most-once' });
+const secret = tool('secret', { classification: 'confidential' });
+const safe = tool('safe', { classification: 'confidential' });
 const review = tool('review', { preview: 'rehearsal' });
 const approveReviews = tool('approve-reviews', { preview: 'rehearsal' });
 
@@ -94,6 +96,8 @@ class ShopTools {
   @Tool(declared)
   @Tool(fromTarget)
   @Tool(outside)
+  @Tool(secret)
+  @Tool(safe)
   async setStatus({ id, to }: any) {
     if (to === failingStatus) throw new ToolError('no-such-status', 'There is no such status.');
     await this.source.manager.update(Product, id, { status: to });
@@ -101,6 +105,8 @@ class ShopTools {
 
   @Previews(declared)
   @Previews(outside)
+  @Previews(secret)
+  @Previews(safe, { safeForApprovers: true })
   async previewStatus({ id, to }: any, { locale }) {
     return statusChange(await this.source.manager.findOneByOrFail(Product, { id }), to, locale);
   }
@@ -114,6 +120,7 @@ class ShopTools {
   @Undoes(declared)
   @Undoes(fromTarget)
   @Undoes(outside)
+  @Undoes(secret)
   async restoreStatus({ id }: any, { changes }) {
     await this.source.manager.update(Product, id, { status: changes[0].fields[0].before });
   }
@@ -140,8 +147,10 @@ const agents = [
   {
     ...testAgent,
     id: 'watcher',
+    plans: true,
     run: {
       worksOn: ['product'],
+      grants: [{ tool: declared }],
       triggers: [onEvent(reviewed, { id: 'reviewed', message: 'A new review.' })],
     },
   },
@@ -163,7 +172,7 @@ describe.each(['PostgreSQL', 'the embedded database'])('Previewed steps on %s', 
     host = await startHost({
       database,
       model: new ScriptedModel().script(...Array(500).fill(reply)),
-      options: { agents, storage: embedded },
+      options: { agents, storage: embedded, locales: ['en', 'nl'] },
       providers: [Products, Directory, ShopTools],
       imports: [
         TypeOrmModule.forRoot({
@@ -274,6 +283,48 @@ describe.each(['PostgreSQL', 'the embedded database'])('Previewed steps on %s', 
     const plan = await propose([declared, 'lamp', 'reserved'], [rehearsed, 'lamp', 'sold']);
     expect(await plan.approve()).toEqual(Array(2).fill('assistant-approval-stale'));
     expect(await statuses()).toEqual(['listed', 'listed']);
+  });
+
+  it("shows a confidential tool's changes only if they are safe for approvers", async () => {
+    const plan = await propose([secret, 'kettle', 'sold'], [safe, 'lamp', 'sold']);
+    expect(plan.steps).toMatchObject([
+      { arguments: null, changes: [], omittedChanges: 1 },
+      { arguments: null, changes: statusChange({ name: 'Lamp', status: 'listed' }, 'sold', 'en') },
+    ]);
+    await setByColleague('kettle', 'reserved');
+    expect(await plan.approve()).toEqual([STALE, STALE]);
+  });
+
+  it('undoes a confidential change without showing it', async () => {
+    const proposal = await propose([secret, 'lamp', 'sold']);
+    await proposal.approve();
+    const undo = await askToUndo(proposal);
+    expect(JSON.stringify([proposal, undo])).not.toMatch(/listed|sold/);
+    expect([await carryOut(undo), await statuses()]).toEqual(['executed', ['listed', 'listed']]);
+  });
+
+  it('shows each reader of a thread the changes in their language', async () => {
+    calls = ['reserved', 'sold'].map((to) => ({ tool: declared.id, input: { id: 'lamp', to } }));
+    const key = { agentId: 'watcher', subjectType: 'product', subjectId: 'lamp' };
+    const { conversationId } = await person.client.threads.start({ ...key, message: 'Go.' });
+    const plan = await eventually(async () => {
+      const { items } = await person.client.threads.proposals(conversationId);
+      expect(items).toHaveLength(1);
+      return items[0];
+    });
+    const shownIn = async (language) => {
+      const { body } = await person.get(`approvals/${plan.approvalId}`, {
+        'accept-language': language,
+      });
+      return body.steps.flatMap(({ changes }) => linesOf(changes));
+    };
+    const lines = (label) => [
+      `update Lamp [${label}: listed > reserved]`,
+      `update Lamp [${label}: reserved > sold]`,
+    ];
+    expect(await shownIn('nl-BE')).toEqual(lines('Toestand'));
+    expect(await shownIn('en')).toEqual(lines('Status'));
+    expect(await shownIn('fr')).toEqual(lines('Status'));
   });
 
   it('lets a step change a row that an earlier one creates', async () => {

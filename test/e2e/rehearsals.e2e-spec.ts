@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { Controller, Param, Post } from '@nestjs/common';
-import { RouteTool, ToolError } from 'nest-assistant';
+import { Controller, Injectable, Param, Post } from '@nestjs/common';
+import { ActorDirectory, RouteCredentials, RouteTool, ToolError, Undoes } from 'nest-assistant';
 import pg from 'pg';
 import { DataSource } from 'typeorm';
 import { isRehearsal } from '../../libs/assistant/src/platform/index.js';
@@ -32,6 +32,24 @@ class ProductsController {
     routeRuns.push(isRehearsal());
     await this.source.manager.update(Product, id, { status: 'sold' });
   }
+
+  @Undoes('api.products.sell')
+  async unsell({ params }: any, { changes }) {
+    await this.source.manager.update(Product, params.id, { status: changes[0].fields[0].before });
+  }
+}
+
+/** An undo runs after the request that approves it. These routes ask for no credential. */
+@Injectable()
+@ActorDirectory()
+@RouteCredentials()
+class People {
+  find(id) {
+    return { id, permissions: ['assistant'] };
+  }
+  headersFor() {
+    return {};
+  }
 }
 
 function helpersFor(bench) {
@@ -56,6 +74,7 @@ function helpersFor(bench) {
 describe('A rehearsal', () => {
   const bench = useBench({
     tools: [change, secret],
+    providers: [People],
     prepare: withShop,
     host: { controllers: [ProductsController] },
     options: {
@@ -157,6 +176,37 @@ describe('A rehearsal', () => {
     const chat = await bench.call({ tool: 'api.products.sell', input: { params: { id: 'lamp' } } });
     expect(linesOf(chat.approval.changes)).toEqual([LAMP_SOLD]);
     expect([await approve(chat), routeRuns]).toEqual(['succeeded', [true, false]]);
+  });
+
+  it('takes back the call of a route', async () => {
+    const before = await query('SELECT id, status FROM products ORDER BY id');
+    const chat = await bench.call({ tool: 'api.products.sell', input: { params: { id: 'lamp' } } });
+    await approve(chat);
+    const { approvals } = bench.person.client;
+    const undo = await approvals.undo(chat.approval.approvalId);
+    expect(linesOf(undo.changes)).toEqual(['update Product: Lamp [Status: sold > listed]']);
+    await approvals.decide(undo, { decision: 'approve' });
+    await eventually(async () =>
+      expect((await approvals.get(undo.approvalId)).status).toBe('executed'),
+    );
+    expect(await query('SELECT id, status FROM products ORDER BY id')).toEqual(before);
+  });
+
+  it('proposes nothing if it loses its connection, and works the next time', async () => {
+    const before = await everything();
+    const chat = await propose(async (tx) => {
+      await tx.query(SELL_LAMP);
+      await tx.query('SELECT pg_terminate_backend(pg_backend_pid())');
+    });
+    expect(chat.turn.outcome).toMatchObject({
+      status: 'failed',
+      errorCode: 'assistant-storage-unavailable',
+    });
+    expect(await chat.statuses()).toEqual({ chat: 'idle', calls: ['not-executed'], approvals: [] });
+    expect(await everything()).toEqual(before);
+    bench.steps.push({ calls: [change.with()] });
+    change.handle = async (_input, { tx }) => void (await tx.query(SELL_LAMP));
+    expect(linesOf((await chat.send()).approval.changes)).toEqual([LAMP_SOLD]);
   });
 
   it('shows no value of a confidential tool, and binds it all the same', async () => {
