@@ -101,12 +101,12 @@ export class RowOwners {
     hops: number,
   ): Promise<Owner[][]> {
     const naming = this.columnsThatName(entity);
-    const all = rows.map((values) => {
+    const all = rows.map((values): { values: Values; owners: Owner[]; isOpen: boolean } => {
       const named = naming.flatMap(({ column, type, itself }) => {
         const id = values[column.databaseName] ?? null;
         return id === null ? [] : { type, id, itself: itself && hops === 0 };
       });
-      return { values, owners: named as Owner[], isOpen: named.every((o) => o.type === TENANT) };
+      return { values, owners: [...named], isOpen: named.every((o) => o.type === TENANT) };
     });
     const needsTenant = naming.every(({ type }) => type !== TENANT);
     for (const link of linksOf(entity)) {
