@@ -170,19 +170,96 @@ it("tells in the inbox who asked and why, and takes an edit in the card's words"
   await expectText(history(reader), 'Crop: Sugar snap → Beetroot');
 });
 
-it("leaves the parts of a route's request out of its card and its form", async () => {
+it("leaves the parts of a route's request, and what is written for the model, out of its card and its form", async () => {
   const { owner } = await garden();
-  const ui = await openChat(owner, call('order', { params: { shop: 'A' }, body: { packets: 2 } }));
+  const ui = await openChat(
+    owner,
+    call('order', { params: { shop: 'A' }, body: { packets: 2, extras: [{ kind: 'seed-tray' }] } }),
+  );
   const card = ui.card('Order seed');
-  await expectTexts(card.getByRole('term'), ['Shop', 'Packets']);
+  await expectTexts(card.getByRole('term'), ['Shop', 'Packets', 'Extras › 1 › Kind']);
   await ui.button('Edit').click();
   await card.getByLabel('Packets').fill('5');
-  expect(await card.locator('form').innerText()).not.toMatch(/Params|Body/);
+  expect(await card.locator('form').innerText()).not.toMatch(/Params|Body|Never guess/);
+  await card.getByLabel('Kind').selectOption({ label: 'Plant food' });
 
   host.model.script('Ordered.');
   await ui.button('Approve with changes').click();
   await expectText(ui.answer, 'Ordered.');
-  expect(JSON.stringify(host.model.requests.at(-1).results)).toMatch(/packets\\*":5/);
+  expect(JSON.stringify(host.model.requests.at(-1).results)).toMatch(/packets\\*":5.*plant-food/);
+});
+
+it('says once how many rows are only counted, and how many changes are not shown', async () => {
+  const { owner } = await garden();
+  const ui = await openChat(owner, call('weed', {}), PHONE);
+  const table = ui.card('Pull the weeds').getByRole('table');
+  await expectText(table, 'Delete');
+  expect((await table.innerText()).match(/1200/g)).toHaveLength(1);
+  await expectTexts(table.getByRole('columnheader'), ['Proposed change']);
+  await expectAccessible(ui.page);
+
+  const changes = Array.from({ length: 130 }, () => ({
+    label: 'Pot',
+    action: 'delete',
+    fields: [],
+  }));
+  const many = await openChat(owner, call('tidy', { changes }));
+  await expectText(many.card('Tidy the shed'), 'Not shown: 80 more changes.');
+});
+
+it('says who resolved an unknown outcome, and with which note', async () => {
+  const { owner } = await garden();
+  host.model.script(call('tidy', { changes: [] }), 'Have a look.');
+  const { chat, turn } = await owner.ask();
+  await owner.decide(chat, turn.approval, 'approve');
+  await owner.client.approvals.resolve(turn.approval.approvalId, {
+    action: 'mark-resolved',
+    reason: 'It is tidy.',
+  });
+  const ui = await open({ person: owner, path: `/chats/${chat}` });
+  const last = history(ui).getByRole('listitem').last();
+  await expectText(last, 'Resolved by Owner');
+  await expectText(last, 'It is tidy.');
+});
+
+it('decides a plan in the inbox, leaves its undo to others, and names everyone to an administrator', async () => {
+  const { owner, deputy, member, ids, sowing, crops } = await garden();
+  host.model.script({ calls: [...sowing().calls, ...sowing(ids, 'red-beet').calls] }, 'Proposed.');
+  const thread = { agentId: 'apprentice', subjectType: 'bed', subjectId: ids[0] };
+  await member.client.threads.start({ ...thread, message: 'Sow twice.' });
+  const ui = await open({ person: owner, path: '/inbox' });
+  await ui
+    .card('2 changes')
+    .getByRole('button', { name: /^Approve 2 steps/ })
+    .click();
+  await eventually(async () => expect(await crops()).toEqual(['red-beet']));
+
+  await ui.page.getByRole('link', { name: 'Decided' }).click();
+  await ui.button('Undo').click();
+  const undoCard = ui.page.getByRole('group', { name: 'Undo: 2 changes' });
+  await expectText(undoCard, 'Waiting for approvers');
+  await expectText(undoCard, 'Asked by Owner');
+  expect(await undoCard.getByRole('button').count()).toBe(0);
+  await expectAccessible(ui.page);
+
+  const [undo] = (await deputy.client.approvals.inbox()).items;
+  await deputy.client.approvals.decide(undo, { decision: 'reject' });
+  await deputy.client.approvals.giveFeedback(undo.approvalId, {
+    category: 'not-now',
+    text: 'After the harvest.',
+  });
+  await ui.page.goto(`/console/inbox?open=${undo.approvalId}`);
+  for (const text of ['Feedback given by Deputy', 'Not now', 'After the harvest.'])
+    await expectText(history(ui).getByRole('listitem').last(), text);
+
+  const admin = host.person({ permissions: ['assistant', 'admin'] });
+  const { page } = await open({ person: admin, path: '/admin/agents/apprentice' });
+  await page.getByRole('checkbox', { name: 'Pull the weeds' }).waitFor();
+  await page.getByRole('link', { name: 'Agents', exact: true }).first().click();
+  await page.getByRole('link', { name: 'Audit log' }).click();
+  const lines = page.getByRole('main').locator('summary');
+  await expectText(lines.filter({ hasText: 'ApprovalRejected' }).first(), 'Deputy');
+  await lines.filter({ hasText: 'Sow a bed' }).filter({ hasText: 'Apprentice' }).first().waitFor();
 });
 
 it('asks only about the cards that are in sight', async () => {

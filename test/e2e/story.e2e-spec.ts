@@ -1,15 +1,20 @@
+import { ApiProperty } from '@nestjs/swagger';
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
 import { jest } from '@jest/globals';
-import { Injectable } from '@nestjs/common';
+import { Body, Controller, Injectable, Param, Put } from '@nestjs/common';
 import {
+  ActorDirectory,
   AgentRuns,
   AssistantPrivacy,
   defineAgent,
   defineEvent,
   defineTool,
   onEvent,
+  onSchedule,
+  onWebhook,
   Presents,
+  RouteTool,
   SubjectType,
   Tool,
   ToolError,
@@ -57,6 +62,9 @@ const [change, mark, plain] = [
   tool('plain'),
 ];
 const secret = tool('secret', { classification: 'confidential' });
+const nameless = tool('nameless', { displayName: undefined });
+const guarded = tool('guarded', { policy: 'surveyors' });
+const SECRET = 'what-the-gauge-signs-its-readings-with';
 const flooded = defineEvent({
   id: 'flooded',
   payload: z.object({ site: z.string() }),
@@ -66,7 +74,16 @@ const flooded = defineEvent({
 const roles = new Map<string, Record<string, string>>();
 const faults: string[] = [];
 
-/** It has no `members`, and the host has no directory. */
+/** It knows no names, so those that are shown come from what people did. */
+@Injectable()
+@ActorDirectory()
+class Staff {
+  find(id) {
+    return { id, permissions: ['assistant'] };
+  }
+}
+
+/** It has no `members`. */
 @Injectable()
 @SubjectType('site')
 class Sites {
@@ -84,6 +101,13 @@ class Sites {
   @Undoes(mark) unmark() {}
   @Tool(plain) plain() {}
   @Tool(secret) secret() {}
+  @Tool(guarded) guarded() {
+    throw new ToolError('site-closed', 'The site is closed.');
+  }
+  @Tool(nameless) nameless() {}
+  @Presents(nameless) presentNameless() {
+    return { toolDisplayName: 'Fence it off', summary: 'All round.', fields: [] };
+  }
   @Presents(change) present({ state, dueCount, remark }, { locale, target }) {
     const labels =
       locale === 'nl'
@@ -102,23 +126,80 @@ class Sites {
   }
 }
 
+/** The subjects of the schedule. */
+@Injectable()
+class DueSites {
+  ids: string[] = [];
+  list() {
+    return this.ids.map((id) => ({ type: 'site', id, tenantId: null }));
+  }
+}
+
+class Gate {
+  @ApiProperty({ enum: ['left-open', 'locked'], title: 'Position' }) state: string;
+  @ApiProperty({ type: () => Gate, required: false }) inner?: object;
+}
+class Layout {
+  @ApiProperty({ type: Gate }) mainGate: Gate;
+  @ApiProperty({ type: [Gate] }) sideGates: Gate[];
+}
+
+@Controller('layouts')
+class LayoutsController {
+  @Put(':id')
+  @RouteTool({ subject: ({ params }) => ({ type: 'site', id: params.id }) })
+  save(@Param('id') _id: string, @Body() _layout: Layout) {}
+}
+
 const inRequest = new AsyncLocalStorage<boolean>();
 const replies: any[] = [];
 let host: Host;
+
+function nextReply(request) {
+  const reply = replies.shift() ?? 'Done.';
+  return typeof reply === 'function' ? reply(request) : reply;
+}
 
 beforeAll(async () => {
   const agent = (id, settings = {}) =>
     defineAgent({ id, version: 1, instructions: 'Help.', tools: ['sites.*'], ...settings });
   const run = {
     worksOn: ['site'],
-    grants: [change, mark, plain, secret].map((each) => ({ tool: each })),
-    triggers: [onEvent(flooded, { id: 'on-flood', message: () => 'It is flooded.' })],
+    grants: [change, mark, plain, secret, guarded].map((each) => ({ tool: each })),
+    handOffTo: ['relief'],
+    consultations: [{ subjectType: 'site', routes: ['asker-decides', 'subject-agent-rights'] }],
+    triggers: [
+      onEvent(flooded, { id: 'on-flood', message: () => 'It is flooded.' }),
+      onWebhook({
+        id: 'gauge',
+        secret: SECRET,
+        body: z.object({ site: z.string() }),
+        subject: siteOf,
+        message: 'The water rises.',
+      }),
+      // Half a day away, so that it comes round only when a test moves the clock.
+      onSchedule({
+        id: 'rounds',
+        cron: `0 ${(new Date().getUTCHours() + 12) % 24} * * *`,
+        timeZone: 'UTC',
+        subjects: DueSites,
+        message: 'Do the rounds.',
+      }),
+    ],
   };
   host = await startHost({
-    providers: [Sites],
-    model: new ScriptedModel().script(...Array(500).fill(() => replies.shift() ?? 'Done.')),
+    controllers: [LayoutsController],
+    providers: [Sites, DueSites, Staff],
+    model: new ScriptedModel().script(...Array(500).fill(nextReply)),
     options: {
-      agents: [agent('helper'), agent('planner', { plans: true }), agent('keeper', { run })],
+      agents: [
+        agent('helper', { tools: ['sites.*', 'api.*', 'assistant.consult.*'] }),
+        agent('planner', { plans: true }),
+        agent('keeper', { run }),
+        agent('relief', { run: { worksOn: ['site'], grants: run.grants } }),
+      ],
+      policies: { surveyors: ({ claims }) => claims.trade === 'surveyor' },
+      routeTools: [LayoutsController],
       locales: ['en', 'nl'],
     },
     configure: (app) => app.use((_request, _response, next) => inRequest.run(true, next)),
@@ -152,6 +233,20 @@ function newSite() {
     });
   return {
     ...{ id, held, reader, member, lead, deputy, script, proposalOf },
+    /** The one proposal that waits for the site's approvers. */
+    waiting: () =>
+      eventually(async () => {
+        const { items } = await lead.client.approvals.inbox();
+        expect(items).toHaveLength(1);
+        return items[0];
+      }),
+    /** The asker's chat asks the keeper, who proposes a change. */
+    consult(asker = deputy) {
+      const input = { subjectId: id, question: 'What now?' };
+      replies.push({ calls: [{ tool: 'assistant.consult.keeper.site', input }] });
+      script();
+      return asker.ask();
+    },
     async propose(input?, name?) {
       script(input, name);
       const key = { agentId: 'keeper', subjectType: 'site', subjectId: id };
@@ -168,6 +263,11 @@ function newSite() {
 
 const linesOf = ({ history }) =>
   history.map(({ type, actorName, reason }) => [type, actorName, reason].filter(Boolean).join(' '));
+const storedReasonsOf = (...ids) =>
+  host.database.query(
+    'SELECT reason FROM nhai.proposal_events WHERE approval_id = ANY ($1) AND reason IS NOT NULL',
+    [ids],
+  );
 const inDutch = async (person, path) => (await person.get(path, { 'accept-language': 'nl' })).body;
 const decidedFor = async (person, query = {}) => {
   const { items, total } = await person.client.approvals.inbox({ status: 'decided', ...query });
@@ -218,6 +318,160 @@ test('it names the event that set it off, and its tool in the language of the re
     initiators: [],
     cause: { type: 'event', name: 'on-flood', text: 'It is flooded.' },
   });
+});
+
+test('it names the webhook that set it off', async () => {
+  const { id, script, proposalOf, lead } = newSite();
+  script();
+  const receipt = await lead.client.triggers.deliver('gauge', {
+    secret: SECRET,
+    body: { site: id },
+  });
+  expect(await proposalOf(receipt)).toMatchObject({
+    initiators: [],
+    cause: { type: 'webhook', name: 'gauge', text: 'The water rises.' },
+  });
+});
+
+test('after a hand-off it names the agent that handed over, and the person who began', async () => {
+  const { id, script, waiting, member } = newSite();
+  replies.push({ calls: [{ tool: 'assistant.handoff.relief', input: { message: 'Yours.' } }] });
+  // The two runs go on side by side, and only the second may propose.
+  script();
+  const proposing = replies.pop();
+  const byAgent = (request) =>
+    request.offers('assistant.handoff.relief') || request.results.length > 0 ? 'Done.' : proposing;
+  replies.push(byAgent, byAgent);
+  await member.client.threads.start({
+    agentId: 'keeper',
+    subjectType: 'site',
+    subjectId: id,
+    message: 'Pass it on.',
+  });
+  expect(await waiting()).toMatchObject({
+    agentId: 'relief',
+    initiators: [{ name: 'Member' }],
+    cause: { type: 'hand-off', name: 'keeper', text: 'Yours.' },
+  });
+  await host.drain();
+});
+
+test("a consulted agent's reason is for its asker, and goes when they are erased", async () => {
+  const { consult, waiting, deputy, lead } = newSite();
+  const { chat, turn } = await consult();
+  await deputy.decide(chat, turn.approval, 'leave');
+  const left = await waiting();
+  expect(left).toMatchObject({ cause: { type: 'consultation' }, agentReason: null });
+  for (const { approvalId } of [turn.approval, left])
+    expect((await deputy.client.approvals.get(approvalId)).agentReason).toBe('It needs this.');
+  expect((await lead.client.threads.consultations(left.conversationId!)).items).toMatchObject([
+    { askerId: deputy.id, askerName: 'Deputy' },
+  ]);
+
+  await host.app.get(AssistantPrivacy).eraseActor(deputy.id, { tenantId: null });
+  expect(await storedReasonsOf(turn.approval.approvalId, left.approvalId)).toEqual([]);
+});
+
+test('the same holds for what a consulted agent puts to the approvers straight away', async () => {
+  const { consult, waiting, member } = newSite();
+  await consult(member);
+  const { approvalId, agentReason } = await waiting();
+  expect(agentReason).toBeNull();
+  expect((await member.client.approvals.get(approvalId)).agentReason).toBe('It needs this.');
+  await host.app.get(AssistantPrivacy).eraseActor(member.id, { tenantId: null });
+  expect(await storedReasonsOf(approvalId)).toEqual([]);
+});
+
+describe("a failure's text", () => {
+  const failureFor = async (person, { approvalId }) => {
+    const { type, code, reason } = (await person.client.approvals.get(approvalId)).history.at(-1);
+    expect([type, code]).toEqual(['failed', 'site-closed']);
+    return reason;
+  };
+
+  test('is hidden from readers of a thread who may not use the tool', async () => {
+    const { propose, becomes, lead, reader } = newSite();
+    const proposal = await propose({}, 'guarded');
+    const [approver, surveyor] = [lead, reader].map((each) =>
+      each.withClaims({ trade: 'surveyor' }),
+    );
+    await decide(approver, proposal);
+    await becomes(proposal, 'execution-failed');
+    expect(await failureFor(surveyor, proposal)).toBe('The site is closed.');
+    expect(await failureFor(reader, proposal)).toBeNull();
+  });
+
+  test("is hidden from an asker if the call ran with the consulted agent's rights", async () => {
+    const { consult, waiting, becomes, deputy, lead } = newSite();
+    const { chat, turn } = await consult();
+    await deputy.decide(chat, turn.approval, 'leave');
+    const left = await waiting();
+    faults.push('site-closed');
+    await decide(lead, left);
+    await becomes(left, 'execution-failed');
+    expect(await failureFor(deputy, left)).toBeNull();
+    expect(await failureFor(deputy, turn.approval)).toBeNull();
+    expect(await failureFor(lead, left)).toBe('The site is closed.');
+  });
+
+  test("is hidden from the approver of someone else's chat, since the call ran as its owner", async () => {
+    const { script, waiting, becomes, member, lead } = newSite();
+    script({ policy: 'others' });
+    await member.ask();
+    const proposal = await waiting();
+    faults.push('site-closed');
+    await decide(lead, proposal);
+    await becomes(proposal, 'execution-failed');
+    expect(await failureFor(member, proposal)).toBe('The site is closed.');
+    expect(await failureFor(lead, proposal)).toBeNull();
+  });
+});
+
+test("a tool without a name of its own goes by its card's title, on the call and in the outcome too", async () => {
+  const { script, waiting, member, lead } = newSite();
+  script({ policy: 'others' }, 'nameless');
+  const { chat } = await member.ask();
+  const proposal = await waiting();
+  expect(proposal).toMatchObject({
+    displayName: 'Fence it off',
+    presentation: { toolDisplayName: 'Fence it off' },
+  });
+  await decide(lead, proposal, 'reject');
+  await eventually(async () => {
+    const { messages } = (await member.get(`conversations/${chat}`)).body;
+    expect(messages.flatMap(({ parts }) => parts)).toEqual(
+      expect.arrayContaining([
+        expect.objectContaining({ type: 'tool-call', displayName: 'Fence it off' }),
+        expect.objectContaining({ text: '**Fence it off** was rejected.' }),
+      ]),
+    );
+  });
+});
+
+test('the audit has an undo as asked for by its asker, whoever made the change', async () => {
+  const { propose, becomes, lead, deputy } = newSite();
+  const proposal = await propose({}, 'mark');
+  await decide(lead, proposal);
+  await becomes(proposal, 'executed');
+  const undo = await deputy.client.approvals.undo(proposal.approvalId);
+  const admin = host.person({ permissions: ['assistant', 'admin'] });
+  expect((await admin.client.admin.audit({ actorId: deputy.id })).items).toMatchObject([
+    { type: 'ApprovalRequested', approvalId: undo.approvalId, actorName: 'Deputy' },
+  ]);
+});
+
+test('the administration names tools and authors', async () => {
+  const admin = host.person({ name: 'Operator', permissions: ['assistant', 'admin'] });
+  expect(await inDutch(admin, 'admin/tools')).toContainEqual(
+    expect.objectContaining({ id: 'sites.mark', displayName: 'Doe mark' }),
+  );
+  await admin.client.admin.saveContext({ text: 'Building sites.', expectedVersion: 0 });
+  await admin.client.admin.saveAgent('planner', { description: 'Plans.', expectedVersion: 1 });
+  for (const path of ['admin/context/versions', 'admin/agents/planner/versions'])
+    expect((await admin.get(path)).body[0]).toMatchObject({
+      updatedBy: admin.id,
+      updatedByName: 'Operator',
+    });
 });
 
 test("a chat's words stay with its owner, and those around a confidential call with nobody", async () => {
@@ -397,6 +651,24 @@ test.each([
   },
 );
 
+test("a route's form has words for what is nested or in a list, as deep as the arguments go", async () => {
+  const { id, lead } = newSite();
+  const gate = (inner?) => ({ state: 'locked', inner });
+  const body = { mainGate: gate(gate(gate())), sideGates: [gate()] };
+  replies.push({ calls: [{ tool: 'api.layouts.save', input: { params: { id }, body } }] });
+  const { turn } = await lead.ask();
+  const { fields } = await lead.client.approvals.input(turn.approval.approvalId);
+  const named = (name) => fields!.find((field) => field.name === name);
+
+  expect(named('params.id')).toMatchObject({ label: 'Site', fixed: 'North site' });
+  expect(named('body.sideGates')!.label).toBe('Side gates');
+  for (const gate of ['mainGate', 'mainGate.inner.inner', 'sideGates'])
+    expect(named(`body.${gate}.state`)).toMatchObject({
+      label: 'Position',
+      choices: [{ label: 'Left open' }, { label: 'Locked' }],
+    });
+});
+
 test('it tells of a withdrawal, an expiry, and the votes before an escalation', async () => {
   const { propose, script, lead, deputy } = newSite();
   script();
@@ -410,4 +682,15 @@ test('it tells of a withdrawal, an expiry, and the votes before an escalation', 
   expect(await lines(turn.approval)).toEqual(['proposed', 'withdrawn Lead']);
   expect(await lines(rises)).toEqual(['proposed', 'voted Deputy', 'escalated']);
   expect(await lines(brief)).toEqual(['proposed', 'expired']);
+});
+
+test('it names the schedule that set it off', async () => {
+  const { id, script, waiting } = newSite();
+  host.app.get(DueSites).ids = [id];
+  script();
+  await host.clock.advance(13 * 3_600_000);
+  expect(await waiting()).toMatchObject({
+    initiators: [],
+    cause: { type: 'schedule', name: 'rounds', text: 'Do the rounds.' },
+  });
 });

@@ -44,9 +44,22 @@ const order = defineTool({
   description: 'Its arguments are laid out as those of a route.',
   input: z.object({
     params: z.object({ shop: z.string() }),
-    body: z.object({ packets: z.number() }),
+    body: z.object({
+      packets: z.number().describe('Never guess this.'),
+      extras: z.array(z.object({ kind: z.enum(['plant-food', 'seed-tray']) })).default([]),
+    }),
   }),
   effect: 'mutation',
+});
+
+const weed = defineTool({
+  id: 'test.weed',
+  displayName: 'Pull the weeds',
+  description: 'Its rows belong to no entity, so they are only counted.',
+  input: z.object({}),
+  effect: 'mutation',
+  execution: 'transactional',
+  preview: 'rehearsal',
 });
 
 const agent = {
@@ -57,6 +70,16 @@ const agent = {
 };
 const agents = [
   defineAgent({ ...agent, id: 'helper', displayName: 'Helper' }),
+  defineAgent({
+    ...agent,
+    id: 'apprentice',
+    displayName: 'Apprentice',
+    run: {
+      worksOn: ['bed'],
+      grants: [{ tool: sow }],
+      approvalPolicy: { id: 'others', fourEyes: true },
+    },
+  }),
   defineAgent({
     ...agent,
     id: 'gardener',
@@ -128,7 +151,8 @@ export function useGardenHost() {
     }
 
     @Tool(tidy)
-    tidy() {
+    tidy({ changes }) {
+      if (changes.length === 0) throw new ToolError('ai-tool-outcome-unknown', 'No answer.');
       return { tidied: true };
     }
 
@@ -143,6 +167,11 @@ export function useGardenHost() {
       return changes;
     }
 
+    @Tool(weed)
+    async weed(_input, { tx }) {
+      await tx.query('DELETE FROM public.weeds');
+    }
+
     @Tool(order)
     order(input) {
       return input;
@@ -154,6 +183,7 @@ export function useGardenHost() {
     const options = { agents, locales: ['en', 'nl'], console: { path: '/console' } };
     Object.assign(host, await startHost({ providers: [Beds, People, GardenTools], options }));
     await host.database.query('CREATE TABLE public.beds (id text PRIMARY KEY, crop text)');
+    await host.database.query('CREATE TABLE public.weeds AS SELECT generate_series(1, 1200) AS id');
   });
   afterEach(() => host.model.verify());
   afterAll(() => host.close?.());

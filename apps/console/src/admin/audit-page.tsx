@@ -10,7 +10,7 @@ import { AUDIT_TYPES } from './audit-types';
 import { SelectField, TextField } from './parts/fields';
 import { Fold } from './parts/fold';
 import { Page, PAGE_SIZE, Pager } from './parts/layout';
-import { useAdminQuery, useAgents } from './queries';
+import { useAdminQuery, useAgents, useToolName } from './queries';
 import { useAdminTexts } from './texts';
 
 const NO_FILTERS = { type: '', agentId: '', actorId: '', from: '', to: '', page: 1 };
@@ -38,6 +38,7 @@ export function AuditPage() {
     { placeholderData: keepPreviousData },
   );
   const agents = useAgents().data ?? [];
+  const nameOfTool = useToolName();
   const filter = (name: Exclude<keyof typeof filters, 'page'>) => ({
     value: filters[name],
     onChange: (value: string) => setFilters({ ...filters, [name]: value, page: 1 }),
@@ -71,7 +72,12 @@ export function AuditPage() {
         events && (
           <ul className="area-list">
             {events.map((event) => (
-              <EventItem key={event.id} event={event} />
+              <EventItem
+                key={event.id}
+                event={event}
+                toolName={event.toolId && nameOfTool(event.toolId)}
+                agentName={agents.find(({ id }) => id === event.agentId)?.displayName}
+              />
             ))}
           </ul>
         )
@@ -85,17 +91,24 @@ export function AuditPage() {
   );
 }
 
-function EventItem({ event }: { event: AuditEvent }) {
+interface ItemProps {
+  event: AuditEvent;
+  toolName?: string;
+  agentName?: string;
+}
+
+/** Its line has names, and its fold the ids that were recorded. */
+function EventItem({ event, toolName, agentName }: ItemProps) {
   const texts = useAdminTexts().audit;
-  const { type, at, actorId, agentId, toolId, instructions } = event;
+  const { type, at, actorName, agentId, instructions } = event;
   const details = Object.entries({ ...event, instructions: instructions?.hash }).filter(
     ([, value]) => value !== null && value !== undefined,
   );
   const facts = (
     <>
-      {toolId && <span>{toolId}</span>}
-      {agentId && <span>{agentId}</span>}
-      <span>{actorId ?? texts.system}</span>
+      {toolName && <span>{toolName}</span>}
+      {agentId && <span>{agentName ?? agentId}</span>}
+      <span>{actorName ?? texts.system}</span>
       <TimeAgo at={at} />
     </>
   );

@@ -41,3 +41,9 @@ export const useChoices = () =>
   useAdminQuery(['choices'], ({ admin }, options) => admin.choices(options));
 export const useServers = () =>
   useAdminQuery(['servers'], ({ admin }, options) => admin.mcpServers.list(options));
+
+/** A tool that is gone, or that no agent can select, keeps its id. */
+export function useToolName(): (toolId: string) => string {
+  const tools = useTools().data;
+  return (toolId) => tools?.find(({ id }) => id === toolId)?.displayName ?? toolId;
+}

@@ -1,14 +1,14 @@
 import { Clock } from 'lucide-react';
 import { useTexts } from '../i18n/texts';
 import { useNow } from '../ui/use-now';
-import './expiry.css';
+import './card-note.css';
 
 /** Only informs. This device's clock may be wrong, so the server says when it is too late. */
 export function Expiry({ at }: { at: string }) {
   const texts = useTexts();
   const minutes = Math.ceil((Date.parse(at) - useNow(10_000)) / 60_000);
   return (
-    <time className="expiry" dateTime={at} title={new Date(at).toLocaleString(texts.locale)}>
+    <time className="card-note" dateTime={at} title={new Date(at).toLocaleString(texts.locale)}>
       <Clock />
       {minutes > 0
         ? texts.approval.expires(fromNow(minutes, texts.locale))

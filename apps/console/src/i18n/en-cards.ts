@@ -37,6 +37,7 @@ export const enCards = {
   story: {
     label: 'History',
     by: 'by',
+    asked: 'Asked',
     types: {
       edited: 'Edited',
       voted: 'Approved',

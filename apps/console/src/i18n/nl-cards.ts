@@ -36,6 +36,7 @@ export const nlCards: typeof enCards = {
   story: {
     label: 'Geschiedenis',
     by: 'door',
+    asked: 'Gevraagd',
     types: {
       edited: 'Aangepast',
       voted: 'Goedgekeurd',

@@ -56,3 +56,4 @@ export {
   subjectOfProposal,
   subjectsOfProposal,
 } from './store/tables.js';
+export { nameOfCall } from './story/tool-name.js';

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { type ChatOutcome, ProposalLedger, ProposalsRepository } from '../approvals/index.js';
 import { RecordRegistry } from '../governance/index.js';
-import { AssistantError, languageOf, Lifecycle } from '../platform/index.js';
+import { AssistantError, forLocale, languageOf, Lifecycle } from '../platform/index.js';
 import { ConversationMessages } from './channels/conversation-messages.service.js';
 import { escapeMarkdown } from './channels/escape-markdown.js';
 import { eraseReasons } from './store/outcome-records.js';
@@ -56,10 +56,10 @@ export class OutcomeMessages {
   }
 
   private async post(outcome: ChatOutcome): Promise<void> {
-    const { conversationId, approvalId, attempt, status, displayName, locale, reason } = outcome;
+    const { conversationId, approvalId, attempt, status, locale, reason } = outcome;
     const sentences = SENTENCES[languageOf(locale) === 'nl' ? 'nl' : 'en'];
     const message = {
-      text: `**${escapeMarkdown(displayName)}** ${sentences[status]}`,
+      text: `**${escapeMarkdown(await this.titleOf(outcome))}** ${sentences[status]}`,
       withoutPersonCheck: true,
       notify: true,
       idempotencyKey: outcomeKey(approvalId, attempt, status),
@@ -78,5 +78,12 @@ export class OutcomeMessages {
         error instanceof AssistantError && error.code === 'assistant-conversation-not-found';
       if (!isDeleted) throw error;
     }
+  }
+
+  /** As its card has it, since a presenter may give the title. */
+  private async titleOf({ approvalId, displayName, locale }: ChatOutcome): Promise<string> {
+    const { presentation, presentations } = (await this.proposals.find(approvalId)) ?? {};
+    const card = presentations ? forLocale(presentations, locale) : presentation;
+    return card?.toolDisplayName ?? displayName;
   }
 }

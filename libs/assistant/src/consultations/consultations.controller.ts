@@ -29,6 +29,6 @@ export class ConsultationsController {
     @ValidQuery() page: PageDto,
   ): Promise<Page<Consultation>> {
     const thread = await this.access.requireThread(actor, id);
-    return this.records.pageOf(thread.id, page);
+    return this.records.pageOf(thread, page);
   }
 }

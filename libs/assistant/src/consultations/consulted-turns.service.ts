@@ -145,7 +145,7 @@ export class ConsultedTurns {
       holdsApplicationData: async () => true,
       start: () => ({ stillOwns: this.records.isStillWanted(begun), writes: [] }),
       propose: async (proposed, admitted) =>
-        (await proposals.propose(proposed, admitted)) ?? 'deferred',
+        (await proposals.propose(proposed, admitted, turn.lastStep?.text)) ?? 'deferred',
       // Nobody is there to answer, so its mandate has no tool for questions.
       ask: async () => INTERRUPTED,
       depth: addressed.depth + 1,
@@ -185,7 +185,8 @@ export class ConsultedTurns {
       signal,
     };
     const hasOutsideText = known.hasOutsideText || addressed.hasOutsideText;
-    return unstoredTurn(facts.id, threadId, driver, hasOutsideText);
+    const turn: Turn = unstoredTurn(facts.id, threadId, driver, hasOutsideText);
+    return turn;
   }
 }
 
@@ -207,16 +208,21 @@ class ProposalCollector {
   }
 
   /** Gives the reason if it is not proposed. */
-  async propose(call: ToolCall, admitted: Admitted): Promise<ToolOutcome | undefined> {
+  async propose(
+    call: ToolCall,
+    admitted: Admitted,
+    agentReason?: string,
+  ): Promise<ToolOutcome | undefined> {
     const { agent, membership, signal, call: asking } = this.addressed;
     if (!this.addressed.mayChange || !isAtLeast(membership.role, 'participant')) return NO_ROUTE;
     const proposable = { call: call as Proposable['call'], admitted, agent, about: membership };
     const canWait = this.addressed.waitFor !== undefined && this.held === undefined;
     const chat = { chatId: asking.conversationId ?? undefined, chatAgentId: asking.agentId };
     const routes = this.routes.of(proposable);
-    const draft = await this.routes.draft(proposable, routes, canWait ? chat : undefined);
+    const drafted = await this.routes.draft(proposable, routes, canWait ? chat : undefined);
     if (signal.aborted) return INTERRUPTED;
-    if (draft === undefined) return NO_ROUTE;
+    if (drafted === undefined) return NO_ROUTE;
+    const draft = { ...drafted, agentReason };
     if (draft.proposal.openKey === this.held?.proposal.openKey) return ALREADY_OPEN;
     const obstacle = await this.routes.obstacleTo(draft, this.held ? 1 : 0);
     if (obstacle) return obstacle;

@@ -8,6 +8,7 @@ export {
   notAnOperator,
   ServesRecords,
   shownTo,
+  withAuthorNames,
 } from './admin/admin-access.js';
 export {
   because,

@@ -10,6 +10,7 @@ export const applicationContextSchema = z.object({
   hash: z.string(),
   updatedAt: z.string().nullable(),
   updatedBy: z.string().nullable(),
+  updatedByName: z.string().optional().describe('In a list of versions.'),
 });
 
 export interface ContextChange {
@@ -20,6 +21,7 @@ export interface ContextChange {
 export type AdminTool = z.infer<typeof adminToolSchema>;
 export const adminToolSchema = z.object({
   id: z.string(),
+  displayName: z.string().optional().describe("In the reader's language, if the tool has one."),
   source: openSet<'local' | 'route' | 'mcp' | 'consultation'>(),
   effect: z.enum(['read-only', 'mutation']),
   description: z.string(),
@@ -183,6 +185,7 @@ export const agentVersionSchema = z.object({
   instructionsHash: z.string(),
   updatedAt: z.string(),
   updatedBy: z.string().nullable(),
+  updatedByName: z.string().optional().describe('In a list of versions.'),
 });
 
 /** Each is a date or an ISO 8601 time, and both ends are included. */

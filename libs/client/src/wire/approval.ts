@@ -128,7 +128,11 @@ export const proposalSchema = z.object({
 /** How a form shows one argument. */
 export type InputField = z.infer<typeof inputFieldSchema>;
 export const inputFieldSchema = z.object({
-  name: z.string().describe('Its key in the arguments. One inside another is `outer.inner`.'),
+  name: z
+    .string()
+    .describe(
+      'Its key in the arguments. One inside another, or in the items of a list, is `outer.inner`.',
+    ),
   label: z.string().describe("In the reader's language, and the card's where that shows it."),
   choices: z
     .array(z.object({ value: z.union([z.string(), z.number(), z.boolean()]), label: z.string() }))

@@ -125,6 +125,10 @@ export const auditEventSchema = z.object({
   at: z.string(),
   tenantId: z.string().nullable(),
   actorId: z.string().nullable(),
+  actorName: z
+    .string()
+    .optional()
+    .describe('Looked up when the log is read. A sink does not get it.'),
   agentId: z.string().nullable(),
   channel: z.string().describe('`web` for the routes, `system` for start-up and maintenance.'),
 });

@@ -27,6 +27,7 @@ export type Consultation = z.infer<typeof consultationSchema>;
 export const consultationSchema = z.object({
   id: z.string(),
   askerId: z.string(),
+  askerName: z.string(),
   askingAgentId: z.string(),
   outcome: z.enum(['running', 'answered', 'budget-exhausted', 'timed-out', 'cancelled', 'failed']),
   usage: turnUsageSchema,

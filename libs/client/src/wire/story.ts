@@ -23,7 +23,10 @@ export type CauseType =
 export type ProposalCause = z.infer<typeof proposalCauseSchema>;
 export const proposalCauseSchema = z.object({
   type: openSet<CauseType>().describe('Later releases add types.'),
-  name: z.string().nullable().describe("The id of the agent's trigger, if one fired."),
+  name: z
+    .string()
+    .nullable()
+    .describe('The id of the trigger that fired, or of the agent that handed over.'),
   text: z
     .string()
     .nullable()

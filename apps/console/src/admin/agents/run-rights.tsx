@@ -1,6 +1,6 @@
 import type { AdminAgent, RunCatalog, RunSettings } from 'nest-assistant/client';
 import { CheckField, CheckList, plainOptions, PolicyField, SelectField } from '../parts/fields';
-import { useTools } from '../queries';
+import { useToolName, useTools } from '../queries';
 import { useAdminTexts } from '../texts';
 import { selects } from './selectors';
 
@@ -24,6 +24,7 @@ export function RunRights({ agent, catalog, values, set }: Props) {
       selects(agent.toolSelectors, id),
   );
   const choosable = !code && policies.length > 0 ? mutations.map(({ id }) => id) : [];
+  const nameOfTool = useToolName();
   const byTool = new Map(Object.entries(values.approvalPolicyByTool));
   const { accountability } = values;
   const accounts = catalog.serviceAccounts.map(
@@ -85,7 +86,7 @@ export function RunRights({ agent, catalog, values, set }: Props) {
           <SelectField
             {...fixed}
             key={id}
-            label={`${texts.approvalPolicy}: ${id}`}
+            label={`${texts.approvalPolicy}: ${nameOfTool(id)}`}
             options={[['', texts.samePolicy], ...policies]}
             value={byTool.get(id) ?? ''}
             onChange={(policy) => setPolicyOf(id, policy)}
@@ -100,6 +101,8 @@ export function RunRights({ agent, catalog, values, set }: Props) {
 /** Only the code can give these, and an override can take them away. */
 function LentRights({ code, values, set }: Pick<Props, 'values' | 'set'> & { code: RunSettings }) {
   const texts = useAdminTexts().run;
+  const nameOfTool = useToolName();
+  const named = (ids: string[]) => ids.map((id) => [id, nameOfTool(id)] as const);
   const idsOf = (grants: RunSettings['grants']) => grants.map(({ toolId }) => toolId);
   const isTriggerOnly = ({ triggerOnly }: RunSettings['grants'][number]) => triggerOnly;
   const setGrants = (granted: string[], triggerOnly: string[]) =>
@@ -117,7 +120,7 @@ function LentRights({ code, values, set }: Pick<Props, 'values' | 'set'> & { cod
       {code.grants.length > 0 && (
         <CheckList
           label={texts.grants}
-          options={plainOptions(idsOf(code.grants))}
+          options={named(idsOf(code.grants))}
           value={granted}
           onChange={(ids) => setGrants(ids, triggerOnly)}
         />
@@ -125,7 +128,7 @@ function LentRights({ code, values, set }: Pick<Props, 'values' | 'set'> & { cod
       {granted.length > 0 && (
         <CheckList
           label={texts.triggerOnly}
-          options={plainOptions(granted)}
+          options={named(granted)}
           value={triggerOnly}
           onChange={(ids) => setGrants(granted, ids)}
         />

@@ -60,17 +60,18 @@ export function ToolPicker({ agentId, ceiling, errors, value, onChange }: Props)
             {texts.matched(ids.filter((id) => selects(value, id)).length, ids.length)}
           </legend>
           <div className="admin-tools">
-            {tools.map(({ id, effect, description, problem }) => {
+            {tools.map(({ id, displayName, effect, description, problem }) => {
               const isBeyondCode = ceiling !== undefined && !selects(ceiling, id);
               return (
                 <CheckField
                   key={id}
-                  label={id}
+                  label={displayName ?? id}
                   hint={problem ?? description}
                   disabled={isBeyondCode && !selects(value, id)}
                   value={selects(value, id)}
                   onChange={(isOn) => onChange(isOn ? [...value, id] : withoutTool(value, id, ids))}
                 >
+                  {displayName && <code className="tool-id">{id}</code>}{' '}
                   {effect === 'mutation' && (
                     <span className="badge" data-tone="attention">
                       {texts.changes}

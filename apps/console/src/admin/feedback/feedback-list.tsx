@@ -7,7 +7,7 @@ import { ActionButton } from '../../ui/action-button';
 import { LoadState } from '../../ui/load-state';
 import { TimeAgo } from '../../ui/time-ago';
 import { Failure } from '../parts/failure';
-import { optionsOf, plainOptions, SelectField } from '../parts/fields';
+import { optionsOf, SelectField } from '../parts/fields';
 import { PAGE_SIZE, Pager, Section } from '../parts/layout';
 import { useAdminAction, useAdminQuery } from '../queries';
 import { useAdminTexts } from '../texts';
@@ -15,11 +15,11 @@ import { useAdminTexts } from '../texts';
 export function FeedbackList({
   agentId,
   from,
-  toolIds,
+  tools,
 }: {
   agentId: string;
   from: string;
-  toolIds: string[];
+  tools: [id: string, name: string][];
 }) {
   const { feedback: texts, common } = useAdminTexts();
   const { categories } = useTexts().story;
@@ -56,7 +56,7 @@ export function FeedbackList({
       <div className="admin-fields">
         <SelectField
           label={common.tool}
-          options={[['', common.all], ...plainOptions(toolIds)]}
+          options={[['', common.all], ...tools]}
           value={toolId}
           onChange={(next) => setFilters({ page: 1, category, toolId: next })}
         />
@@ -84,7 +84,7 @@ export function FeedbackList({
                   <blockquote className="admin-quote">{item.text ?? item.reason}</blockquote>
                 )}
                 <p className="area-facts">
-                  <span>{item.actorId}</span>
+                  <span>{item.actorName}</span>
                   <TimeAgo at={item.at} />
                   <span>{common.version(item.agentVersion)}</span>
                 </p>

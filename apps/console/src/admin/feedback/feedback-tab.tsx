@@ -50,7 +50,7 @@ export function FeedbackTab({ agent: { id } }: { agent: AdminAgent }) {
                 '%',
               ]}
               rows={items.map((item) => [
-                item.toolId,
+                item.displayName,
                 item.agentVersion,
                 item.approved,
                 item.rejected,
@@ -64,7 +64,7 @@ export function FeedbackTab({ agent: { id } }: { agent: AdminAgent }) {
             key={from}
             agentId={id}
             from={from}
-            toolIds={[...new Set(items.map(({ toolId }) => toolId))]}
+            tools={[...new Map(items.map(({ toolId, displayName }) => [toolId, displayName]))]}
           />
         </>
       )}

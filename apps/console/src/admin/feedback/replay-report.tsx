@@ -9,6 +9,7 @@ import { CalmNotice } from '../../ui/calm-notice';
 import { LoadState } from '../../ui/load-state';
 import { Fold } from '../parts/fold';
 import { PAGE_SIZE, Pager } from '../parts/layout';
+import { useToolName } from '../queries';
 import { useAdminTexts } from '../texts';
 
 const POLL_MS = 1000;
@@ -41,6 +42,7 @@ export function ReplayReport({ agentId, replayId }: { agentId: string; replayId:
     staleTime: Infinity,
     refetchInterval: ({ state }) => state.data?.status !== 'completed' && POLL_MS,
   });
+  const nameOfTool = useToolName();
   const [page, setPage] = useState(1);
   if (query.data === undefined) return <LoadState query={query} />;
   const { done, total, counts, usage, cases } = query.data;
@@ -73,7 +75,7 @@ export function ReplayReport({ agentId, replayId }: { agentId: string; replayId:
       {judged.length > 0 && (
         <ul className="area-list">
           {judged.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map((each) => (
-            <CaseItem key={each.approvalId} judged={each} />
+            <CaseItem key={each.approvalId} judged={each} name={nameOfTool(each.toolId)} />
           ))}
         </ul>
       )}
@@ -82,15 +84,21 @@ export function ReplayReport({ agentId, replayId }: { agentId: string; replayId:
   );
 }
 
-function CaseItem({ judged }: { judged: ReplayCase & { outcome: ReplayOutcome } }) {
+function CaseItem({
+  judged,
+  name,
+}: {
+  judged: ReplayCase & { outcome: ReplayOutcome };
+  name: string;
+}) {
   const texts = useAdminTexts().replay;
   const { errors } = useTexts();
-  const { toolId, outcome, reasonCode, argumentsPreview, changedArguments } = judged;
+  const { outcome, reasonCode, argumentsPreview, changedArguments } = judged;
   const reason =
     new Map(Object.entries(texts.reasons)).get(reasonCode ?? '') ?? sentenceFor(errors, reasonCode);
   return (
     <Fold
-      title={toolId}
+      title={name}
       facts={
         <span className="badge" data-tone={TONES[outcome]}>
           {texts.outcome[outcome]}

@@ -9,7 +9,7 @@ const SHOWN_AT_ONCE = 20;
 interface Version {
   version: number;
   updatedAt: string | null;
-  updatedBy: string | null;
+  updatedByName?: string;
 }
 
 interface Props<Saved> {
@@ -34,7 +34,7 @@ export function History<Saved extends Version>({ versions, labelOf, children }: 
               <>
                 {labelOf && <span>{labelOf(saved)}</span>}
                 {saved.updatedAt && <TimeAgo at={saved.updatedAt} />}
-                {saved.updatedBy && <span>{common.by(saved.updatedBy)}</span>}
+                {saved.updatedByName && <span>{common.by(saved.updatedByName)}</span>}
               </>
             }
           >

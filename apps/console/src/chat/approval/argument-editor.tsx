@@ -90,10 +90,10 @@ function ArgumentEditor({ name, schema, isRequired, ...place }: Props) {
   const { approval: texts, fieldErrors } = useTexts();
   const { editing, path, value, onChange } = place;
   const shape = editing.shapes.of(schema, value);
-  const field = editing.fields.get(path);
+  // The server names the members of a list's items once. An item itself has the choices of its list.
+  const field = editing.fields.get(path) ?? editing.fields.get(path.replace(/\.\d+(?=\.)/g, ''));
   const label = field?.label ?? shape.title ?? name;
-  // The items of a list have the choices of that list.
-  const choices = (field ?? editing.fields.get(path.replace(/\.\d+$/, '')))?.choices;
+  const choices = (field ?? editing.fields.get(path.replace(/\.\d+(?=\.|$)/g, '')))?.choices;
   const errors = editing.errors[path] ?? [];
   const replace = (next: unknown) => {
     onChange(next);
@@ -141,7 +141,7 @@ function ArgumentEditor({ name, schema, isRequired, ...place }: Props) {
       return (
         <fieldset>
           <legend>{label}</legend>
-          {note(shape.description)}
+          {note()}
           {shape.kind === 'group' ? (
             <MemberEditors {...place} {...shape} value={value as Record<string, unknown>} />
           ) : (
@@ -151,7 +151,7 @@ function ArgumentEditor({ name, schema, isRequired, ...place }: Props) {
       );
     }
     return (
-      <Field label={label} hint={shape.description} errors={errors}>
+      <Field label={label} errors={errors}>
         {(control) => <ArgumentControl {...{ control, shape, choices, value, onChange }} />}
       </Field>
     );

@@ -10,7 +10,7 @@ function read(input) {
 
 it.each([
   [z.string(), 'a', { kind: 'text', isNullable: false }],
-  [z.int().nullable().describe('Days'), null, { kind: 'number', description: 'Days' }],
+  [z.int().nullable().meta({ title: 'Days' }), null, { kind: 'number', title: 'Days' }],
   [z.enum(['a', 'b']).nullable(), 'b', { kind: 'choice', options: ['a', 'b'], isNullable: true }],
   [z.union([z.literal(1), z.literal(2)]), 2, { kind: 'choice', options: [1, 2] }],
   [z.union([z.string(), z.boolean()]), true, { kind: 'boolean' }],

@@ -1,9 +1,8 @@
-/** The part of JSON Schema that decides what a form shows. The server judges the rest. */
+/** The part of JSON Schema that decides what a form shows. A description is for the model, and the server judges the rest. */
 export interface Schema {
   $ref?: string;
   type?: string | string[];
   title?: string;
-  description?: string;
   default?: unknown;
   const?: unknown;
   enum?: unknown[];
@@ -31,7 +30,7 @@ type Control =
   /** `entry` is set for a map, whose keys a person chooses. */
   | { kind: 'group'; members: Member[]; entry?: Schema };
 
-export type Shape = Control & Pick<Schema, 'title' | 'description'> & { isNullable: boolean };
+export type Shape = Control & Pick<Schema, 'title'> & { isNullable: boolean };
 
 /** A remote tool's schema is anybody's, and may refer to itself without end. */
 const MAX_DEPTH = 6;
@@ -48,7 +47,6 @@ export class ArgumentShapes {
     const chosen = (isPresent ? variants.find((each) => fits(each, value)) : variants[0]) ?? {};
     return {
       title: schema.title ?? chosen.title,
-      description: schema.description ?? chosen.description,
       isNullable: variants.length < all.length || value === null,
       ...controlFor(chosen, variants, value),
     };

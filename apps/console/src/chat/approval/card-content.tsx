@@ -7,6 +7,7 @@ import { exactArguments, needsArguments, PresentedFields } from './card-parts';
 import { ChangeTable } from './change-table';
 import { PlanSteps } from './plan-steps';
 import type { Proposed } from './proposed';
+import '../card-note.css';
 
 interface Props extends Pick<Proposed, 'approval'>, Partial<Omit<Proposed, 'approval'>> {
   presentation: Presentation;

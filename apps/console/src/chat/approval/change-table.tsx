@@ -1,5 +1,6 @@
 import type { Approval, Change } from 'nest-assistant/client';
 import { useTexts } from '../../i18n/texts';
+import '../card-note.css';
 import './change-table.css';
 
 /** A longer value scrolls in its cell, so that it does not push the other changes out of sight. */
@@ -45,7 +46,8 @@ function ChangeRows({ label, action, fields, rows }: Change) {
             {name}{' '}
             <span className="badge" data-tone={action === 'delete' ? 'danger' : undefined}>
               {texts.actions[action]}
-              {rows !== undefined && ` · ${texts.rows(rows)}`}
+              {/* A rehearsal's label begins with the count. */}
+              {rows !== undefined && !label.startsWith(`${rows} `) && ` · ${texts.rows(rows)}`}
             </span>
           </th>
         </tr>

@@ -23,10 +23,19 @@ export function outcomeAfterLeaving({ history, replacedBy }: Proposal): Approval
   return last && ENDINGS[last.type];
 }
 
+interface Props {
+  proposal: Proposal;
+  /** For an undo, where nothing else on the card says who asked for it. */
+  namesAsker?: boolean;
+}
+
 /** Who did what with a proposal, and why. It leaves out what only repeats the card's status. */
-export function History({ proposal }: { proposal: Proposal }) {
+export function History({ proposal, namesAsker }: Props) {
   const texts = useTexts().story;
-  const labels: Partial<Record<string, string>> = texts.types;
+  const labels: Partial<Record<string, string>> = {
+    ...texts.types,
+    proposed: namesAsker ? texts.asked : undefined,
+  };
   const { history, approvalId } = proposal;
   const repeatsStatus = (entry: HistoryEntry) =>
     entry.approvalId === approvalId &&
@@ -61,7 +70,11 @@ function Particulars({ type, code = '', reason, fields, skipped }: HistoryEntry)
   const category = type === 'feedback' && categories[code];
   return (
     <>
-      {category && <p>{category}</p>}
+      {category && (
+        <p>
+          <span className="badge">{category}</span>
+        </p>
+      )}
       {reason && (
         <blockquote>
           <Value text={reason} />

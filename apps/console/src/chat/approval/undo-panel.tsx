@@ -91,7 +91,7 @@ function UndoCard({ undo, takesFocus, onDecided }: CardProps) {
         </div>
         <CardContent approval={undo} {...{ presentation, canDecide }}>
           <Trouble {...undo} />
-          <History proposal={undo} />
+          <History proposal={undo} namesAsker />
         </CardContent>
       </div>
       {isWithOthers ? (

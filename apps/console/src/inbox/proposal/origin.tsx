@@ -2,6 +2,7 @@ import type { Proposal } from 'nest-assistant/client';
 import { Value } from '../../chat/approval/change-table';
 import { areaTexts } from '../../i18n/area-texts';
 import { useTexts } from '../../i18n/texts';
+import { useAgent } from '../../shell/use-status';
 
 const en = {
   askedBy: 'Asked by',
@@ -13,7 +14,7 @@ const en = {
     webhook: 'A webhook',
     schedule: 'A schedule',
     application: 'The application',
-    'hand-off': 'A hand-off from a chat',
+    'hand-off': 'A hand-off from another agent',
     consultation: 'A question from another agent',
     mcp: 'An MCP client',
     undo: 'A request to undo',
@@ -30,7 +31,7 @@ const useOriginTexts = areaTexts(en, {
     webhook: 'Een webhook',
     schedule: 'Een planning',
     application: 'De applicatie',
-    'hand-off': 'Een overdracht uit een chat',
+    'hand-off': 'Een overdracht van een andere agent',
     consultation: 'Een vraag van een andere agent',
     mcp: 'Een MCP-client',
     undo: 'Een verzoek om iets ongedaan te maken',
@@ -42,6 +43,7 @@ export function Origin({ proposal }: { proposal: Proposal }) {
   const texts = useOriginTexts();
   const { locale } = useTexts();
   const { cause, agentReason } = proposal;
+  const agent = useAgent(cause?.name ?? '');
   const askers = askersOf(proposal);
   const causes: Partial<Record<string, string>> = texts.causes;
   if (askers.length === 0 && !cause && !agentReason) return null;
@@ -60,7 +62,7 @@ export function Origin({ proposal }: { proposal: Proposal }) {
           <dt>{texts.cause}</dt>
           <dd>
             {causes[cause.type] ?? cause.type}
-            {cause.name && ` (${cause.name})`}
+            {cause.name && ` (${cause.type === 'hand-off' ? agent.displayName : cause.name})`}
             {cause.text && (
               <>
                 : <Value text={cause.text} />

@@ -52,11 +52,11 @@ export function ConsultationsTab() {
 
 function ConsultationItem({ consultation }: { consultation: Consultation }) {
   const texts = useThreadTexts().consultations;
-  const { askingAgentId, askerId, outcome } = consultation;
+  const { askingAgentId, askerName, outcome } = consultation;
   return (
     <li className="area-item">
       <div className="area-item-head">
-        <h2>{texts.askedBy(useAgent(askingAgentId).displayName, askerId)}</h2>
+        <h2>{texts.askedBy(useAgent(askingAgentId).displayName, askerName)}</h2>
         <span className="badge" data-tone={tones[outcome]}>
           {texts.outcomes[outcome]}
         </span>

@@ -5,8 +5,9 @@ import {
   CurrentAuthor,
   DeletionDto,
   IsOperator,
+  People,
   savedOrCreated,
-  shownTo,
+  withAuthorNames,
 } from '../../governance/index.js';
 import {
   Endpoint,
@@ -44,6 +45,7 @@ export class AdminAgentsController {
   constructor(
     private readonly records: AgentRecords,
     private readonly editor: AgentEditor,
+    private readonly people: People,
   ) {}
 
   @Endpoint('GET', {
@@ -121,7 +123,7 @@ export class AdminAgentsController {
     @IsOperator() isOperator: boolean,
     @PathParam('id') id: string,
   ): Promise<AgentVersion[]> {
-    return (await this.records.versions(id)).map((saved) => shownTo(isOperator, saved));
+    return withAuthorNames(this.people, isOperator, await this.records.versions(id));
   }
 
   @Endpoint('GET :id/state', {

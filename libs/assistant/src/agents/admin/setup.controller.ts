@@ -4,9 +4,12 @@ import {
   Author,
   CurrentAuthor,
   IsOperator,
+  People,
   shownTo,
+  withAuthorNames,
 } from '../../governance/index.js';
-import { Endpoint, UncheckedBody } from '../../http/index.js';
+import { CurrentCaller, Endpoint, UncheckedBody } from '../../http/index.js';
+import { type Caller, localize } from '../../platform/index.js';
 import { ToolCatalog } from '../../tools/index.js';
 import {
   type AdminChoices,
@@ -32,6 +35,7 @@ export class AdminSetupController {
     private readonly catalog: ToolCatalog,
     private readonly problems: ToolProblems,
     private readonly context: ApplicationContexts,
+    private readonly people: People,
   ) {}
 
   @Endpoint('GET choices', {
@@ -48,11 +52,12 @@ export class AdminSetupController {
     summary: 'The tools that agents can select.',
     answers: { 200: z.array(adminToolSchema) },
   })
-  async listTools(): Promise<AdminTool[]> {
+  async listTools(@CurrentCaller() { locale }: Caller): Promise<AdminTool[]> {
     const selectable = this.catalog.tools.filter(({ exposure }) => exposure.includes('agent'));
     const problems = await this.problems.of(selectable.map(({ offer }) => offer));
-    return selectable.map(({ id, effect, description, source, limitation }) => ({
+    return selectable.map(({ id, displayName, effect, description, source, limitation }) => ({
       id,
+      displayName: displayName && localize(displayName, locale),
       source: source.name,
       effect,
       description,
@@ -89,6 +94,6 @@ export class AdminSetupController {
     answers: { 200: z.array(applicationContextSchema) },
   })
   async listContextVersions(@IsOperator() isOperator: boolean): Promise<ApplicationContext[]> {
-    return (await this.context.versions()).map((saved) => shownTo(isOperator, saved));
+    return withAuthorNames(this.people, isOperator, await this.context.versions());
   }
 }

@@ -8,6 +8,7 @@ import type { InputField, Presentation } from '../../wire.js';
 import { cardSchema } from '../proposing/card.js';
 import type { FoundProposal } from '../store/proposals.repository.js';
 import { changesOn } from '../story/edit-differences.js';
+import { inPlainWords } from '../story/plain-words.js';
 import { type FormField, formFieldsOf, valueAt, valuesNear, withValueAt } from './form-fields.js';
 
 /** For all the cards of one form. What has no words of the card's by then keeps the schema's. */
@@ -42,31 +43,40 @@ export class EditForms {
     proposal: FoundProposal,
     call: ToolCall,
   ): Promise<InputField[]> {
-    const fields = formFieldsOf(tool.offer.parameters);
+    const given: unknown = JSON.parse(proposal.arguments);
+    const fields = formFieldsOf(tool.offer.parameters, given);
+    const single = fields.filter(({ isInList }) => !isInList);
     const mandate = await this.mandates.forCall(call, actor);
     const own = { source: null, actor, tools: [tool] };
     const admission =
       'authorities' in mandate &&
       (await this.invoker.readmit({ ...call, locale }, proposal.arguments, mandate, own));
     const admitted = admission && admission.verdict === 'admitted' ? admission : undefined;
-    const given: unknown = JSON.parse(proposal.arguments);
     const target = admitted?.setting.target;
     const isOwnSubject = proposal.target?.id === proposal.subjectId;
     const name = target?.displayName ?? (isOwnSubject ? proposal.subjectDisplayName : null);
     const subject = tool.subject && proposal.target;
 
+    const onCard = new Map<FormField, Partial<InputField>>();
     const source = tool.presenter?.where ?? tool.where;
     const hostCall = { source, scope: scopeOf(actor), timeoutMs: TIMEOUT_MS };
     await this.hostCode.attempt(hostCall, async (signal) => {
       const probe = this.probeOf(tool, given, admitted, signal);
       if (subject)
-        for (const field of fields)
+        for (const field of single)
           if (await this.namesSubject(field, probe, tool, subject.id))
             field.fixed = name ?? subject.id;
       probe.card = await probe.cardFor(admitted);
-      for (const field of fields) Object.assign(field, await wordsFor(field, probe));
+      for (const field of single) onCard.set(field, await wordsFor(field, probe));
     });
-    return fields.map(({ name, label, choices, fixed }) => ({ name, label, choices, fixed }));
+    return fields.map((field) => {
+      const { name, fixed } = field;
+      const label = labelOf(field, onCard);
+      // A route's `:id` is shown by its subject's name, which "Id" would not describe.
+      const isBareId = subject && fixed !== undefined && /(^|› )id$/i.test(label);
+      const choices = onCard.get(field)?.choices ?? field.choices;
+      return { name, label: isBareId ? inPlainWords(subject.type) : label, choices, fixed };
+    });
   }
 
   private probeOf(
@@ -115,6 +125,17 @@ export class EditForms {
     }
     return String(value) === id;
   }
+}
+
+/** The card's, unless that line shows several arguments, or only adds the group that the form has as a heading. */
+function labelOf(field: FormField, onCard: Map<FormField, Partial<InputField>>): string {
+  const label = onCard.get(field)?.label;
+  if (label === undefined) return field.label;
+  const isShared = [...onCard].some(
+    ([other, words]) => other !== field && other.fixed === undefined && words.label === label,
+  );
+  const repeatsGroup = field.path.length > 2 && label.endsWith(` › ${field.label}`);
+  return isShared || repeatsGroup ? field.label : label;
 }
 
 async function inputNear(field: FormField, probe: Probe): ReturnType<Probe['inputWith']> {
@@ -180,7 +201,7 @@ async function wordsForChoices(
       : made.map((card) => lineOf(card, label));
   if (!tellApart(texts)) return {};
   return {
-    label: label ?? field.label,
+    label,
     choices: choices.map((choice, index) => {
       const card = cards[index];
       const text = card && texts[made.indexOf(card)];

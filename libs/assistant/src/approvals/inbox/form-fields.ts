@@ -6,15 +6,17 @@ import { inPlainWords } from '../story/plain-words.js';
 type Schema = Record<string, unknown>;
 type Choice = NonNullable<InputField['choices']>[number];
 
-/** A schema may refer to itself. */
+/** A schema may refer to itself, so below this depth only what the arguments hold is listed. */
 const MAX_DEPTH = 3;
 
 export interface FormField extends InputField {
   path: string[];
   type: unknown;
+  /** It is a member of each item of a list, so its path leads to no single value. */
+  isInList: boolean;
 }
 
-export function formFieldsOf(root: JsonObject): FormField[] {
+export function formFieldsOf(root: JsonObject, given: unknown): FormField[] {
   /** The schema itself, what it refers to, and its alternatives. */
   const formsOf = (schema: unknown, depth = 0): Schema[] => {
     if (!isRecord(schema) || depth > MAX_DEPTH) return [];
@@ -24,24 +26,35 @@ export function formFieldsOf(root: JsonObject): FormField[] {
     const others = [referred, anyOf, oneOf, allOf].flat();
     return [schema, ...others.flatMap((other) => formsOf(other, depth + 1))];
   };
-  const fieldsIn = (schema: unknown, above: string[]): FormField[] => {
-    const properties = formsOf(schema).find((form) => isRecord(form.properties))?.properties;
-    if (!isRecord(properties) || above.length >= MAX_DEPTH) return [];
-    return Object.entries(properties).flatMap(([key, property]) => {
+  const fieldsIn = (
+    own: Schema[],
+    values: unknown[],
+    above: string[],
+    isInList: boolean,
+  ): FormField[] => {
+    const held = values.flat().filter(isRecord);
+    if (above.length >= MAX_DEPTH && held.length === 0) return [];
+    // The variants of a union may have different members, or different choices for one.
+    const declared = [...new Set(own)].map(({ properties }) => properties).filter(isRecord);
+    const keys = new Set(declared.flatMap((properties) => Object.keys(properties)));
+    return [...keys].flatMap((key) => {
       const path = [...above, key];
-      const forms = formsOf(property);
+      const forms = declared.flatMap((properties) => formsOf(properties[key]));
+      const withItems = [...forms, ...forms.flatMap(({ items }) => formsOf(items))];
       const title = forms[0]?.title;
       const field = {
         path,
+        isInList,
         name: path.join('.'),
         type: forms.flatMap(({ type }) => type).find((type) => type && type !== 'null'),
         label: typeof title === 'string' ? title : inPlainWords(key),
-        choices: choicesIn([...forms, ...forms.flatMap(({ items }) => formsOf(items))]),
+        choices: choicesIn(withItems),
       };
-      return [field, ...fieldsIn(property, path)];
+      const inner = held.map((value) => value[key]);
+      return [field, ...fieldsIn(withItems, inner, path, isInList || field.type === 'array')];
     });
   };
-  return fieldsIn(root, []);
+  return fieldsIn(formsOf(root), [given], [], false);
 }
 
 function choicesIn(forms: Schema[]): Choice[] | undefined {

@@ -123,11 +123,12 @@ function endOf(revision: Revision, reader: Reader): Happening | undefined {
 
 /** The application's own words. The library's are meant for the model, and a screen has its own for their codes. */
 function failureOf(revision: Revision, reader: Reader): string | null {
-  const { failure, resultCode, callerId, consultation } = revision;
+  const { failure, resultCode, callerId, ownerId, consultation } = revision;
   if (!failure || FOR_THE_MODEL.includes(failure) || resultCode?.startsWith('assistant-'))
     return null;
-  const isAsker = (consultation?.askerIds ?? []).includes(reader.id);
-  const maySee = reader.seesResults && (callerId === reader.id || !isAsker);
+  // What a handler says in a chat is for its owner, and an asker learns nothing through an agent's rights.
+  const isForCaller = ownerId !== null || (consultation?.askerIds ?? []).includes(reader.id);
+  const maySee = reader.seesResults && (callerId === reader.id || !isForCaller);
   return maySee ? abbreviate(failure, MAX_PREVIEW_CHARS) : null;
 }
 

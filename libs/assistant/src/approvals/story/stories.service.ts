@@ -1,13 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { ERASED, type NameOf, People } from '../../governance/index.js';
 import { abbreviate, type Caller, tenantKey } from '../../platform/index.js';
-import { displayNameOf, isSensitive, ToolCatalog } from '../../tools/index.js';
-import type { CauseType, HistoryEntry, Proposal, ProposalCause } from '../../wire.js';
+import { isSensitive, ToolCatalog } from '../../tools/index.js';
+import type { CauseType, HistoryEntry, Presentation, Proposal, ProposalCause } from '../../wire.js';
 import type { toProposal } from '../approval-views.js';
 import type { FoundProposal } from '../store/proposals.repository.js';
 import { type Revision, StoriesRepository, type TurnInput } from '../store/stories.repository.js';
 import { historyOf, howReplaced } from './history.js';
 import { StoryIndex } from './story-index.js';
+import { nameOfCall } from './tool-name.js';
 
 const MAX_CAUSE_CHARS = 280;
 
@@ -102,23 +103,26 @@ export class Stories {
     };
   }
 
-  /** A tool that is gone keeps the name that its call has. A plan and an undo are named by their cards. */
+  /** A tool that is gone keeps the name that its card or its call has. A plan and an undo are named by their cards. */
   private namesOfTools(
     { shown }: Untold,
     own: Revision | undefined,
     locale: string,
   ): Pick<Proposal, 'displayName' | 'steps'> {
-    const nameOf = (toolId: string, stored = toolId): string => {
+    const nameOf = (toolId: string, card: Presentation | null, stored = toolId): string => {
       const tool = this.catalog.get(toolId);
-      return tool ? displayNameOf(tool, locale) : stored;
+      return tool ? nameOfCall(tool, card, locale) : (card?.toolDisplayName ?? stored);
     };
     const { toolId, steps, undoOf, presentation } = shown;
     const onCard = steps || undoOf ? presentation?.toolDisplayName : undefined;
     return {
-      displayName: onCard ?? nameOf(toolId, own?.displayName),
+      displayName: onCard ?? nameOf(toolId, presentation, own?.displayName),
       steps: undoOf
         ? steps
-        : steps?.map((step) => ({ ...step, displayName: nameOf(step.toolId, step.displayName) })),
+        : steps?.map((step) => ({
+            ...step,
+            displayName: nameOf(step.toolId, step.presentation, step.displayName),
+          })),
     };
   }
 }
@@ -153,5 +157,7 @@ function causeOf(
   const isShown = seesWords && input.text !== ERASED;
   const text = isShown && input.text ? abbreviate(input.text, MAX_CAUSE_CHARS) : null;
   const type = sender === null ? 'message' : (CAUSES[source ?? ''] ?? 'application');
-  return { type, name: sender, text };
+  // The sender of a hand-off is its kind and the agent's id, as in `hand-off:triage`.
+  const name = type === 'hand-off' && sender ? sender.slice(sender.indexOf(':') + 1) : sender;
+  return { type, name, text };
 }

@@ -2,7 +2,13 @@ import { Injectable } from '@nestjs/common';
 import type { Agent } from '../../agents/index.js';
 import { ProposalsRepository } from '../../approvals/index.js';
 import type { TurnTotals } from '../../engine/index.js';
-import { Audit, originOf, type SubjectReference, systemOrigin } from '../../governance/index.js';
+import {
+  Audit,
+  originOf,
+  People,
+  type SubjectReference,
+  systemOrigin,
+} from '../../governance/index.js';
 import {
   allOf,
   allRows,
@@ -67,6 +73,7 @@ export class ConsultationsRepository {
     private readonly calls: ToolCallsRepository,
     private readonly proposals: ProposalsRepository,
     private readonly audit: Audit,
+    private readonly people: People,
     maintenance: Maintenance,
   ) {
     database.register(ConsultationEntity);
@@ -96,7 +103,10 @@ export class ConsultationsRepository {
     return this.database.holds(isOnRecord(id));
   }
 
-  async pageOf(threadId: string, page: Required<PageQuery>): Promise<Page<Consultation>> {
+  async pageOf(
+    { id: threadId, tenantId }: { id: string; tenantId: string },
+    page: Required<PageQuery>,
+  ): Promise<Page<Consultation>> {
     const all = CONSULTATIONS.where({ threadId });
     const computed = {
       isLost: IS_LOST,
@@ -106,9 +116,14 @@ export class ConsultationsRepository {
       rows: allRows(all.orderBy('-startedAt', 'id').page(page).select('*', computed)),
       total: all.count(),
     });
+    const nameOf = await this.people.namesOf(
+      tenantId,
+      rows.map(({ askerId }) => askerId),
+    );
     const items = rows.map(({ inputTokens, outputTokens, toolCalls, ...row }): Consultation => ({
       id: row.id,
       askerId: row.askerId,
+      askerName: nameOf(row.askerId),
       askingAgentId: row.askingAgentId,
       outcome: row.isLost ? 'failed' : row.outcome,
       usage: { inputTokens, outputTokens, toolCalls },

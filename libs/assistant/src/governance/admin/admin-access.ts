@@ -17,6 +17,7 @@ import {
 } from '../../http/index.js';
 import { type Actor, AssistantError, Policies, Tenancy } from '../../platform/index.js';
 import { type Origin, SYSTEM_CHANNEL } from '../audit.js';
+import type { People } from '../store/people.repository.js';
 
 /** The key of the request under which `AdminGuard` stores whether the caller's rights cover the whole host. */
 const SPANS_ALL = Symbol('spans all');
@@ -86,6 +87,7 @@ export class Author {
   constructor(
     actor: Administrator | undefined,
     private readonly channel = SYSTEM_CHANNEL,
+    private readonly name?: string,
   ) {
     if (actor?.tenantId != null)
       throw forbidden('What all tenants share is changed by an author without a tenantId.');
@@ -93,7 +95,13 @@ export class Author {
   }
 
   originFor(agentId: string | null): Origin {
-    return { tenantId: '', actorId: this.actorId, agentId, channel: this.channel };
+    return {
+      tenantId: '',
+      actorId: this.actorId,
+      actorName: this.name,
+      agentId,
+      channel: this.channel,
+    };
   }
 }
 
@@ -106,7 +114,7 @@ export const IsOperator = (): ParameterDecorator =>
 
 function authorOf({ [CALLER]: caller, [SPANS_ALL]: spansAll }: AdminRequest): Author {
   if (!spansAll) throw notAnOperator();
-  return new Author({ id: caller.actor.id }, caller.channel);
+  return new Author({ id: caller.actor.id }, caller.channel, caller.actor.name);
 }
 
 /** Authors belong to no tenant, so a tenant's administrator does not learn who they are. */
@@ -115,4 +123,20 @@ export function shownTo<Saved extends { updatedBy: string | null }>(
   saved: Saved,
 ): Saved {
   return isOperator ? saved : { ...saved, updatedBy: null };
+}
+
+/** A list of versions as `shownTo` gives them, with the names of their authors. */
+export async function withAuthorNames<Saved extends { updatedBy: string | null }>(
+  people: People,
+  isOperator: boolean,
+  versions: Saved[],
+): Promise<(Saved & { updatedByName?: string })[]> {
+  const shown = versions.map((saved) => shownTo(isOperator, saved));
+  const nameOf = await people.namesOf(
+    '',
+    shown.map(({ updatedBy }) => updatedBy),
+  );
+  return shown.map((saved) =>
+    saved.updatedBy === null ? saved : { ...saved, updatedByName: nameOf(saved.updatedBy) },
+  );
 }

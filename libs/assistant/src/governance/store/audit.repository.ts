@@ -23,7 +23,7 @@ import {
 import type { AuditDetails, AuditEvent, AuditEventType, AuditQuery, Page } from '../../wire.js';
 import type { Period } from '../admin/period.js';
 import { AUDIT_SINK, type Origin } from '../audit.js';
-import { notingName } from './people.repository.js';
+import { notingName, storedNameOf } from './people.repository.js';
 import { visibleTo, within } from './report-filters.js';
 import { AUDIT_EVENTS, AuditEventEntity } from './tables.js';
 
@@ -43,7 +43,8 @@ const INSERTED = AUDIT_EVENTS.names([
 ]);
 
 /** The events for what others see a person do. */
-const SHOWN_BY_NAME = /^(Approval|TurnStarted|TriggerReceived|ConsultationStarted|FeedbackGiven)/;
+const SHOWN_BY_NAME =
+  /^(Admin|Approval|TurnStarted|TriggerReceived|ConsultationStarted|FeedbackGiven)/;
 
 @Injectable()
 export class Audit {
@@ -114,11 +115,19 @@ export class Audit {
       visibleTo(reader),
       within(AUDIT_EVENTS.c.occurredAt, period),
     );
+    const { tenantId, actorId } = AUDIT_EVENTS.c;
+    const actorName = storedNameOf(tenantId, actorId);
     const { rows, total } = await this.database.read({
-      rows: allRows(events.orderBy('-occurredAt', '-position').page(asked).select()),
+      rows: allRows(
+        events.orderBy('-occurredAt', '-position').page(asked).select('*', { actorName }),
+      ),
       total: events.count(),
     });
-    return { items: rows.map(toAuditEvent), total };
+    const items = rows.map((row) => ({
+      ...toAuditEvent(row),
+      actorName: row.actorName ?? undefined,
+    }));
+    return { items, total };
   }
 
   /**

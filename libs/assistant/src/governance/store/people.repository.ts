@@ -4,9 +4,10 @@ import {
   Actors,
   allRows,
   cleanText,
+  condition,
   Database,
-  type Expression,
   expression,
+  type Expression,
   NOW,
   oneOf,
   toSingleLine,
@@ -39,14 +40,14 @@ export function notingName({ tenantId, actorId, actorName }: Origin): Expression
 }
 
 /** For a list that spans tenants, or is too long to ask the host's directory about. */
-export function storedNameOf(
+export function storedNameOf<Id extends string | null>(
   tenantId: Expression<string>,
-  actorId: Expression<string>,
-): Expression<string> {
-  return expression`coalesce(${PEOPLE.where({ tenantId, actorId }).value('name')}, ${actorId})`;
+  actorId: Expression<Id>,
+): Expression<string | Id> {
+  return expression`coalesce(${PEOPLE.where({ tenantId }, condition`${PEOPLE.c.actorId} = ${actorId}`).value('name')}, ${actorId})`;
 }
 
-/** People's names, as they were when each last wrote, started a run, decided or gave feedback. */
+/** People's names, as they were when each last wrote, started a run, decided, gave feedback or administered. */
 @Injectable()
 export class People {
   constructor(
