@@ -10,7 +10,7 @@ export const applicationContextSchema = z.object({
   hash: z.string(),
   updatedAt: z.string().nullable(),
   updatedBy: z.string().nullable(),
-  updatedByName: z.string().optional().describe('In a list of versions.'),
+  updatedByName: z.string().optional().describe('In a list of versions, if it is known.'),
 });
 
 export interface ContextChange {
@@ -185,7 +185,7 @@ export const agentVersionSchema = z.object({
   instructionsHash: z.string(),
   updatedAt: z.string(),
   updatedBy: z.string().nullable(),
-  updatedByName: z.string().optional().describe('In a list of versions.'),
+  updatedByName: z.string().optional().describe('If it is known.'),
 });
 
 /** Each is a date or an ISO 8601 time, and both ends are included. */

@@ -9,6 +9,7 @@ const SHOWN_AT_ONCE = 20;
 interface Version {
   version: number;
   updatedAt: string | null;
+  updatedBy: string | null;
   updatedByName?: string;
 }
 
@@ -34,7 +35,9 @@ export function History<Saved extends Version>({ versions, labelOf, children }: 
               <>
                 {labelOf && <span>{labelOf(saved)}</span>}
                 {saved.updatedAt && <TimeAgo at={saved.updatedAt} />}
-                {saved.updatedByName && <span>{common.by(saved.updatedByName)}</span>}
+                {saved.updatedBy && (
+                  <span>{common.by(saved.updatedByName ?? saved.updatedBy)}</span>
+                )}
               </>
             }
           >

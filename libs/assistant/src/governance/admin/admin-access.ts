@@ -136,7 +136,8 @@ export async function withAuthorNames<Saved extends { updatedBy: string | null }
     '',
     shown.map(({ updatedBy }) => updatedBy),
   );
-  return shown.map((saved) =>
-    saved.updatedBy === null ? saved : { ...saved, updatedByName: nameOf(saved.updatedBy) },
-  );
+  return shown.map((saved) => {
+    const name = saved.updatedBy === null ? null : nameOf(saved.updatedBy);
+    return name === null || name === saved.updatedBy ? saved : { ...saved, updatedByName: name };
+  });
 }
