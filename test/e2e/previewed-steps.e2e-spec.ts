@@ -23,6 +23,7 @@ import { eventually } from '../support/wait.js';
 import { linesOf, Product, Review, SHOP_ROWS, SHOP_TABLES } from './fixtures/stock.js';
 
 const STALE = 'assistant-approval-stale';
+const DEPENDS = expect.stringContaining('depends on an earlier step');
 
 const productOf = ({ id }) => ({ type: 'product', id });
 const tool = (name, settings = {}): any =>
@@ -41,6 +42,8 @@ const rehearsed = tool('rehearsed', { preview: 'rehearsal' });
 const declared = tool('declared', { allowAgentGrant: true });
 const fromTarget = tool('from-target');
 const outside = tool('outside', { execution: 'at-most-once' });
+const plain = tool('plain');
+const plainReview = tool('plain-review');
 const secret = tool('secret', { classification: 'confidential' });
 const safe = tool('safe', { classification: 'confidential' });
 const review = tool('review', { preview: 'rehearsal' });
@@ -96,6 +99,7 @@ class ShopTools {
   @Tool(declared)
   @Tool(fromTarget)
   @Tool(outside)
+  @Tool(plain)
   @Tool(secret)
   @Tool(safe)
   async setStatus({ id, to }: any) {
@@ -126,6 +130,7 @@ class ShopTools {
   }
 
   @Tool(review)
+  @Tool(plainReview)
   async review({ id, to }: any, { tx }: any) {
     await this.runs.publish(reviewed({ id }), { tx });
     return { id: (await tx.save(Review, { product: { id }, text: to })).id };
@@ -205,7 +210,8 @@ describe.each(['PostgreSQL', 'the embedded database'])('Previewed steps on %s', 
     calls = steps.map(([{ id: tool }, id, to]) => ({ tool, input: { id, to } }));
     const chat = await person.newChat();
     const { approval } = await person.send(chat);
-    const approve = async () => (await person.decide(chat, approval, 'approve')) && told;
+    const approve = async (fields?) =>
+      (await person.decide(chat, approval, 'approve', fields)) && told;
     return { ...approval, approve };
   }
 
@@ -279,10 +285,86 @@ describe.each(['PostgreSQL', 'the embedded database'])('Previewed steps on %s', 
     expect(await statuses()).toEqual(['listed', 'listed']);
   });
 
-  it('is stale when a declared step changes what a later rehearsed one has shown', async () => {
-    const plan = await propose([declared, 'lamp', 'reserved'], [rehearsed, 'lamp', 'sold']);
-    expect(await plan.approve()).toEqual(Array(2).fill('assistant-approval-stale'));
-    expect(await statuses()).toEqual(['listed', 'listed']);
+  describe('after a step that cannot be run ahead', () => {
+    it.each([
+      ['rehearsed step after a declared one', declared, rehearsed],
+      ['rehearsed step after one without a preview', plain, rehearsed],
+      ['declared step after one without a preview', plain, declared],
+    ])(
+      'a %s shows no value that it cannot know, and is still bound',
+      async (_name, first, second) => {
+        const steps: any[] = [
+          [first, 'lamp', 'reserved'],
+          [second, 'lamp', 'sold'],
+        ];
+        const stale = await propose(...steps);
+        expect(linesOf(stale.steps[1].changes)).toEqual([
+          expect.stringContaining('Lamp [Status: ? > sold]'),
+          DEPENDS,
+        ]);
+        await setByColleague('lamp', 'lost');
+        expect(await stale.approve()).toEqual([STALE, STALE]);
+        expect(await (await propose(...steps)).approve()).toEqual(['succeeded', 'succeeded']);
+        expect(await statuses()).toEqual(['listed', 'sold']);
+      },
+    );
+
+    it.each([
+      ['nothing left to do', 'sold', 'sold'],
+      ['something to do only then', 'sold', 'listed'],
+    ])('a step runs that has %s', async (_name, first, second) => {
+      const plan = await propose([declared, 'lamp', first], [rehearsed, 'lamp', second]);
+      expect(linesOf(plan.steps[1].changes).at(-1)).toEqual(DEPENDS);
+      expect(await plan.approve()).toEqual(['succeeded', 'succeeded']);
+      expect(await statuses()).toEqual(['listed', second]);
+    });
+
+    it("a step may change a row that the earlier one creates, and not a colleague's", async () => {
+      const steps: any[] = [
+        [plainReview, 'lamp', 'Bright'],
+        [approveReviews, 'lamp', ''],
+      ];
+      const stale = await propose(...steps);
+      await source.query("INSERT INTO reviews (product_id, text) VALUES ('lamp', 'Dim')");
+      expect(await stale.approve()).toEqual([STALE, STALE]);
+      expect(await (await propose(...steps)).approve()).toEqual(['succeeded', 'succeeded']);
+    });
+
+    it('a step on another subject keeps its values', async () => {
+      const plan = await propose([plain, 'kettle', 'sold'], [rehearsed, 'lamp', 'sold']);
+      expect(linesOf(plan.steps[1].changes)).toEqual([
+        'update Product: Lamp [Status: listed > sold]',
+      ]);
+    });
+
+    it('an undo runs whose rehearsal finds nothing to do yet', async () => {
+      const plan = await propose([rehearsed, 'lamp', 'sold'], [declared, 'lamp', 'listed']);
+      await plan.approve();
+      expect(await carryOut(await askToUndo(plan))).toBe('executed');
+    });
+
+    it('that step can be left out', async () => {
+      const plan = await propose([plain, 'lamp', 'reserved'], [rehearsed, 'lamp', 'sold']);
+      const codes = await plan.approve({ skip: [plan.steps[0].invocationId] });
+      expect(codes).toEqual(['assistant-approval-rejected', 'succeeded']);
+    });
+
+    it('the plan is undone with the values that it really found', async () => {
+      const plan = await propose(
+        [declared, 'lamp', 'reserved'],
+        [rehearsed, 'lamp', 'sold'],
+        [declared, 'lamp', 'lost'],
+      );
+      expect(plan.steps.map(({ changes }) => changes[0].fields[0].before)).toEqual([
+        'listed',
+        '?',
+        '?',
+      ]);
+      await plan.approve();
+      const undo = await askToUndo(plan);
+      expect(linesOf(undo.steps[0].changes)).toEqual(['update Lamp [Status: lost > sold]']);
+      expect([await carryOut(undo), await statuses()]).toEqual(['executed', ['listed', 'listed']]);
+    });
   });
 
   it("shows a confidential tool's changes only if they are safe for approvers", async () => {

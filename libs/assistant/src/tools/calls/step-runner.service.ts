@@ -5,7 +5,13 @@ import type { HandlerContext } from '../definition/tool.decorators.js';
 import { digestOf, PendingValues, statesLeft } from '../previews/declared-changes.js';
 import { type Effect, type Effects, isSameBinding, staleError } from '../previews/preview.js';
 import { isRehearsed, Rehearsals } from '../previews/rehearsal/rehearsals.service.js';
-import { areUnchanged, cellsIn, namesOfCells } from '../previews/rehearsal/row-binding.js';
+import {
+  areUnchanged,
+  cellsIn,
+  namesOfCells,
+  type RowBinding,
+  staysWithin,
+} from '../previews/rehearsal/row-binding.js';
 import { TableReader } from '../previews/rehearsal/table-reader.js';
 import { canBeUndone, StepQuestions } from '../previews/step-questions.js';
 import type { Expectation } from './approval-verifier.js';
@@ -43,8 +49,8 @@ export class StepRunner {
     const outcomes: Record<string, ToolOutcome> = {};
     const toRecord: [Step, () => Promise<Effect>][] = [];
     const pending = new PendingValues();
-    /** What steps have written that the rehearsal did not run. A later step has shown another value for it. */
-    const unforeseen = new Set<string>();
+    /** What has been written by the steps that the rehearsal did not run, or ran on other data. */
+    const unforeseen: RowBinding[] = [];
     for (const step of steps) {
       const { call } = step;
       progress.moveTo(step);
@@ -58,21 +64,15 @@ export class StepRunner {
         (await this.handlers.inStep(progress, step, () =>
           open.lend((tx) => this.handlers.handle(step, { ...extras, tx })),
         ));
-      if (!isRehearsed(step))
-        for (const name of namesOfCells(watched?.binding)) unforeseen.add(name);
-      else if (
-        !step.admitted.undoes &&
-        unforeseen.size > 0 &&
-        namesOfCells(call.preview?.binding).some((name) => unforeseen.has(name))
-      )
-        throw staleError();
       if (declared) {
         pending.add(declared, step);
         toRecord.push([step, () => declaredEffect(questions, step, declared, pending)]);
       } else if (watched && isRehearsed(step) && call.preview) {
-        if (!isSameBinding(watched.binding, call.preview.binding)) throw staleError();
+        if (!isAsShown(step, watched.binding, unforeseen)) throw staleError();
         toRecord.push([step, () => watched.effect()]);
       }
+      if (watched && (!isRehearsed(step) || call.preview?.isUnforeseen))
+        unforeseen.push(watched.binding);
     }
 
     const effects: Effects = {};
@@ -81,6 +81,20 @@ export class StepRunner {
         effects[step.call.id] = { ...step.call.preview, effect: await effect() };
     return { outcomes, effects };
   }
+}
+
+function isAsShown(
+  { call: { preview }, admitted }: Step,
+  real: RowBinding,
+  unforeseen: RowBinding[],
+): boolean {
+  if (preview?.isUnforeseen) return staysWithin(real, preview.binding, unforeseen);
+  // Steps that seemed to be apart may share a row after all, and then the card had a wrong value.
+  const overwritten = new Set(admitted.undoes ? [] : unforeseen.flatMap(namesOfCells));
+  return (
+    isSameBinding(real, preview?.binding) &&
+    !namesOfCells(real).some((name) => overwritten.has(name))
+  );
 }
 
 /** Locks the rows that were shown, so that nobody changes them between this check and the steps. */

@@ -19,6 +19,8 @@ export interface ShownChanges {
 export interface Preview extends ShownChanges {
   /** What has to be the same when the call runs. It may rest on values that nobody is shown. */
   binding: Json;
+  /** It rests on an earlier step that could not be run ahead. Except in an undo, the last of its `changes` only says so. */
+  isUnforeseen?: true;
   /** Added once a call that can be undone has run. It is for the undo, and is shown to nobody. */
   effect?: Effect;
 }
@@ -43,12 +45,14 @@ export function isSameEffect(a: Preview | null, b: Preview | null): boolean {
 }
 
 /** Whether they touch the same things in the same ways, whatever the values. */
-export function isSameKindOfEffect(a: ShownChanges | null, b: ShownChanges | null): boolean {
-  const outline = (shown: ShownChanges | null): unknown =>
+export function isSameKindOfEffect(a: Preview | null, b: Preview | null): boolean {
+  const listed = (shown: Preview | null): Change[] =>
+    shown?.changes.slice(0, shown.isUnforeseen ? -1 : undefined) ?? [];
+  const outline = (shown: Preview | null): unknown =>
     shown && [
-      shown.changes.length + shown.omitted,
-      shown.changes
-        .slice(0, Math.min(a?.changes.length ?? 0, b?.changes.length ?? 0))
+      listed(shown).length + shown.omitted,
+      listed(shown)
+        .slice(0, Math.min(listed(a).length, listed(b).length))
         .map(({ label, action, fields, rows }) =>
           // The label of what is created may hold an id that is new each time.
           [action === 'create' || label, action, rows ?? 1, fields.map((field) => field.label)],

@@ -18,6 +18,7 @@ import { outcome, type ToolOutcome } from '../calls/tool-outcome.js';
 import { outcomeOfError } from '../results/handler-outcome.js';
 import { bounded, inverseOf, onlyCounted, roomForChanges } from './changes.js';
 import { askForChanges, digestOf, PendingValues, stateOf, statesLeft } from './declared-changes.js';
+import { asFarAsKnown } from './foresight.js';
 import type { Effects, Preview, ShownChanges } from './preview.js';
 import { isRehearsed, Rehearsals } from './rehearsal/rehearsals.service.js';
 import { areUnchanged, cellsIn } from './rehearsal/row-binding.js';
@@ -59,7 +60,7 @@ export class Previewer {
           this.previewAll(new StepQuestions(this.handlers, progress, open, signal), locales),
         ),
       );
-      return { previews };
+      return { previews: asFarAsKnown(steps, previews, locales) };
     } catch (error) {
       // That says nothing of the tool or the data, and it can be tried again.
       if (error instanceof ConnectionLostError)
@@ -124,10 +125,14 @@ export class Previewer {
   ): Promise<(Preview | null)[]> {
     const { progress, open, reader, signal } = questions;
     const { steps } = progress;
-    if (await questions.hasMovedOn({ lock: false }))
-      return steps.map((step) => ({ ...inverseOfOriginal(step), binding: null, isOutdated: true }));
-
     const room = roomForChanges(steps.length);
+    if (await questions.hasMovedOn({ lock: false }))
+      return steps.map((step) => ({
+        ...inverseOfOriginal(step, room),
+        binding: null,
+        isOutdated: true,
+      }));
+
     const rehearse = open && reader && this.rehearsals.watch(open, reader, progress);
     const pending = new PendingValues();
     const previews: (Preview | null)[] = [];
@@ -143,13 +148,17 @@ export class Previewer {
         const isBlind = undoes && !steps.slice(0, previews.length).every(isRehearsed);
         previews.push({
           ...(isBlind
-            ? inverseOfOriginal(step)
+            ? inverseOfOriginal(step, room)
             : forReaders(step, bounded(changes, room, omitted))),
           binding: watched.binding,
+          ...(isBlind && { isUnforeseen: true }),
         });
       } else if (tool.previewer === undefined) previews.push(null);
       else if (undoes)
-        previews.push({ ...inverseOfOriginal(step), binding: await questions.stateBefore(step) });
+        previews.push({
+          ...inverseOfOriginal(step, room),
+          binding: await questions.stateBefore(step),
+        });
       else previews.push(await this.declared(step, questions, pending, locales, room));
     }
     return previews;
@@ -207,8 +216,13 @@ async function untilUndisturbed(
   }
 }
 
-function inverseOfOriginal({ admitted: { undoes } }: Step): ShownChanges {
-  return inverseOf(undoes?.preview ?? { changes: [], omitted: 0 });
+function inverseOfOriginal(step: Step, room: number): ShownChanges {
+  const { undoes, tool } = step.admitted;
+  const shown = undoes?.preview;
+  // The values that its card could not give are known by now. Those of a rehearsal may be someone else's.
+  if (shown?.isUnforeseen && shown.effect && tool.previewer)
+    return inverseOf(forReaders(step, bounded(shown.effect.changes, room)));
+  return inverseOf(shown ?? { changes: [], omitted: 0 });
 }
 
 function forReaders({ admitted: { tool } }: Step, shown: ShownChanges): ShownChanges {

@@ -30,6 +30,37 @@ export function namesOfCells(binding: unknown): string[] {
   );
 }
 
+/**
+ * For a step that was rehearsed without the `earlier` ones. It may write less than it has shown, and
+ * besides only to rows that those have written.
+ */
+export function staysWithin(
+  real: RowBinding,
+  shown: unknown,
+  earlier: readonly RowBinding[],
+): boolean {
+  const rowsOf = ({ table, keys }: Cells): string[] =>
+    keys.map((key) => JSON.stringify([table, key]));
+  const written = new Set(earlier.flatMap(({ cells }) => cells.flatMap(rowsOf)));
+  const named = new Set(namesOfCells(shown));
+  const elsewhere = real.cells.map((cells) => ({
+    ...cells,
+    keys: cells.keys.filter((key) => !written.has(JSON.stringify([cells.table, key]))),
+  }));
+  const allowed = (name: string): number => {
+    const table = name.slice(name.indexOf(' ') + 1);
+    const ofEarlier = earlier.flatMap(({ counts }) =>
+      ACTIONS.map((action) => counts[`${action} ${table}`] ?? 0),
+    );
+    const own = (shown as RowBinding).counts[name] ?? 0;
+    return name.startsWith('create ') ? own : ofEarlier.reduce((sum, count) => sum + count, own);
+  };
+  return (
+    namesOfCells({ cells: elsewhere }).every((name) => named.has(name)) &&
+    Object.entries(real.counts).every(([name, count]) => count <= allowed(name))
+  );
+}
+
 export function bindingOf(writes: readonly TableWrites[], bookkeeping: Bookkeeping): RowBinding {
   const counts: RowBinding['counts'] = {};
   for (const { table, rows, unseen } of writes)
