@@ -83,11 +83,15 @@ describe('in a chat', () => {
     expect(await some.balances()).toEqual([100, 100, 7]);
   });
 
-  it('is stale if a step that was not rehearsed changes what a later one has shown', async () => {
+  it('shows no value that a step without a rehearsal may change, and runs', async () => {
     const { chat, turn } = await some.ask([some.call('reset', 0), some.add(0, 1)]);
+    expect(turn.approval.steps[1]).toMatchObject({
+      dependsOnEarlierStep: true,
+      changes: [{ fields: [{ before: '?', after: '?' }] }],
+    });
     await some.lead.decide(chat, turn.approval, 'approve');
-    expect(bank.codes()).toEqual([STALE, STALE]);
-    expect(await some.balances()).toEqual([100, 100, 100]);
+    expect(bank.codes()).toEqual(['ok', 'ok']);
+    expect(await some.balances()).toEqual([1, 100, 100]);
   });
 
   it('is not proposed if one step is refused or fails its rehearsal, and the model learns which', async () => {

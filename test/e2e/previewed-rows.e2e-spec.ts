@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
-import { AssistantPrivacy, SubjectType, Undoes } from 'nest-assistant';
+import { AssistantPrivacy, defineApprovalPolicy, SubjectType, Undoes } from 'nest-assistant';
 import pg from 'pg';
 import { Column, Entity, JoinColumn, ManyToOne, PrimaryColumn } from 'typeorm';
+import { z } from 'zod';
 import { linesOf } from './fixtures/stock.js';
 import { useBench } from './fixtures/tool-bench.js';
 import { mutationTool } from './fixtures/tool-stub.js';
@@ -59,8 +60,9 @@ class Sites {
   load(ids) {
     return ids.map((id) => ({ id, displayName: id }));
   }
-  roles() {
-    return new Map<string, any>([['ours', 'approver']]);
+  roles({ permissions }) {
+    const roles = new Map<string, any>([['ours', 'approver']]);
+    return permissions.includes('everywhere') ? roles.set('theirs', 'reader') : roles;
   }
 }
 
@@ -75,9 +77,20 @@ const onSite = mutationTool('test.on-site', {
   subject: () => ({ type: 'site', id: 'ours' }),
 });
 const anywhere = mutationTool('test.anywhere', REHEARSED);
+const approvalPolicy = defineApprovalPolicy({ id: 'two', quorum: 2 });
+const forOthers = mutationTool('test.for-others', {
+  ...REHEARSED,
+  approvalPolicy,
+  input: z.object({ siteId: z.string() }),
+});
+const onSiteForOthers = mutationTool('test.on-site-for-others', {
+  ...REHEARSED,
+  approvalPolicy,
+  subject: () => ({ type: 'site', id: 'ours' }),
+});
 
 const bench = useBench({
-  tools: [onSite, anywhere],
+  tools: [onSite, anywhere, forOthers, onSiteForOthers],
   providers: [Sites, Undoing],
   prepare: ({ url }) => {
     const entities = [BuildingSite, Job, Remark, Sign, Bill];
@@ -87,9 +100,11 @@ const bench = useBench({
 });
 beforeEach(() => bench.database.query(ROWS));
 
-function propose(statement: string, tool = onSite) {
+function propose(statement: string, tool = onSite, { rights = [] as string[], input = {} } = {}) {
   tool.handle = async (_input, { tx }) => void (await tx.query(statement));
-  return bench.call(tool.with(), { person: bench.host.person({ tenant_id: 'north' }) });
+  return bench.call(tool.with(input), {
+    person: bench.host.person({ tenant_id: 'north', permissions: ['assistant', ...rights] }),
+  });
 }
 
 const copiesOfSecret = async () => {
@@ -137,11 +152,39 @@ it.each([
   expect(approval.changes.map(({ label }) => label)).toEqual(labels);
 });
 
-it("counts every subject's rows for a tool that names no subject", async () => {
-  const { approval } = await propose("UPDATE bills SET text = 'new'", anywhere);
-  expect(linesOf(approval.changes)).toEqual([
-    'update Bill: 3 [Text: open > new]',
-    'update 3 × Bill []',
+const BILLS = "UPDATE bills SET text = 'new'";
+const labelsOf = ({ approval }) => approval.changes.map(({ label }) => label);
+const rights = ['everywhere'];
+
+it.each([
+  ['names a subject', onSite],
+  ['names none', anywhere],
+])(
+  "shows a chat's only reader the subjects of their roles, for a tool that %s",
+  async (_name, tool) => {
+    expect(labelsOf(await propose(BILLS, tool))).toEqual(['Bill: 1', 'Bill: 3', '2 × Bill']);
+    expect(labelsOf(await propose(BILLS, tool, { rights }))).toEqual([
+      'Bill: 1',
+      'Bill: 2',
+      'Bill: 3',
+      '1 × Bill',
+    ]);
+    await bench.host.app
+      .get(AssistantPrivacy)
+      .eraseSubject({ type: 'site', id: 'theirs' }, { tenantId: 'north' });
+    expect(await copiesOfSecret()).toBe(0);
+  },
+);
+
+it('shows other approvers only the subject that the call is about, or that its arguments name', async () => {
+  const ours = ['Bill: 1', 'Bill: 3', '2 × Bill'];
+  expect(labelsOf(await propose(BILLS, onSiteForOthers, { rights }))).toEqual(ours);
+  expect(labelsOf(await propose(BILLS, forOthers, { rights, input: { siteId: 'ours' } }))).toEqual(
+    ours,
+  );
+  expect(labelsOf(await propose(BILLS, forOthers, { input: { siteId: 'theirs' } }))).toEqual([
+    'Bill: 3',
+    '3 × Bill',
   ]);
 });
 

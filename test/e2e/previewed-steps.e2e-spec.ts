@@ -23,7 +23,6 @@ import { eventually } from '../support/wait.js';
 import { linesOf, Product, Review, SHOP_ROWS, SHOP_TABLES } from './fixtures/stock.js';
 
 const STALE = 'assistant-approval-stale';
-const DEPENDS = expect.stringContaining('depends on an earlier step');
 
 const productOf = ({ id }) => ({ type: 'product', id });
 const tool = (name, settings = {}): any =>
@@ -300,7 +299,6 @@ describe.each(['PostgreSQL', 'the embedded database'])('Previewed steps on %s', 
         const stale = await propose(...steps);
         expect(linesOf(stale.steps[1].changes)).toEqual([
           expect.stringContaining('Lamp [Status: ? > sold]'),
-          DEPENDS,
         ]);
         await setByColleague('lamp', 'lost');
         expect(await stale.approve()).toEqual([STALE, STALE]);
@@ -314,7 +312,7 @@ describe.each(['PostgreSQL', 'the embedded database'])('Previewed steps on %s', 
       ['something to do only then', 'sold', 'listed'],
     ])('a step runs that has %s', async (_name, first, second) => {
       const plan = await propose([declared, 'lamp', first], [rehearsed, 'lamp', second]);
-      expect(linesOf(plan.steps[1].changes).at(-1)).toEqual(DEPENDS);
+      expect(plan.steps[1].dependsOnEarlierStep).toBe(true);
       expect(await plan.approve()).toEqual(['succeeded', 'succeeded']);
       expect(await statuses()).toEqual(['listed', second]);
     });

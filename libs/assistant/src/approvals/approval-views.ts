@@ -6,7 +6,10 @@ import { type Judgement, mayAskToUndo, mayReject } from './rights/decision-rules
 import type { FoundProposal } from './store/proposals.repository.js';
 import { isAwaitedByPerson, type ProposedStep, type StoredProposal } from './store/tables.js';
 
-type Content = Pick<PlanStep, 'arguments' | 'presentation' | 'changes' | 'omittedChanges'>;
+type Content = Pick<
+  PlanStep,
+  'arguments' | 'presentation' | 'changes' | 'omittedChanges' | 'dependsOnEarlierStep'
+>;
 
 /** With `locale`, its card is the one for that reader. */
 export function toApproval(proposal: StoredProposal, locale?: string): Approval {
@@ -56,6 +59,7 @@ function contentOf(
     presentation:
       locale && presentations ? (forLocale(presentations, locale) ?? null) : presentation,
     changes: inReadersWords ?? shown?.changes ?? null,
+    dependsOnEarlierStep: shown?.dependsOnEarlierStep,
     omittedChanges: shown && shown.omitted > 0 ? shown.omitted : undefined,
   };
 }

@@ -21,4 +21,8 @@ export const changesShape = {
     .nullable()
     .describe('`null` if the tool has no preview, or the reader may not see it.'),
   omittedChanges: z.number().optional().describe('How many more changes there are than are shown.'),
+  dependsOnEarlierStep: z
+    .literal(true)
+    .optional()
+    .describe('Of a step whose values are known only when it runs. Those stand as `?`.'),
 };

@@ -115,7 +115,8 @@ export class ProposalDrafts {
       isShared ? this.settings.locales : [],
     );
     if (!('call' in previewed)) return previewed;
-    const { preview, displayName, locale } = previewed.call;
+    const { displayName, locale } = previewed.call;
+    const preview = withSubjectsOf(given.preview, previewed.call.preview);
     const isOutdated = basis && 'replaces' in basis && (await basis.isOutdated(previewed));
     const call = {
       ...previewed.call,
@@ -274,10 +275,16 @@ export class ProposalDrafts {
 
 const NO_CHANGES: Preview = { changes: [], omitted: 0, binding: null };
 
+/** A proposal that is replaced stays with its call, and so do the values of other subjects on its card. */
+function withSubjectsOf(earlier: Preview | null, preview: Preview | null): Preview | null {
+  if (!earlier?.subjects || !preview) return preview;
+  return { ...preview, subjects: [...earlier.subjects, ...(preview.subjects ?? [])] };
+}
+
 function shownOf({ preview }: ToolCall): ShownChanges | null {
   if (preview === null) return null;
-  const { changes, omitted, byLocale, isOutdated } = preview;
-  return { changes, omitted, byLocale, isOutdated };
+  const { changes, omitted, byLocale, isOutdated, dependsOnEarlierStep } = preview;
+  return { changes, omitted, byLocale, isOutdated, dependsOnEarlierStep };
 }
 
 /** What is known of a proposal before its policy is chosen. */

@@ -69,8 +69,14 @@ export function hashOfStep(step: ToolCall): string {
 
 export function previewOfPlan(steps: readonly ToolCall[]): Preview | null {
   const binding = Object.fromEntries(steps.map(({ id, preview }) => [id, preview]));
+  const subjects = steps.flatMap(({ preview }) => preview?.subjects ?? []);
   return steps.some(({ preview }) => preview)
-    ? { changes: [], omitted: 0, binding: binding as Preview['binding'] }
+    ? {
+        changes: [],
+        omitted: 0,
+        binding: binding as Preview['binding'],
+        ...(subjects.length > 0 && { subjects }),
+      }
     : null;
 }
 

@@ -1,6 +1,5 @@
 // A step that has not opted in to a rehearsal is never run ahead. A later step of the plan is then
 // previewed on data that may be different when it runs, and its card must not pretend to know better.
-import { localize } from '../../platform/index.js';
 import type { Change } from '../../wire.js';
 import type { Step } from '../calls/call-site.js';
 import type { Preview } from './preview.js';
@@ -9,16 +8,10 @@ import { Hints } from './rehearsal/write-watch.js';
 
 const UNKNOWN_VALUE = '?';
 
-const NOTE = {
-  en: 'What this step finds and changes depends on an earlier step, and is known only when it runs.',
-  nl: 'Wat deze stap aantreft en wijzigt, hangt af van een eerdere stap en is pas bij de uitvoering bekend.',
-};
-
 /** Takes the previews of a plan's steps, and withholds the values that cannot be known yet. */
 export function asFarAsKnown(
   steps: readonly Step[],
   previews: readonly (Preview | null)[],
-  locales: readonly string[],
 ): (Preview | null)[] {
   // An undo shows what its original did.
   if (steps[0]?.admitted.undoes) return [...previews];
@@ -32,7 +25,7 @@ export function asFarAsKnown(
     if (preview === null || isUnforeseen) missed.push({ named, isDeclared: false });
     else if (!isRehearsed(step) && preview.changes.length + preview.omitted > 0)
       missed.push({ named, isDeclared: true });
-    return preview && isUnforeseen ? withheld(preview, named, step.call.locale, locales) : preview;
+    return preview && isUnforeseen ? withheld(preview, named) : preview;
   });
 }
 
@@ -55,29 +48,24 @@ function mayMeet(a: Named, b: Named): boolean {
 }
 
 /** Which rows and fields it changes stays on the card, as does a new value that is one of its arguments. */
-function withheld(
-  preview: Preview,
-  { values }: Named,
-  own: string,
-  locales: readonly string[],
-): Preview {
-  const inWordsOf = (locale: string): Change[] => [
-    ...(preview.byLocale?.[locale] ?? preview.changes).map(({ fields, ...change }) => ({
+function withheld(preview: Preview, { values }: Named): Preview {
+  const withhold = (changes: Change[]): Change[] =>
+    changes.map(({ fields, ...change }) => ({
       ...change,
       fields: fields.map(({ label, before, after }) => ({
         label,
         before: change.action === 'create' ? before : UNKNOWN_VALUE,
         after: after === null || values.has(after) ? after : UNKNOWN_VALUE,
       })),
-    })),
-    { label: localize(NOTE, locale) ?? NOTE.en, action: 'update', fields: [] },
-  ];
-  const others = locales.filter((locale) => locale !== own);
-  const byLocale = Object.fromEntries([...others, own].map((each) => [each, inWordsOf(each)]));
+    }));
+  const translations = Object.entries(preview.byLocale ?? {}).map(
+    ([locale, changes]) => [locale, withhold(changes)] as const,
+  );
   return {
     ...preview,
-    changes: inWordsOf(own),
-    ...(others.length > 0 && { byLocale }),
+    changes: withhold(preview.changes),
+    ...(preview.byLocale && { byLocale: Object.fromEntries(translations) }),
     isUnforeseen: true,
+    dependsOnEarlierStep: true,
   };
 }

@@ -13,13 +13,17 @@ export interface ShownChanges {
   omitted: number;
   /** Where the changes have words of their own for other readers. */
   byLocale?: Record<string, Change[]>;
+  /** Other subjects than the call's own whose values are shown. Erasing one erases the call. */
+  subjects?: SubjectReference[];
+  /** Some of its values are known only when it runs, and stand as `?`. */
+  dependsOnEarlierStep?: true;
 }
 
 /** What a call is expected to do, and so what its approval is bound to. A stored format. */
 export interface Preview extends ShownChanges {
   /** What has to be the same when the call runs. It may rest on values that nobody is shown. */
   binding: Json;
-  /** It rests on an earlier step that could not be run ahead. Except in an undo, the last of its `changes` only says so. */
+  /** It rests on an earlier step that could not be run ahead. */
   isUnforeseen?: true;
   /** Added once a call that can be undone has run. It is for the undo, and is shown to nobody. */
   effect?: Effect;
@@ -46,8 +50,7 @@ export function isSameEffect(a: Preview | null, b: Preview | null): boolean {
 
 /** Whether they touch the same things in the same ways, whatever the values. */
 export function isSameKindOfEffect(a: Preview | null, b: Preview | null): boolean {
-  const listed = (shown: Preview | null): Change[] =>
-    shown?.changes.slice(0, shown.isUnforeseen ? -1 : undefined) ?? [];
+  const listed = (shown: Preview | null): Change[] => shown?.changes ?? [];
   const outline = (shown: Preview | null): unknown =>
     shown && [
       listed(shown).length + shown.omitted,

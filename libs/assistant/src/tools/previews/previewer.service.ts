@@ -40,6 +40,9 @@ export type Previewed =
   /** `isRefusal` if the host's code said no, as opposed to failing. */
   | { failedAt: number; outcome: ToolOutcome; isRefusal: boolean };
 
+/** What a rehearsal shows rests on people's roles, which the host is asked for once the transaction has ended. */
+type Draft = Preview | (Pick<Preview, 'binding'> & { show(): Promise<ShownChanges> });
+
 /** Finds what calls would change, and leaves nothing behind. */
 @Injectable()
 export class Previewer {
@@ -50,17 +53,20 @@ export class Previewer {
     private readonly settings: Settings,
   ) {}
 
+  /** `locales` are those of its other readers, and empty if only the asker reads it. */
   async preview(steps: Step[], locales: readonly string[]): Promise<Previewed> {
     if (!steps.some((step) => isRehearsed(step) || step.admitted.tool.previewer))
       return { previews: steps.map(() => null) };
     const progress = new Progress(steps);
     try {
-      const previews = await this.withoutEffect(progress, (open, signal) =>
+      const drafts = await this.withoutEffect(progress, (open, signal) =>
         untilUndisturbed(steps.some(isRehearsed) ? open : undefined, () =>
           this.previewAll(new StepQuestions(this.handlers, progress, open, signal), locales),
         ),
       );
-      return { previews: asFarAsKnown(steps, previews, locales) };
+      const previews: (Preview | null)[] = [];
+      for (const draft of drafts) previews.push(draft && (await finished(draft)));
+      return { previews: asFarAsKnown(steps, previews) };
     } catch (error) {
       // That says nothing of the tool or the data, and it can be tried again.
       if (error instanceof ConnectionLostError)
@@ -122,7 +128,7 @@ export class Previewer {
   private async previewAll(
     questions: StepQuestions,
     locales: readonly string[],
-  ): Promise<(Preview | null)[]> {
+  ): Promise<(Draft | null)[]> {
     const { progress, open, reader, signal } = questions;
     const { steps } = progress;
     const room = roomForChanges(steps.length);
@@ -135,7 +141,7 @@ export class Previewer {
 
     const rehearse = open && reader && this.rehearsals.watch(open, reader, progress);
     const pending = new PendingValues();
-    const previews: (Preview | null)[] = [];
+    const previews: (Draft | null)[] = [];
     for (const step of steps) {
       const { tool, undoes } = step.admitted;
       progress.moveTo(step);
@@ -143,15 +149,20 @@ export class Previewer {
       if (rehearse && isRehearsed(step)) {
         const extras = { signal, isRehearsal: true, idempotencyKey: randomUUID() };
         const watched = await rehearse(step, extras);
-        const { changes, omitted } = await watched.shown(room);
         // A step before it has not run, so the original says better what its undo will find.
         const isBlind = undoes && !steps.slice(0, previews.length).every(isRehearsed);
+        const { binding } = watched;
+        if (isBlind) {
+          previews.push({ ...inverseOfOriginal(step, room), binding, isUnforeseen: true });
+          continue;
+        }
+        const show = await watched.shown(room, locales.length === 0);
         previews.push({
-          ...(isBlind
-            ? inverseOfOriginal(step, room)
-            : forReaders(step, bounded(changes, room, omitted))),
-          binding: watched.binding,
-          ...(isBlind && { isUnforeseen: true }),
+          binding,
+          show: async () => {
+            const { changes, omitted, ...rest } = await show();
+            return forReaders(step, { ...bounded(changes, room, omitted), ...rest });
+          },
         });
       } else if (tool.previewer === undefined) previews.push(null);
       else if (undoes)
@@ -203,8 +214,8 @@ export class Previewer {
  */
 async function untilUndisturbed(
   open: OpenTransaction | undefined,
-  rehearse: () => Promise<(Preview | null)[]>,
-): Promise<(Preview | null)[]> {
+  rehearse: () => Promise<(Draft | null)[]>,
+): Promise<(Draft | null)[]> {
   if (open === undefined) return rehearse();
   const reader = new TableReader(open);
   await open.query('SAVEPOINT nest_assistant_rehearsal');
@@ -216,13 +227,18 @@ async function untilUndisturbed(
   }
 }
 
+async function finished(draft: Draft): Promise<Preview> {
+  return 'show' in draft ? { ...(await draft.show()), binding: draft.binding } : draft;
+}
+
 function inverseOfOriginal(step: Step, room: number): ShownChanges {
   const { undoes, tool } = step.admitted;
   const shown = undoes?.preview;
   // The values that its card could not give are known by now. Those of a rehearsal may be someone else's.
   if (shown?.isUnforeseen && shown.effect && tool.previewer)
     return inverseOf(forReaders(step, bounded(shown.effect.changes, room)));
-  return inverseOf(shown ?? { changes: [], omitted: 0 });
+  // The undo may have readers who may not see the other subjects that the original has shown.
+  return shown?.subjects ? onlyCounted(shown) : inverseOf(shown ?? { changes: [], omitted: 0 });
 }
 
 function forReaders({ admitted: { tool } }: Step, shown: ShownChanges): ShownChanges {

@@ -33,8 +33,8 @@ import {
   not,
   oneOf,
   otherThan,
-  query,
   type Query,
+  query,
   sql,
   type Write,
 } from '../../platform/index.js';
@@ -138,11 +138,15 @@ export class ToolRecords implements AreaRecords {
     const reference = JSON.stringify([{ type: subject.type, id: subject.id }]);
     const hasItsValues = TOOL_CALLS.matches(
       { tenantId: subject.tenantId },
-      condition`(${c.preview} -> 'effect' -> 'subjects')::jsonb @> ${reference}::text::jsonb`,
+      anyOf(
+        condition`(${c.preview} -> 'subjects')::jsonb @> ${reference}::text::jsonb`,
+        condition`(${c.preview} -> 'effect' -> 'subjects')::jsonb @> ${reference}::text::jsonb`,
+      ),
     );
     return {
       calls: () => [
         idsOf({}, hasItsValues),
+        idsOf({ planId: oneOf(idsOf({}, hasItsValues)) }),
         idsOf({ id: oneOf(TOOL_CALLS.where({}, hasItsValues).select(['planId'])) }),
         idsOf({ conversationId: among(ids('conversations')) }),
         idsOf({}, isCallOn(subject)),

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityMetadata } from 'typeorm';
-import { Subjects } from '../../../governance/index.js';
+import { type SubjectReference, Subjects } from '../../../governance/index.js';
 import { Database, HostTransactions, type OpenTransaction } from '../../../platform/index.js';
 import type { Step } from '../../calls/call-site.js';
 import { type Extras, Handlers, type Progress } from '../../calls/handlers.service.js';
@@ -21,8 +21,8 @@ export function isRehearsed({ admitted }: Step): boolean {
 export interface Watched {
   outcome: ToolOutcome;
   binding: RowBinding;
-  /** For a card. To be asked before the next step runs. */
-  shown(room: number): Promise<ShownChanges>;
+  /** For a card. To be asked before the next step runs, and the answer is for after the transaction. */
+  shown(room: number, isPrivate: boolean): Promise<() => Promise<ShownChanges>>;
   /** For an undo. To be asked once all the steps have run. */
   effect(): Promise<Effect>;
 }
@@ -65,8 +65,15 @@ export class Rehearsals {
       return {
         outcome,
         binding: bindingOf(writes, this.bookkeeping),
-        shown: async (room) =>
-          changesOf(writes, entities, step.admitted, room, (await ownership()).foreign),
+        shown: async (room, isPrivate) => {
+          const owners = await ownership();
+          return async () => {
+            const seen = await this.seenByReaders(step, owners.subjects, isPrivate);
+            const foreign = owners.foreignBesides(seen);
+            const shown = await changesOf(writes, entities, step.admitted, room, foreign);
+            return seen.length > 0 ? { ...shown, subjects: seen } : shown;
+          };
+        },
         effect: async () => ({
           changes: (await changesOf(writes, entities, step.admitted, Infinity)).changes,
           left: { cells: cellsLeftBy(writes, this.bookkeeping) },
@@ -74,6 +81,29 @@ export class Rehearsals {
         }),
       };
     };
+  }
+
+  /**
+   * Those of the other subjects whose rows a card may show. If its only reader is the asker, their roles
+   * say which. Whoever decides a call that has no subject decides on those that its arguments name.
+   */
+  private async seenByReaders(
+    { admitted: { subject, setting, input } }: Step,
+    others: SubjectReference[],
+    isPrivate: boolean,
+  ): Promise<SubjectReference[]> {
+    if (!isPrivate && (subject ?? setting.subject)) return [];
+    const named = new Hints();
+    named.add(input);
+    const wanted = others.filter(({ id }) => isPrivate || named.texts.has(id));
+    const seen: SubjectReference[] = [];
+    for (const type of new Set(wanted.map((each) => each.type))) {
+      const ofType = wanted.filter((each) => each.type === type);
+      const ids = ofType.map(({ id }) => id);
+      const standings = await this.subjects.standingsOf(setting.actor, type, ids);
+      seen.push(...ofType.filter(({ id }) => standings.has(id)));
+    }
+    return seen;
   }
 
   private get entities(): EntityMetadata[] {

@@ -29,10 +29,10 @@ interface Link {
 }
 
 export interface Ownership {
-  /** The rows that a card may only count. */
-  foreign: Set<WrittenRow>;
   /** The other subjects that the rows are tied to. */
   subjects: SubjectReference[];
+  /** The rows that a card may only count, if its readers may see just these of `subjects`. */
+  foreignBesides(seen: readonly SubjectReference[]): Set<WrittenRow>;
 }
 
 /** Ties rows to subjects and tenants, by what the host's entities say. */
@@ -72,7 +72,9 @@ export class RowOwners {
 
     const ownKeys = new Set(own.map(keyOf));
     const isOwn = (owner: SubjectReference): boolean => ownKeys.has(keyOf(owner));
-    const [foreign, others] = [new Set<WrittenRow>(), new Map<string, SubjectReference>()];
+    const others = new Map<string, SubjectReference>();
+    /** With the subjects that a reader has to see. No role opens a row of another tenant. */
+    const foreign = new Map<WrittenRow, string[] | 'closed'>();
     for (const [row, owners] of ownersOfRow) {
       const known = owners.filter((owner) => owner !== 'unknown');
       const subjects = known.filter(({ type }) => type !== TENANT);
@@ -80,17 +82,26 @@ export class RowOwners {
       const strangers = subjects.filter((each) => !isOwn(each) && !created.has(keyOf(each)));
       const isRival = ({ type, itself }: (typeof known)[number]): boolean =>
         itself === true || own.some((each) => each.type === type);
-      const isForeign =
+      const isClosed =
         known.length < owners.length ||
-        known.some(({ type, id }) => type === TENANT && id !== setting.actor.tenantId) ||
-        (subjects.some(isOwn)
-          ? !subjects.some((each) => each.itself && isOwn(each)) && strangers.some(isRival)
-          : strangers.length > 0);
-      if (!isForeign) continue;
-      foreign.add(row);
+        known.some(({ type, id }) => type === TENANT && id !== setting.actor.tenantId);
+      const isOfOthers = subjects.some(isOwn)
+        ? !subjects.some((each) => each.itself && isOwn(each)) && strangers.some(isRival)
+        : strangers.length > 0;
+      if (!isClosed && !isOfOthers) continue;
+      foreign.set(row, isClosed ? 'closed' : strangers.map(keyOf));
       for (const { type, id } of strangers) others.set(keyOf({ type, id }), { type, id });
     }
-    return { foreign, subjects: [...others.values()] };
+    return {
+      subjects: [...others.values()],
+      foreignBesides(seen) {
+        const keys = new Set(seen.map(keyOf));
+        const hidden = [...foreign].filter(
+          ([, needed]) => needed === 'closed' || needed.some((key) => !keys.has(key)),
+        );
+        return new Set(hidden.map(([row]) => row));
+      },
+    };
   }
 
   /** For each of `rows`. One that names a subject itself is not followed any further. */
