@@ -10,6 +10,7 @@ import {
   defineAgent,
   defineEvent,
   defineTool,
+  NotificationSink,
   onEvent,
   onSchedule,
   onWebhook,
@@ -80,6 +81,15 @@ const faults: string[] = [];
 class Staff {
   find(id) {
     return { id, permissions: ['assistant'] };
+  }
+}
+
+@Injectable()
+@NotificationSink()
+class Notices {
+  all: any[] = [];
+  receive(notification) {
+    this.all.push(notification);
   }
 }
 
@@ -189,7 +199,7 @@ beforeAll(async () => {
   };
   host = await startHost({
     controllers: [LayoutsController],
-    providers: [Sites, DueSites, Staff],
+    providers: [Sites, DueSites, Staff, Notices],
     model: new ScriptedModel().script(...Array(500).fill(nextReply)),
     options: {
       agents: [
@@ -458,6 +468,24 @@ test('the audit has an undo as asked for by its asker, whoever made the change',
   expect((await admin.client.admin.audit({ actorId: deputy.id })).items).toMatchObject([
     { type: 'ApprovalRequested', approvalId: undo.approvalId, actorName: 'Deputy' },
   ]);
+});
+
+test('someone who undoes a change of their own chat is not notified of what they did', async () => {
+  const { script, lead } = newSite();
+  script({}, 'mark');
+  const { chat, turn } = await lead.ask();
+  await lead.decide(chat, turn.approval, 'approve');
+  await decide(lead, await lead.client.approvals.undo(turn.approval.approvalId));
+  await eventually(async () =>
+    expect(JSON.stringify((await lead.get(`conversations/${chat}`)).body)).toContain(
+      'has been carried out',
+    ),
+  );
+  await host.drain();
+  const told = host.app
+    .get(Notices)
+    .all.filter(({ recipientIds }) => recipientIds.includes(lead.id));
+  expect(told.map(({ kind }) => kind)).not.toContain('application-message');
 });
 
 test('the administration names tools and authors', async () => {

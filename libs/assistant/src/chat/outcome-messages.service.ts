@@ -1,5 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { type ChatOutcome, ProposalLedger, ProposalsRepository } from '../approvals/index.js';
+import {
+  type ChatOutcome,
+  ProposalLedger,
+  ProposalsRepository,
+  type StoredProposal,
+} from '../approvals/index.js';
 import { RecordRegistry } from '../governance/index.js';
 import { AssistantError, forLocale, languageOf, Lifecycle } from '../platform/index.js';
 import { ConversationMessages } from './channels/conversation-messages.service.js';
@@ -58,10 +63,11 @@ export class OutcomeMessages {
   private async post(outcome: ChatOutcome): Promise<void> {
     const { conversationId, approvalId, attempt, status, locale, reason } = outcome;
     const sentences = SENTENCES[languageOf(locale) === 'nl' ? 'nl' : 'en'];
+    const proposal = await this.proposals.find(approvalId);
     const message = {
-      text: `**${escapeMarkdown(await this.titleOf(outcome))}** ${sentences[status]}`,
+      text: `**${escapeMarkdown(titleOf(proposal, outcome))}** ${sentences[status]}`,
       withoutPersonCheck: true,
-      notify: true,
+      notify: !isOwnChoice(proposal, outcome),
       idempotencyKey: outcomeKey(approvalId, attempt, status),
     } as const;
     try {
@@ -79,11 +85,20 @@ export class OutcomeMessages {
       if (!isDeleted) throw error;
     }
   }
+}
 
-  /** As its card has it, since a presenter may give the title. */
-  private async titleOf({ approvalId, displayName, locale }: ChatOutcome): Promise<string> {
-    const { presentation, presentations } = (await this.proposals.find(approvalId)) ?? {};
-    const card = presentations ? forLocale(presentations, locale) : presentation;
-    return card?.toolDisplayName ?? displayName;
-  }
+/** As its card has it, since a presenter may give the title. */
+function titleOf(
+  proposal: StoredProposal | undefined,
+  { displayName, locale }: ChatOutcome,
+): string {
+  const { presentation, presentations } = proposal ?? {};
+  const card = presentations ? forLocale(presentations, locale) : presentation;
+  return card?.toolDisplayName ?? displayName;
+}
+
+/** An undo is always deferred, also if the chat's owner decides it. It is no news to them that it went as they chose. */
+function isOwnChoice(proposal: StoredProposal | undefined, { status }: ChatOutcome): boolean {
+  if (!proposal?.undoOf || proposal.decidedBy !== proposal.ownerId) return false;
+  return status === 'executed' || status === 'rejected';
 }
