@@ -1,7 +1,15 @@
 import { Inject, Injectable, Scope, UseGuards } from '@nestjs/common';
 import { REQUEST } from '@nestjs/core';
 import { AuthGuard } from '@nestjs/passport';
-import { Authorizes, defineAgent, defineTool, Presents, SubjectType, Tool } from 'nest-assistant';
+import {
+  Authorizes,
+  defineAgent,
+  defineTool,
+  Presents,
+  SubjectType,
+  Tool,
+  Undoes,
+} from 'nest-assistant';
 import { z } from 'zod';
 import { testAgent } from '../support/host.js';
 import { eventually } from '../support/wait.js';
@@ -80,6 +88,9 @@ class HandWritten {
   salaries() {
     return { by: this.user.id, isAppUser: this.pad.request.user instanceof AppUser };
   }
+
+  @Undoes('api.customers.create')
+  takeBack() {}
 
   @Tool(tool('raise', { effect: 'mutation', approvalPolicy: secondPair }))
   @Roles('manager')
@@ -216,6 +227,11 @@ describe.each(['express', 'fastify'])('Without @RouteCredentials on %s', (adapte
     expect((await admin.get('admin/agents')).body[0].limitation).toMatch(
       /not offered in runs.*@RouteCredentials/,
     );
+  });
+
+  it('a card does not promise the undo of a route, which could not run', async () => {
+    const creating = route('create', { body: { email: 'undo@example.com' } });
+    expect((await bench.call(creating, { person: manager() })).approval.isUndoable).toBe(false);
   });
 
   it('a tool whose guard needs the request is not proposed for others', async () => {

@@ -485,7 +485,7 @@ test('someone who undoes a change of their own chat is not notified of what they
   const told = host.app
     .get(Notices)
     .all.filter(({ recipientIds }) => recipientIds.includes(lead.id));
-  expect(told.map(({ kind }) => kind)).not.toContain('application-message');
+  expect(told.map(({ kind }) => kind)).toEqual([]);
 });
 
 test('the administration names tools and authors', async () => {

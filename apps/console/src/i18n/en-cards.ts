@@ -12,6 +12,7 @@ export const enCards = {
     none: 'none',
     empty: 'empty',
     nothing: 'The preview shows no changes.',
+    depends: 'What this step finds depends on an earlier one, so it could not be shown in full.',
     rows: (count: number) => counted(count, 'row'),
     omitted: (count: number) => `Not shown: ${counted(count, 'more change')}.`,
   },

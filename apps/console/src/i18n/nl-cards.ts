@@ -12,6 +12,8 @@ export const nlCards: typeof enCards = {
     none: 'geen',
     empty: 'leeg',
     nothing: 'Het voorbeeld laat geen wijzigingen zien.',
+    depends:
+      'Wat deze stap aantreft, hangt af van een eerdere en kon dus niet volledig worden getoond.',
     rows: (count) => (count === 1 ? '1 rij' : `${count} rijen`),
     omitted: (count) => `Niet getoond: nog ${count} ${count === 1 ? 'wijziging' : 'wijzigingen'}.`,
   },

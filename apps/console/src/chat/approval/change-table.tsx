@@ -6,15 +6,16 @@ import './change-table.css';
 /** A longer value scrolls in its cell, so that it does not push the other changes out of sight. */
 const LONG_VALUE_CHARS = 240;
 
-interface Props extends Pick<Approval, 'changes' | 'omittedChanges'> {
+interface Props extends Pick<Approval, 'changes' | 'omittedChanges' | 'dependsOnEarlierStep'> {
   /** The changes have been carried out. */
   isMade: boolean;
 }
 
-export function ChangeTable({ changes, omittedChanges, isMade }: Props) {
+export function ChangeTable({ changes, omittedChanges, dependsOnEarlierStep, isMade }: Props) {
   const texts = useTexts().changes;
   if (!changes) return null;
-  if (changes.length === 0 && !omittedChanges) return <p className="card-note">{texts.nothing}</p>;
+  if (changes.length === 0 && !omittedChanges)
+    return <p className="card-note">{dependsOnEarlierStep ? texts.depends : texts.nothing}</p>;
   return (
     <div className="changes">
       <table>
@@ -30,6 +31,7 @@ export function ChangeTable({ changes, omittedChanges, isMade }: Props) {
         ))}
       </table>
       {omittedChanges ? <p className="changes-omitted">{texts.omitted(omittedChanges)}</p> : null}
+      {dependsOnEarlierStep && <p className="changes-omitted">{texts.depends}</p>}
     </div>
   );
 }

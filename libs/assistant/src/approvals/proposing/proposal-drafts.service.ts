@@ -103,11 +103,10 @@ export class ProposalDrafts {
         (await this.modeOf({ ...facts, policy, mode: 'inline' }, admitted.setting.actor)));
     const needsOthers = facts.consultation?.route === 'subject-agent-rights';
     if (mode === undefined || (needsOthers && !admitsOthers(policy))) return NOT_AUTHORIZED;
-    if (
-      !isOnlyForActor({ ...facts, policy, mode }, given) &&
-      !(await this.invoker.outlastsRequest({ call: given, admitted }))
-    )
-      return NO_CREDENTIAL;
+    const outlastsRequest = isOnlyForActor({ ...facts, policy, mode }, given)
+      ? undefined
+      : await this.invoker.outlastsRequest({ call: given, admitted });
+    if (outlastsRequest === false) return NO_CREDENTIAL;
 
     const isShared = given.thread !== null || mode === 'deferred';
     const previewed = await this.invoker.previewed(
@@ -134,7 +133,11 @@ export class ProposalDrafts {
       hash: proposalHashOf(call),
       openKey: admitted.steps ? hashJson(keys) : (keys[0] ?? null),
       ...(await this.contentOf(previewed, keys, isShared, replaced)),
-      isUndoable: !undone && stepsOf(call, admitted).every((step) => step.admitted.tool.undo),
+      // An undo is deferred, so it may have to run without its actor's request.
+      isUndoable:
+        !undone &&
+        stepsOf(call, admitted).every((step) => step.admitted.tool.undo) &&
+        (outlastsRequest ?? (await this.invoker.outlastsRequest(previewed))),
       policy,
       mode,
       status: 'pending',

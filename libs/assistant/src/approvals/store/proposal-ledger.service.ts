@@ -110,7 +110,10 @@ export class ProposalLedger {
       this.calls.awaitApproval(call),
       ...(reason ? [recordEvent(proposal, { type: 'proposed', reason })] : []),
       this.event('ApprovalRequested', origin, proposal, call),
-      ...(isOwnerThere ? this.tellOthers(notice, call) : this.notifications.send(notice)),
+      // Whoever asks for an undo gets it as the answer.
+      ...(isOwnerThere || asker
+        ? this.tellOthers(notice, call, asker?.id)
+        : this.notifications.send(notice)),
     ];
   }
 
@@ -159,6 +162,8 @@ export class ProposalLedger {
   /** An owner who was told that it waits also hears of their own decision, so that an inbox can clear the item. */
   closedNotice(pending: FoundProposal, closer: Origin, call: ToolCall): Write[] {
     const notice = noticeOf('proposal-closed', call);
+    const untoldId = untoldAskerOf(pending);
+    if (untoldId === closer.actorId) return this.tellOthers(notice, call, untoldId);
     return isOwnerUntold(pending) && closer.actorId === call.actorId
       ? this.tellOthers(notice, call)
       : this.notifications.send(notice);
@@ -227,9 +232,9 @@ export class ProposalLedger {
     });
   }
 
-  /** Leaves out the turn's owner. Where no approver is known, the sinks still get it, without recipients. */
-  private tellOthers(notice: Notice, call: ToolCall): Write[] {
-    const isOther = (id: string): boolean => id !== call.actorId;
+  /** Leaves out one person, by default the turn's owner. Where no approver is known, the sinks still get it, without recipients. */
+  private tellOthers(notice: Notice, call: ToolCall, leftOutId = call.actorId): Write[] {
+    const isOther = (id: string): boolean => id !== leftOutId;
     const askedIds = askedIdsOf(call);
     if (askedIds.length > 0 && !askedIds.some(isOther)) return [];
     return this.notifications.send({
@@ -237,6 +242,17 @@ export class ProposalLedger {
       recipientIds: notice.recipientIds.filter(isOther),
     });
   }
+}
+
+/** The asker of an undo, until a reminder may have told them that it waits. */
+function untoldAskerOf({
+  undoOf,
+  initiatorIds,
+  remindAt,
+  policy,
+}: FoundProposal): string | undefined {
+  const isReminded = remindAt === null && policy.remindAfterMs < policy.lifetimeMs;
+  return undoOf === null || isReminded ? undefined : initiatorIds[0];
 }
 
 function askedIdsOf({ approverIds, actorId }: ToolCall): string[] {
