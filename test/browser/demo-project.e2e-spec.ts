@@ -1,4 +1,4 @@
-import { startDemo } from '../support/demo.js';
+import { startDemoOnPostgres } from '../support/demo.js';
 import { eventually, gate } from '../support/wait.js';
 import { expectAccessible, expectText, expectValue, useBrowser } from './support/browser.js';
 import { ConsolePage } from './support/console-page.js';
@@ -12,7 +12,7 @@ import {
 
 let demo;
 beforeAll(async () => {
-  demo = await startDemo();
+  demo = await startDemoOnPostgres();
 }, 120_000);
 afterAll(() => demo?.close());
 const newPage = useBrowser();

@@ -5,7 +5,7 @@ import { AssistantModule } from 'nest-assistant';
 import { ScriptedModel } from 'nest-assistant/testing';
 import { ADAPTER, hostOptions, newAdapter, startHost, testAgent } from '../support/host.js';
 import { JWT_SECRET, Person } from '../support/person.js';
-import { createDatabase } from '../support/postgres.js';
+import { createHostDatabase } from '../support/postgres.js';
 import { signed } from '../support/webhook.js';
 import { SECRET, webhook } from './fixtures/invoice-webhook.js';
 import { invoicing } from './fixtures/office-invoices.js';
@@ -19,7 +19,7 @@ class OwnController {
 const documentOf = (app) => SwaggerModule.createDocument(app, new DocumentBuilder().build());
 
 let database;
-beforeAll(async () => (database = await createDatabase(process.env.TEST_MIGRATED_TEMPLATE)));
+beforeAll(async () => (database = await createHostDatabase()));
 afterAll(() => database.drop());
 
 test.each([

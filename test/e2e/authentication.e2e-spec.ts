@@ -3,7 +3,7 @@ import { ForbiddenException, HttpException, Injectable } from '@nestjs/common';
 import jwt from 'jsonwebtoken';
 import { startHost } from '../support/host.js';
 import { JWT_SECRET } from '../support/person.js';
-import { createDatabase } from '../support/postgres.js';
+import { createHostDatabase } from '../support/postgres.js';
 
 const { publicKey, privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
 const PUBLIC_PEM = publicKey.export({ type: 'spki', format: 'pem' }).toString();
@@ -16,7 +16,7 @@ const CLAIMS = {
 let database;
 let host;
 let lastActor;
-beforeAll(async () => (database = await createDatabase()));
+beforeAll(async () => (database = await createHostDatabase()));
 afterEach(() => host.close());
 afterAll(() => database.drop());
 

@@ -1,6 +1,6 @@
 import { connectToHub, joinedText, joinTurn } from '../support/hub.js';
 import { JWT_SECRET, Person } from '../support/person.js';
-import { createDatabase } from '../support/postgres.js';
+import { createHostDatabase } from '../support/postgres.js';
 import { startRedis } from '../support/redis.js';
 import { startServerProcess } from '../support/server-process.js';
 import { eventually } from '../support/wait.js';
@@ -17,7 +17,7 @@ describe.each(['Redis', 'PostgreSQL'])('two processes that signal through %s', (
     });
 
   beforeAll(async () => {
-    database = await createDatabase();
+    database = await createHostDatabase();
     carrier = await (name === 'Redis' ? startRedis() : startDatabaseProxy(database.url));
     [first, second] = await Promise.all([startNode(), startNode()]);
   });

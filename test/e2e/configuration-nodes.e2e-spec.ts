@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { AgentConfiguration, defineTool, Tool } from 'nest-assistant';
 import { z } from 'zod';
 import { startHost } from '../support/host.js';
-import { createDatabase } from '../support/postgres.js';
+import { createHostDatabase } from '../support/postgres.js';
 import { eventually } from '../support/wait.js';
 import { DomainEvents } from '../../libs/assistant/src/platform/domain-events.service.js';
 import { adminOf, agentFields, listedFor, requestTo } from './fixtures/admin-person.js';
@@ -29,7 +29,7 @@ class Tools {
 let database, proxy, one, other, admin, otherAdmin;
 
 beforeAll(async () => {
-  database = await createDatabase();
+  database = await createHostDatabase();
   proxy = await startDatabaseProxy(database.url);
   [one, other] = await Promise.all([
     startHost({ database, providers: [Tools] }),

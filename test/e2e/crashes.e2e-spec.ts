@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { JWT_SECRET, Person } from '../support/person.js';
-import { createDatabase } from '../support/postgres.js';
+import { createHostDatabase } from '../support/postgres.js';
 import { startServerProcess } from '../support/server-process.js';
 import { eventually } from '../support/wait.js';
 import { ToolChat } from './fixtures/tool-chat.js';
@@ -34,7 +34,7 @@ function useCrash(env) {
     );
 
   beforeAll(async () => {
-    database = await createDatabase();
+    database = await createHostDatabase();
     await database.query('CREATE TABLE notes (text text)');
     const victim = await start({ HANG: 'yes' });
     const person = new Person(victim.baseUrl, {});

@@ -1,7 +1,7 @@
 import { Clock } from '../../libs/assistant/src/platform/clock.service.js';
 import { Maintenance } from '../../libs/assistant/src/platform/queue/maintenance.service.js';
 import { type Host, startHost } from '../support/host.js';
-import { createDatabase } from '../support/postgres.js';
+import { createHostDatabase } from '../support/postgres.js';
 import { eventually } from '../support/wait.js';
 import { startDatabaseProxy } from './fixtures/chat-database-proxy.js';
 import { refusal, startHeldTurn, textOf } from './fixtures/chat-turns.js';
@@ -12,7 +12,7 @@ describe('when PostgreSQL goes away', () => {
   let host: Host, database, proxy, person;
 
   beforeAll(async () => {
-    database = await createDatabase();
+    database = await createHostDatabase();
     proxy = await startDatabaseProxy(database.url);
     host = await startHost({ database: { ...database, url: proxy.url } });
     person = host.person();

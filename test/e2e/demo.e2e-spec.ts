@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { AssistantClient } from 'nest-assistant/client';
-import { startDemo } from '../support/demo.js';
+import { startDemo, startDemoOnPostgres } from '../support/demo.js';
 import { createDatabase } from '../support/postgres.js';
 import { eventually } from '../support/wait.js';
 
@@ -213,7 +213,9 @@ test('a wrong setting stops the demo, and is named', async () => {
 });
 
 test("a client's token opens only the MCP endpoint, and ASSISTANT_LIMITS sets the rate", async () => {
-  const demo = await startDemo({ ASSISTANT_LIMITS: '{"maxRequestsPerMinutePerActor":2}' });
+  const demo = await startDemoOnPostgres({
+    ASSISTANT_LIMITS: '{"maxRequestsPerMinutePerActor":2}',
+  });
   try {
     const login = (purpose) =>
       demo.request('POST', 'login', undefined, { user: 'lead', for: purpose });

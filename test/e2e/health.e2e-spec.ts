@@ -2,7 +2,7 @@ import { Controller, Get, Inject } from '@nestjs/common';
 import { HealthCheckService, TerminusModule } from '@nestjs/terminus';
 import { QueueHealthIndicator, StorageHealthIndicator } from 'nest-assistant';
 import { startHost } from '../support/host.js';
-import { createDatabase } from '../support/postgres.js';
+import { createHostDatabase } from '../support/postgres.js';
 import { startRedis } from '../support/redis.js';
 import { startTelemetry } from '../support/telemetry.js';
 import { eventually } from '../support/wait.js';
@@ -45,7 +45,7 @@ describe.each(['PostgreSQL', 'Redis'])('with the queue on %s', (backend) => {
 
   beforeAll(async () => {
     telemetry = startTelemetry();
-    database = await createDatabase(process.env.TEST_MIGRATED_TEMPLATE);
+    database = await createHostDatabase();
     proxy = await startDatabaseProxy(database.url);
     if (backend === 'Redis') redis = await startRedis();
     host = await startHost({

@@ -12,7 +12,7 @@ import {
   USAGE,
   WireServer,
 } from '../support/providers/index.js';
-import { createDatabase } from '../support/postgres.js';
+import { createHostDatabase } from '../support/postgres.js';
 
 const WIRES = [chatCompletions, responses, anthropic];
 const LONG_ID = `test.${'very-long.'.repeat(8)}report`;
@@ -80,7 +80,7 @@ async function hostFor(profile, limits = {}) {
 }
 
 beforeAll(async () => {
-  database = await createDatabase();
+  database = await createHostDatabase();
 });
 
 afterEach(async () => {

@@ -1,6 +1,6 @@
 import { Cluster } from 'ioredis';
 import { freePort } from '../support/local-server.js';
-import { createDatabase } from '../support/postgres.js';
+import { createHostDatabase } from '../support/postgres.js';
 import { startRedisCluster } from '../support/redis-cluster.js';
 import { eventually } from '../support/wait.js';
 import { useTwoNodes } from './fixtures/two-nodes.js';
@@ -10,7 +10,7 @@ let database, three, one;
 
 beforeAll(async () => ([three, one] = await Promise.all([3, 1].map(startRedisCluster))));
 afterAll(() => Promise.all([three?.close(), one?.close()]));
-beforeEach(async () => (database = await createDatabase(process.env.TEST_MIGRATED_TEMPLATE)));
+beforeEach(async () => (database = await createHostDatabase()));
 afterEach(async () => {
   await nodes.stop();
   await database.drop();

@@ -1,4 +1,4 @@
-import { createDatabase } from '../support/postgres.js';
+import { createHostDatabase } from '../support/postgres.js';
 import { eventually } from '../support/wait.js';
 import { adminOf } from './fixtures/admin-person.js';
 import { decide, held } from './fixtures/office.js';
@@ -28,7 +28,7 @@ describe('with things that are old, and things that are live', () => {
   const advance = (ms) => Promise.all([first, ...nodes].map(({ clock }) => clock.advance(ms)));
 
   beforeAll(async () => {
-    database = await createDatabase(process.env.TEST_MIGRATED_TEMPLATE);
+    database = await createHostDatabase();
     first = await startApplication({ database, options: { limits } });
     nodes = [];
     ann = stepsOf(first, 'ann');

@@ -14,7 +14,7 @@ import { ApiQuery } from '@nestjs/swagger';
 import { AssistantModule, defineAgent, RouteTool } from 'nest-assistant';
 import { ScriptedModel } from 'nest-assistant/testing';
 import { hostOptions, startHost, testAgent } from '../support/host.js';
-import { createDatabase } from '../support/postgres.js';
+import { createHostDatabase } from '../support/postgres.js';
 
 const agents = [defineAgent({ ...testAgent, tools: ['api.*'] })];
 
@@ -149,7 +149,7 @@ it('names every mistake in routeTools at start-up', async () => {
 });
 
 it('starts in a process without HTTP, and says that it has no route tools', async () => {
-  const database = await createDatabase(process.env.TEST_MIGRATED_TEMPLATE);
+  const database = await createHostDatabase();
   const warnings: string[] = [];
   const named = [defineAgent({ ...testAgent, tools: ['api.staff.list'] })];
   const options = hostOptions(database.url, new ScriptedModel(), { agents: named, routeTools });

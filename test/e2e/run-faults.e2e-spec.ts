@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { JWT_SECRET, Person } from '../support/person.js';
-import { createDatabase } from '../support/postgres.js';
+import { createHostDatabase } from '../support/postgres.js';
 import { startRedis } from '../support/redis.js';
 import { startServerProcess } from '../support/server-process.js';
 import { eventually } from '../support/wait.js';
@@ -26,7 +26,7 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
   }
 
   beforeAll(async () => {
-    database = await createDatabase();
+    database = await createHostDatabase();
     await database.query('CREATE TABLE notes (id text)');
     if (backend === 'Redis') redis = await startRedis();
     front = await startNode({ NO_WORKERS: '1' });

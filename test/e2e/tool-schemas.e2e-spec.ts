@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { defineTool, Tool } from 'nest-assistant';
 import { z } from 'zod';
 import { startHost } from '../support/host.js';
-import { createDatabase } from '../support/postgres.js';
+import { createHostDatabase } from '../support/postgres.js';
 import { gemini } from '../support/providers/gemini.wire.js';
 import { WireServer } from '../support/providers/index.js';
 
@@ -26,7 +26,7 @@ class Tools {
 let database, provider, host;
 
 beforeAll(async () => {
-  [database, provider] = await Promise.all([createDatabase(), WireServer.start(gemini)]);
+  [database, provider] = await Promise.all([createHostDatabase(), WireServer.start(gemini)]);
   const options = { chatProfiles: { default: { model: provider.model() } } };
   host = await startHost({ database, providers: [Tools], options });
 });

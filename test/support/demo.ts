@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { createHostDatabase } from './postgres.js';
 import { startServerProcess } from './server-process.js';
 
 const MAIN = fileURLToPath(new URL('../../dist/apps/demo/src/main.js', import.meta.url));
@@ -39,4 +40,11 @@ export async function startDemo(
       rmSync(files, { recursive: true, force: true });
     },
   };
+}
+
+/** For a test in which the database does not matter: the embedded one takes seconds to start. */
+export async function startDemoOnPostgres(env = {}) {
+  const database = await createHostDatabase();
+  const demo = await startDemo({ DATABASE_URL: database.url, ...env });
+  return { ...demo, close: () => demo.close().finally(() => database.drop()) };
 }

@@ -2,7 +2,7 @@ import { Logger } from '@nestjs/common';
 import { AssistantModule, defineAgent, permission } from 'nest-assistant';
 import { createTestAssistant, ScriptedModel } from 'nest-assistant/testing';
 import { JWT_SECRET, Person } from './person.js';
-import { createDatabase } from './postgres.js';
+import { createHostDatabase } from './postgres.js';
 
 /** Each file in `test/e2e/fastify` imports a test file, and so runs it a second time on Fastify. */
 export const ADAPTER = /e2e[\\/]fastify[\\/][^\\/]+$/.test(expect.getState().testPath ?? '')
@@ -62,9 +62,7 @@ export async function startHost({
   model = new ScriptedModel(),
   ...module
 }: any = {}) {
-  const ownDatabase = database
-    ? undefined
-    : await createDatabase(process.env.TEST_MIGRATED_TEMPLATE);
+  const ownDatabase = database ? undefined : await createHostDatabase();
   const db = database ?? ownDatabase;
   const all = hostOptions(db.url, model, options);
   const logs: string[] = [];

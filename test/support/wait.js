@@ -2,13 +2,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Tries `check` until it stops throwing, and gives its value. The limit only bounds a failure. */
 export async function eventually(check, limitMs = 30_000) {
-  const deadline = Date.now() + limitMs;
+  const start = Date.now();
   for (;;) {
     try {
       return await check();
     } catch (error) {
-      if (Date.now() > deadline) throw error;
-      await sleep(20);
+      const waitedMs = Date.now() - start;
+      if (waitedMs > limitMs) throw error;
+      // Ever more seldom, so that a long wait leaves the processor to what it waits for.
+      await sleep(Math.min(20 + waitedMs / 20, 100));
     }
   }
 }

@@ -70,7 +70,8 @@ function initialise(binaries, options) {
       '-E',
       'UTF8',
       '-A',
-      'scram-sha-256',
+      // On the loopback interface SCRAM would hide nothing, and the hosts connect thousands of times.
+      'password',
       '--pwfile=password',
       '-N',
     ],
