@@ -94,6 +94,39 @@ describe('in a chat', () => {
     expect(await some.balances()).toEqual([1, 100, 100]);
   });
 
+  it('shows no number that was worked out without an earlier step', async () => {
+    const fund = (at, cents, to?) => some.call('fund', at, { cents, to });
+    await some.set(2, 0);
+    for (const [calls, shown] of [
+      [
+        [fund(0, 10), fund(0, 20)],
+        ['100>110', '110>?'],
+      ],
+      [
+        [fund(0, 10, some.ids[1]), fund(1, 20)],
+        ['100>110', '?>?'],
+      ],
+      [
+        [fund(2, 50), some.add(2, 7)],
+        ['0>50', '?>?'],
+      ],
+    ]) {
+      const { chat, turn } = await some.ask(calls);
+      expect(shownBy(turn.approval)).toEqual(shown);
+      expect(turn.approval.steps[1].dependsOnEarlierStep).toBe(true);
+      await some.lead.decide(chat, turn.approval, 'approve');
+    }
+    expect(await some.balances()).toEqual([130, 130, 57]);
+  });
+
+  it('is stale if steps that seemed to be apart change the same value', async () => {
+    bank.hooks.poolId = some.ids[2];
+    const { chat, turn } = await some.ask([0, 1].map((at) => some.call('fund', at, { cents: 5 })));
+    await some.lead.decide(chat, turn.approval, 'approve');
+    expect(bank.codes()).toEqual([STALE, STALE]);
+    expect(await some.balances()).toEqual([100, 100, 100]);
+  });
+
   it('is not proposed if one step is refused or fails its rehearsal, and the model learns which', async () => {
     const invalid = await some.ask([some.add(0, 1), some.add(1, 'many')]);
     expect(bank.codes()).toEqual(['ai-tool-failed', 'ai-tool-invalid-arguments']);
@@ -168,6 +201,14 @@ describe('leaving steps out', () => {
     expect(await some.lead.decide(chat, turn.approval, 'approve', { skip })).toMatchObject(
       refusal(400, 'assistant-validation'),
     );
+    expect(await some.balances()).toEqual([100, 100, 100]);
+  });
+
+  it('goes by the rows that a step writes, and not by their names', async () => {
+    bank.hooks.ids = some.ids;
+    const { chat, turn } = await some.ask([1, 2].map((round) => some.call('levy', 0, { round })));
+    const skip = [idsOf(turn.approval)[0]];
+    expect((await some.lead.decide(chat, turn.approval, 'approve', { skip })).status).toBe(400);
     expect(await some.balances()).toEqual([100, 100, 100]);
   });
 
@@ -291,7 +332,8 @@ describe('over several subjects, when others decide', () => {
     expect(await some.becomes(approval, 'executed')).toMatchObject({ subjectId: null });
     expect(await some.balances()).toEqual([60, 140, 100]);
     expect(await inboxOf(some.deputy, { status: 'decided' })).toEqual([approval.approvalId]);
-    expect(await inboxOf(onFirst, { status: 'decided' })).toEqual([]);
+    const beyond = { status: 'decided', page: 9 } as const;
+    expect((await onFirst.client.approvals.inbox(beyond)).total).toBe(0);
 
     await expect(onFirst.client.approvals.undo(approval.approvalId)).rejects.toMatchObject({
       status: 404,
@@ -301,6 +343,18 @@ describe('over several subjects, when others decide', () => {
     await decide(some.lead, undo);
     await some.becomes(undo, 'executed');
     expect(await some.balances()).toEqual([100, 100, 100]);
+  });
+
+  it('tells of a step that was left out only those who may see its subject', async () => {
+    const onFirst = withRoles('approver');
+    const { approval } = (await some.ask(transfer())).turn;
+    const { body } = await decide(some.deputy, approval, 'approve', { skip: [idsOf(approval)[1]] });
+    const skippedFor = async ({ client }) =>
+      (await client.approvals.get(body.approvalId)).history[1].skipped;
+    expect(await Promise.all([some.lead, onFirst].map(skippedFor))).toEqual([
+      ['Add 40'],
+      ['Accounts: add'],
+    ]);
   });
 
   it('is listed and counted under each of its subjects', async () => {

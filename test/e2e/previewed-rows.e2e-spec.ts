@@ -1,6 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
-import { AssistantPrivacy, defineApprovalPolicy, SubjectType, Undoes } from 'nest-assistant';
+import {
+  ActorDirectory,
+  AssistantPrivacy,
+  defineApprovalPolicy,
+  SubjectType,
+  Undoes,
+} from 'nest-assistant';
 import pg from 'pg';
 import { Column, Entity, JoinColumn, ManyToOne, PrimaryColumn } from 'typeorm';
 import { z } from 'zod';
@@ -71,13 +77,25 @@ class Undoing {
   @Undoes('test.on-site') undo() {}
 }
 
+@Injectable()
+@ActorDirectory()
+class Everyone {
+  find(id) {
+    return { id, tenantId: 'north', permissions: ['assistant', 'everywhere'] };
+  }
+}
+
 const REHEARSED = { execution: 'transactional', preview: 'rehearsal' };
 const onSite = mutationTool('test.on-site', {
   ...REHEARSED,
   subject: () => ({ type: 'site', id: 'ours' }),
 });
 const anywhere = mutationTool('test.anywhere', REHEARSED);
-const approvalPolicy = defineApprovalPolicy({ id: 'two', quorum: 2 });
+const approvalPolicy = defineApprovalPolicy({
+  id: 'two',
+  quorum: 2,
+  approvers: [{ policy: 'app.assistant.access' }],
+});
 const forOthers = mutationTool('test.for-others', {
   ...REHEARSED,
   approvalPolicy,
@@ -91,7 +109,7 @@ const onSiteForOthers = mutationTool('test.on-site-for-others', {
 
 const bench = useBench({
   tools: [onSite, anywhere, forOthers, onSiteForOthers],
-  providers: [Sites, Undoing],
+  providers: [Sites, Undoing, Everyone],
   prepare: ({ url }) => {
     const entities = [BuildingSite, Job, Remark, Sign, Bill];
     const source = { type: 'postgres' as const, driver: pg, url, entities, synchronize: true };
@@ -186,6 +204,14 @@ it('shows other approvers only the subject that the call is about, or that its a
     'Bill: 3',
     '3 × Bill',
   ]);
+});
+
+it('shows an editor no subject that only their edit names', async () => {
+  const { approval } = await propose(BILLS, forOthers, { rights, input: { siteId: 'ours' } });
+  const editor = bench.host.person({ tenant_id: 'north' });
+  const edit = { decision: 'approve', arguments: { siteId: 'theirs' } } as const;
+  const edited = await editor.client.approvals.decide(approval, edit);
+  expect(labelsOf({ approval: edited })).toEqual(['Bill: 3', '3 × Bill']);
 });
 
 it('erases with another subject what was kept of it for an undo', async () => {

@@ -437,7 +437,7 @@ describe("a failure's text", () => {
   });
 });
 
-test("a tool without a name of its own goes by its card's title, on the call and in the outcome too", async () => {
+test("a tool without a name of its own goes by its card's title, in the outcome too", async () => {
   const { script, waiting, member, lead } = newSite();
   script({ policy: 'others' }, 'nameless');
   const { chat } = await member.ask();
@@ -450,10 +450,7 @@ test("a tool without a name of its own goes by its card's title, on the call and
   await eventually(async () => {
     const { messages } = (await member.get(`conversations/${chat}`)).body;
     expect(messages.flatMap(({ parts }) => parts)).toEqual(
-      expect.arrayContaining([
-        expect.objectContaining({ type: 'tool-call', displayName: 'Fence it off' }),
-        expect.objectContaining({ text: '**Fence it off** was rejected.' }),
-      ]),
+      expect.arrayContaining([expect.objectContaining({ text: '**Fence it off** was rejected.' })]),
     );
   });
 });

@@ -56,4 +56,3 @@ export {
   subjectOfProposal,
   subjectsOfProposal,
 } from './store/tables.js';
-export { nameOfCall } from './story/tool-name.js';

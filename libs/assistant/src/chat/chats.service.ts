@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Agents } from '../agents/index.js';
-import { DecisionRights, nameOfCall, toApproval } from '../approvals/index.js';
+import { DecisionRights, toApproval } from '../approvals/index.js';
 import {
   ConversationAccess,
   type ConversationEntity,
@@ -13,9 +13,8 @@ import { type OpenTurn, TurnCloser } from '../engine/index.js';
 import { originOf, People } from '../governance/index.js';
 import { type Actor, asId, AssistantError, type Caller, toSingleLine } from '../platform/index.js';
 import { personBehind, Threads } from '../runs/index.js';
-import { ToolCatalog } from '../tools/index.js';
+import { displayNameOf, ToolCatalog } from '../tools/index.js';
 import type {
-  Approval,
   Conversation,
   ConversationSummary,
   CreateConversationRequest,
@@ -82,7 +81,7 @@ export class Chats {
       .map((message) => viewer.message(message))
       .map((message) => ({
         ...message,
-        parts: message.parts.map((part, _index, parts) => this.named(part, parts, locale)),
+        parts: message.parts.map((part) => this.named(part, locale)),
       }));
     return {
       ...toSummary(conversation, open),
@@ -140,14 +139,10 @@ export class Chats {
   }
 
   /** A call is stored with its tool's name in the language of its turn, which may not be the reader's. */
-  private named(part: Part, parts: Part[], locale: string): Part {
+  private named(part: Part, locale: string): Part {
     if (part.type !== 'tool-call') return part;
     const tool = this.catalog.get(part.toolId);
-    const proposed = parts
-      .filter((each) => each.type === 'approval')
-      .flatMap<Pick<Approval, 'invocationId' | 'presentation'>>((each) => each.steps ?? each)
-      .findLast(({ invocationId }) => invocationId === part.invocationId);
-    return tool ? { ...part, displayName: nameOfCall(tool, proposed?.presentation, locale) } : part;
+    return tool ? { ...part, displayName: displayNameOf(tool, locale) } : part;
   }
 
   /** Adds what matters where several people write: who wrote a message, and that it got no answer. */

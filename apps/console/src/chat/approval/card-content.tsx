@@ -6,7 +6,7 @@ import { Preview } from '../preview';
 import { exactArguments, needsArguments, PresentedFields } from './card-parts';
 import { ChangeTable } from './change-table';
 import { PlanSteps } from './plan-steps';
-import type { Proposed } from './proposed';
+import { type Proposed, withLeftOut } from './proposed';
 import '../card-note.css';
 
 interface Props extends Pick<Proposed, 'approval'>, Partial<Omit<Proposed, 'approval'>> {
@@ -30,7 +30,11 @@ export function CardContent({ approval, presentation, canDecide, children, ...in
       </p>
       <PresentedFields fields={presentation.fields} />
       {steps ? (
-        <PlanSteps plan={approval} steps={original?.steps ?? steps} {...{ calls, canSkip }} />
+        <PlanSteps
+          plan={approval}
+          steps={withLeftOut(steps, original?.steps)}
+          {...{ calls, canSkip }}
+        />
       ) : (
         <ChangeTable {...approval} isMade={status === 'executed'} />
       )}

@@ -1,4 +1,4 @@
-import type { Approval, Part, ToolCallPart } from 'nest-assistant/client';
+import type { Approval, Part, PlanStep, ToolCallPart } from 'nest-assistant/client';
 
 /** Calls and their approvals are one thing to a person, so they share one card. */
 export interface Proposed {
@@ -29,4 +29,9 @@ export function proposedBy(call: ToolCallPart, parts: Part[]): Proposed | 'in-pl
 
 function isAbout(approval: Approval, { invocationId }: { invocationId: string }): boolean {
   return (approval.steps ?? [approval]).some((each) => each.invocationId === invocationId);
+}
+
+/** A step that stays is shown as it was previewed again, since it may have built on one that is left out. */
+export function withLeftOut(kept: PlanStep[], all = kept): PlanStep[] {
+  return all.map((step) => kept.find((each) => each.invocationId === step.invocationId) ?? step);
 }

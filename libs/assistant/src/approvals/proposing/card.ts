@@ -85,3 +85,8 @@ export function fitted(card: Presentation, locale: string): Presentation {
   ].join(' ');
   return { ...head, fields: [...fields, { label: words.missing, value: note }], isPartial: true };
 }
+
+/** It stands on a card that no presenter has written, and says nothing of the call. */
+export function isGenericSummary(summary: string): boolean {
+  return [ENGLISH, DUTCH].some(({ change }) => change === summary);
+}

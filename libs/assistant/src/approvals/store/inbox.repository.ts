@@ -148,8 +148,12 @@ export class InboxRepository {
     asked: InboxQuery & Required<PageQuery>,
     reach: Reach,
   ): Read<{ ids: string[]; total: number } | undefined> {
+    const hasEveryRole = condition`${c.subjects} IS NULL OR ${c.ownerId} = ${actor.id} OR NOT EXISTS (
+      SELECT FROM jsonb_array_elements(${c.subjects}) step
+      WHERE step <> 'null' AND step ->> 'type' <> ALL (${this.members.typesWithoutSnapshots}::text[])
+        AND (step ->> 'type', step ->> 'id') NOT IN (SELECT subject_type, subject_id FROM readable))`;
     const search: Search = (...conditions) =>
-      matching(actor, asked, ...conditions).select(['id'], { at: SETTLED_AT });
+      matching(actor, asked, hasEveryRole, ...conditions).select(['id'], { at: SETTLED_AT });
     const tookPart = anyOf(
       condition`${c.initiatorIds} @> ARRAY[${actor.id}::text]`,
       condition`${c.decisions}::jsonb @> ${json([{ actorId: actor.id }])}::jsonb`,
@@ -166,7 +170,8 @@ export class InboxRepository {
       ...this.searchesAsApprover(actor, reach, (...more) => search(wasForApprovers, ...more)),
     ];
     return firstRow(query`
-      WITH settled AS MATERIALIZED (${list(searches, ' UNION ')})
+      WITH readable AS (${this.subjectsWith(actor, ROLES, { ...reach, isOfOneSubject: false })}),
+        settled AS MATERIALIZED (${list(searches, ' UNION ')})
       SELECT ARRAY(SELECT id FROM settled ORDER BY at DESC, id ${paging(asked)}) AS ids,
         (SELECT count(*) FROM settled) AS total`);
   }

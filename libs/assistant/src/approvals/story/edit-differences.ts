@@ -2,7 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { ERASED } from '../../governance/index.js';
 import { abbreviate, forLocale, isRecord } from '../../platform/index.js';
 import type { EditedField, HistoryEntry, Presentation } from '../../wire.js';
+import { isGenericSummary } from '../proposing/card.js';
 import type { RevisionContent } from '../store/stories.repository.js';
+import type { ProposedStep } from '../store/tables.js';
 import { inPlainWords } from './plain-words.js';
 
 const MAX_VALUE_CHARS = 500;
@@ -18,11 +20,16 @@ export function differencesBetween(
   before: RevisionContent,
   after: RevisionContent,
   locale: string,
+  maySee: (step: ProposedStep) => boolean,
 ): Pick<HistoryEntry, 'fields' | 'skipped'> {
   if (before.steps) {
     const kept = new Set(after.steps?.map(({ invocationId }) => invocationId));
     const left = before.steps.filter(({ invocationId }) => !kept.has(invocationId));
-    return { skipped: left.map((step) => cardOf(step, locale)?.summary ?? step.displayName) };
+    const nameOf = (step: ProposedStep): string => {
+      const summary = maySee(step) ? cardOf(step, locale)?.summary : undefined;
+      return summary === undefined || isGenericSummary(summary) ? step.displayName : summary;
+    };
+    return { skipped: left.map(nameOf) };
   }
   if (after.presentation?.summary === ERASED) return {};
 

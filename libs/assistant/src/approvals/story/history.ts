@@ -1,8 +1,10 @@
 // Puts a proposal's history together from its revisions, their calls and what was recorded beside them.
+import type { SubjectReference } from '../../governance/index.js';
 import { abbreviate } from '../../platform/index.js';
 import { FAILED, MAX_PREVIEW_CHARS, NOT_AUTHORIZED, TIMED_OUT } from '../../tools/index.js';
 import type { ApprovalStatus, HistoryEntry, HistoryType } from '../../wire.js';
 import type { Revision } from '../store/stories.repository.js';
+import type { ProposedStep } from '../store/tables.js';
 import { differencesBetween } from './edit-differences.js';
 import type { StoryIndex } from './story-index.js';
 
@@ -15,6 +17,8 @@ export interface Reader {
   seesArguments: boolean;
   /** They may use the tool themselves, and so may read what it says. */
   seesResults: boolean;
+  /** Those of the revision that they read. An earlier one may have had more. */
+  subjects: (SubjectReference | null)[];
 }
 
 const ENDS: Partial<Record<ApprovalStatus, HistoryType>> = {
@@ -74,9 +78,14 @@ function beginningOf(
     });
   const type = howReplaced(previous);
   const maySeeBoth = reader.seesArguments && !(previous.ownerId && wasPrivate(previous, reader));
+  const maySeeStep = ({ target }: ProposedStep): boolean =>
+    [null, reader.id].includes(previous.ownerId) ||
+    previous.decidedBy === reader.id ||
+    target === null ||
+    reader.subjects.some((each) => each?.type === target.type && each.id === target.id);
   const differences =
     type === 'edited' && maySeeBoth && previous.content && content
-      ? differencesBetween(previous.content, content, reader.locale)
+      ? differencesBetween(previous.content, content, reader.locale, maySeeStep)
       : {};
   return happening(type, revision, createdAt, { actorId: previous.decidedBy, ...differences });
 }

@@ -6,6 +6,7 @@ import type { CauseType, HistoryEntry, Presentation, Proposal, ProposalCause } f
 import type { toProposal } from '../approval-views.js';
 import type { FoundProposal } from '../store/proposals.repository.js';
 import { type Revision, StoriesRepository, type TurnInput } from '../store/stories.repository.js';
+import { subjectsOfProposal } from '../store/tables.js';
 import { historyOf, howReplaced } from './history.js';
 import { StoryIndex } from './story-index.js';
 import { nameOfCall } from './tool-name.js';
@@ -76,6 +77,7 @@ export class Stories {
       locale,
       seesArguments: !isSecret && [shown, ...(shown.steps ?? [])].every((it) => it.arguments),
       seesResults: !isSecret && untold.seesResults,
+      subjects: subjectsOfProposal(proposal),
     };
     // The message and the agent's words may repeat the arguments.
     const seesWords = reader.seesArguments && wasThere(actor.id, proposal);

@@ -2,7 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { isDeliberateRefusal, type OpenTransaction } from '../../platform/index.js';
 import type { Change } from '../../wire.js';
 import type { HandlerContext } from '../definition/tool.decorators.js';
-import { digestOf, PendingValues, statesLeft } from '../previews/declared-changes.js';
+import { bounded, roomForChanges } from '../previews/changes.js';
+import { contradicts, digestOf, PendingValues, statesLeft } from '../previews/declared-changes.js';
 import { type Effect, type Effects, isSameBinding, staleError } from '../previews/preview.js';
 import { isRehearsed, Rehearsals } from '../previews/rehearsal/rehearsals.service.js';
 import {
@@ -55,7 +56,7 @@ export class StepRunner {
       const { call } = step;
       progress.moveTo(step);
       await questions.reach(step, isBound).catch(staleIfRefused);
-      const declared = await expectDeclaredUnchanged(questions, step);
+      const declared = await expectDeclaredUnchanged(questions, step, pending);
       progress.moveTo(step);
       const extras = { ...(expectations?.[call.id] ?? own), decisions, signal };
       const watched = isWatched ? await watch(step, extras) : undefined;
@@ -111,10 +112,11 @@ async function expectDataUnchanged(questions: StepQuestions, reader: TableReader
     throw staleError();
 }
 
-/** For a step with `@Previews`. Gives its changes as they are now, if an undo may need them. */
+/** For a step with `@Previews`. Gives its changes as they are now. */
 async function expectDeclaredUnchanged(
   questions: StepQuestions,
   step: Step,
+  pending: PendingValues,
 ): Promise<Change[] | undefined> {
   const { call, admitted } = step;
   if (call.preview === null || admitted.tool.previewer === undefined) return undefined;
@@ -124,10 +126,13 @@ async function expectDeclaredUnchanged(
   }
   const changes = await questions.boundChangesOf(step).catch(staleIfRefused);
   if (digestOf(changes) !== call.preview.binding) throw staleError();
-  if (!canBeUndone(step)) return undefined;
-  return step === questions.progress.first
-    ? changes
-    : questions.askSafely(step).catch(() => changes);
+  const { first, steps } = questions.progress;
+  if (step === first) return changes;
+  // Steps that seemed to be apart may share a value after all, and then the card had a wrong one.
+  const now = await questions.askSafely(step).catch(() => undefined);
+  const real = now && bounded(pending.applyTo(now, step), roomForChanges(steps.length)).changes;
+  if (real && contradicts(real, call.preview.changes)) throw staleError();
+  return now ?? changes;
 }
 
 async function declaredEffect(

@@ -15,6 +15,13 @@ const LEAD_CHARS = 40;
 
 const OPPOSITE = { create: 'delete', update: 'update', delete: 'create' } as const;
 
+/** Stands for a value that is known only when its step runs. */
+export const UNKNOWN_VALUE = '?';
+
+export function hasDigits(value: string): boolean {
+  return /\p{Nd}/u.test(value);
+}
+
 export function roomForChanges(steps: number): number {
   const share = Math.floor(MAX_CHANGES_OF_PLAN / steps);
   return Math.max(Math.min(share, MAX_CHANGES), MIN_CHANGES_OF_STEP);

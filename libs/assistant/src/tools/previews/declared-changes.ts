@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { cleanText, hashJson, isDeliberateRefusal, isOutage } from '../../platform/index.js';
 import type { Change } from '../../wire.js';
 import type { Step } from '../calls/call-site.js';
-import { textOf } from './changes.js';
+import { hasDigits, textOf, UNKNOWN_VALUE } from './changes.js';
 
 const label = z.string().transform(cleanText);
 const value = z.unknown().optional().transform(textOf);
@@ -85,6 +85,37 @@ export class PendingValues {
       }),
     }));
   }
+}
+
+/**
+ * For changes that a method gave without the earlier steps, and `carried` as those will leave them. A
+ * number, or a text with the old one in it, may have been worked out from a value that will be another.
+ */
+export function withoutGuesses(given: readonly Change[], carried: readonly Change[]): Change[] {
+  return carried.map((change, at) => ({
+    ...change,
+    fields: change.fields.map((field, place) => {
+      const old = given[at]?.fields[place]?.before ?? null;
+      const { before, after } = field;
+      const isGuess =
+        before !== old &&
+        after !== null &&
+        (hasDigits(after) || (!!old && after !== old && after.includes(old)));
+      return isGuess ? { ...field, after: UNKNOWN_VALUE } : field;
+    }),
+  }));
+}
+
+/** Whether an earlier value that was shown is another in `real`. */
+export function contradicts(real: readonly Change[], shown: readonly Change[]): boolean {
+  return shown.some(({ label, action, fields }, at) => {
+    const found = real[at];
+    if (action === 'create' || found?.label !== label) return false;
+    return fields.some(({ label: name, before }, place) => {
+      const field = found.fields[place];
+      return field?.label === name && before !== UNKNOWN_VALUE && before !== field.before;
+    });
+  });
 }
 
 function keyOf({ call }: Step, locale: string, { label }: Change, field: string): string {

@@ -2,6 +2,7 @@ import type { SubjectReference } from '../../governance/index.js';
 import { hashJson, type Json, ToolError } from '../../platform/index.js';
 import type { Change } from '../../wire.js';
 import { STALE } from '../calls/tool-outcome.js';
+import { rowsIn } from './rehearsal/row-binding.js';
 
 /** What people are shown of a call's effect. A stored format. */
 export interface ShownChanges {
@@ -50,6 +51,9 @@ export function isSameEffect(a: Preview | null, b: Preview | null): boolean {
 
 /** Whether they touch the same things in the same ways, whatever the values. */
 export function isSameKindOfEffect(a: Preview | null, b: Preview | null): boolean {
+  // Of a rehearsal the rows themselves are known. Their labels may be alike, or change with an earlier step.
+  const [ofA, ofB] = [a, b].map((shown) => rowsIn(shown?.binding));
+  if (ofA && ofB) return isSameBinding(ofA, ofB);
   const listed = (shown: Preview | null): Change[] => shown?.changes ?? [];
   const outline = (shown: Preview | null): unknown =>
     shown && [

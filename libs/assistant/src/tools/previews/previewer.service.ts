@@ -17,7 +17,14 @@ import { Handlers, Progress } from '../calls/handlers.service.js';
 import { outcome, type ToolOutcome } from '../calls/tool-outcome.js';
 import { outcomeOfError } from '../results/handler-outcome.js';
 import { bounded, inverseOf, onlyCounted, roomForChanges } from './changes.js';
-import { askForChanges, digestOf, PendingValues, stateOf, statesLeft } from './declared-changes.js';
+import {
+  askForChanges,
+  digestOf,
+  PendingValues,
+  stateOf,
+  statesLeft,
+  withoutGuesses,
+} from './declared-changes.js';
 import { asFarAsKnown } from './foresight.js';
 import type { Effects, Preview, ShownChanges } from './preview.js';
 import { isRehearsed, Rehearsals } from './rehearsal/rehearsals.service.js';
@@ -184,15 +191,17 @@ export class Previewer {
   ): Promise<Preview> {
     const { locale: own, execution } = step.call;
     const { bound, shown } = await questions.changesOf(step);
-    const all = pending.applyTo(shown, step);
-    pending.add(shown, step);
+    const carried = pending.applyTo(shown, step);
+    const all = withoutGuesses(shown, carried);
+    pending.add(all, step);
     const { changes, omitted } = forReaders(step, bounded(all, room));
     const byLocale: Record<string, Change[]> = {};
     for (const locale of changes.length > 0 ? new Set(locales) : []) {
       if (locale === own) continue;
       const translated = await questions.ask(step, locale);
-      const others = bounded(pending.applyTo(translated, step, locale), room).changes;
-      pending.add(translated, step, locale);
+      const known = withoutGuesses(translated, pending.applyTo(translated, step, locale));
+      pending.add(known, step, locale);
+      const others = bounded(known, room).changes;
       if (!isDeepStrictEqual(others, changes)) byLocale[locale] = others;
     }
     const isCut =
@@ -202,6 +211,7 @@ export class Previewer {
       omitted,
       ...(Object.keys(byLocale).length > 0 && { byLocale: { ...byLocale, [own]: changes } }),
       binding: digestOf(bound),
+      ...(!isDeepStrictEqual(all, carried) && { isUnforeseen: true, dependsOnEarlierStep: true }),
       // A transactional call takes the whole of its changes from the moment that it runs.
       ...(isCut && { effect: { changes: all, left: null } }),
     };

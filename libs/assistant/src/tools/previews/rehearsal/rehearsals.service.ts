@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { isDeepStrictEqual } from 'node:util';
 import type { EntityMetadata } from 'typeorm';
 import { type SubjectReference, Subjects } from '../../../governance/index.js';
 import { Database, HostTransactions, type OpenTransaction } from '../../../platform/index.js';
@@ -88,14 +89,20 @@ export class Rehearsals {
    * say which. Whoever decides a call that has no subject decides on those that its arguments name.
    */
   private async seenByReaders(
-    { admitted: { subject, setting, input } }: Step,
+    { call, admitted: { subject, setting, input, undoes } }: Step,
     others: SubjectReference[],
     isPrivate: boolean,
   ): Promise<SubjectReference[]> {
     if (!isPrivate && (subject ?? setting.subject)) return [];
     const named = new Hints();
     named.add(input);
-    const wanted = others.filter(({ id }) => isPrivate || named.texts.has(id));
+    // An editor chooses the arguments, and must not read another subject by naming it.
+    const earlier = (undoes ?? call).preview;
+    const wasShown = (other: SubjectReference): boolean =>
+      earlier === null || (earlier.subjects ?? []).some((each) => isDeepStrictEqual(each, other));
+    const wanted = others.filter(
+      (each) => isPrivate || (named.texts.has(each.id) && wasShown(each)),
+    );
     const seen: SubjectReference[] = [];
     for (const type of new Set(wanted.map((each) => each.type))) {
       const ofType = wanted.filter((each) => each.type === type);

@@ -30,6 +30,13 @@ export function namesOfCells(binding: unknown): string[] {
   );
 }
 
+/** What a rehearsed call writes, whatever the values. Nothing for any other call. */
+export function rowsIn(binding: unknown): object | undefined {
+  return isRecord(binding) && 'counts' in binding
+    ? { counts: binding.counts, cells: namesOfCells(binding).sort() }
+    : undefined;
+}
+
 /**
  * For a step that was rehearsed without the `earlier` ones. It may write less than it has shown, and
  * besides only to rows that those have written.
