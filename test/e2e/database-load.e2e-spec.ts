@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { jest } from '@jest/globals';
 import pg from 'pg';
-import { type Host, startHost } from '../support/host.js';
+import { type Host, startHost, testAgent } from '../support/host.js';
 import { ChatTools, lookupCall, saveCall } from './fixtures/chat-tools.js';
 import { startHeldTurn } from './fixtures/chat-turns.js';
 
@@ -14,7 +14,10 @@ let host: Host, person;
 beforeAll(async () => {
   host = await startHost({
     providers: [ChatTools],
-    options: { storage: { poolSize: 2 } },
+    options: {
+      storage: { poolSize: 2 },
+      agents: [testAgent, { ...testAgent, id: 'keeper', memory: true }],
+    },
     configure: (app) => app.use((_request, _response, next) => inRequest.run(true, next)),
   });
 });
@@ -69,6 +72,15 @@ it.each([
   }
   expect(counts[0]).toBeLessThanOrEqual(most);
   expect(counts[1]).toBe(counts[0]);
+});
+
+it('takes no statement more for an agent with a memory', async () => {
+  const remembering = { tool: 'assistant.person.remember', input: { text: 'Likes tea.' } };
+  host.model.script({ calls: [remembering] }, 'Noted.', 'Hello.', ({ system }) => system);
+  await person.ask('I like tea.', { agentId: 'keeper' });
+  const [plain, kept] = [await person.newChat(), await person.newChat('keeper')];
+  expect(await statementsOf(sending(plain))).toBe(await statementsOf(sending(kept)));
+  expect((await person.conversation(kept)).messages[1].parts[0].text).toContain('Likes tea.');
 });
 
 it('holds no connection while the model answers', async () => {

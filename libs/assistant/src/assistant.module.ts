@@ -5,6 +5,7 @@ import type { AssistantAsyncOptions, AssistantOptions } from './assistant-option
 import { ChatModule } from './chat/index.js';
 import { ConsultationsModule } from './consultations/index.js';
 import { FeedbackModule } from './feedback/index.js';
+import { FilesModule } from './files/index.js';
 import { GovernanceModule } from './governance/index.js';
 import {
   AssistantHttpModule,
@@ -16,6 +17,8 @@ import {
   withOneSlash,
 } from './http/index.js';
 import { AgUiModule, HubModule, McpClientModule, McpServerModule } from './integrations/index.js';
+import { KnowledgeModule } from './knowledge/index.js';
+import { MemoriesModule } from './memories/index.js';
 import {
   HOST_OPTIONS,
   HOST_PATHS,
@@ -33,10 +36,13 @@ const MODULES_WITH_ROUTES = [
   ChatModule,
   ConsultationsModule,
   FeedbackModule,
+  FilesModule,
   GovernanceModule,
   HubModule,
+  KnowledgeModule,
   McpClientModule,
   McpServerModule,
+  MemoriesModule,
   RunsModule,
 ];
 
@@ -63,6 +69,7 @@ export function declaredRoutes(): DeclaredRoute[] {
     ChatModule,
     McpClientModule,
     GovernanceModule,
+    KnowledgeModule,
     QueueHealthIndicator,
     RunsModule,
     StorageHealthIndicator,

@@ -3,7 +3,10 @@ import { randomId } from './random-id.js';
 import { ReconnectingHub } from './reconnecting-hub.js';
 import { AdminRoutes } from './routes/admin-routes.js';
 import { ApprovalRoutes, type SeenApproval } from './routes/approval-routes.js';
+import { FileRoutes } from './routes/file-routes.js';
+import { KnowledgeRoutes } from './routes/knowledge-routes.js';
 import { McpConnectionRoutes } from './routes/mcp-connection-routes.js';
+import { MemoryRoutes } from './routes/memory-routes.js';
 import { RunRoutes } from './routes/run-routes.js';
 import { SubjectRoutes } from './routes/subject-routes.js';
 import { ThreadRoutes } from './routes/thread-routes.js';
@@ -51,6 +54,9 @@ const TURN_OR_REFUSAL = `${EVENT_STREAM}, application/json`;
  * for await (const event of await client.send(id, { text: 'Hello' })) console.log(event);
  */
 export class AssistantClient {
+  readonly files: FileRoutes;
+  readonly knowledge: KnowledgeRoutes;
+  readonly memories: MemoryRoutes;
   readonly threads: ThreadRoutes;
   readonly runs: RunRoutes;
   readonly approvals: ApprovalRoutes;
@@ -62,6 +68,9 @@ export class AssistantClient {
 
   constructor(options: AssistantClientOptions) {
     this.transport = new Transport(options);
+    this.files = new FileRoutes(this.transport);
+    this.knowledge = new KnowledgeRoutes(this.transport);
+    this.memories = new MemoryRoutes(this.transport);
     this.threads = new ThreadRoutes(this.transport);
     this.runs = new RunRoutes(this.transport);
     this.approvals = new ApprovalRoutes(this.transport);

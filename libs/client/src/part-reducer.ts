@@ -31,6 +31,10 @@ export function applyToParts(parts: Part[], event: TurnEvent): Part[] {
       const { questionId, choice } = event.data;
       return parts.map((part) => (isQuestion(part, questionId) ? { ...part, choice } : part));
     }
+    case 'source.cited':
+      return parts.some((part) => part.type === 'source' && part.number === event.data.number)
+        ? parts
+        : [...parts, { type: 'source', ...event.data }];
     default:
       return parts;
   }

@@ -24,7 +24,7 @@ export interface RequestOptions {
 interface Call extends RequestOptions {
   /** Its values are strings and numbers. */
   query?: object;
-  /** A string is JSON already, and is sent as it is. */
+  /** A string is JSON already. It is sent as it is, and so is a form. */
   body?: object | string;
   accept?: string;
   headers?: Record<string, string>;
@@ -63,7 +63,7 @@ export class Transport {
     const init: RequestInit = {
       method,
       headers: await this.headers(call),
-      body: typeof call.body === 'object' ? JSON.stringify(call.body) : call.body,
+      body: isReady(call.body) ? call.body : JSON.stringify(call.body),
       signal: call.signal,
     };
     let response: Response;
@@ -96,7 +96,8 @@ export class Transport {
     ]);
     return {
       Accept: call.accept ?? 'application/json',
-      ...(call.body !== undefined && { 'Content-Type': 'application/json' }),
+      ...(call.body !== undefined &&
+        !(call.body instanceof FormData) && { 'Content-Type': 'application/json' }),
       ...(token && { Authorization: `Bearer ${token}` }),
       ...(divisionId && { 'X-NH-ActiveDivisionId': divisionId }),
       ...(locale && { 'Accept-Language': locale }),
@@ -117,6 +118,10 @@ export async function readJson<Answer>(response: Response, signal?: AbortSignal)
     signal?.throwIfAborted();
     throw clientError('assistant-unexpected-response', response.status, cause);
   }
+}
+
+function isReady(body: Call['body']): body is FormData | string | undefined {
+  return typeof body !== 'object' || body instanceof FormData;
 }
 
 async function resolve(value: Supplied | undefined): Promise<string | undefined> {

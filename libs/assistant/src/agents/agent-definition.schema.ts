@@ -149,6 +149,8 @@ export const agentDefinitionSchema = z
     requiredPolicy: z.string().optional(),
     allowQuestions: z.boolean().default(false),
     plans: z.boolean().optional(),
+    knowledge: z.array(z.string()).optional(),
+    memory: z.boolean().optional(),
     summarize: z.boolean().optional(),
     run: runDefinitionSchema.optional(),
   })

@@ -40,6 +40,10 @@ export interface AgentDefinition {
   allowQuestions?: boolean;
   /** Makes neighbouring transactional changes one proposal, which runs whole or not at all. Off unless given. */
   plans?: boolean;
+  /** The collections of the option `knowledge` that it may search. */
+  knowledge?: readonly string[];
+  /** Lets it keep facts about a person, for their later chats with it. Off unless given. */
+  memory?: boolean;
   /** Has the model summarize the messages that no longer fit its window. On unless `false`. */
   summarize?: boolean;
   /** Lets the agent work in the background, on the application's objects. */

@@ -78,6 +78,8 @@ export class AgentResolver {
       allowQuestions: code.allowQuestions,
       summarize: code.summarize,
       plans: code.plans,
+      knowledge: code.knowledge,
+      memory: code.memory,
       run: code.run && run !== null ? runWithin(code.run, { ...code.run, ...run }) : null,
     };
   }

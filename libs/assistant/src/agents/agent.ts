@@ -27,6 +27,8 @@ export interface CodeSettings extends AgentSettings {
   /** On unless it is `false`. */
   summarize?: boolean;
   plans?: boolean;
+  knowledge?: string[];
+  memory?: boolean;
 }
 
 export interface CodeAgent {

@@ -49,6 +49,10 @@ export class Agents {
     return [...this.byId.values()];
   }
 
+  get someRemember(): boolean {
+    return this.code.all.some(({ settings }) => settings.memory);
+  }
+
   get(agentId: string): Agent | undefined {
     return this.byId.get(agentId);
   }
@@ -110,7 +114,14 @@ export class Agents {
       .map((agent) => {
         const { id, version, displayName, description, run } = agent;
         const canMutate = this.offers.selectedBy(agent).some(({ effect }) => effect === 'mutation');
-        const summary = { id, version, displayName, description, canMutate };
+        const summary = {
+          id,
+          version,
+          displayName,
+          description,
+          canMutate,
+          ...(agent.memory && { hasMemory: true as const }),
+        };
         return run ? { ...summary, worksOn: run.worksOn } : summary;
       });
   }

@@ -1,7 +1,7 @@
-import { Allow, IsIn, IsInt, IsOptional, IsString, Max, Min } from 'class-validator';
+import { Allow, IsArray, IsIn, IsInt, IsOptional, IsString, Max, Min } from 'class-validator';
 import { z } from 'zod';
 import { DecisionDto } from '../approvals/index.js';
-import { type Accepts, Describe, IsNotBlank, MaxChars, PageDto } from '../http/index.js';
+import { type Accepts, Describe, IsNotBlank, MaxChars, MaxItems, PageDto } from '../http/index.js';
 import {
   type AnswerRequest,
   clientContextSchema,
@@ -70,6 +70,13 @@ export class SendMessageDto
   @Describe(({ maxMessageChars }) => z.string().max(maxMessageChars))
   @IsString()
   text!: string;
+
+  @Describe("Of the sender's uploads to this conversation.")
+  @IsOptional()
+  @IsArray()
+  @MaxItems(10)
+  @IsString({ each: true })
+  fileIds?: string[];
 
   @Describe(
     'Chosen by the client, so that sending the same message again is refused, not repeated.',

@@ -6,6 +6,7 @@ import { ConversationsModule } from '../conversations/index.js';
 import { EngineModule } from '../engine/index.js';
 import { GovernanceModule } from '../governance/index.js';
 import { AssistantHttpModule } from '../http/index.js';
+import { MemoriesModule } from '../memories/index.js';
 import { PlatformModule } from '../platform/index.js';
 import { RunsModule } from '../runs/index.js';
 import { ToolsModule } from '../tools/index.js';
@@ -43,6 +44,7 @@ const shared = [
     AgentsModule,
     ApprovalsModule,
     GovernanceModule,
+    MemoriesModule,
     ConsultationsModule,
     ConversationsModule,
     RunsModule,

@@ -51,7 +51,7 @@ export function toMessages(
     callParts.get(proposal.invocationId)?.push({ type: 'approval', ...approval });
   }
   const expand = (part: StoredPart): Part[] => {
-    if (part.type === 'text') return [part];
+    if (part.type === 'text' || part.type === 'source') return [part];
     if (part.type === 'tool-call') {
       const { consultation } = part;
       const parts = callParts.get(part.invocationId) ?? [];

@@ -94,6 +94,7 @@ export class PersonTurns {
       initiatorIds: [actor.id],
       isUnattended: false,
     };
+    const memories = agent.memory && !isThread ? person.memories : undefined;
     const initiatorOn = async (): Promise<Actor | undefined> =>
       person.hasNoRights ? undefined : actor;
     return {
@@ -102,12 +103,13 @@ export class PersonTurns {
       instructions: frozen ?? this.composer.compose(agent, preferences, locale, conversation.kind),
       history,
       foundToolIds: conversation.foundToolIds,
+      hasMemories: memories !== undefined && memories.length > 0,
       thread: isThread ? facts : null,
       payer: this.budgets.payerFor(actor),
       brief: () =>
         isThread
           ? this.briefings.forThread(agent, conversation, { facts, depth: 0, initiatorOn })
-          : this.briefings.forChat(agent, actor),
+          : this.briefings.forChat(agent, actor, { hasFiles: conversation.hasFiles, memories }),
       openJournal: (turn) => this.recorder.journalOf(turn),
       emit: listener.emit,
       onCompleted: (turn) =>

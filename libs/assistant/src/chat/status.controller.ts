@@ -28,12 +28,12 @@ export class StatusController {
   async status(@CurrentActor() actor: Actor): Promise<AssistantStatus> {
     const { enabled, hubPath, limits } = this.settings;
     if (!enabled) return { enabled, agents: [] };
-    const { maxMessageChars, maxToolCallsPerTurn } = limits;
+    const { maxMessageChars, maxToolCallsPerTurn, maxFileBytes } = limits;
     return {
       enabled,
       actor: { id: actor.id, tenantId: actor.tenantId ?? null },
       agents: await this.agents.summariesFor(actor),
-      limits: { maxMessageChars, maxToolCallsPerTurn },
+      limits: { maxMessageChars, maxToolCallsPerTurn, maxFileBytes },
       canAdminister: await this.policies.canAdminister(actor),
       hubPath,
       pushPublicKey: this.push.publicKey,

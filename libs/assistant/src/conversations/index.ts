@@ -34,6 +34,10 @@ export {
   handOffToolId,
   Mandates,
   MAX_HAND_OFF_DEPTH,
+  FORGET_TOOL_ID,
+  KNOWLEDGE_TOOL_ID,
+  READ_FILE_TOOL_ID,
+  REMEMBER_TOOL_ID,
   SEARCH_TOOL_ID,
 } from './threads/mandates.service.js';
 export { Viewer, ViewerRelay } from './threads/viewer.js';

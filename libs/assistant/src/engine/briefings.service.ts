@@ -5,7 +5,7 @@ import { type ConversationEntity, Mandates, type Membership } from '../conversat
 import { type ResolvedSubject, Subjects } from '../governance/index.js';
 import { type Actor, Database, type Read, Settings } from '../platform/index.js';
 import type { Mandate, ThreadFacts } from '../tools/index.js';
-import { type EarlierRun, threadBlocks } from './prompt/blocks.js';
+import { type EarlierRun, memoryBlocks, threadBlocks } from './prompt/blocks.js';
 import type { Briefing, ContextContributor, Contribution } from './prompt/context.js';
 import { screenBlocks } from './prompt/screen.js';
 import { Situation } from './prompt/situation.service.js';
@@ -54,8 +54,17 @@ export class Briefings {
     this.contributors.push(contributor);
   }
 
-  async forChat(agent: Agent, actor: Actor): Promise<Briefing> {
-    return { mandate: await this.mandates.forChat(agent, actor), contributors: this.contributors };
+  /** `memories` are the person's, and absent where the agent has no memory or they have turned it off. */
+  async forChat(
+    agent: Agent,
+    actor: Actor,
+    { hasFiles, memories }: { hasFiles: boolean; memories?: string[] },
+  ): Promise<Briefing> {
+    const remembers = memories !== undefined;
+    const mandate = await this.mandates.forChat(agent, actor, { hasFiles, remembers });
+    return remembers
+      ? this.briefingOf(mandate, { blocks: memoryBlocks(memories) })
+      : { mandate, contributors: this.contributors };
   }
 
   async forConsultation(
@@ -72,7 +81,7 @@ export class Briefings {
   }
 
   async forThread(agent: Agent, thread: ConversationEntity, task: ThreadTask): Promise<Briefing> {
-    const { id, tenantId, memory } = thread;
+    const { id, tenantId, memory, hasFiles } = thread;
     const { subject: reference, initiatorIds, isUnattended } = task.facts;
     if (!worksOn(agent.run, reference)) throw new TurnFailure('assistant-agent-does-not-work-on');
     const { maxRejectionsInContext, rejectionContextWindowMs: windowMs } = this.settings.limits;
@@ -91,6 +100,7 @@ export class Briefings {
       initiator: await task.initiatorOn(about),
       mayAsk: initiatorIds.length > 0,
       depth: task.depth,
+      hasFiles,
     });
     if (mandate.accountableOwnerId === undefined)
       throw new TurnFailure('assistant-actor-unavailable');

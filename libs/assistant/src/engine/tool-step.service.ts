@@ -18,6 +18,7 @@ import {
   ToolInvoker,
   type ToolOutcome,
 } from '../tools/index.js';
+import { withNumbers } from './citations.js';
 import type { AwaitedDecision, CallRecord, OpenCall, Pause } from './journal.js';
 import { PlanStep } from './plan-step.service.js';
 import type { Briefing } from './prompt/context.js';
@@ -77,7 +78,8 @@ export class ToolStep {
     const hasReadOutsideText = turn.hasOutsideText;
     const underWay: Promise<ToolResultEntry>[] = [];
     const collect = async (): Promise<void> => {
-      turn.checkpoint.entries.push(...(await Promise.all(underWay)));
+      for (const result of await Promise.all(underWay))
+        turn.checkpoint.entries.push(withNumbers(turn, result, briefing.mandate));
       underWay.length = 0;
     };
     /** What a plan has settled for the calls after its first, by their place. */
@@ -165,6 +167,7 @@ export class ToolStep {
       mandate,
       payer,
       mayActAlone: agent.autonomy === 'execute' && !turn.hasOutsideText && record.mayActAlone,
+      hasOutsideText: turn.hasOutsideText,
       wouldLendRights: (call) => this.ownRights.wouldLend(agent, call, mandate.confinedTo),
       couldLeak: async () => hasReadOutsideText && record.holdsApplicationData(),
       refusals: turn.checkpoint.refusals,

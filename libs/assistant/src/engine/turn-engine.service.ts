@@ -8,6 +8,7 @@ import {
   traced,
 } from '../platform/index.js';
 import { ActiveTurns } from './active-turns.service.js';
+import { addCitedSources } from './citations.js';
 import type { Stop, TurnOutcome } from './journal.js';
 import { ModelStep } from './model-step.service.js';
 import { type Resumption, Resumptions } from './resumptions.service.js';
@@ -63,6 +64,7 @@ export class TurnEngine {
       if (pause) return pause;
       const fitting = await turn.gatherContext(briefing);
       const end = turn.stoppedAs ?? (await this.modelStep.take(turn, fitting));
+      addCitedSources(turn);
       if (end) return end;
     }
   }

@@ -64,7 +64,8 @@ export class TurnRecorder {
       turnId,
       mayActAlone: true,
       mayPlan: true,
-      holdsApplicationData: () => this.conversations.holdsApplicationData(conversationId),
+      holdsApplicationData: async () =>
+        turn.driver.hasMemories === true || this.conversations.holdsApplicationData(conversationId),
       start: (call, tool) => this.recordCall.start(turn, call, tool),
       propose: (call, admitted) => this.propose(turn, call, admitted),
       ask: (call, admitted) => this.ask(turn, call, admitted),

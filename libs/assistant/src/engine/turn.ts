@@ -34,6 +34,8 @@ export interface TurnDriver {
   history: History;
   /** What earlier turns of the conversation have found by searching for tools. */
   foundToolIds?: readonly string[] | null;
+  /** The model is given facts from the person's other chats, which must not leave unapproved. */
+  hasMemories?: boolean;
   thread: ThreadFacts | null;
   payer: Payer;
   /** Nobody waits for it, so it leaves half of what the budget has left to those who do. */

@@ -6,6 +6,7 @@ export {
   type ModelStep,
   type ModelUsage,
   type RequestedCall,
+  type StoredImage,
   textOf,
   textOfParts,
   textParts,

@@ -32,6 +32,15 @@ export interface ToolResultEntry {
   callId: string;
   text: string;
   isError: boolean;
+  images?: readonly StoredImage[];
+}
+
+/** A picture among the files of the conversation. Its bytes are loaded for each request. A stored format. */
+export interface StoredImage {
+  fileId: string;
+  mediaType: string;
+  width: number;
+  height: number;
 }
 
 /** A piece of what a person, or a trigger, says to the model. */
@@ -41,7 +50,7 @@ export interface ContentPart {
 }
 
 export type TranscriptEntry =
-  | { role: 'user'; parts: readonly ContentPart[] }
+  | { role: 'user'; parts: readonly ContentPart[]; images?: readonly StoredImage[] }
   | { role: 'assistant'; text: string }
   | ModelStep
   | ToolResultEntry;

@@ -14,6 +14,8 @@ export interface ModelPrice {
 }
 
 export interface ChatProfile {
+  /** `false` for a model that takes no images. An upload of one is then refused at once. */
+  images?: boolean;
   model: ChatModel;
   /** Tried when `model` fails or stalls before it has shown anything. */
   fallback?: ChatModel;

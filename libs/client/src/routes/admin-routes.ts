@@ -22,18 +22,21 @@ import type {
 } from '../wire/index.js';
 import { ConsultationRoutes } from './consultation-routes.js';
 import { FeedbackRoutes } from './feedback-routes.js';
+import { AdminKnowledgeRoutes } from './knowledge-routes.js';
 import { McpServerRoutes } from './mcp-server-routes.js';
 
 /** Everything that is for administrators only. */
 export class AdminRoutes {
   readonly consultations: ConsultationRoutes;
   readonly feedback: FeedbackRoutes;
+  readonly knowledge: AdminKnowledgeRoutes;
   readonly mcpServers: McpServerRoutes;
 
   /** @internal */
   constructor(private readonly transport: Transport) {
     this.consultations = new ConsultationRoutes(transport);
     this.feedback = new FeedbackRoutes(transport);
+    this.knowledge = new AdminKnowledgeRoutes(transport);
     this.mcpServers = new McpServerRoutes(transport);
   }
 

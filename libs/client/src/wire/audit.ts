@@ -43,6 +43,13 @@ export type AuditEventType =
   | 'ActorErased'
   | 'SubjectErased'
   | 'PreferencesChanged'
+  | 'FileUploaded'
+  | 'FileRemoved'
+  | 'AdminDocumentSaved'
+  | 'AdminDocumentRemoved'
+  | 'MemoryCorrected'
+  | 'MemoryDeleted'
+  | 'MemorySettingsChanged'
   | 'PushSubscribed'
   | 'PushUnsubscribed'
   | 'ApplicationMessagePosted'
@@ -94,6 +101,9 @@ export const auditDetailsSchema = z.object({
   invocationId: z.string().optional(),
   messageId: z.string().optional(),
   questionId: z.string().optional(),
+  fileId: z.string().optional(),
+  collection: z.string().optional(),
+  documentId: z.string().optional(),
   contextVersion: z.number().optional(),
   contextHash: z.string().optional(),
   consultationId: z.string().optional(),

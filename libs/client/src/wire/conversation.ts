@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { approvalSchema } from './approval.js';
+import { filePartSchema } from './files.js';
+import { sourcePartSchema } from './knowledge.js';
 import type { PageQuery } from './page.js';
 import { threadDetailsSchema } from './threads.js';
 
@@ -86,6 +88,8 @@ export const partSchema = z.union([
   toolCallPartSchema,
   approvalPartSchema,
   questionPartSchema,
+  filePartSchema,
+  sourcePartSchema,
 ]);
 
 export type Message = z.infer<typeof messageSchema>;
@@ -163,7 +167,10 @@ export const clientContextSchema = z.object({
 });
 
 export interface SendMessageRequest {
+  /** It may be empty if there are files. */
   text: string;
+  /** Of the sender's uploads to this conversation, at most 10. */
+  fileIds?: string[];
   /** Chosen by the client, so that sending the same message again is refused, not repeated. */
   clientMessageId: string;
   clientContext?: ClientContext;

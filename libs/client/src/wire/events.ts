@@ -7,6 +7,7 @@ import {
   messageSchema,
 } from './conversation.js';
 import { errorBodySchema } from './errors.js';
+import { sourcePartSchema } from './knowledge.js';
 import { turnUsageSchema } from './usage.js';
 
 /** The data of each event of a turn's stream, by the event's name. */
@@ -50,6 +51,9 @@ export const turnEventDataSchema = z.object({
   ),
   'question.asked': questionSchema,
   'question.answered': z.object({ questionId: z.string(), choice: z.string() }),
+  'source.cited': sourcePartSchema
+    .omit({ type: true })
+    .describe('Follows the text that first cites a passage as `[number]`.'),
   'turn.completed': z.object({
     turnId: z.string(),
     status: turnStatusSchema,

@@ -7,6 +7,7 @@ export const agentSummarySchema = z.object({
   displayName: z.string(),
   description: z.string().nullable(),
   canMutate: z.boolean().describe('Whether it has a tool that changes something.'),
+  hasMemory: z.literal(true).optional().describe('It keeps facts about the person.'),
   worksOn: z
     .array(z.string())
     .optional()
@@ -20,7 +21,11 @@ export const assistantStatusSchema = z.union([
     enabled: z.literal(true),
     actor: z.object({ id: z.string(), tenantId: z.string().nullable() }).describe('Who is asking.'),
     agents: z.array(agentSummarySchema),
-    limits: z.object({ maxMessageChars: z.number(), maxToolCallsPerTurn: z.number() }),
+    limits: z.object({
+      maxMessageChars: z.number(),
+      maxToolCallsPerTurn: z.number(),
+      maxFileBytes: z.number(),
+    }),
     canAdminister: z.boolean(),
     hubPath: z.string(),
     pushPublicKey: z

@@ -14,7 +14,7 @@ import {
   Lifecycle,
   scopeOf,
 } from '../../platform/index.js';
-import type { Admitted } from '../../tools/index.js';
+import { type Admitted, ToolCatalog } from '../../tools/index.js';
 import type { Judged } from '../rights/decision-rules.js';
 import { type DraftProposal, subjectOfProposal } from '../store/tables.js';
 import {
@@ -42,6 +42,7 @@ export class ProposalHooks {
     providers: HostProviders,
     private readonly hostCode: HostCode,
     private readonly policies: ApprovalPolicies,
+    private readonly catalog: ToolCatalog,
     lifecycle: Lifecycle,
   ) {
     lifecycle.on('load', () => {
@@ -66,6 +67,7 @@ export class ProposalHooks {
     { tool, input, setting, neighbours }: Admitted,
     { run }: Agent,
   ): Promise<RecordedPolicy | undefined> {
+    if (tool.isOwn) return OWN_SAY;
     const call = { ...toProposedCall(proposed), plan: neighbours };
     const { approvalPolicy } = tool;
     const ask = (
@@ -109,6 +111,7 @@ export class ProposalHooks {
     stage: ProposalGuardContext['stage'],
     actor: Actor,
   ): Promise<boolean> {
+    if (proposal.steps === null && this.catalog.get(proposal.toolId)?.isOwn) return true;
     for (const { instance, where } of this.guards) {
       const call = { source: `${where}.allows`, scope: scopeOf(actor) };
       for (const guarded of guardedPartsOf(proposal)) {

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { PreferencesRepository, type VersionedPreferences } from '../../agents/index.js';
+import { Agents, PreferencesRepository, type VersionedPreferences } from '../../agents/index.js';
 import {
   type ConversationEntity,
   ConversationsRepository,
@@ -13,6 +13,7 @@ import {
   type Past,
   TurnsRepository,
 } from '../../engine/index.js';
+import { MemoriesRepository } from '../../memories/index.js';
 import { type Actor, Database, type Read, type Results } from '../../platform/index.js';
 import { RunsRepository } from '../../runs/index.js';
 
@@ -22,6 +23,8 @@ export interface TurnInputs extends Past {
   open: OpenTurn | undefined;
   /** Of whoever makes the request. */
   preferences: VersionedPreferences;
+  /** Theirs, with the agent of the chat. Absent if they have turned that off, or no agent has a memory. */
+  memories?: string[];
 }
 
 export type Reads = Record<string, Read<unknown>>;
@@ -37,6 +40,8 @@ export class TurnInputsRepository {
     private readonly runs: RunsRepository,
     private readonly histories: HistoriesRepository,
     private readonly preferences: PreferencesRepository,
+    private readonly memories: MemoriesRepository,
+    private readonly agents: Agents,
   ) {}
 
   forMessage(actor: Actor, conversationId: string, clientMessageId: string) {
@@ -81,7 +86,12 @@ export class TurnInputsRepository {
       preferences: this.preferences.read(actor),
       ...this.histories.read(conversationId, window),
     };
-    const results = (await this.database.read({ ...more, ...own })) as Results<typeof own> &
+    const remembered: Reads = this.agents.someRemember
+      ? { memories: this.memories.readFor(actor, conversationId) }
+      : {};
+    const results = (await this.database.read({ ...more, ...own, ...remembered })) as Results<
+      typeof own
+    > &
       Results<More>;
     return { ...results, conversation: found(results.conversation) };
   }

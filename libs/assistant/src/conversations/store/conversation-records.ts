@@ -58,12 +58,12 @@ export function replaceText(which: Condition, text: Expression<string>): Query {
     .alone();
 }
 
-/** Only their text goes, so that their calls on other subjects stay in view. */
+/** Only their text and its sources go, so that their calls on other subjects stay in view. */
 export function eraseAnswers(messageIds: Query): Query {
   const parts = expression`coalesce((
     SELECT jsonb_agg(part ORDER BY place)
     FROM jsonb_array_elements(${content}::jsonb -> 'parts') WITH ORDINALITY AS parts (part, place)
-    WHERE part ->> 'type' <> 'text'), '[]') || ${ERASED_PARTS}`;
+    WHERE part ->> 'type' NOT IN ('text', 'source')), '[]') || ${ERASED_PARTS}`;
   return MESSAGES.where({ id: among(messageIds) })
     .update({ content: withParts(parts) })
     .alone();

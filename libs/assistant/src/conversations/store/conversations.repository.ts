@@ -291,14 +291,14 @@ export class ConversationsRepository {
     await this.database.rows(conversation.update({ foundToolIds: [...toolIds] }).alone());
   }
 
-  /** A hand-off or a request is another agent's text, which may quote whatever that agent has read. */
+  /** People's files count. A hand-off or a request is another agent's text, which may quote whatever that agent has read. */
   async holdsApplicationData(id: string): Promise<boolean> {
     const fromAgents = MESSAGES.where(
       { conversationId: id, authorKind: 'trigger' },
       condition`split_part(${MESSAGES.c.content} ->> 'sender', ':', 1) IN ('hand-off', 'request')`,
     );
     const unmarked = CONVERSATIONS.where(
-      { id, hasApplicationData: false },
+      { id, hasApplicationData: false, hasFiles: false },
       not(fromAgents.exists()),
     );
     return !(await this.database.holds(unmarked.exists()));

@@ -1,7 +1,7 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { ContentPart } from '../../models/index.js';
 import { tableOf } from '../../platform/index.js';
-import type { ApprovalConsultation } from '../../wire.js';
+import type { ApprovalConsultation, SourcePart } from '../../wire.js';
 
 /** Its status is not stored here: it is that of its open turn, if it has one. */
 @Entity('conversations')
@@ -23,6 +23,8 @@ export class ConversationEntity {
   @Column('boolean') hasOutsideText!: boolean;
   /** One of the application's own tools was called in it. Together with outside text, this restricts tools that send data out. */
   @Column('boolean') hasApplicationData!: boolean;
+  /** A file was uploaded to it, so its agent is offered the tool that reads files. */
+  @Column('boolean') hasFiles!: boolean;
   /** What its agent has found by searching for tools, the latest last. It gives no right to any of them. */
   @Column('text', { array: true, nullable: true }) foundToolIds!: string[] | null;
   @Column('text', { nullable: true }) subjectType!: string | null;
@@ -42,6 +44,7 @@ export type TurnKind = ConversationEntity['kind'] | 'run';
 /** A call is kept only by its id, so its status and approvals cannot go stale here. */
 export type StoredPart =
   | ContentPart
+  | SourcePart
   | {
       type: 'tool-call' | 'question';
       invocationId: string;

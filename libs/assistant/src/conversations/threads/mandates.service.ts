@@ -22,11 +22,17 @@ export const MAX_HAND_OFF_DEPTH = 2;
 
 export const SEARCH_TOOL_ID = 'assistant.tools.search';
 
+export const KNOWLEDGE_TOOL_ID = 'assistant.knowledge.search';
+export const READ_FILE_TOOL_ID = 'assistant.files.read';
+export const REMEMBER_TOOL_ID = 'assistant.person.remember';
+export const FORGET_TOOL_ID = 'assistant.person.forget';
+
 export function handOffToolId(agentId: string): string {
   return `assistant.handoff.${agentId}`;
 }
 
 interface ThreadWork {
+  hasFiles?: boolean;
   tenantId: string;
   about: ResolvedSubject;
   /** The person whose rights come first, if there is one. */
@@ -49,8 +55,16 @@ export class Mandates {
     private readonly offers: ToolOffers,
   ) {}
 
-  async forChat(agent: Agent, actor: Actor): Promise<Mandate> {
-    const tools = await this.offers.offeredTo(agent, actor);
+  async forChat(
+    agent: Agent,
+    actor: Actor,
+    { hasFiles = false, remembers = agent.memory === true } = {},
+  ): Promise<Mandate> {
+    const own = this.find([
+      ...readingToolIds(agent, hasFiles),
+      ...(remembers ? [REMEMBER_TOOL_ID, FORGET_TOOL_ID] : []),
+    ]);
+    const tools = [...own, ...(await this.offers.offeredTo(agent, actor))];
     return { authorities: [{ source: null, actor, tools }], offered: tools };
   }
 
@@ -89,7 +103,8 @@ export class Mandates {
       await this.authorityOf(agent, asker, 'initiator'),
       ({ consulted }) => consulted?.kind === 'request',
     );
-    return { authorities: [authority], offered: authority.tools, confinedTo: about };
+    const tools = [...this.find(readingToolIds(agent, false)), ...authority.tools];
+    return { authorities: [{ ...authority, tools }], offered: tools, confinedTo: about };
   }
 
   /** For a stored call, or why it cannot run. `present` is someone who is making a request now. */
@@ -200,15 +215,26 @@ export class Mandates {
       );
   }
 
-  private ownToolsOf(agent: Agent, { mayAsk, depth }: ThreadWork): CatalogTool[] {
+  private ownToolsOf(agent: Agent, { mayAsk, depth, hasFiles = false }: ThreadWork): CatalogTool[] {
     const mayHandOff = agent.autonomy !== 'observe' && depth < MAX_HAND_OFF_DEPTH;
-    const ids = [
+    return this.find([
       ...(agent.allowQuestions && mayAsk ? [askTool.id] : []),
       memoryTool.id,
+      ...readingToolIds(agent, hasFiles),
       ...(mayHandOff ? (agent.run?.handOffTo ?? []).map(handOffToolId) : []),
-    ];
+    ]);
+  }
+
+  private find(ids: string[]): CatalogTool[] {
     return ids.flatMap((id) => this.catalog.get(id) ?? []);
   }
+}
+
+function readingToolIds({ knowledge = [] }: Agent, hasFiles: boolean): string[] {
+  return [
+    ...(knowledge.length > 0 ? [KNOWLEDGE_TOOL_ID] : []),
+    ...(hasFiles ? [READ_FILE_TOOL_ID] : []),
+  ];
 }
 
 function without(authority: Authority, isLeftOut: (tool: CatalogTool) => boolean): Authority {

@@ -64,6 +64,15 @@ export function threadBlocks({ about, memory, runs, rejections }: ThreadNotes): 
   return { standing: block('subject', `What you work on. ${IS_DATA}`, [subject]), blocks };
 }
 
+export function memoryBlocks(memories: readonly string[]): string[] {
+  const heading = `What you have remembered of this person, oldest first. ${IS_DATA}`;
+  return block(
+    'memories',
+    heading,
+    memories.map((text) => JSON.stringify(text)),
+  );
+}
+
 /** The application's messages are never given as user messages, which would lend them the person's authority. */
 export function applicationBlocks(window: readonly PastMessage[]): string[] {
   const linesOf = (wanted: PastMessage['role']): string[] =>

@@ -1,5 +1,5 @@
 import type { HistoryMessage, MessageContent, Summary } from '../../conversations/index.js';
-import { type ContentPart, textParts } from '../../models/index.js';
+import { type ContentPart, type StoredImage, textParts } from '../../models/index.js';
 import { abbreviate, escapeTags } from '../../platform/index.js';
 import { type PastCall, preview } from '../../tools/index.js';
 
@@ -22,6 +22,7 @@ export interface PastMessage {
   /** A `notice` is a message of the application's that it vouches for. */
   role: 'user' | 'assistant' | 'application' | 'notice';
   text: string;
+  images?: readonly StoredImage[];
 }
 
 /** By the id of the call. */
@@ -32,6 +33,7 @@ export interface History {
   earlier: readonly PastMessage[];
   /** The message that the turn answers, with a part for each input. */
   asked: readonly ContentPart[];
+  askedImages?: readonly StoredImage[];
   /** Those outcomes in `earlier` that may yet change. */
   unsettled?: Outcomes;
   /** Only of a stored conversation. `maxMessages` counts `asked` too. */
@@ -86,7 +88,7 @@ export function pastMessages(stored: StoredMessages, isThread: boolean): PastMes
       return { sequence, role: content.trusted ? 'notice' : role, text: postedLine(content) };
     const texts = content.parts.flatMap((part) => (part.type === 'text' ? part.text : []));
     const made = content.parts.flatMap((part) =>
-      part.type === 'text' ? [] : (callsById.get(part.invocationId) ?? []),
+      'invocationId' in part ? (callsById.get(part.invocationId) ?? []) : [],
     );
     const text = (made.length > 0 ? [...texts, callList(made)] : texts).join('\n\n');
     return { sequence, role, text: /\S/.test(text) ? text : NO_ANSWER };

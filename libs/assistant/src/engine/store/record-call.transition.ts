@@ -42,7 +42,11 @@ export class RecordCall {
   }
 }
 
-/** A tool that sends outside and answers from outside, as a web search does, gives nothing of the application's. */
+/**
+ * A tool that sends outside and answers from outside, as a web search does, gives nothing of the
+ * application's. Of the library's own tools, those that read documents and files do.
+ */
 function givesData({ id, isOwn, reachesOutside, untrustedOutput }: CatalogTool): boolean {
-  return !isOwn && !isRemoteTool(id) && !(reachesOutside && untrustedOutput);
+  if (isOwn) return untrustedOutput;
+  return !isRemoteTool(id) && !(reachesOutside && untrustedOutput);
 }

@@ -3,7 +3,7 @@ import type { TurnKind } from '../../conversations/index.js';
 import type { ModelStep, ToolResultEntry } from '../../models/index.js';
 import { tableOf } from '../../platform/index.js';
 import type { ToolOutcome } from '../../tools/index.js';
-import type { ApprovalConsultation, TurnErrorCode, TurnStatus } from '../../wire.js';
+import type { ApprovalConsultation, SourcePart, TurnErrorCode, TurnStatus } from '../../wire.js';
 import type { FrozenContext } from '../prompt/context.js';
 import type { Screen } from '../prompt/screen.js';
 
@@ -27,6 +27,8 @@ export interface Checkpoint {
   callsMade?: number;
   /** How many searches for tools it has made beside its allowance of calls. */
   searchesMade?: number;
+  /** What it has retrieved from the documents. The first is cited as `[1]`. */
+  passages?: Omit<SourcePart, 'type' | 'number'>[];
   /** While the turn waits for a decision on what a consulted agent proposed. */
   consultation?: { shown: ApprovalConsultation; result: ConsultationResult };
 }

@@ -58,7 +58,8 @@ export class Recording {
       return outcome ?? 'awaiting';
     }
     // Saving a memory, handing off and making a request return nothing of use, so success is simulated.
-    const tellsNothing = (tool.isOwn && tool.id !== askTool.id) || !onlyReads(tool);
+    const tellsNothing =
+      (tool.isOwn && tool.id !== askTool.id && !tool.untrustedOutput) || !onlyReads(tool);
     return outcome ?? (tellsNothing ? succeeded({ done: true }) : undefined);
   }
 

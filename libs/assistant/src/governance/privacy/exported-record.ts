@@ -2,8 +2,11 @@
 export const RECORD_TYPES = [
   'name',
   'preferences',
+  'memory',
+  'memory-settings',
   'conversation',
   'message',
+  'file',
   'tool-call',
   'run',
   'proposal',

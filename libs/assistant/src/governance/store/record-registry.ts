@@ -25,7 +25,7 @@ import { alongside, unionOf, untilNoneLeft } from './record-queries.js';
 
 /** A fixed order of the writes is a fixed order of their locks, however the areas were registered. */
 const MOVE_ORDER =
-  'conversations turns runs toolCalls proposals replays consultations dailyBudgets pendingTriggers receipts'.split(
+  'conversations turns runs toolCalls proposals replays consultations dailyBudgets pendingTriggers receipts memories'.split(
     ' ',
   );
 

@@ -135,7 +135,7 @@ export function toAgUiMessages(
   let piece: AssistantMessage = { id, role: 'assistant', name: sender };
   for (const part of parts) {
     if (part.type === 'text') piece.content = (piece.content ?? '') + part.text;
-    else if (part.type !== 'approval') {
+    else if (part.type === 'tool-call' || part.type === 'question') {
       const [call, result] = exchangeOf(part);
       messages.push({ ...piece, toolCalls: [call] });
       if (!awaitedCallIds.includes(call.id)) messages.push(result);

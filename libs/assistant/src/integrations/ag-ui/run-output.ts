@@ -105,6 +105,8 @@ class TurnTranslator {
         return this.finish(data);
       case 'error':
         return [{ type: 'RUN_ERROR', code: data.code, message: data.message }];
+      case 'source.cited':
+        return [{ type: 'CUSTOM', name: type, value: data }];
       case 'turn.snapshot':
         return [];
     }

@@ -43,6 +43,7 @@ export const chatProfileSchema = z.strictObject({
     })
     .optional(),
   contextWindow: z.int().min(1024).optional(),
+  images: z.boolean().optional(),
 });
 
 function acceptedBy(check: (value: string) => unknown, kind: string): z.ZodString {

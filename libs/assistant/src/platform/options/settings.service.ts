@@ -17,6 +17,7 @@ const tokens = z.int().min(0);
 
 const limitsSchema = z.strictObject({
   maxMessageChars: positive.default(8000),
+  maxFileBytes: positive.default(20 * 1024 * 1024),
   maxAnswerChars: positive.default(200_000),
   maxToolCallsPerTurn: count.default(8),
   maxToolsPerAgent: count.default(64),

@@ -51,6 +51,8 @@ export interface CallSite {
   payer: Payer;
   /** Whether a mutation that its tool exempts from approval may run at once. */
   mayActAlone: boolean;
+  /** Whether the model may have read text from outside. Unless it is `false`, it may have. */
+  hasOutsideText?: boolean;
   /** In a thread: whether the call goes beyond the rights of someone who asked for the work. */
   wouldLendRights?(call: ToolCall): Promise<boolean>;
   /** In a conversation: whether outside text could have put the application's data in the arguments. */
@@ -123,6 +125,8 @@ export async function needsApproval(
 ): Promise<boolean> {
   if (!mayBeProposed(tool)) return false;
   if (tool.effect === 'read-only') return (await site.couldLeak?.()) === true;
+  // It changes only what is remembered of the person, whatever the agent may do in the application.
+  if (tool.isOwn) return site.hasOutsideText !== false;
   const isExempt = tool.approval === 'none' && tool.approvalPolicy === undefined;
   return !(site.mayActAlone && isExempt) || (await site.wouldLendRights?.(call)) === true;
 }

@@ -9,6 +9,7 @@ import {
   toolDefinitionSchema,
   type ToolSettings,
 } from '../definition/tool-definition.js';
+import type { HandlerContext } from '../definition/tool.decorators.js';
 import { RouteTools } from '../routes/route-tools.service.js';
 import type { ToolCall } from '../store/tables.js';
 import { DecoratedTools } from './decorated-tools.service.js';
@@ -82,13 +83,13 @@ export class ToolCatalog {
   /** For the `load` stage. A run that was interrupted may make the call again, so it must be idempotent. */
   addOwn<Definition extends ToolDefinition>(
     definition: Definition,
-    handle: (input: InputOf<Definition>, call: ToolCall) => unknown,
+    handle: (input: InputOf<Definition>, call: ToolCall, context: HandlerContext) => unknown,
   ): void {
     const tool: SuppliedTool = {
       definition,
       settings: toolDefinitionSchema.parse(definition),
       checks: [],
-      handle: (input, _context, call) => handle(input as InputOf<Definition>, call),
+      handle: (input, context, call) => handle(input as InputOf<Definition>, call, context),
     };
     this.loadFrom({ name: 'library', isOwn: true, listTools: () => [tool] });
   }

@@ -12,7 +12,7 @@ import type { ToolCall } from '../store/tables.js';
 export interface ToolSource {
   /** Administrators see it beside each of its tools. */
   readonly name: string;
-  /** Its tools are the library's own: no selector matches them, and they never become proposals. */
+  /** Its tools are the library's own: no selector matches them, and none of the host's hooks is asked about them. */
   readonly isOwn?: boolean;
   listTools(): readonly SuppliedTool[];
 }
@@ -80,7 +80,7 @@ export interface CatalogTool extends ToolSettings, ToolParts {
   /** Names the tool's code in errors. */
   where: string;
   offer: ToolOffer;
-  /** One of the library's own. No selector matches it, and it never becomes a proposal. */
+  /** One of the library's own. No selector matches it. */
   isOwn: boolean;
 }
 

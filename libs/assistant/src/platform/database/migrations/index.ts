@@ -25,6 +25,9 @@ import { addSummaries } from './1798675200001-add-summaries.js';
 import { addFoundTools } from './1798761600001-add-found-tools.js';
 import { addEffects } from './1798761600002-add-effects.js';
 import { addStory } from './1798761600003-add-story.js';
+import { addFiles } from './1798761600004-add-files.js';
+import { addKnowledge } from './1798761600005-add-knowledge.js';
+import { addMemories } from './1798761600006-add-memories.js';
 import type { SqlMigration } from './migration.js';
 
 export const MIGRATIONS: readonly SqlMigration[] = [
@@ -55,4 +58,7 @@ export const MIGRATIONS: readonly SqlMigration[] = [
   addFoundTools,
   addEffects,
   addStory,
+  addFiles,
+  addKnowledge,
+  addMemories,
 ];

@@ -1,0 +1,3 @@
+// What people and tools put in a conversation besides words, and the reading of files.
+export { FilesModule } from './files.module.js';
+export { type FileContent, FileReader } from './reading/file-reader.service.js';
