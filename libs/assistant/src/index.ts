@@ -121,3 +121,6 @@ export type {
   WorkOnSubject,
   WorkSummary,
 } from './wire.js';
+export * from './files/public.js';
+export * from './files/in-tools/public.js';
+export * from './knowledge/public.js';
