@@ -112,6 +112,7 @@ export {
   type ShownChanges,
 } from './previews/preview.js';
 export { toResultJson } from './results/result-json.js';
+export { ToolImage } from './results/tool-image.js';
 export {
   RouteTool,
   type RouteToolOptions,

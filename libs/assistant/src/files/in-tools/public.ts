@@ -1,1 +1,1 @@
-export {};
+export { ToolImage } from '../../tools/index.js';
