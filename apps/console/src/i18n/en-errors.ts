@@ -94,6 +94,26 @@ export const enErrors: ErrorSentences = {
     'The answer cannot be followed right now. It appears when it is done.',
   'assistant-shutting-down': 'The server is restarting. Try again in a moment.',
 
+  'assistant-file-not-found': 'This file is no longer there.',
+  'assistant-file-too-large': 'This file is too large.',
+  'assistant-file-type-unknown':
+    'This kind of file cannot be read. Send an image, PDF, DOCX, XLSX, CSV or text.',
+  'assistant-file-locked': 'This file has a password. Send a copy without one.',
+  'assistant-file-without-text':
+    'This file has no text. If it is a scan, send its pages as images.',
+  'assistant-file-damaged': 'This file is damaged.',
+  'assistant-file-too-complex': 'This file holds more than can be read. Send a part of it.',
+  'assistant-file-reader-missing':
+    'The application is not set up to read this kind of file. Tell an administrator.',
+  'assistant-too-many-files': 'You have too many unsent files. Send or remove some.',
+  'assistant-images-not-supported': 'This agent’s language model takes no images.',
+  'assistant-model-refused-image':
+    'The language model did not accept an image. Try a smaller one, or a PNG or JPEG.',
+  'assistant-collection-not-found': 'This collection does not exist.',
+  'assistant-document-not-found': 'This document does not exist.',
+  'assistant-memory-not-found': 'This memory has already been deleted.',
+  'assistant-memory-full': 'The memory is full. Delete something to make room.',
+
   'assistant-turn-timeout': 'The answer took too long and was stopped.',
   'assistant-model-unavailable': 'The language model is not available right now.',
   'assistant-model-refused': 'The language model declined to answer. Try other words.',

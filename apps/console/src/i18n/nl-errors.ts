@@ -99,6 +99,27 @@ export const nlErrors: ErrorSentences = {
     'Het antwoord is nu niet te volgen. Het verschijnt zodra het klaar is.',
   'assistant-shutting-down': 'De server wordt opnieuw gestart. Probeer het zo opnieuw.',
 
+  'assistant-file-not-found': 'Dit bestand is er niet meer.',
+  'assistant-file-too-large': 'Dit bestand is te groot.',
+  'assistant-file-type-unknown':
+    'Dit soort bestand is niet te lezen. Stuur een afbeelding, PDF, DOCX, XLSX, CSV of tekst.',
+  'assistant-file-locked': 'Dit bestand heeft een wachtwoord. Stuur een kopie zonder wachtwoord.',
+  'assistant-file-without-text':
+    'Dit bestand bevat geen tekst. Is het een scan, stuur de pagina’s dan als afbeelding.',
+  'assistant-file-damaged': 'Dit bestand is beschadigd.',
+  'assistant-file-too-complex': 'Dit bestand bevat meer dan te lezen is. Stuur er een deel van.',
+  'assistant-file-reader-missing':
+    'De applicatie is niet ingericht om dit soort bestand te lezen. Meld dit aan een beheerder.',
+  'assistant-too-many-files':
+    'Je hebt te veel onverzonden bestanden. Verstuur of verwijder er een paar.',
+  'assistant-images-not-supported': 'Het taalmodel van deze agent kan geen afbeeldingen lezen.',
+  'assistant-model-refused-image':
+    'Het taalmodel accepteerde een afbeelding niet. Probeer een kleinere, of een PNG of JPEG.',
+  'assistant-collection-not-found': 'Deze collectie bestaat niet.',
+  'assistant-document-not-found': 'Dit document bestaat niet.',
+  'assistant-memory-not-found': 'Deze herinnering is al verwijderd.',
+  'assistant-memory-full': 'Het geheugen is vol. Verwijder iets om ruimte te maken.',
+
   'assistant-turn-timeout': 'Het antwoord duurde te lang en is gestopt.',
   'assistant-model-unavailable': 'Het taalmodel is op dit moment niet beschikbaar.',
   'assistant-model-refused': 'Het taalmodel wilde geen antwoord geven. Probeer andere woorden.',
