@@ -98,6 +98,8 @@ const REFUSALS: Record<RefusalCode, [status: number, message: string]> = {
     415,
     'This kind of file cannot be read. Send an image, PDF, DOCX, XLSX, CSV, Markdown or plain text.',
   ],
+  'assistant-file-format-outdated': [415, 'The file is in an old Office format.'],
+  'assistant-file-empty': [422, 'The file is empty.'],
   'assistant-file-locked': [422, 'The file is protected by a password.'],
   'assistant-file-without-text': [422, 'The file has no text. It may be a scan.'],
   'assistant-file-damaged': [422, 'The file is damaged.'],

@@ -72,6 +72,8 @@ export type RefusalCode =
   | 'assistant-file-not-found'
   | 'assistant-file-too-large'
   | 'assistant-file-type-unknown'
+  | 'assistant-file-format-outdated'
+  | 'assistant-file-empty'
   | 'assistant-file-locked'
   | 'assistant-file-without-text'
   | 'assistant-file-damaged'
