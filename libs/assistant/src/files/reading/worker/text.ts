@@ -1,0 +1,51 @@
+import iconv from 'iconv-lite';
+import { chardet } from 'jschardet';
+import type { Summary } from '../messages.js';
+import type { Output } from './output.js';
+import { Refusal } from './refusal.js';
+
+const MEDIA_TYPES = new Map([
+  ['csv', 'text/csv'],
+  ['tsv', 'text/tab-separated-values'],
+  ['md', 'text/markdown'],
+  ['markdown', 'text/markdown'],
+]);
+
+/** With other Latin code pages to choose from, a short Western file is often taken for one of them. */
+const ENCODINGS = [
+  'ascii',
+  'utf-8',
+  'utf-8-sig',
+  'utf-16',
+  'utf-16-le',
+  'utf-16-be',
+  'utf-32',
+  'cp1252',
+];
+
+const SLICE_BYTES = 64 * 1024;
+
+export async function readText(bytes: Buffer, extension: string, output: Output): Promise<Summary> {
+  const { encoding } = chardet.detect(withoutMisleadingEnds(bytes), {
+    includeEncodings: ENCODINGS,
+    maxBytes: bytes.length,
+  });
+  if (encoding === null) throw new Refusal('assistant-file-type-unknown');
+
+  // The detector's name for UTF-8 with a byte order mark is UTF-8-SIG.
+  const decoder = iconv.getDecoder(encoding.replace(/-sig$/i, ''));
+  await output.startSection();
+  for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
+    await output.write(decoder.write(bytes.subarray(at, at + SLICE_BYTES)));
+  }
+  await output.write(decoder.end() ?? '');
+  await output.endSection();
+  if (!output.hasText) throw new Refusal('assistant-file-empty');
+  return { kind: 'text', mediaType: MEDIA_TYPES.get(extension) ?? 'text/plain' };
+}
+
+/** The detector takes a first word such as "BMI" for a signature, and a closing Ctrl-Z for binary data. */
+function withoutMisleadingEnds(bytes: Buffer): Buffer {
+  const firstWord = /^[a-z]{2,}/i.exec(bytes.toString('latin1', 0, 64))?.[0] ?? '';
+  return bytes.subarray(firstWord.length, bytes.at(-1) === 0x1a ? -1 : undefined);
+}
