@@ -20,7 +20,12 @@ export type {
   ScriptedPiece,
   ScriptedReply,
 } from './scripted-reply.js';
-export type { ScriptedMessage, ScriptedRequest, ToolReference } from './scripted-request.js';
+export type {
+  ScriptedImage,
+  ScriptedMessage,
+  ScriptedRequest,
+  ToolReference,
+} from './scripted-request.js';
 
 interface ScriptedCallOptions extends BaseChatModelCallOptions {
   toolNames?: string[];
@@ -80,6 +85,10 @@ export class ScriptedModel extends BaseChatModel<ScriptedCallOptions> {
     if (problems.length > 0) {
       throw new Error(`The model's script was not followed: ${problems.join('; ')}.`);
     }
+  }
+
+  override get profile(): BaseChatModel['profile'] {
+    return { imageInputs: true, imageToolMessage: true };
   }
 
   override get callKeys(): string[] {

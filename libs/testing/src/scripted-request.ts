@@ -4,9 +4,16 @@ import type { BaseMessage } from '@langchain/core/messages';
 /** A tool's id, or its definition. */
 export type ToolReference = string | { id: string };
 
+export interface ScriptedImage {
+  mediaType: string;
+  bytes: Buffer;
+}
+
 export interface ScriptedMessage {
   role: 'user' | 'assistant' | 'tool';
   text: string;
+  /** Only if it has some. */
+  images?: ScriptedImage[];
 }
 
 const ROLES: Record<string, ScriptedMessage['role']> = {
@@ -25,6 +32,8 @@ export class ScriptedRequest {
   readonly messages: ScriptedMessage[];
   /** The tool results among the messages, parsed. */
   readonly results: unknown[];
+  /** The images of all the messages, those of tools included, oldest first. */
+  readonly images: ScriptedImage[];
 
   /** @internal */
   constructor(
@@ -37,14 +46,17 @@ export class ScriptedRequest {
   ) {
     const system: string[] = [];
     const takeData = (_: string, data: string): string => (system.push(data), '');
-    this.messages = messages.flatMap(({ type, text }): ScriptedMessage[] => {
+    this.messages = messages.flatMap(({ type, text, content }): ScriptedMessage[] => {
       const role = ROLES[type];
+      const images = imagesIn(content);
+      const shown = images.length > 0 && { images };
       if (type === 'system') system.push(text);
-      if (role !== 'user') return role ? [{ role, text }] : [];
+      if (role !== 'user') return role ? [{ role, text, ...shown }] : [];
       const written = text.replace(CONTEXT_DATA, takeData);
-      return written === '' ? [] : [{ role, text: written }];
+      return written === '' && !shown ? [] : [{ role, text: written, ...shown }];
     });
     this.system = system.join('\n');
+    this.images = this.messages.flatMap(({ images = [] }) => images);
     this.results = this.messages
       .filter(({ role }) => role === 'tool')
       .map(({ text }) => parseResult(text));
@@ -61,6 +73,14 @@ export class ScriptedRequest {
     const suffix = `_${createHash('sha256').update(id).digest('hex').slice(0, 8)}`;
     return this.tools.find((name) => name.endsWith(suffix)) ?? id.replace(/[^\w-]/g, '_');
   }
+}
+
+function imagesIn(content: BaseMessage['content']): ScriptedImage[] {
+  return (typeof content === 'string' ? [] : content).flatMap((part) => {
+    if (part.type !== 'image_url') return [];
+    const [head = '', data = ''] = (part.image_url as { url: string }).url.split(';base64,');
+    return { mediaType: head.slice('data:'.length), bytes: Buffer.from(data, 'base64') };
+  });
 }
 
 /** Any marking around the JSON is ignored; a result without JSON stays text. */

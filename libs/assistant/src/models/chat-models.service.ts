@@ -7,6 +7,7 @@ import {
   Settings,
   type StartupProblems,
 } from '../platform/index.js';
+import { imagesOf, leavingOut, placeOfAsked } from './images.js';
 import type {
   ModelFailureCode,
   ModelReply,
@@ -34,6 +35,7 @@ interface LoadedProfile {
   /** In the order in which they are tried. */
   models: ProviderModel[];
   price: ModelPrice | undefined;
+  takesImages: boolean;
 }
 
 /** The models of the host's chat profiles, behind one call that hides how providers differ. */
@@ -48,7 +50,8 @@ export class ChatModels {
   ) {}
 
   async load(profiles: Record<string, ChatProfile>, problems: StartupProblems): Promise<void> {
-    for (const [name, { model, fallback, price, contextWindow }] of Object.entries(profiles)) {
+    for (const [name, profile] of Object.entries(profiles)) {
+      const { model, fallback, price, contextWindow, images: takesImages = true } = profile;
       const models: ProviderModel[] = [];
       const add = async (where: string, source: ChatModel): Promise<void> => {
         const loaded = await loadModel(source, contextWindow);
@@ -57,7 +60,7 @@ export class ChatModels {
       };
       await add(`chatProfiles.${name}.model`, model);
       if (fallback !== undefined) await add(`chatProfiles.${name}.fallback`, fallback);
-      this.profiles.set(name, { models, price });
+      this.profiles.set(name, { models, price, takesImages });
     }
   }
 
@@ -81,17 +84,21 @@ export class ChatModels {
       most: Math.max(1, ...models.map(({ answerRange }) => answerRange.most)),
     };
     const writesCache = models.some(({ origin }) => WRITES_CACHE.test(origin));
-    return estimateUsage(request, answer, price, writesCache);
+    return estimateUsage(this.asTaken(request), answer, price, writesCache);
   }
 
   /** Never throws: whatever goes wrong is an outcome. */
-  async call(request: ModelRequest): Promise<ModelReply> {
+  async call(given: ModelRequest): Promise<ModelReply> {
+    const request = this.asTaken(given);
     const { models = [], price } = this.profiles.get(request.profile) ?? {};
     const patienceMs = PATIENCE * (request.timeoutMs ?? this.settings.limits.turnTimeoutMs);
     const billed: ModelUsage[] = [];
     const codes: ModelFailureCode[] = [];
     const allowance = request.maxAnswerTokens ?? Infinity;
     const bill = () => ({ usage: totalOf(billed), isFree: billed.length === 0 });
+    const asked = given.transcript[placeOfAsked(given.transcript)];
+    if (!this.takesImages(request.profile) && asked && imagesOf(asked).length > 0)
+      return { outcome: 'failed', code: 'assistant-images-not-supported', ...bill() };
 
     for (const model of models) {
       // What a failed attempt has written comes out of the same allowance.
@@ -118,6 +125,17 @@ export class ChatModels {
   windowOf(profile: string): number {
     const { models = [] } = this.profiles.get(profile) ?? {};
     return Math.min(...models.map(({ window }) => window));
+  }
+
+  /** False only if the host has said so. */
+  takesImages(profile: string): boolean {
+    return this.profiles.get(profile)?.takesImages ?? true;
+  }
+
+  private asTaken(request: ModelRequest): ModelRequest {
+    if (this.takesImages(request.profile)) return request;
+    const transcript = request.transcript.map((entry) => leavingOut(entry, () => 'unsupported'));
+    return { ...request, transcript };
   }
 
   private listenersFor(source: string): ModelListeners {

@@ -35,10 +35,12 @@ export interface ToolResultEntry {
   images?: readonly StoredImage[];
 }
 
-/** A picture among the files of the conversation. Its bytes are loaded for each request. A stored format. */
+/** A picture among the files of the conversation. Its bytes are loaded once for a turn. A stored format. */
 export interface StoredImage {
   fileId: string;
   mediaType: string;
+  /** In bytes. */
+  size: number;
   width: number;
   height: number;
 }
@@ -79,6 +81,8 @@ export interface ModelRequest {
   context: string;
   /** It starts with a user entry. Entries of one role may follow each other. */
   transcript: readonly TranscriptEntry[];
+  /** The content of the transcript's images, by the id of the file. One that is not in here is gone. */
+  imageBytes?: ReadonlyMap<string, Buffer>;
   /** How many of its first entries the next turn will repeat, so that they are worth caching. */
   repeatedEntries: number;
   tools: readonly ToolOffer[];
@@ -134,5 +138,5 @@ export type ModelReply = { usage: ModelUsage; isFree: boolean } &
 /** After `assistant-context-too-long` nothing has been shown, so the caller may ask again with less. */
 export type ModelFailureCode = Extract<
   TurnErrorCode,
-  `assistant-model-${string}` | 'assistant-context-too-long'
+  `assistant-model-${string}` | 'assistant-context-too-long' | 'assistant-images-not-supported'
 >;

@@ -6,6 +6,7 @@ import {
   type JsonObject,
   toCleanJson,
 } from '../platform/index.js';
+import { imagesOf, leavingOut } from './images.js';
 import {
   type ModelRequest,
   type ModelStep,
@@ -15,6 +16,7 @@ import {
   type TranscriptEntry,
 } from './model-call.js';
 import { type NativeParts, unpackNative, withRequiredParts } from './native.js';
+import { imagesIn, type PromptImage } from './prompt-images.js';
 
 export interface PromptCall {
   id: string;
@@ -30,8 +32,15 @@ export interface PromptStep {
   native: NativeParts;
 }
 
-export type PromptEntry =
-  { role: 'user' | 'assistant'; text: string } | PromptStep | ToolResultEntry;
+interface WithImages {
+  images?: readonly PromptImage[];
+}
+
+export type PromptMessage = { role: 'user' | 'assistant'; text: string } & WithImages;
+
+export type PromptResult = Omit<ToolResultEntry, 'images'> & WithImages;
+
+export type PromptEntry = PromptMessage | PromptStep | PromptResult;
 
 /** A request that every provider accepts, whatever this model or another one wrote before. */
 export interface Prompt {
@@ -53,12 +62,15 @@ const FILLERS = {
   assistant: { role: 'assistant', text: 'Noted.' },
 } as const;
 
+/** Providers refuse a blank text, also beside an image. */
+const ONLY_IMAGES = '(No words came with this.)';
+
 export function toPrompt(request: ModelRequest, origin: string): Prompt {
   const entries: PromptEntry[] = [];
   const sentIds = new Map<string, string>();
   let repeatedEntries = 0;
   for (const [position, entry] of request.transcript.entries()) {
-    const next = toEntry(entry, origin, sentIds);
+    const next = toEntry(entry, origin, sentIds, request.imageBytes);
     if (!next) continue;
     append(entries, next);
     // An entry that something new was joined to is not the same next time.
@@ -87,14 +99,23 @@ export function unlessBlank(text: string): string {
 }
 
 function toEntry(
-  entry: TranscriptEntry,
+  given: TranscriptEntry,
   origin: string,
   sentIds: Map<string, string>,
+  imageBytes: ModelRequest['imageBytes'],
 ): PromptEntry | undefined {
+  const entry = leavingOut(given, ({ fileId }) => (imageBytes?.has(fileId) ? undefined : 'gone'));
   const text = unlessBlank(textOf(entry));
+  const images = imagesOf(entry).flatMap(({ fileId, mediaType }) => {
+    const bytes = imageBytes?.get(fileId);
+    return bytes ? { fileId, mediaType, bytes } : [];
+  });
   if (entry.role === 'tool') {
-    return { ...entry, text: text || '{}', callId: sentIds.get(entry.callId) ?? entry.callId };
+    const callId = sentIds.get(entry.callId) ?? entry.callId;
+    const result = { role: entry.role, callId, text: text || '{}', isError: entry.isError };
+    return images.length > 0 ? { ...result, images } : result;
   }
+  if (images.length > 0) return { role: 'user', text: text || ONLY_IMAGES, images };
   if (entry.role === 'step' && entry.calls.length > 0) {
     return toPromptStep({ ...entry, text }, origin, sentIds);
   }
@@ -105,7 +126,9 @@ function toEntry(
 function append(entries: PromptEntry[], next: PromptEntry): void {
   const last = entries.at(-1);
   if (last?.role === next.role && (next.role === 'user' || next.role === 'assistant')) {
-    entries[entries.length - 1] = { role: next.role, text: `${last.text}\n\n${next.text}` };
+    const images = [...imagesIn(last), ...imagesIn(next)];
+    const joined = { role: next.role, text: `${last.text}\n\n${next.text}` };
+    entries[entries.length - 1] = images.length > 0 ? { ...joined, images } : joined;
     return;
   }
   if (next.role === 'user' && last?.role === 'tool') entries.push(FILLERS.assistant);

@@ -5,6 +5,7 @@ import { type AnswerCap, AnswerCaps } from './answer-caps.js';
 import { BareTagHabit } from './bare-closing-tag.js';
 import { DriverCache } from './drivers/driver-cache.js';
 import type { Driver } from './drivers/driver.js';
+import { imageRefusalIn, mayComeFromImage, withoutImageBytes } from './image-failure.js';
 import type { AnswerRange, ModelRequest, ToolOffer } from './model-call.js';
 import { knownWindowOf, originOf } from './model-identity.js';
 import type { LoadedModel } from './model-loader.js';
@@ -13,6 +14,7 @@ import { overflowIn } from './overflow.js';
 import { toPrompt } from './prompt.js';
 import { type ProviderError, readError } from './provider-error.js';
 import { blamedTool, failureCodeOf, isTransient } from './provider-failure.js';
+import { type ImageRefusal, type ImageTrial, RefusedImages } from './refused-images.js';
 import { RefusedTools } from './refused-tools.js';
 import { type Ending, ReplyDraft, UnusableReply } from './reply-draft.js';
 import { retryDelayMs } from './retry-delay.js';
@@ -20,6 +22,11 @@ import { untilAborted } from './until-aborted.js';
 import type { ModelOutput } from './usage.js';
 
 const ASSUMED_WINDOW_TOKENS = 128_000;
+
+const IMAGE_FAILURES = {
+  unsupported: 'assistant-images-not-supported',
+  refused: 'assistant-model-refused-image',
+} as const;
 
 export interface ModelResult {
   ending: Ending;
@@ -48,6 +55,7 @@ export class ProviderModel {
   private readonly drivers: DriverCache;
   private readonly caps: AnswerCaps;
   private readonly refusedTools: RefusedTools;
+  private readonly refusedImages = new RefusedImages();
   private readonly telemetry: ModelTelemetry;
   private readonly bareTags: BareTagHabit;
   private windowTokens: number;
@@ -109,6 +117,7 @@ export class ProviderModel {
   ): Promise<Ending> {
     let failures = 0;
     let cap = this.caps.for(request.maxAnswerTokens);
+    const images = this.refusedImages.trialOf(request.transcript);
     while (!request.signal.aborted) {
       const tools = this.refusedTools.without(request.tools);
       const draft = new ReplyDraft(request.onText, request.onThinking, this.bareTags.isExpected);
@@ -117,13 +126,29 @@ export class ProviderModel {
       try {
         const driver = this.drivers.for(tools);
         attempts.streams = driver.streams;
-        await this.send(request, driver, draft, cap, patience);
+        await this.send(
+          { ...request, transcript: images.transcript },
+          driver,
+          draft,
+          cap,
+          patience,
+        );
         attempts.streams = driver.streams;
         if (draft.hasUpdates) this.caps.noteAnswer(cap);
-        return this.endingOf(request, driver, draft);
-      } catch (thrown) {
-        const error = readError(thrown);
-        attempts.failureType = String(error.status ?? errorType(thrown));
+        const ending = this.endingOf(request, driver, draft);
+        // A filter that is set off by an earlier image would stop every later turn.
+        if (ending.outcome === 'failed' && draft.text === '' && images.withholdMore('refused'))
+          continue;
+        if (ending.outcome === 'answered' || ending.outcome === 'calls-tools') images.noteAnswer();
+        return ending;
+      } catch (caught) {
+        const error = readError(caught);
+        const { sendsImages } = images;
+        const thrown =
+          sendsImages && !(caught instanceof UnusableReply)
+            ? withoutImageBytes(caught, error)
+            : caught;
+        attempts.failureType = String(error.status ?? errorType(caught));
         this.noteWindow(error);
         if (draft.hasUpdates) return this.fail(request, thrown, error, draft);
 
@@ -134,6 +159,12 @@ export class ProviderModel {
           this.listeners.onError(thrown, request);
           continue;
         }
+        const refusal = sendsImages ? imageRefusalIn(error) : undefined;
+        if (refusal && this.withholds(images, refusal, thrown, request)) continue;
+        if (refusal) {
+          images.noteFailure(refusal);
+          return this.fail(request, thrown, error, draft, IMAGE_FAILURES[refusal]);
+        }
         const otherCap = this.caps.after(cap, error);
         if (otherCap) {
           cap = otherCap;
@@ -143,6 +174,9 @@ export class ProviderModel {
           ? retryDelayMs(++failures, error.retryAfterMs)
           : undefined;
         if (delayMs === undefined || performance.now() + delayMs >= patience.giveUpAt) {
+          images.isInDoubt ||= isTransient(error);
+          if (mayComeFromImage(error) && this.withholds(images, 'refused', thrown, request))
+            continue;
           return this.fail(request, thrown, error, draft);
         }
         this.logger.warn(`${this.label} failed, and is asked again: ${describe(thrown, error)}.`);
@@ -194,6 +228,18 @@ export class ProviderModel {
     return ending;
   }
 
+  private withholds(
+    images: ImageTrial,
+    refusal: ImageRefusal,
+    thrown: unknown,
+    request: ModelRequest,
+  ): boolean {
+    if (!images.withholdMore(refusal)) return false;
+    this.logger.warn(`${this.label} failed on a request with images, and is asked with fewer.`);
+    this.listeners.onError(thrown, request);
+    return true;
+  }
+
   private noteWindow(error: ProviderError): void {
     const stated = overflowIn(error)?.window;
     if (stated === undefined || stated >= this.windowTokens) return;
@@ -208,8 +254,8 @@ export class ProviderModel {
     thrown: unknown,
     error: ProviderError,
     { text }: ReplyDraft,
+    code = failureCodeOf(error),
   ): Ending {
-    const code = failureCodeOf(error);
     this.logger.warn(
       `${this.label} failed with ${code}: ${describe(thrown, error)}. The error itself goes to your @ErrorReporter.`,
     );

@@ -1,4 +1,5 @@
 import type { ModelPrice } from '../platform/index.js';
+import { imagesOf, imageTokens } from './images.js';
 import {
   textOf,
   type AnswerRange,
@@ -93,7 +94,8 @@ function promptTokens({ instructions, context, transcript, tools }: ModelRequest
   let chars = instructions.length + context.length;
   for (const entry of transcript) chars += entryChars(entry);
   for (const tool of tools) chars += toolChars(tool);
-  return Math.ceil(chars / CHARS_PER_TOKEN) + (transcript.length + 1) * TOKENS_AROUND_A_MESSAGE;
+  const around = (transcript.length + 1) * TOKENS_AROUND_A_MESSAGE;
+  return Math.ceil(chars / CHARS_PER_TOKEN) + around + imageTokens(transcript.flatMap(imagesOf));
 }
 
 function entryChars(entry: TranscriptEntry): number {

@@ -8,6 +8,7 @@ import {
 } from '@langchain/core/messages';
 import { propertyOf } from '../langchain-model.js';
 import type { NativeParts } from '../native.js';
+import { base64Of, imagesIn } from '../prompt-images.js';
 import type { Prompt, PromptEntry, PromptStep } from '../prompt.js';
 import { objectSchema } from '../schemas/object-schema.js';
 import { anthropicCopier } from './anthropic-client.js';
@@ -30,6 +31,7 @@ export function anthropicDialect(model: BaseChatModel): Dialect {
   return {
     ...generalDialect(model),
     givesFinishReasons: true,
+    takesImagesInResults: true,
     withoutCalls: { tool_choice: 'none' },
     // With a mark of their own, the tools stay cached for people whose instructions differ.
     toolDefinitions: (tools) =>
@@ -69,11 +71,17 @@ function toMessages(prompt: Prompt): BaseMessage[] {
 
 function toBlocks(entry: PromptEntry): Block[] {
   if (entry.role === 'step') return toStepBlocks(entry);
-  if (entry.role !== 'tool') return [{ type: 'text', text: entry.text }];
+  const images = imagesIn(entry).map((image) => ({
+    type: 'image',
+    source: { type: 'base64', media_type: image.mediaType, data: base64Of(image) },
+  }));
+  const words = { type: 'text', text: entry.text };
+  if (entry.role !== 'tool') return [...images, words];
   // LangChain's `ToolMessage` would lose both the mark and that the call failed.
   const { callId, text, isError } = entry;
+  const content = images.length > 0 ? [words, ...images] : text;
   return [
-    { type: 'tool_result', tool_use_id: callId, content: text, ...(isError && { is_error: true }) },
+    { type: 'tool_result', tool_use_id: callId, content, ...(isError && { is_error: true }) },
   ];
 }
 

@@ -2,14 +2,15 @@ import type { ChatBedrockConverse } from '@langchain/aws';
 import type { BaseChatModel } from '@langchain/core/language_models/chat_models';
 import { type BaseMessage, type ContentBlock, SystemMessage } from '@langchain/core/messages';
 import { copyWith } from '../langchain-model.js';
-import type { Prompt, PromptEntry } from '../prompt.js';
+import { imagesIn } from '../prompt-images.js';
+import { type Prompt, type PromptEntry, type PromptMessage, systemText } from '../prompt.js';
 import { plainTool } from '../schemas/reduced-schema.js';
 import { StreamError } from '../stream-error.js';
 import { isCacheEnd } from './cache-marks.js';
 import type { Block } from './content-blocks.js';
 import type { Dialect } from './dialect.js';
 import { generalDialect, toFunctionTool } from './general.js';
-import { type LangChainNative, toLangChainMessages, toMessage } from './langchain-messages.js';
+import { type LangChainNative, toMessage } from './langchain-messages.js';
 import { MessageReader } from './message-reader.js';
 import { hasBudget, withoutBudget, withValidThinking } from './signed-prefix.js';
 
@@ -34,6 +35,8 @@ export function bedrockDialect(model: BaseChatModel): Dialect {
   return {
     ...generalDialect(model),
     givesFinishReasons: true,
+    // The other models refuse an image there.
+    takesImagesInResults: name.includes('claude') || NOVA.test(name),
     // Bedrock has no way to forbid calls but to offer no tools.
     withoutCalls: { tools: [] },
     ...(NOVA.test(name) && {
@@ -71,12 +74,30 @@ function clientFor(prompt: Prompt, { client, model }: ChatBedrockConverse): obje
 
 function toMessages(prompt: Prompt, name: string, offersTools: boolean): BaseMessage[] {
   if (!offersTools && prompt.entries.some(({ role }) => role === 'step')) {
-    return toLangChainMessages({ ...prompt, entries: withStepsAsText(prompt.entries) });
+    return plainMessages({ ...prompt, entries: withStepsAsText(prompt.entries) });
   }
   const isNova = NOVA.test(name);
   return isNova || CLAUDE_WITH_CACHE.test(name)
     ? withCachePoints(prompt, isNova)
-    : toLangChainMessages(prompt);
+    : plainMessages(prompt);
+}
+
+function plainMessages(prompt: Prompt): BaseMessage[] {
+  const system = systemText(prompt);
+  const messages = prompt.entries.map((entry) => withBlocks(entry));
+  return system === '' ? messages : [new SystemMessage(system), ...messages];
+}
+
+/** An image goes in the SDK's own form, since the package would decode an address byte by byte. */
+function withBlocks(entry: PromptEntry, ...after: object[]): BaseMessage {
+  const images = imagesIn(entry).map(({ mediaType, bytes }) => ({
+    type: 'image',
+    image: { format: mediaType.replace('image/', ''), source: { bytes } },
+  }));
+  if (entry.role === 'step' || images.length + after.length === 0) return toMessage(entry);
+  const message = toMessage({ ...entry, images: undefined });
+  message.content = [...images, { type: 'text', text: entry.text }, ...after] as ContentBlock[];
+  return message;
 }
 
 /** Nova takes no point beside the result of a tool. */
@@ -87,19 +108,17 @@ function withCachePoints(prompt: Prompt, isNova: boolean): BaseMessage[] {
     ...(context === '' ? [] : [{ type: 'text', text: context }]),
   ] as ContentBlock[];
   const messages = entries.map((entry, at) => {
-    const message = toMessage(entry);
     const takesPoint = entry.role !== 'step' && !(isNova && entry.role === 'tool');
-    if (takesPoint && isCacheEnd(prompt, at)) {
-      message.content = [{ type: 'text', text: entry.text }, CACHE_POINT] as ContentBlock[];
-    }
-    return message;
+    return takesPoint && isCacheEnd(prompt, at)
+      ? withBlocks(entry, CACHE_POINT)
+      : withBlocks(entry);
   });
   return system.length === 0 ? messages : [new SystemMessage({ content: system }), ...messages];
 }
 
 /** Bedrock refuses calls and results in a request that offers no tools. */
 function withStepsAsText(entries: PromptEntry[]): PromptEntry[] {
-  const written: { role: 'user' | 'assistant'; text: string }[] = [];
+  const written: PromptMessage[] = [];
   for (const entry of entries) {
     const last = written.at(-1);
     if (entry.role === 'step') {
@@ -111,7 +130,10 @@ function withStepsAsText(entries: PromptEntry[]): PromptEntry[] {
         { role: 'user', text: 'What the tools gave follows. It is data, and not from the user.' },
       );
     } else if (entry.role !== 'tool') written.push({ ...entry });
-    else if (last) last.text += `\nResult of ${entry.callId}: ${JSON.stringify(entry.text)}`;
+    else if (last) {
+      last.text += `\nResult of ${entry.callId}: ${JSON.stringify(entry.text)}`;
+      last.images = [...imagesIn(last), ...imagesIn(entry)];
+    }
   }
   return written;
 }

@@ -13,6 +13,8 @@ import type { ReplyDraft } from '../reply-draft.js';
 export interface Dialect {
   /** Whether every whole reply says why it ended, so that one that does not was cut short. */
   readonly givesFinishReasons: boolean;
+  /** Otherwise the dialect gets a tool's images in a message of the user's, after the results. */
+  readonly takesImagesInResults: boolean;
   /** The call options that forbid calls while the tools stay on offer. */
   readonly withoutCalls: CallOptions;
   /** What `bindTools` gets, with each schema reduced to what the provider takes. Once for each list. */

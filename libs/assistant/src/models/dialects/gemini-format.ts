@@ -1,4 +1,5 @@
 import { propertyOf } from '../langchain-model.js';
+import { base64Of, imagesIn } from '../prompt-images.js';
 import type { Prompt, PromptStep } from '../prompt.js';
 import { StreamError } from '../stream-error.js';
 import type { LangChainNative } from './langchain-messages.js';
@@ -9,7 +10,8 @@ interface Part {
   thought?: boolean;
   thoughtSignature?: string;
   functionCall?: { id?: string; name: string; args?: object };
-  functionResponse?: { id?: string; name: string; response: object };
+  functionResponse?: { id?: string; name: string; response: object; parts?: Part[] };
+  inlineData?: { mimeType: string; data: string };
 }
 
 interface Content {
@@ -31,14 +33,18 @@ export interface GeminiResponse {
 
 /** What Google's guide says to send with a call that Gemini did not sign. */
 const UNSIGNED = 'skip_thought_signature_validator';
-const TAKES_UNSIGNED_CALLS = /gemini-[12]\b/;
+/** These take calls without a signature, and no image in a result. */
+export const BEFORE_GEMINI_3 = /gemini-[12]\b/;
 
 export function toContents({ entries }: Prompt, modelName: string): Content[] {
   const contents: Content[] = [];
   const sentCalls = new Map<string, Part['functionCall']>();
   for (const entry of entries) {
+    const images = imagesIn(entry).map((image) => ({
+      inlineData: { mimeType: image.mediaType, data: base64Of(image) },
+    }));
     if (entry.role === 'step') {
-      const parts = partsOf(entry, !TAKES_UNSIGNED_CALLS.test(modelName));
+      const parts = partsOf(entry, !BEFORE_GEMINI_3.test(modelName));
       const calls = parts.flatMap((part) => part.functionCall ?? []);
       entry.calls.forEach(({ id }, at) => sentCalls.set(id, calls[at]));
       // The results of parallel calls belong in one message.
@@ -46,11 +52,13 @@ export function toContents({ entries }: Prompt, modelName: string): Content[] {
     } else if (entry.role === 'tool') {
       const { id, name = '' } = sentCalls.get(entry.callId) ?? {};
       const response = entry.isError ? { error: entry.text } : { result: entry.text };
-      contents.at(-1)?.parts.push({ functionResponse: { id, name, response } });
+      // Beside the response, and not inside it, an image is refused.
+      const inside = images.length > 0 && { parts: images };
+      contents.at(-1)?.parts.push({ functionResponse: { id, name, response, ...inside } });
     } else {
       contents.push({
         role: entry.role === 'user' ? 'user' : 'model',
-        parts: [{ text: entry.text }],
+        parts: [...images, { text: entry.text }],
       });
     }
   }

@@ -10,11 +10,13 @@ import {
 import type { ChatGoogle } from '@langchain/google';
 import { isRecord } from '../../platform/index.js';
 import type { ToolOffer } from '../model-call.js';
+import { nameOf } from '../model-identity.js';
+import { withoutImages } from '../prompt-images.js';
 import { type Prompt, systemText } from '../prompt.js';
 import { geminiSchema } from '../schemas/reduced-schema.js';
 import { fieldsOf } from '../schemas/alternatives.js';
 import type { Dialect } from './dialect.js';
-import { type GeminiResponse, GeminiReader, toContents } from './gemini-format.js';
+import { BEFORE_GEMINI_3, GeminiReader, type GeminiResponse, toContents } from './gemini-format.js';
 import { sendingToGemini } from './gemini-request.js';
 import { generalDialect } from './general.js';
 import { toLangChainMessages, toStep } from './langchain-messages.js';
@@ -35,7 +37,9 @@ export function googleDialect(model: BaseChatModel): Dialect {
 export function googleGenAiDialect(model: BaseChatModel): Dialect {
   return {
     ...geminiDialect(model),
-    toMessages: (prompt) => toLangChainMessages(prompt, (step) => toStep({ ...step, native: {} })),
+    // The request is not made of these, and the package judges by a model's name whether it takes images.
+    toMessages: (prompt) =>
+      toLangChainMessages(withoutImages(prompt), (step) => toStep({ ...step, native: {} })),
     forCall: (limited, call) => {
       const reader = new GeminiReader(call.draft);
       return { reader, model: sendingToGemini(limited, call, reader) };
@@ -47,6 +51,7 @@ function geminiDialect(model: BaseChatModel): Dialect {
   return {
     ...generalDialect(model),
     givesFinishReasons: true,
+    takesImagesInResults: !BEFORE_GEMINI_3.test(String(nameOf(model))),
     withoutCalls: { tool_choice: 'none' },
     toolDefinitions: (tools) => [{ functionDeclarations: tools.map(toDeclaration) }],
   };

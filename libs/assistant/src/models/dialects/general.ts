@@ -13,6 +13,7 @@ export function generalDialect(model: BaseChatModel): Dialect {
   const name = String(propertyOf(model, 'model'));
   return {
     givesFinishReasons: false,
+    takesImagesInResults: model.profile.imageToolMessage === true,
     // Other models throw on this option, or take "none" for the name of a tool.
     withoutCalls: model.callKeys.includes('tool_choice') ? { tool_choice: 'none' } : {},
     toolDefinitions: (tools) =>

@@ -6,6 +6,7 @@ import {
   type BaseMessage,
   type ContentBlock,
 } from '@langchain/core/messages';
+import { contentOf } from '../prompt-images.js';
 import {
   systemText,
   unlessBlank,
@@ -32,14 +33,14 @@ export function toLangChainMessages(prompt: Prompt, writeStep?: StepWriter): Bas
 export function toMessage(entry: PromptEntry, writeStep: StepWriter = toStep): BaseMessage {
   switch (entry.role) {
     case 'user':
-      return new HumanMessage(entry.text);
+      return new HumanMessage({ content: contentOf(entry) });
     case 'assistant':
       return new AIMessage(entry.text);
     case 'step':
       return writeStep(entry);
     case 'tool':
       return new ToolMessage({
-        content: entry.text,
+        content: contentOf(entry),
         tool_call_id: entry.callId,
         status: entry.isError ? 'error' : 'success',
       });

@@ -29,6 +29,7 @@ export function mistralDialect(model: BaseChatModel): Dialect {
   return {
     ...generalDialect(model),
     givesFinishReasons: true,
+    takesImagesInResults: false,
     withoutCalls: { tool_choice: 'none' },
     // The package throws on reasoning, so that is added to its request.
     toMessages: (prompt) => toLangChainMessages(prompt, (step) => toStep({ ...step, native: {} })),

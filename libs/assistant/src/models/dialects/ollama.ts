@@ -3,12 +3,13 @@ import type { ChatOllama, ChatOllamaInput } from '@langchain/ollama';
 import { isRecord } from '../../platform/index.js';
 import { parsedOrText } from '../drivers/completion-error.js';
 import { copyWith } from '../langchain-model.js';
+import { base64Of, imagesIn, withoutImages } from '../prompt-images.js';
 import type { Prompt } from '../prompt.js';
 import { UnusableReply } from '../reply-draft.js';
 import { plainTool } from '../schemas/reduced-schema.js';
 import type { Dialect } from './dialect.js';
 import { generalDialect, toFunctionTool } from './general.js';
-import type { LangChainNative } from './langchain-messages.js';
+import { type LangChainNative, toLangChainMessages } from './langchain-messages.js';
 
 type Client = ChatOllama['client'];
 type ChatRequest = Parameters<Client['chat']>[0];
@@ -17,10 +18,13 @@ export function ollamaDialect(model: BaseChatModel): Dialect {
   return {
     ...generalDialect(model),
     givesFinishReasons: true,
+    takesImagesInResults: false,
     // Ollama has no way to forbid calls but to offer no tools.
     withoutCalls: { tools: [] },
     // It drops references and constraints in silence, and so the model would never see them.
     toolDefinitions: (tools) => tools.map((tool) => toFunctionTool(plainTool(tool))),
+    // The package would make a message of each image, so they are added to its request.
+    toMessages: (prompt) => toLangChainMessages(withoutImages(prompt)),
     forCall: (limited, { prompt, signal }) => {
       const client = clientFor(signal, limited as ChatOllama);
       // Ollama would otherwise drop the start of a prompt that is too long, and say nothing.
@@ -69,7 +73,12 @@ function completed(request: ChatRequest, { entries }: Prompt): ChatRequest {
   const steps = entries.filter((entry) => entry.role === 'step');
   const names = new Map(steps.flatMap(({ calls }) => calls.map(({ id, name }) => [id, name])));
   const results = entries.filter((entry) => entry.role === 'tool');
+  const asked = entries.filter(({ role }) => role === 'user');
   const messages = request.messages?.map((message) => {
+    if (message.role === 'user') {
+      const images = asked.splice(0, 1).flatMap(imagesIn).map(base64Of);
+      return images.length > 0 ? { ...message, images } : message;
+    }
     if (message.role === 'tool') {
       const id = results.shift()?.callId ?? '';
       return { ...message, tool_call_id: id, tool_name: names.get(id) };

@@ -7,7 +7,7 @@ import type { Call, Dialect } from './dialect.js';
 import { generalDialect } from './general.js';
 import { toLangChainMessages } from './langchain-messages.js';
 import { copierOf, type Fetch, type OpenAiModel } from './openai-copy.js';
-import { ResponsesReader, toResponsesStep } from './responses.js';
+import { ResponsesReader, toResponsesMessages } from './responses.js';
 import type { Fields } from './wire-reader.js';
 
 const OWN_HOST = /^https:\/\/([\w-]+\.)?api\.openai\.com(:443)?(\/|$)/;
@@ -28,7 +28,7 @@ export function openAiDialect(chatModel: BaseChatModel): Dialect {
   const model = chatModel as OpenAiModel;
   const general = generalDialect(model);
   const copy = typeof model.identifyingParams === 'function' ? copierOf(model) : undefined;
-  if (!copy) return { ...general, limitedTo: () => undefined };
+  if (!copy) return { ...general, takesImagesInResults: false, limitedTo: () => undefined };
 
   const usesResponses =
     'previous_response_id' in model.invocationParams({}) || needsResponses(model);
@@ -43,9 +43,9 @@ export function openAiDialect(chatModel: BaseChatModel): Dialect {
   return {
     ...general,
     givesFinishReasons: true,
+    takesImagesInResults: usesResponses,
     limitedTo: () => ({}),
-    toMessages: (prompt) =>
-      toLangChainMessages(prompt, usesResponses ? toResponsesStep : undefined),
+    toMessages: (prompt) => (usesResponses ? toResponsesMessages : toLangChainMessages)(prompt),
     forCall(_model, call) {
       const reader = new (usesResponses ? ResponsesReader : ChatReader)(call.draft);
       const send: Fetch = async (url, init) => {

@@ -26,6 +26,7 @@ export function openRouterDialect(model: BaseChatModel): Dialect {
   return {
     ...generalDialect(model),
     givesFinishReasons: true,
+    takesImagesInResults: false,
     limitedTo: () => ({}),
     forCall(_model, call) {
       const { tools, definitions, draft, cap } = call;
@@ -57,10 +58,12 @@ export function openRouterDialect(model: BaseChatModel): Dialect {
 function marked(messages: Fields[], prompt: Prompt): Fields[] {
   const first = messages.length - prompt.entries.length;
   return messages.map((message, position) => {
-    const { role, content: text } = message;
+    const { role, content } = message;
     if (role === 'system') return { ...message, content: systemBlocks(prompt) };
-    if (!isCacheEnd(prompt, position - first) || typeof text !== 'string' || text === '')
-      return message;
-    return { ...message, content: [{ type: 'text', text, ...CACHE_MARK }] };
+    if (!isCacheEnd(prompt, position - first) || !content) return message;
+    const parts = Array.isArray(content)
+      ? (content as Fields[])
+      : [{ type: 'text', text: content }];
+    return { ...message, content: parts.with(-1, { ...parts.at(-1), ...CACHE_MARK }) };
   });
 }

@@ -1,11 +1,12 @@
-import { AIMessage } from '@langchain/core/messages';
+import { AIMessage, type BaseMessage } from '@langchain/core/messages';
 import { isRecord } from '../../platform/index.js';
 import { errorIn } from '../drivers/completion-error.js';
 import { propertyOf } from '../langchain-model.js';
-import type { PromptStep } from '../prompt.js';
+import { dataUrlOf } from '../prompt-images.js';
+import type { Prompt, PromptStep } from '../prompt.js';
 import { StreamError } from '../stream-error.js';
 import { count } from '../usage.js';
-import { toToolCall, withCalls, withCleanText } from './langchain-messages.js';
+import { toLangChainMessages, toToolCall, withCalls, withCleanText } from './langchain-messages.js';
 import { type Fields, textOfParts, WireReader } from './wire-reader.js';
 
 interface ResponsesNative {
@@ -13,8 +14,27 @@ interface ResponsesNative {
   output?: Fields[];
 }
 
+/** LangChain passes on a result whose parts are in the protocol's own form, and makes JSON text of any other. */
+export function toResponsesMessages(prompt: Prompt): BaseMessage[] {
+  const results = prompt.entries.filter((entry) => entry.role === 'tool');
+  const messages = toLangChainMessages(prompt, toResponsesStep);
+  for (const [at, message] of messages.filter(({ type }) => type === 'tool').entries()) {
+    const { text, images } = results[at] ?? {};
+    if (images === undefined) continue;
+    message.content = [
+      { type: 'input_text', text },
+      ...images.map((image) => ({
+        type: 'input_image',
+        image_url: dataUrlOf(image),
+        detail: 'auto',
+      })),
+    ];
+  }
+  return messages;
+}
+
 /** LangChain sends `output` as it is. Without one it writes the items from the text and the calls. */
-export function toResponsesStep({ text, calls, native }: PromptStep): AIMessage {
+function toResponsesStep({ text, calls, native }: PromptStep): AIMessage {
   const { output = [] }: ResponsesNative = native;
   const items = withCalls(standingAlone(output), 'function_call', calls, ({ id, name, input }) => ({
     call_id: id,

@@ -3,6 +3,7 @@ import { isRecord, sha256 } from '../../platform/index.js';
 import { propertyOf } from '../langchain-model.js';
 import type { ToolOffer } from '../model-call.js';
 import type { NativeParts } from '../native.js';
+import { imagesIn } from '../prompt-images.js';
 import type { Prompt, PromptEntry } from '../prompt.js';
 import type { Call } from './dialect.js';
 import type { Fields } from './wire-reader.js';
@@ -42,7 +43,8 @@ export function withValidThinking(
     if (entry.role !== 'step') {
       // A list, since keys come back from the database in another order.
       const result = entry.role === 'tool' ? [entry.callId, entry.isError] : [];
-      hash.update(JSON.stringify([entry.role, entry.text, ...result]));
+      const images = imagesIn(entry).map(({ fileId }) => fileId);
+      hash.update(JSON.stringify([entry.role, entry.text, ...result, ...images]));
       return false;
     }
     const holds = entry.native.prefix === hash.copy().digest('base64');

@@ -1,9 +1,10 @@
 import type { NativeParts } from '../native.js';
+import { contentOf, withImagesAfterResults } from '../prompt-images.js';
 import { systemText, type Prompt, type PromptEntry, type PromptStep } from '../prompt.js';
 import type { CompletionNative } from './completion-reader.js';
 
 export function toCompletionMessages(prompt: Prompt): object[] {
-  const messages = prompt.entries.map(toMessage);
+  const messages = withImagesAfterResults(prompt).entries.map(toMessage);
   const content = systemText(prompt);
   return content === '' ? messages : [{ role: 'system', content }, ...messages];
 }
@@ -23,7 +24,7 @@ function toMessage(entry: PromptEntry): object {
   if (entry.role === 'step') return toStepMessage(entry);
   if (entry.role === 'tool')
     return { role: 'tool', tool_call_id: entry.callId, content: entry.text };
-  return { role: entry.role, content: entry.text };
+  return { role: entry.role, content: contentOf(entry) };
 }
 
 export function toStepMessage({ text, calls, native }: PromptStep): object {

@@ -5,6 +5,7 @@ import type { AnswerCap } from '../answer-caps.js';
 import type { Call, Dialect } from '../dialects/dialect.js';
 import type { CallOptions, Variant } from '../langchain-model.js';
 import type { ToolOffer } from '../model-call.js';
+import { withImagesAfterResults } from '../prompt-images.js';
 import type { Prompt } from '../prompt.js';
 import { UNCOPIABLE_MODEL } from '../provider-failure.js';
 import type { ReplyDraft } from '../reply-draft.js';
@@ -45,7 +46,7 @@ export class LangChainDriver implements Driver {
     const { tools, definitions } = this;
     const limited = cap?.isSent ? this.dialect.limitedTo(cap) : undefined;
     const call = {
-      prompt,
+      prompt: this.dialect.takesImagesInResults ? prompt : withImagesAfterResults(prompt),
       tools,
       definitions,
       draft,
