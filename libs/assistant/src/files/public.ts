@@ -1,1 +1,1 @@
-export {};
+export { FileStore, type FileStoreContext } from './file-store.js';

@@ -22,9 +22,9 @@ export type FileServer = (
 
 /**
  * How the body of `POST {collection}/{id}` is kept from the host's parsers: a function reads it
- * first, or it waits for the route's guard.
+ * first, it waits for the route's guard, or the route reads it as a stream.
  */
-export type OwnBody = ((request: BodyCarrier) => Promise<void>) | 'after-sign-in';
+export type OwnBody = ((request: BodyCarrier) => Promise<void>) | 'after-sign-in' | 'streamed';
 
-/** By collection. */
+/** By collection, or for a route below an item by its path, such as `conversations/:id/files`. */
 export type OwnBodies = ReadonlyMap<string, OwnBody>;

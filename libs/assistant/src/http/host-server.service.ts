@@ -32,9 +32,9 @@ export class HostServer {
     return (this.chosen ??= this.choose());
   }
 
-  /** Keeps the host's parsers, with their own limits, from reading `POST {collection}/{id}`. */
-  keepBodyFromHost(collection: string, how: OwnBody): void {
-    if (this.settings.enabled) this.bodies.set(collection, how);
+  /** Keeps the host's parsers, with their own limits, from reading a POST. `where` is a key of `OwnBodies`. */
+  keepBodyFromHost(where: string, how: OwnBody): void {
+    if (this.settings.enabled) this.bodies.set(where, how);
   }
 
   /** Whether a parser of the host's reads the body of `route` first, and keeps no bytes. */

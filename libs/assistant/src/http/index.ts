@@ -1,6 +1,7 @@
 // Authentication, validation, OpenAPI and the console's files, on the host's HTTP server.
 export { AnonymousRoutes } from './anonymous-routes.service.js';
 export { sendRefusal, toRefusal } from './assistant-exception.filter.js';
+export { sendAttachment } from './attachment.js';
 export { Authentication } from './authentication.service.js';
 export type { ConsoleOptions } from './console/console-page.js';
 export {
@@ -55,6 +56,7 @@ export { PageDto } from './page.dto.js';
 export { PublicAddress, withOneSlash } from './public-address.service.js';
 export { RequestRates, TooManyRequests } from './request-rates.service.js';
 export { routePlacement } from './route-placement.js';
+export { BINARY, type IncomingFile, Upload, UploadedForm } from './upload.js';
 export {
   type Accepts,
   IsNotBlank,

@@ -115,9 +115,14 @@ export async function readRawBody(request: BodyCarrier, maxBytes: number): Promi
   return bytes;
 }
 
-function keptByHost({ rawBody, body }: BodyCarrier, maxBytes: number): RawBody {
+export function bytesKeptByHost({ rawBody, body }: BodyCarrier): Buffer | undefined {
   const kept = typeof rawBody === 'string' ? Buffer.from(rawBody) : (rawBody ?? body);
-  if (!Buffer.isBuffer(kept)) return 'dropped';
+  return Buffer.isBuffer(kept) ? kept : undefined;
+}
+
+function keptByHost(request: BodyCarrier, maxBytes: number): RawBody {
+  const kept = bytesKeptByHost(request);
+  if (kept === undefined) return 'dropped';
   return kept.length > maxBytes ? 'too-large' : kept;
 }
 

@@ -15,6 +15,8 @@ interface Argument {
   read: (request: HttpRequest<string>, response: AdapterResponse) => unknown;
   query?: Input;
   body?: Input;
+  /** The media type of a body that is not JSON. */
+  bodyType?: string;
   isResponse?: boolean;
 }
 

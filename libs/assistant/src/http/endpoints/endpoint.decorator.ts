@@ -33,6 +33,7 @@ export interface DeclaredEndpoint extends EndpointOptions {
   method: Method;
   path: string;
   query?: Input;
+  bodyType?: string;
   /** The name of the controller's method. */
   handler: string;
 }
@@ -102,6 +103,7 @@ export function Endpoint<Given extends Answers>(
       handler: name,
       query: parameters.find(({ query }) => query)?.query,
       body: parameters.find(({ body }) => body)?.body ?? options.body,
+      bodyType: parameters.find(({ body }) => body)?.bodyType,
     };
     const controller = prototype.constructor;
     Reflect.defineMetadata(ENDPOINTS, [...endpointsOf(controller as Type), endpoint], controller);

@@ -4,6 +4,7 @@ import type { Request } from 'express';
 import { isRecord } from '../../platform/index.js';
 import type { Adapter, FileServer, OwnBodies } from '../adapter.js';
 import { sendRefusal } from '../assistant-exception.filter.js';
+import { hideBody } from '../hidden-bodies.js';
 import type { PublicAddress } from '../public-address.service.js';
 import { bodyRefusal } from '../read-request.js';
 import { undecodableId } from '../undecodable-ids.js';
@@ -27,7 +28,7 @@ export class ExpressServer implements Adapter {
     const { apiPath } = this.address;
     // A global prefix may have parameters.
     const start = apiPath.replace(/[^\w/:-]/g, '\\$&').replace(/:\w+/g, '[^/]+');
-    this.itemPath = new RegExp(`^${start}/([^/?]+)/[^/?]+/?(\\?|$)`, 'i');
+    this.itemPath = new RegExp(`^${start}/([^/?]+)/[^/?]+(/[^/?]+)?/?(\\?|$)`, 'i');
     this.nest.use(apiPath, answerEarlyErrors);
   }
 
@@ -45,13 +46,18 @@ export class ExpressServer implements Adapter {
   private readonly keepOwnBodies = (request: Request, _response: unknown, next: Next): void => {
     const match = request.method === 'POST' ? this.itemPath?.exec(request.url) : undefined;
     const collection = match?.[1]?.toLowerCase() ?? '';
-    const how = this.bodies.get(collection);
+    const below = match?.[2]?.toLowerCase();
+    const how = this.bodies.get(below ? `${collection}/:id${below}` : collection);
     if (typeof how === 'function') {
       markBodyAsRead(request);
       how(request).then(() => next(), next);
       return;
     }
     if (how === 'after-sign-in') hideJson(request, collection);
+    if (how === 'streamed') {
+      markBodyAsRead(request);
+      hideBody(request);
+    }
     next();
   };
 }

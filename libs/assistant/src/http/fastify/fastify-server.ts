@@ -56,8 +56,9 @@ export class FastifyServer implements Adapter {
   }
 
   private addHooks(route: RouteOptions): void {
-    const [collection = ''] = route.url.slice(this.address.apiPath.length + 1).split('/');
-    readBodyOurselves(route, this.bodies.get(collection));
+    const path = route.url.slice(this.address.apiPath.length + 1);
+    const [collection = ''] = path.split('/');
+    readBodyOurselves(route, this.bodies.get(path) ?? this.bodies.get(collection));
     route.onRequest = [
       ...[route.onRequest ?? []].flat(),
       (request, reply, done) => {

@@ -1,12 +1,8 @@
-import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import type { preParsingHookHandler, preValidationHookHandler, RouteOptions } from 'fastify';
 import type { OwnBody } from '../adapter.js';
 import { sendRefusal, toRefusal } from '../assistant-exception.filter.js';
+import { hideBody, showBody } from '../hidden-bodies.js';
 import { readJsonBody } from '../read-request.js';
-
-const BODY_HEADERS = ['content-type', 'content-length', 'content-encoding', 'transfer-encoding'];
-
-const hiddenHeaders = new WeakMap<IncomingMessage, IncomingHttpHeaders>();
 
 /**
  * Has the library read a route's body, so that limits and refusals are the same on every adapter.
@@ -21,24 +17,17 @@ export function readBodyOurselves(route: RouteOptions, how: OwnBody = readJsonBo
       return;
     }
     const goOn = (): void => {
-      hide(request.raw);
+      hideBody(request.raw);
       done();
     };
-    if (how === 'after-sign-in') goOn();
+    if (typeof how === 'string') goOn();
     else how(request).then(goOn, (error: unknown) => sendRefusal(reply, toRefusal(error)));
   };
   route.preParsing = [read, ...[route.preParsing ?? []].flat()];
   route.preValidation = [restore, ...[route.preValidation ?? []].flat()];
 }
 
-function hide(request: IncomingMessage): void {
-  const { headers } = request;
-  const names = BODY_HEADERS.filter((name) => name in headers);
-  hiddenHeaders.set(request, Object.fromEntries(names.map((name) => [name, headers[name]])));
-  for (const name of names) Reflect.deleteProperty(headers, name);
-}
-
 const restore: preValidationHookHandler = ({ raw }, _reply, done) => {
-  Object.assign(raw.headers, hiddenHeaders.get(raw));
+  showBody(raw);
   done();
 };

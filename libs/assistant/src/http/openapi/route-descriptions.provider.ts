@@ -80,7 +80,7 @@ function decoratorsOf(
   route: DeclaredRoute,
   schemas?: JsonSchema,
 ): MethodDecorator[] {
-  const { id, summary, method, path, isAnonymous } = route;
+  const { id, summary, method, path, isAnonymous, bodyType } = route;
   const { query, headers, body, ...byStatus } = schemas?.properties ?? {};
   const pathParameters = path.match(/(?<=:)\w+/g) ?? [];
   return [
@@ -96,6 +96,7 @@ function decoratorsOf(
     ...fieldsOf(query).map((field) => swagger.ApiQuery(field)),
     ...fieldsOf(headers).map((field) => swagger.ApiHeader(field)),
     ...(body ? [swagger.ApiBody({ schema: body })] : []),
+    ...(bodyType ? [swagger.ApiConsumes(bodyType)] : []),
     ...answersOf(route, byStatus).map((answer) => swagger.ApiResponse(answer)),
     ...refusalsOf(route).map((refusal) => swagger.ApiResponse(refusal)),
   ];
