@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
 import type { Job, Summary } from '../messages.js';
 import type { Output } from './output.js';
 import { damaged, locked, Refusal } from './refusal.js';
@@ -20,9 +22,14 @@ export async function readFile(bytes: Buffer, job: Job, output: Output): Promise
   switch (kind) {
     case 'compound':
       throw whyNotCompound(bytes);
-    case 'pdf':
-    case 'zip':
-      throw new Refusal('assistant-file-type-unknown');
+    case 'pdf': {
+      const [{ readPdf }] = await Promise.all([import('./pdf.js'), watchMemory()]);
+      return orDamaged('PDF', () => readPdf(bytes, output));
+    }
+    case 'zip': {
+      const [{ readOffice }] = await Promise.all([import('./office.js'), watchMemory()]);
+      return orDamaged('Office file or archive', () => readOffice(bytes, output));
+    }
     case 'other':
       return (await import('./text.js')).readText(bytes, job.extension, output);
     default: {
@@ -62,4 +69,9 @@ async function orDamaged(what: string, read: () => Promise<Summary>): Promise<Su
   } catch (error) {
     throw error instanceof Refusal ? error : damaged(what);
   }
+}
+
+/** Only compressed content can take much more memory than its file. */
+async function watchMemory(): Promise<void> {
+  await once(new Worker(new URL('./watchdog.js', import.meta.url), { execArgv: [] }), 'online');
 }
