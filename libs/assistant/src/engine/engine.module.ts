@@ -26,6 +26,7 @@ import { Summaries } from './summaries/summaries.service.js';
 import { ToolStep } from './tool-step.service.js';
 import { TurnCloser } from './turn-closer.service.js';
 import { TurnEngine } from './turn-engine.service.js';
+import { TurnImages } from './turn-images.service.js';
 import { TurnRecorder } from './turn-recorder.service.js';
 
 const shared = [
@@ -57,7 +58,7 @@ const shared = [
     ModelsModule,
     ToolsModule,
   ],
-  providers: [...shared, EndTurn, ModelStep, PauseTurn, Situation, TurnRecords],
+  providers: [...shared, EndTurn, ModelStep, PauseTurn, Situation, TurnImages, TurnRecords],
   exports: shared,
 })
 export class EngineModule {}

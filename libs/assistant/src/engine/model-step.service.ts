@@ -12,6 +12,7 @@ import { cut, scopeOf, Settings } from '../platform/index.js';
 import type { Composed } from './prompt/compose.js';
 import { type Fitting, promptRoomIn } from './prompt/fitting.js';
 import type { TurnEnd } from './store/tables.js';
+import { TurnImages } from './turn-images.service.js';
 import { CANCELLED, failed, type Turn } from './turn.js';
 
 function spendOf({ inputTokens, outputTokens, cost }: ModelUsage): Spend {
@@ -33,6 +34,7 @@ export class ModelStep {
   constructor(
     private readonly models: ChatModels,
     private readonly allowances: ModelAllowances,
+    private readonly images: TurnImages,
     private readonly settings: Settings,
   ) {}
 
@@ -40,10 +42,10 @@ export class ModelStep {
   async take(turn: Turn, fitting: Fitting): Promise<TurnEnd | undefined> {
     const room = (): number => promptRoomIn(this.models.windowOf(turn.driver.agent.chatProfile));
     for (;;) {
-      const end = await this.ask(
-        turn,
-        this.requestFor(turn, fitting.within(room()), fitting.tools),
-      );
+      const request = this.requestFor(turn, fitting.within(room()), fitting.tools);
+      if (this.models.takesImages(request.profile))
+        request.imageBytes = await this.images.bytesFor(turn, request.transcript);
+      const end = await this.ask(turn, request);
       if (end?.errorCode !== 'assistant-context-too-long' || !fitting.afterOverflow(room()))
         return end;
     }

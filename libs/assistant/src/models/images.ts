@@ -8,9 +8,15 @@ const LEAST_TOKENS = 258;
 /** Providers scale a larger image down. */
 const MOST_TOKENS = 4800;
 
+/**
+ * The most that is shown of one result, of a turn's results together, and of its history. Mistral takes
+ * eight images in a request, and Gemini 20 MB with their encoding.
+ */
+export const IMAGE_BOUND = { count: 8, bytes: 10 * 1024 * 1024 };
+
 const REASONS = {
   room: 'for lack of room. If you need it, read that file, or call its tool again',
-  gone: 'because it is no longer stored',
+  gone: 'because it has been deleted, or could not be loaded',
   unsupported: 'because you cannot see images. Say so if it matters, and do not guess',
   refused: 'because your provider has refused it. Say so if it matters, and do not guess',
 };

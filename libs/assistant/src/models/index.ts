@@ -1,6 +1,6 @@
 // One call to a language model: streaming, retries, fallback and usage.
 export { ChatModels } from './chat-models.service.js';
-export { imagesOf, imageTokens, leavingOut } from './images.js';
+export { IMAGE_BOUND, imagesOf, imageTokens, leavingOut } from './images.js';
 export {
   type ContentPart,
   type ModelRequest,

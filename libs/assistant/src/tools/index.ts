@@ -106,6 +106,14 @@ export {
   Undoes,
 } from './definition/tool.decorators.js';
 export {
+  type FileSource,
+  type FoundFile,
+  type ImageFacts,
+  type LoadedImage,
+  RegisteredFiles,
+} from './files/file-source.js';
+export type { ToolFile, ToolFiles } from './files/tool-files.js';
+export {
   isSameEffect,
   isSameKindOfEffect,
   type Preview,

@@ -35,6 +35,7 @@ import {
 import { ToolCatalog } from './catalog/tool-catalog.service.js';
 import { type CatalogTool } from './catalog/tool-source.js';
 import { askTool } from './definition/tool-definition.js';
+import { RegisteredFiles } from './files/file-source.js';
 import { EndCall } from './store/end-call.transition.js';
 import { StartCall } from './store/start-call.transition.js';
 import type { EndedCall, ToolCall } from './store/tables.js';
@@ -67,6 +68,7 @@ export class ToolInvoker {
     private readonly endCall: EndCall,
     private readonly executor: ToolExecutor,
     private readonly stored: StoredCalls,
+    private readonly files: RegisteredFiles,
     lifecycle: Lifecycle,
   ) {
     // The executor runs its steps in its place.
@@ -287,7 +289,7 @@ export class ToolInvoker {
     let refusal: Admission | undefined;
     const authorities = mandate.offered.includes(tool) ? mandate.authorities : [];
     for (const authority of authorities.filter(({ tools }) => tools.includes(tool))) {
-      const setting = settingOf(call, authority, mandate);
+      const setting = settingOf(call, authority, mandate, this.files);
       const admitted = await this.admissions.admit(tool, argumentsText, setting, authority);
       if (admitted.verdict !== 'forbidden') return { admitted, authority };
       refusal ??= admitted;

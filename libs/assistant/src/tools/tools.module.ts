@@ -16,6 +16,8 @@ import { NestEnhancers } from './catalog/nest-enhancers.service.js';
 import { ToolCatalog } from './catalog/tool-catalog.service.js';
 import { ToolDefinitions } from './catalog/tool-definitions.service.js';
 import { ToolOffers } from './catalog/tool-offers.service.js';
+import { RegisteredFiles } from './files/file-source.js';
+import { ResultImages } from './files/result-images.service.js';
 import { Previewer } from './previews/previewer.service.js';
 import { Rehearsals } from './previews/rehearsal/rehearsals.service.js';
 import { RouteCalls } from './routes/route-calls.service.js';
@@ -30,6 +32,7 @@ import { ToolInvoker } from './tool-invoker.service.js';
 const shared = [
   EndCall,
   ClaimCall,
+  RegisteredFiles,
   RegisteredVerifier,
   StartCall,
   ToolCallsRepository,
@@ -50,6 +53,7 @@ const shared = [
     NestEnhancers,
     Previewer,
     Rehearsals,
+    ResultImages,
     RouteCalls,
     RouteTools,
     StepRunner,

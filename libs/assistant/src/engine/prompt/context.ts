@@ -34,6 +34,8 @@ export interface FrozenContext {
   messageTokens?: number;
   /** The most that one block, step or result may take, or a run's inputs together. */
   pieceTokens?: number;
+  /** The most images that are shown of the window, and of the turn's results. */
+  maxImages?: number;
   /** `windowStart`, if a provider has refused the history before it as too long. */
   overflowStart?: number;
 }

@@ -1,4 +1,11 @@
-import { textOf, textOfParts, type ToolOffer, type TranscriptEntry } from '../../models/index.js';
+import {
+  imagesOf,
+  imageTokens,
+  textOf,
+  textOfParts,
+  type ToolOffer,
+  type TranscriptEntry,
+} from '../../models/index.js';
 import type { Checkpoint } from '../store/tables.js';
 import { compose, type Composed } from './compose.js';
 import type { FrozenContext } from './context.js';
@@ -56,7 +63,10 @@ export class Fitting {
     const { summary, maxMessages } = history.stored ?? {};
     if (summary === undefined || maxMessages === undefined) return 0;
     const window = windowFrom(history, summary.windowStart);
-    const exchange = [{ text: textOfParts(history.asked) }, { text: answer }];
+    const exchange = [
+      { text: textOfParts(history.asked), images: history.askedImages },
+      { text: answer },
+    ];
     const around = tokensInAll(
       [...frozen.standing, ...frozen.blocks, frozen.summary?.text ?? ''].map((text) => ({ text })),
     );
@@ -86,10 +96,23 @@ export class Fitting {
       return true;
     }
     const messages = window.map(({ text }) => tokensIn(text));
+    // Whichever takes more goes first: the images, or the longest text.
+    if (this.showFewerImages(Math.max(...messages, ...this.pieces))) return true;
     if (this.lower('messageTokens', messages, share)) return true;
     if (this.lower('pieceTokens', this.pieces, share)) return true;
+    if (this.showFewerImages(0)) return true;
     if (held > 0) frozen.windowStart = start();
     return held > 0;
+  }
+
+  /** False unless they take more than `tokens`. Those of the turn's message always stay. */
+  private showFewerImages(tokens: number): boolean {
+    const { transcript, repeatedEntries } = compose(this.frozen, this.history, this.own);
+    const earlier = transcript.slice(0, repeatedEntries).flatMap(imagesOf);
+    const ofTools = transcript.slice(repeatedEntries + 1).flatMap(imagesOf);
+    if (imageTokens([...earlier, ...ofTools]) <= tokens) return false;
+    this.frozen.maxImages = Math.floor(Math.max(earlier.length, ofTools.length) / 2);
+    return true;
   }
 
   /** False if the longest of `sizes` cannot become shorter. */
@@ -117,7 +140,7 @@ export class Fitting {
   }
 
   private tokensOf({ context, transcript }: Composed): number {
-    const around = this.fixedTokens + tokensIn(context);
+    const around = this.fixedTokens + tokensIn(context) + imageTokens(transcript.flatMap(imagesOf));
     return transcript.reduce((sum, entry) => sum + entryTokens(entry), around);
   }
 }

@@ -23,6 +23,7 @@ export function toolResult(
     callId,
     text: `{${fields}${edit}}`,
     isError: isError && outcome.status !== 'unknown',
+    ...imagesIn(outcome),
   };
 }
 
@@ -53,5 +54,15 @@ export function consultationResult(
     },
   };
   // Both parts have been cut to size already.
-  return { role: 'tool', callId, text: JSON.stringify({ success: true, data }), isError: false };
+  return {
+    role: 'tool',
+    callId,
+    text: JSON.stringify({ success: true, data }),
+    isError: false,
+    ...imagesIn(ended),
+  };
+}
+
+function imagesIn({ status, images }: ToolOutcome): Pick<ToolResultEntry, 'images'> {
+  return status === 'succeeded' && images?.length ? { images } : {};
 }

@@ -1,3 +1,4 @@
+import { imageTokens } from '../../models/index.js';
 import type { History, PastMessage } from './history.js';
 
 const BYTES_PER_TOKEN = 4;
@@ -8,8 +9,8 @@ export function tokensIn(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN) + TOKENS_AROUND_A_MESSAGE;
 }
 
-export function tokensInAll(messages: readonly { text: string }[]): number {
-  return messages.reduce((sum, { text }) => sum + tokensIn(text), 0);
+export function tokensInAll(messages: readonly Pick<PastMessage, 'text' | 'images'>[]): number {
+  return messages.reduce((sum, { text, images }) => sum + tokensIn(text) + imageTokens(images), 0);
 }
 
 export function windowFrom({ earlier }: History, start: number): PastMessage[] {
@@ -25,10 +26,10 @@ export function startWithin(
   const window = windowFrom(history, start);
   let excess = tokens === Infinity ? 0 : tokensInAll(window) - tokens;
   let within = start;
-  for (const [place, { sequence, role, text }] of window.entries()) {
+  for (const [place, { sequence, role, text, images }] of window.entries()) {
     const fits = excess <= 0 && window.length - place <= messages;
     if (fits && (place === 0 || role !== 'assistant')) break;
-    excess -= tokensIn(text);
+    excess -= tokensIn(text) + imageTokens(images);
     within = sequence + 1;
   }
   return within;

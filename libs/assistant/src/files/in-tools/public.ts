@@ -1,1 +1,1 @@
-export { ToolImage } from '../../tools/index.js';
+export { type ToolFile, type ToolFiles, ToolImage } from '../../tools/index.js';

@@ -112,7 +112,15 @@ function toResult(result: ClientCallResult): CallToolResult {
     return withContent({ status: 'awaiting-approval', approvalId: result.proposal.id, message });
   }
   const { outcome, openApprovalId: approvalId } = result;
-  if (outcome.status === 'succeeded') return withContent(JSON.parse(outcome.result));
+  if (outcome.status === 'succeeded') {
+    const { content, ...rest } = withContent(JSON.parse(outcome.result));
+    const images = (outcome.newImages ?? []).map(({ mediaType, bytes }) => ({
+      type: 'image' as const,
+      mimeType: mediaType,
+      data: Buffer.from(bytes).toString('base64'),
+    }));
+    return { ...rest, content: [...content, ...images] };
+  }
   return {
     ...withContent({ code: outcome.resultCode, message: outcome.result, approvalId }),
     isError: true,

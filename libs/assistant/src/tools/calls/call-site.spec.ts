@@ -11,7 +11,7 @@ it("keeps a field excluded when a handler returns its thread's subject", async (
   }
   const call: any = { instructions: {} };
   const mandate: any = { confinedTo: { type: 'customer', subject: new Customer() } };
-  const { subject } = settingOf(call, { actor: { id: 'kim' } } as any, mandate);
+  const { subject } = settingOf(call, { actor: { id: 'kim' } } as any, mandate, {} as any);
   expect(await toResultJson(subject)).toEqual({ type: 'customer', id: 'c1', displayName: 'Sam' });
 });
 

@@ -13,6 +13,8 @@ import {
 import type { GrantSource, InstructionsRecord } from '../../wire.js';
 import { type CatalogTool, displayNameOf } from '../catalog/tool-source.js';
 import type { CallContext } from '../definition/tool.decorators.js';
+import type { RegisteredFiles } from '../files/file-source.js';
+import { CallFiles } from '../files/tool-files.js';
 import type { CallJournal } from '../store/start-call.transition.js';
 import type { ThreadFacts, ToolCall } from '../store/tables.js';
 import { MAX_PREVIEW_CHARS } from './call-views.js';
@@ -66,7 +68,7 @@ export interface CallSite {
   journalFor(call: ToolCall, admitted?: CatalogTool): CallJournal;
 }
 
-export type Setting = Omit<CallContext, 'signal'>;
+export type Setting = Omit<CallContext, 'signal'> & { files: CallFiles };
 
 /** A call whose arguments are valid, and which the actor may make at this moment. */
 export interface Admitted extends ValidArguments {
@@ -172,6 +174,7 @@ export function newCall(
     status: 'running',
     resultCode: null,
     result: null,
+    images: null,
     attempts: 0,
     settledAttempts: 0,
     fence: 0,
@@ -207,6 +210,7 @@ export function settingOf(
   call: ToolCall,
   { actor, source }: Authority,
   { confinedTo }: Mandate,
+  files: RegisteredFiles,
 ): Setting {
   const { runId, consultation } = call.thread ?? {};
   return {
@@ -225,5 +229,6 @@ export function settingOf(
       source === 'accountable' ||
       source === 'agent',
     locale: call.locale,
+    files: new CallFiles(files, call),
   };
 }

@@ -8,8 +8,11 @@ import {
   withCause,
 } from '../../platform/index.js';
 import type { HandlerContext } from '../definition/tool.decorators.js';
+import type { Via } from '../files/file-source.js';
+import { ImageMarks, ResultImages } from '../files/result-images.service.js';
 import { staleError } from '../previews/preview.js';
 import { serializeResult } from '../results/handler-outcome.js';
+import { ToolImage } from '../results/tool-image.js';
 import { arrivalOf } from '../results/value-shapes.js';
 import type { Step } from './call-site.js';
 import { causeOf } from './call-views.js';
@@ -46,6 +49,7 @@ export class Progress {
 export class Handlers {
   constructor(
     private readonly hostCode: HostCode,
+    private readonly images: ResultImages,
     private readonly settings: Settings,
   ) {}
 
@@ -96,17 +100,21 @@ export class Handlers {
       : this.hostCode.inScope(scopeOf(actor), caused);
   }
 
-  /** Runs the tool's handler, or its undo. */
-  async handle(step: Step, extras: Extras): Promise<ToolOutcome> {
-    const { tool, undoes } = step.admitted;
+  /** Runs the tool's handler, or its undo. `via` is the transaction that `extras.tx` is lent from. */
+  async handle(step: Step, extras: Extras, via?: Via): Promise<ToolOutcome> {
+    const { tool, undoes, setting } = step.admitted;
+    const files = setting.files.within(via);
     // An Observable does its work only now, so what it fails with is the handler's fault.
-    const result = await arrivalOf(await start(step, extras), extras.signal);
+    const result = await arrivalOf(await start(step, { ...extras, files }), extras.signal);
     const output = undoes ? undefined : tool.output;
-    if (tool.givesJson && output === undefined && !undoes) return succeeded(result);
+    const isJson = tool.givesJson && !undoes && !(result instanceof ToolImage);
+    if (isJson && output === undefined) return succeeded(result);
     try {
       const options = (await tool.serializerOptions?.()) ?? {};
       const waitMs = this.settings.limits.toolTimeoutMs / 4;
-      return succeeded(await serializeResult(result, output, options, waitMs));
+      const marks = new ImageMarks();
+      const json = await serializeResult(result, output, options, { waitMs, markOf: marks.markOf });
+      return await this.images.outcomeOf(json, marks, step.call, files);
     } catch (error) {
       if (tool.effect === 'read-only') throw error;
       // The change has been made. Calling that a failure would invite a repeat.

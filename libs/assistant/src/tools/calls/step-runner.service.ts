@@ -63,7 +63,7 @@ export class StepRunner {
       outcomes[call.id] =
         watched?.outcome ??
         (await this.handlers.inStep(progress, step, () =>
-          open.lend((tx) => this.handlers.handle(step, { ...extras, tx })),
+          open.lend((tx) => this.handlers.handle(step, { ...extras, tx }, open)),
         ));
       if (declared) {
         pending.add(declared, step);

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { ToolCatalog } from '../catalog/tool-catalog.service.js';
 import type { CatalogTool } from '../catalog/tool-source.js';
+import { RegisteredFiles } from '../files/file-source.js';
 import type { ToolCall } from '../store/tables.js';
 import { ToolCallsRepository } from '../store/tool-calls.repository.js';
 import { Admissions, WITHOUT_CREDENTIAL } from './admissions.service.js';
@@ -32,6 +33,7 @@ export class StoredCalls {
     private readonly catalog: ToolCatalog,
     private readonly admissions: Admissions,
     private readonly calls: ToolCallsRepository,
+    private readonly files: RegisteredFiles,
   ) {}
 
   async readmit(call: ToolCall, given: string | object, rights: Rights): Promise<Readmission> {
@@ -82,7 +84,7 @@ export class StoredCalls {
     if (call.undoOf !== null && !(undoes && tool.undo)) return CHANGED;
     if (tool.isCallableBy?.(authority.actor) === false) return WITHOUT_CREDENTIAL;
     if (!authority.tools.includes(tool)) return this.admissions.notOffered(tool, authority.actor);
-    const setting = settingOf(call, authority, mandate);
+    const setting = settingOf(call, authority, mandate, this.files);
     const admission = await this.admissions.admit(tool, given, setting, authority, isAboutToRun);
     return undoes && admission.verdict === 'admitted' ? { ...admission, undoes } : admission;
   }

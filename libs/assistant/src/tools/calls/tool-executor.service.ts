@@ -9,6 +9,7 @@ import {
 } from '../../platform/index.js';
 import { ToolCatalog } from '../catalog/tool-catalog.service.js';
 import type { HandlerContext } from '../definition/tool.decorators.js';
+import { ResultImages } from '../files/result-images.service.js';
 import { isSameEffect } from '../previews/preview.js';
 import { type Previewed, Previewer } from '../previews/previewer.service.js';
 import { outcomeOfError } from '../results/handler-outcome.js';
@@ -56,6 +57,7 @@ export class ToolExecutor {
     private readonly approvals: RegisteredVerifier,
     private readonly transactions: HostTransactions,
     private readonly handlers: Handlers,
+    private readonly images: ResultImages,
     private readonly previewer: Previewer,
     private readonly stepRunner: StepRunner,
     private readonly lifecycle: Lifecycle,
@@ -80,6 +82,7 @@ export class ToolExecutor {
     const outcome = await this.handlers
       .call(step, work, { signal: cancelled })
       .catch((error: unknown) => (cancelled.aborted ? INTERRUPTED : outcomeOfError(error)));
+    await this.images.store(call, outcome);
     return this.endCall.end(call, outcome);
   }
 
@@ -97,6 +100,7 @@ export class ToolExecutor {
         .call(step, (signal) => this.handlers.handle(step, { ...approved, signal }))
         .catch((error: unknown) => this.outcomeOfFailed(call, error));
       const effects = outcome.status === 'succeeded' ? await this.previewer.effectOf(step) : {};
+      await this.images.store(call, outcome);
       return this.endCall.end(call, outcome, effects);
     });
   }
@@ -176,7 +180,9 @@ export class ToolExecutor {
             return running;
           })
           .then(
-            ({ outcome, afterCommit }) => {
+            async ({ outcome, afterCommit }) => {
+              // Only now is the connection back, and a host's own store has no part in a rollback.
+              await this.images.store(call, outcome);
               afterCommit();
               return { ...call, ...outcome };
             },

@@ -1,5 +1,7 @@
+import type { StoredImage } from '../../models/index.js';
 import { abbreviate, cleanText, cut, toCleanJson, type ToolError } from '../../platform/index.js';
 import type { ToolCallStatus, ToolResultCode } from '../../wire.js';
+import type { NewImage } from '../files/file-source.js';
 import { jsonWithin } from '../results/cut-result.js';
 
 export const MAX_PAYLOAD_BYTES = 64 * 1024;
@@ -12,6 +14,10 @@ export interface ToolOutcome {
   resultCode: string | null;
   /** JSON when it succeeded, and otherwise a sentence for the model. */
   result: string;
+  /** What the model is shown beside the result. */
+  images?: readonly StoredImage[] | null;
+  /** Those that the handler has just made, with their bytes. They are no part of the call's record. */
+  newImages?: readonly NewImage[];
   /** Of a plan, by the id of a step. A step that is not in here ends as the plan does. */
   steps?: Record<string, ToolOutcome>;
 }

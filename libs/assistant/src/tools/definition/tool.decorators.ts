@@ -9,6 +9,7 @@ import {
   watchNextMethod,
 } from '../../platform/index.js';
 import type { Change, Presentation } from '../../wire.js';
+import type { ToolFiles } from '../files/tool-files.js';
 import type { InputOf, ToolDefinition } from './tool-definition.js';
 
 /** What an authorizer, a presenter and a handler all know of a call. */
@@ -27,6 +28,8 @@ export interface CallContext {
   /** The object that the tool's `subject` names, as its resolver has just given it. */
   target?: Subject;
   locale: string;
+  /** What people have sent in the conversation. */
+  files: ToolFiles;
   /** Fires at the time limit and, except for a mutation, when the turn is cancelled. */
   signal: AbortSignal;
 }

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { cleanText, hashJson, isDeliberateRefusal, isOutage } from '../../platform/index.js';
 import type { Change } from '../../wire.js';
 import type { Step } from '../calls/call-site.js';
+import type { Via } from '../files/file-source.js';
 import { hasDigits, textOf, UNKNOWN_VALUE } from './changes.js';
 
 const label = z.string().transform(cleanText);
@@ -23,9 +24,14 @@ export interface Asking {
   locale?: string;
 }
 
-export async function askForChanges({ admitted }: Step, asking: Asking): Promise<Change[]> {
+export async function askForChanges(
+  { admitted }: Step,
+  asking: Asking,
+  via?: Via,
+): Promise<Change[]> {
   const { tool, input, setting, request } = admitted;
-  const context = { ...setting, ...asking, locale: asking.locale ?? setting.locale };
+  const files = setting.files.within(via);
+  const context = { ...setting, ...asking, files, locale: asking.locale ?? setting.locale };
   const parsed = declaredSchema.safeParse(await tool.previewer?.call(input, context, request));
   if (parsed.success) return parsed.data;
   throw new TypeError(`@Previews must give a list of changes: ${z.prettifyError(parsed.error)}`);

@@ -96,7 +96,7 @@ export class StepQuestions {
     progress.moveTo(step, step.admitted.tool.previewer?.where);
     return this.handlers.inStep(progress, step, () =>
       open
-        ? open.lend((tx) => askForChanges(step, { signal, locale, tx }))
+        ? open.lend((tx) => askForChanges(step, { signal, locale, tx }, open))
         : askForChanges(step, { signal, locale }),
     );
   }

@@ -17,7 +17,8 @@ import {
   TIMED_OUT,
   type ToolOutcome,
 } from '../calls/tool-outcome.js';
-import { toResultJson } from './result-json.js';
+import { type Serialization, toResultJson } from './result-json.js';
+import { ToolImage } from './tool-image.js';
 import { isObject } from './value-shapes.js';
 
 const CODES: Partial<Record<number, ToolResultCode>> = {
@@ -58,22 +59,22 @@ export async function serializeResult(
   result: unknown,
   output: z.ZodType | undefined,
   { type, ...options }: ClassSerializerContextOptions,
-  waitMs: number,
+  how: Pick<Serialization, 'waitMs' | 'markOf'>,
 ): Promise<Json> {
   const asType = (item: unknown): unknown =>
-    type && isObject(item) && !(item instanceof type)
+    type && isObject(item) && !(item instanceof type || item instanceof ToolImage)
       ? plainToInstance(type, item, { ...options, enableCircularCheck: true })
       : item;
   const origin = type && Array.isArray(result) ? result.map(asType) : asType(result);
   const serialize = (value: unknown): Promise<Json> =>
-    toResultJson(value, { options, origin, waitMs });
+    toResultJson(value, { ...how, options, origin });
   if (output === undefined) return serialize(origin);
 
   // A schema that is given what a route would send can reveal nothing more, whatever it transforms.
   const serialized = await serialize(origin);
   for (const candidate of [serialized, withDates(serialized)]) {
     const parsed = await z.safeParseAsync(output, candidate).catch(() => undefined);
-    if (parsed?.success) return toResultJson(parsed.data, { waitMs });
+    if (parsed?.success) return toResultJson(parsed.data, how);
   }
   // It asks for something that only the objects have, such as a getter. Their rules then hold for its copy.
   return serialize(await z.parseAsync(output, origin));

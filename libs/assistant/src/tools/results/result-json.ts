@@ -4,6 +4,7 @@ import { type ClassTransformOptions, instanceToPlain } from 'class-transformer';
 import { type Json, TimeoutError, withDeadline } from '../../platform/index.js';
 import { MAX_VALUES } from './cut-result.js';
 import { type Finish, type Guide, ObjectViews, type Path, type Plan } from './object-views.js';
+import { ToolImage } from './tool-image.js';
 import {
   arrivalOf,
   bytesJson,
@@ -24,14 +25,17 @@ const BACK_REFERENCE = '[back-reference]';
 const REPEATED = '[shown elsewhere]';
 const TOO_DEEP = '[left out: nested too deeply]';
 const TOO_MANY = '[left out: the result is too large]';
+const AN_IMAGE = '[left out: an image]';
 const NOT_ARRIVED = '[left out: it did not arrive in time]';
 
-interface Serialization {
+export interface Serialization {
   options?: ClassTransformOptions;
   /** What the value is a copy of, as an `output` schema makes one. Its rules hold for the copy. */
   origin?: unknown;
   /** How long to wait for promises and the like inside the value, if that is under 2 s. */
   waitMs?: number;
+  /** Gives the text that takes an image's place. Without it, images are left out. */
+  markOf?: (image: ToolImage) => string;
 }
 
 /**
@@ -39,7 +43,11 @@ interface Serialization {
  * Rejects only when the host's own code fails: a getter, a `toJSON` or a `@Transform`.
  */
 export async function toResultJson(value: unknown, how: Serialization = {}): Promise<Json> {
-  const walk = new ResultWalk(how.options ?? {}, Math.min(how.waitMs ?? Infinity, MAX_WAIT_MS));
+  const walk = new ResultWalk(
+    how.options ?? {},
+    Math.min(how.waitMs ?? Infinity, MAX_WAIT_MS),
+    how.markOf,
+  );
   return (await walk.json(value, [], how.origin)) ?? null;
 }
 
@@ -59,6 +67,7 @@ class ResultWalk implements Guide {
   constructor(
     private readonly options: ClassTransformOptions,
     waitMs: number,
+    private readonly markOf: (image: ToolImage) => string = () => AN_IMAGE,
   ) {
     this.waitsUntil = performance.now() + waitMs;
   }
@@ -93,6 +102,7 @@ class ResultWalk implements Guide {
 
   private planFor(value: object, path: Path, origin?: unknown): Plan {
     if (isPending(value)) return { finish: () => this.awaited(value, path) };
+    if (value instanceof ToolImage) return { finish: () => this.markOf(value) };
     const bytes = bytesJson(value);
     if (bytes !== undefined) return { finish: () => bytes };
 

@@ -2,6 +2,7 @@ import { type IncomingHttpHeaders, STATUS_CODES } from 'node:http';
 import { unescape } from 'node:querystring';
 import { type Json, ToolError } from '../../platform/index.js';
 import { codeOfStatus, wordsOf } from '../results/handler-outcome.js';
+import { ToolImage } from '../results/tool-image.js';
 import { type InnerResponse, NO_ANSWER } from './inner-server.js';
 import type { Stage } from './route-gate.js';
 
@@ -30,7 +31,7 @@ export interface RouteAnswer extends InnerResponse {
 export type Kind = 'read' | 'mutation' | 'transaction';
 
 /** The result for the model. Throws what a hand-written tool would, if the route did not succeed. */
-export function resultOf(answer: RouteAnswer, kind: Kind): Json {
+export function resultOf(answer: RouteAnswer, kind: Kind): Json | ToolImage {
   const { status, stage, handler, headers } = answer;
   const isRead = kind === 'read';
   if (kind === 'mutation' && isInDoubt(answer))
@@ -41,6 +42,12 @@ export function resultOf(answer: RouteAnswer, kind: Kind): Json {
   if (status >= 300) return { status, location: hidden(headers.location ?? '', answer) };
   const content = contentOf(answer);
   if (content !== undefined) return content;
+  if (
+    answer.body &&
+    !headers['content-encoding'] &&
+    /^image\//i.test(headers['content-type'] ?? '')
+  )
+    return new ToolImage(answer.body);
   const note = 'The answer is a file, a stream or over 32 MB, so it cannot be shown.';
   // A change has been made, and calling that a failure would invite a repeat.
   if (!isRead) return { status, note };

@@ -17,6 +17,7 @@ import { Credentials } from '../calls/credentials.service.js';
 import { logRefusal, NamedRefusal } from '../calls/refusal-log.js';
 import { FAILED, NO_CREDENTIAL } from '../calls/tool-outcome.js';
 import type { CallContext, HandlerContext } from '../definition/tool.decorators.js';
+import type { ToolImage } from '../results/tool-image.js';
 import { InnerServer } from './inner-server.js';
 import type { NestRoute } from './nest-routes.js';
 import { type Kind, refusalIn, resultOf, type RouteAnswer, secretsIn } from './route-answer.js';
@@ -73,7 +74,7 @@ export class RouteCalls {
     input: RouteArguments,
     context: HandlerContext & { tx?: unknown },
     isRepeat: boolean,
-  ): Promise<Json> {
+  ): Promise<Json | ToolImage> {
     const answer = await this.send(route, input, context, context.idempotencyKey);
     // Middleware may answer for the route: from its cache, or as it did before for this key.
     const isRoutesAddress = route.kind === 'read' ? route.path.parameters.length === 0 : isRepeat;

@@ -37,8 +37,16 @@ import { stillHeld, ToolCallsRepository } from './tool-calls.repository.js';
 
 const STRANDED_PER_SWEEP = 500;
 
-function ending({ status, resultCode, result }: ToolOutcome): Values<ToolCallEntity> {
-  return { status, resultCode, result, leaseExpiresAt: null, exclusiveKey: null, endedAt: NOW };
+function ending({ status, resultCode, result, images }: ToolOutcome): Values<ToolCallEntity> {
+  return {
+    status,
+    resultCode,
+    result,
+    ...(images && { images }),
+    leaseExpiresAt: null,
+    exclusiveKey: null,
+    endedAt: NOW,
+  };
 }
 
 function endIfHeld(call: ToolCall, outcome: ToolOutcome, effects: Effects): Guard {
@@ -120,6 +128,7 @@ export class EndCall {
     const own = Object.entries(outcome.steps ?? {}).map(([id, each]) => ({
       id,
       ...each,
+      newImages: undefined,
       preview: effects[id],
     }));
     const open = TOOL_CALLS.matches({ planId: plan.id, endedAt: null });
@@ -127,9 +136,9 @@ export class EndCall {
       SELECT ${c.id}, ${c.toolId}, ${c.toolVersion}, coalesce(own.status, ${outcome.status}::text) AS status,
         CASE WHEN own.id IS NULL THEN ${outcome.resultCode}::text ELSE own."resultCode" END AS code,
         coalesce(own.result, ${outcome.result}::text) AS result,
-        coalesce(own.preview, ${c.preview}) AS preview
+        coalesce(own.preview, ${c.preview}) AS preview, own.images
       FROM ${TOOL_CALLS} LEFT JOIN json_to_recordset(${json(own)})
-        AS own (id uuid, status text, "resultCode" text, result text, preview json) ON own.id = ${c.id}
+        AS own (id uuid, status text, "resultCode" text, result text, preview json, images json) ON own.id = ${c.id}
       WHERE ${open} AND (own.id IS NOT NULL OR NOT ${onlyNamed}::boolean)`;
     const each = query`
       SELECT id AS "invocationId", tool_id AS "toolId", tool_version AS "toolVersion", status, code
@@ -138,7 +147,7 @@ export class EndCall {
       this.audit.event('ToolCallEnded', plan, auditDetailsOf(plan), each),
       write`UPDATE ${TOOL_CALLS}
         SET status = ending.status, result_code = ending.code, result = ending.result, ended_at = ${NOW},
-          preview = ending.preview, approval_id = ${plan.approvalId}::text::uuid
+          preview = ending.preview, images = ending.images, approval_id = ${plan.approvalId}::text::uuid
         FROM (${endings}) ending WHERE ${c.id} = ending.id AND ${GUARD_HELD}`,
     ];
   }

@@ -1,5 +1,6 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { SubjectReference } from '../../governance/index.js';
+import type { StoredImage } from '../../models/index.js';
 import { tableOf } from '../../platform/index.js';
 import type {
   ConsultationRoute,
@@ -88,6 +89,8 @@ export class ToolCallEntity {
   @Column('text', { nullable: true }) resultCode!: string | null;
   /** JSON when it succeeded, and a sentence otherwise. */
   @Column('text', { nullable: true }) result!: string | null;
+  /** The files that the model is shown beside the result. */
+  @Column('json', { nullable: true }) images!: readonly StoredImage[] | null;
   /** How often the handler of a mutation was started. */
   @Column('integer') attempts!: number;
   /** How many of those attempts a person has looked into, after an unknown outcome. */

@@ -7,6 +7,7 @@ import {
   type JsonObject,
   toCleanJson,
 } from '../../../platform/index.js';
+import { ToolImage } from '../../../tools/index.js';
 
 const MAX_DEPTH = 64;
 
@@ -16,7 +17,7 @@ const MIN_SECRET_CHARS = 8;
 export interface RemoteResult {
   isError: boolean;
   /** What the model is given. */
-  data: { text?: string; structured?: Json; attachments?: JsonObject[] };
+  data: { text?: string; structured?: Json; attachments?: JsonObject[]; images?: ToolImage[] };
 }
 
 /** Servers echo their request, in an error for instance, and the credential with it. */
@@ -39,7 +40,10 @@ export function toRemoteResult(
     ? undefined
     : structuredContent;
   const text = content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
-  const attachments = content.flatMap(describe);
+  // A failure is a sentence, so there an image is only described.
+  const found = content.map((block) => (isError ? undefined : imageIn(block)));
+  const images = found.filter((image) => image !== undefined);
+  const attachments = content.flatMap((block, at) => (found[at] ? [] : describe(block)));
   const data = {
     text: text === '' || (!isError && isCopyOf(structured, text)) ? undefined : text,
     structured,
@@ -47,7 +51,10 @@ export function toRemoteResult(
   };
   return {
     isError: isError === true,
-    data: withoutSecret(toCleanJson(data) as JsonObject, secret),
+    data: {
+      ...withoutSecret(toCleanJson(data) as JsonObject, secret),
+      ...(images.length > 0 && { images }),
+    },
   };
 }
 
@@ -61,7 +68,14 @@ function isCopyOf(structured: unknown, text: string): boolean {
   }
 }
 
-/** Bytes are described, and not passed on. */
+function imageIn(block: ContentBlock): ToolImage | undefined {
+  if (block.type === 'image') return new ToolImage(Buffer.from(block.data, 'base64'));
+  if (block.type !== 'resource' || !('blob' in block.resource)) return undefined;
+  const { mimeType, blob } = block.resource;
+  return mimeType?.startsWith('image/') ? new ToolImage(Buffer.from(blob, 'base64')) : undefined;
+}
+
+/** Other bytes are described, and not passed on. */
 function describe(block: ContentBlock): object[] {
   const omitted = (base64: string): object => ({
     omitted: true,

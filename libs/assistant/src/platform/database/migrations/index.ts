@@ -28,6 +28,7 @@ import { addStory } from './1798761600003-add-story.js';
 import { addFiles } from './1798761600004-add-files.js';
 import { addKnowledge } from './1798761600005-add-knowledge.js';
 import { addMemories } from './1798761600006-add-memories.js';
+import { addCallImages } from './1798761600007-add-call-images.js';
 import type { SqlMigration } from './migration.js';
 
 export const MIGRATIONS: readonly SqlMigration[] = [
@@ -61,4 +62,5 @@ export const MIGRATIONS: readonly SqlMigration[] = [
   addFiles,
   addKnowledge,
   addMemories,
+  addCallImages,
 ];

@@ -53,7 +53,7 @@ export class Rehearsals {
       let outcome!: ToolOutcome;
       const writes = await watch.during(async () => {
         outcome = await this.handlers.inStep(progress, step, () =>
-          open.lend((tx) => this.handlers.handle(step, { ...extras, tx }), hints.add),
+          open.lend((tx) => this.handlers.handle(step, { ...extras, tx }, open), hints.add),
         );
         hints.add(JSON.parse(outcome.result));
         // Deferred constraints and triggers would wait for a commit that a rehearsal never has.
