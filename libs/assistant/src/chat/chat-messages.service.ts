@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { ConversationAccess, expectWithinLimit } from '../conversations/index.js';
+import { ConversationAccess, expectWithinLimit, WITH_FILES } from '../conversations/index.js';
 import {
   ActiveTurns,
   readScreen,
@@ -8,7 +8,8 @@ import {
   TurnEngine,
   type TurnListener,
 } from '../engine/index.js';
-import type { ContentPart } from '../models/index.js';
+import { MessageFiles } from '../files/index.js';
+import { textParts } from '../models/index.js';
 import {
   AssistantError,
   type Caller,
@@ -18,7 +19,7 @@ import {
   retryOnLostRace,
   Settings,
 } from '../platform/index.js';
-import { entryBy, Threads } from '../runs/index.js';
+import { entryBy, Threads, withFiles } from '../runs/index.js';
 import type { Receipt } from '../wire.js';
 import { PersonTurns } from './person-turns.service.js';
 import { TurnInputsRepository } from './store/turn-inputs.repository.js';
@@ -29,13 +30,9 @@ const MAX_ATTEMPTS = 25;
 /** As a route, a channel or AG-UI hands it in. */
 export interface NewMessage {
   text: string;
+  fileIds?: string[] | null;
   clientMessageId: string;
   clientContext?: unknown;
-}
-
-/** The one place where a request becomes content. Storage and the model both get these parts. */
-function partsOf({ text }: NewMessage): ContentPart[] {
-  return [{ type: 'text', text }];
 }
 
 /** Starts a turn for a person's message: one read to check it, and one transition to store it. */
@@ -44,6 +41,7 @@ export class ChatMessages {
   constructor(
     private readonly inputs: TurnInputsRepository,
     private readonly access: ConversationAccess,
+    private readonly files: MessageFiles,
     private readonly personTurns: PersonTurns,
     private readonly startTurn: StartTurn,
     private readonly engine: TurnEngine,
@@ -63,7 +61,7 @@ export class ChatMessages {
     message: NewMessage,
     listener: TurnListener,
   ): Promise<Receipt | undefined> {
-    this.expectSendable(message.text);
+    this.expectSendable(message);
     return retryOnLostRace(
       MAX_ATTEMPTS,
       () => this.tryToStart(caller, conversationId, message, listener),
@@ -73,9 +71,9 @@ export class ChatMessages {
     );
   }
 
-  expectSendable(text: string): void {
+  expectSendable({ text, fileIds }: NewMessage): void {
     this.active.expectOpenForWork();
-    if (isBlank(text)) throw new AssistantError('assistant-message-invalid');
+    if (isBlank(text) && !fileIds?.length) throw new AssistantError('assistant-message-invalid');
     expectWithinLimit(text, this.settings.limits);
   }
 
@@ -86,8 +84,7 @@ export class ChatMessages {
     listener: TurnListener,
   ): Promise<Receipt | undefined | LostRace> {
     const { actor } = caller;
-    const { clientMessageId, clientContext } = message;
-    const parts = partsOf(message);
+    const { text, fileIds, clientMessageId, clientContext } = message;
     const inputs = await this.inputs.forMessage(actor, conversationId, clientMessageId);
     const { conversation, open } = inputs;
     const { agent, membership } = await this.access.requireWriter(actor, conversation);
@@ -97,12 +94,20 @@ export class ChatMessages {
       await this.closer.closeOverdue(open);
       return LOST_RACE;
     }
+    const files = await this.files.toSend(actor, conversationId, fileIds ?? [], agent.chatProfile);
+    // The words always come first, where statements that show or erase them look.
+    const words = textParts(isBlank(text) ? '' : text);
+    const parts = [...words, ...(files?.parts ?? [])];
     // In a busy thread the message waits in line. A paused agent's runs are held, so they do not count.
     if (membership && (open || (inputs.nextRun && agent.state === 'active'))) {
       const author = { authorKind: 'person', authorActorId: actor.id } as const;
       const timeZone = readScreen(clientContext)?.timeZone;
       const input = { ...author, parts, clientMessageId, timeZone };
-      return this.threads.enqueue(entryBy(caller, agent, membership, input));
+      const entry = entryBy(caller, agent, membership, input);
+      if (files === undefined) return this.threads.enqueue(entry);
+      const receipt = await this.threads.enqueue(withFiles(entry, files));
+      // A file was removed meanwhile, which the next attempt will say.
+      return receipt.reasonCode === 'assistant-request-refused' ? LOST_RACE : receipt;
     }
     if (open) throw new AssistantError('assistant-conversation-busy');
     if (inputs.runningTurns >= this.settings.limits.maxConcurrentTurnsPerActor) {
@@ -112,8 +117,10 @@ export class ChatMessages {
 
     const emit = this.access.relayTo(actor, conversation, listener.emit);
     const person = { ...inputs, caller, agent, listener: { ...listener, emit } };
+    if (files) person.conversation = { ...conversation, ...WITH_FILES };
     const turn = this.personTurns.forMessage(person, parts, clientContext);
-    const started = await this.startTurn.commit(conversation, { parts, clientMessageId }, turn);
+    const stored = { parts, clientMessageId, files };
+    const started = await this.startTurn.commit(conversation, stored, turn);
     if (started.outcome === 'lost-race') return started;
     void this.engine.start(turn);
     return undefined;

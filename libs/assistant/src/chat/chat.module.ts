@@ -4,6 +4,7 @@ import { ApprovalsModule } from '../approvals/index.js';
 import { ConsultationsModule } from '../consultations/index.js';
 import { ConversationsModule } from '../conversations/index.js';
 import { EngineModule } from '../engine/index.js';
+import { FilesModule } from '../files/index.js';
 import { GovernanceModule } from '../governance/index.js';
 import { AssistantHttpModule } from '../http/index.js';
 import { MemoriesModule } from '../memories/index.js';
@@ -43,6 +44,7 @@ const shared = [
     PlatformModule,
     AgentsModule,
     ApprovalsModule,
+    FilesModule,
     GovernanceModule,
     MemoriesModule,
     ConsultationsModule,

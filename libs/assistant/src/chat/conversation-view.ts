@@ -4,6 +4,7 @@ import {
   type Membership,
   type StoredPart,
   toPlainMessage,
+  toPlainParts,
   toQuestion,
 } from '../conversations/index.js';
 import type { TurnState } from '../engine/index.js';
@@ -51,7 +52,8 @@ export function toMessages(
     callParts.get(proposal.invocationId)?.push({ type: 'approval', ...approval });
   }
   const expand = (part: StoredPart): Part[] => {
-    if (part.type === 'text' || part.type === 'source') return [part];
+    if (part.type === 'text' || part.type === 'file') return toPlainParts(part);
+    if (part.type === 'source') return [part];
     if (part.type === 'tool-call') {
       const { consultation } = part;
       const parts = callParts.get(part.invocationId) ?? [];

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { type Agent, InstructionComposer, type Instructions } from '../agents/index.js';
-import { subjectOf } from '../conversations/index.js';
+import { type StoredPart, subjectOf } from '../conversations/index.js';
 import {
   Briefings,
   type History,
@@ -17,7 +17,6 @@ import {
   TurnRecorder,
 } from '../engine/index.js';
 import { Budgets } from '../governance/index.js';
-import type { ContentPart } from '../models/index.js';
 import type { Actor, Caller } from '../platform/index.js';
 import { RunsRepository } from '../runs/index.js';
 import type { TurnInputs } from './store/turn-inputs.repository.js';
@@ -44,7 +43,7 @@ export class PersonTurns {
   ) {}
 
   /** The message is not stored yet, so it is not in `person.messages`. */
-  forMessage(person: PersonTurn, parts: ContentPart[], clientContext: unknown): Turn {
+  forMessage(person: PersonTurn, parts: StoredPart[], clientContext: unknown): Turn {
     const { id: conversationId, kind, hasOutsideText } = person.conversation;
     const authorActorId = person.caller.actor.id;
     const message = {

@@ -1,7 +1,13 @@
 // Chats and threads with their messages and questions, who may reach them, and with whose rights an agent acts there.
 export { found, idOfSeed, subjectOf, threadIdOf, type ThreadSeed } from './conversation.js';
 export { ConversationsModule } from './conversations.module.js';
-export { expectWithinLimit, toPlainMessage, toQuestion } from './messages.js';
+export {
+  expectWithinLimit,
+  type FilesToSend,
+  toPlainMessage,
+  toPlainParts,
+  toQuestion,
+} from './messages.js';
 export {
   countErasure,
   eraseAnswers,
@@ -10,7 +16,7 @@ export {
   isWrittenFor,
   replaceText,
 } from './store/conversation-records.js';
-export { ConversationsRepository } from './store/conversations.repository.js';
+export { ConversationsRepository, WITH_FILES } from './store/conversations.repository.js';
 export {
   type HistoryMessage,
   MessagesRepository,
@@ -26,6 +32,7 @@ export {
   MESSAGES_VIEW,
   type NewQuestion,
   QuestionEntity,
+  type StoredFilePart,
   type StoredPart,
   type TurnKind,
 } from './store/tables.js';

@@ -1,11 +1,32 @@
-import { AssistantError, isLongerThan, type Limits } from '../platform/index.js';
-import type { Message, Question } from '../wire.js';
-import type { MessageEntity, NewQuestion } from './store/tables.js';
+import {
+  AssistantError,
+  type Condition,
+  isLongerThan,
+  type Limits,
+  type Write,
+} from '../platform/index.js';
+import type { Message, Part, Question } from '../wire.js';
+import type { MessageEntity, NewQuestion, StoredFilePart, StoredPart } from './store/tables.js';
 
 type Shown = Pick<MessageEntity, 'id' | 'sequence' | 'role' | 'createdAt' | 'content'> &
   Partial<Pick<MessageEntity, 'authorKind' | 'authorActorId'>>;
 
-/** The wire form with only the text parts. Only an assistant's message has others. */
+/** The files of a message that is about to be stored, and their share in the statement that stores it. */
+export interface FilesToSend {
+  parts: StoredFilePart[];
+  areThere: Condition;
+  markSent: Write;
+}
+
+/** A message of only files has an empty text, which is left out. */
+export function toPlainParts(part: StoredPart): Part[] {
+  if (part.type === 'text') return part.text === '' ? [] : [part];
+  if (part.type !== 'file') return [];
+  const { type, id, name, mediaType, size } = part;
+  return [{ type, id, name, mediaType, size }];
+}
+
+/** The wire form with only text and files. Only an assistant's message has other parts. */
 export function toPlainMessage(message: Shown): Message {
   const { id, sequence, role, createdAt, content, authorKind, authorActorId } = message;
   const { title, sender, link } = content;
@@ -14,7 +35,7 @@ export function toPlainMessage(message: Shown): Message {
     sequence,
     role,
     createdAt: createdAt.toISOString(),
-    parts: content.parts.filter((part) => part.type === 'text'),
+    parts: content.parts.flatMap(toPlainParts),
     authorKind: authorKind ?? undefined,
     authorActorId: authorActorId ?? undefined,
     title,

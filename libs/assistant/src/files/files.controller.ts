@@ -2,6 +2,7 @@ import {
   AssistantController,
   BINARY,
   CurrentActor,
+  CurrentCaller,
   Endpoint,
   HostServer,
   type HttpResponse,
@@ -11,7 +12,7 @@ import {
   Upload,
   UploadedForm,
 } from '../http/index.js';
-import { type Actor, Settings } from '../platform/index.js';
+import { type Actor, type Caller, Settings } from '../platform/index.js';
 import { type UploadedFile, uploadedFileSchema } from '../wire.js';
 import { StoredFiles } from './stored-files.service.js';
 import { Uploads } from './uploads.service.js';
@@ -36,13 +37,13 @@ export class FilesController {
     refusals: [409, 415, 422],
   })
   async upload(
-    @CurrentActor() actor: Actor,
+    @CurrentCaller() caller: Caller,
     @PathId('id') conversationId: string,
     @UploadedForm() form: Upload,
   ): Promise<UploadedFile> {
     const maxBytes = this.settings.limits.maxFileBytes;
     const { id, name, mediaType, size } = await this.uploads
-      .add(actor, conversationId, (timeoutMs) => form.receive({ maxBytes, timeoutMs }))
+      .add(caller, conversationId, (timeoutMs) => form.receive({ maxBytes, timeoutMs }))
       .finally(() => form.discardRest());
     return { id, name, mediaType, size };
   }
@@ -68,10 +69,10 @@ export class FilesController {
     answers: { 204: null },
   })
   remove(
-    @CurrentActor() actor: Actor,
+    @CurrentCaller() caller: Caller,
     @PathId('id') conversationId: string,
     @PathId('fileId') fileId: string,
   ): Promise<void> {
-    return this.uploads.removeUnsent(actor, conversationId, fileId);
+    return this.uploads.removeUnsent(caller, conversationId, fileId);
   }
 }

@@ -10,6 +10,7 @@ import {
   LOST_RACE,
   Maintenance,
   retryOnLostRace,
+  type Write,
 } from '../platform/index.js';
 import { toFileName } from './file-name.js';
 import { HostStore } from './host-store.service.js';
@@ -101,20 +102,25 @@ export class StoredFiles {
   /** It is deleted with its call. Not for use inside a transaction, or in a rehearsal. */
   async saveImage(
     call: { id: string; conversationId: string; tenantId: string },
-    image: Omit<StoredImage, 'fileId'> & { fileId?: string; name: string; bytes: Uint8Array },
+    image: Omit<StoredImage, 'fileId' | 'size'> & {
+      fileId?: string;
+      name: string;
+      bytes: Uint8Array;
+    },
   ): Promise<StoredImage> {
     const { id: callId, conversationId, tenantId } = call;
     const { fileId = randomUUID(), name, bytes, mediaType, width, height } = image;
     const file = { id: fileId, conversationId, tenantId, actorId: null, callId, name };
     await this.save(file, [bytes], async () => ({ kind: 'image', mediaType, width, height }));
-    return { fileId, mediaType, width, height };
+    return { fileId, mediaType, size: bytes.length, width, height };
   }
 
-  /** If it throws, nothing of the file stays. */
+  /** If it throws, nothing of the file stays. `writes` commit with the finished file. */
   async save(
     given: Omit<NewFile, 'isWithHost'>,
     bytes: Bytes,
     examine: Examine,
+    writes: Write[] = [],
   ): Promise<StoredFile> {
     const file = { ...given, name: toFileName(given.name), isWithHost: this.hostStore.exists };
     await this.begin(file);
@@ -126,7 +132,7 @@ export class StoredFiles {
       await this.putPieces(file.id, pieces);
       const status = file.callId === null ? 'unsent' : 'returned';
       const stored = { ...file, status, size, shape, mediaType: content.mediaType } as const;
-      if (!(await this.files.complete(stored))) throw gone();
+      if (!(await this.files.complete(stored, writes))) throw gone();
       return stored;
     } catch (error) {
       // Maintenance finds whatever this leaves.

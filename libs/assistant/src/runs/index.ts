@@ -1,6 +1,6 @@
 // Background work: triggers, schedules, each thread's line of runs, and the worker.
 export { SubjectWork } from './overview/subject-work.service.js';
-export { entryBy, personBehind, type RunInput } from './run-input.js';
+export { entryBy, withFiles, personBehind, type RunInput } from './run-input.js';
 export { RunIntake } from './run-intake.service.js';
 export { RunWorker } from './run-worker.service.js';
 export { RunsModule } from './runs.module.js';

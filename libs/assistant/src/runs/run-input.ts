@@ -1,5 +1,11 @@
 import type { Agent } from '../agents/index.js';
-import type { MessageContent, MessageEntity, ThreadSeed } from '../conversations/index.js';
+import type {
+  FilesToSend,
+  MessageContent,
+  MessageEntity,
+  StoredPart,
+  ThreadSeed,
+} from '../conversations/index.js';
 import {
   type Audit,
   isUsableId,
@@ -8,7 +14,6 @@ import {
   type ResolvedSubject,
   type SubjectReference,
 } from '../governance/index.js';
-import type { ContentPart } from '../models/index.js';
 import {
   type Caller,
   type Cause,
@@ -61,7 +66,7 @@ export function rejectedReceipt(triggerId: string | null, reasonCode: string): R
   return { triggerId, outcome: 'rejected', runId: null, conversationId: null, reasonCode };
 }
 
-export type InputMessage = { parts: ContentPart[] } & Pick<
+export type InputMessage = { parts: StoredPart[] } & Pick<
   MessageContent,
   'sender' | 'writtenFor' | 'timeZone'
 > &
@@ -93,8 +98,10 @@ export interface ThreadEntry {
   depth: number;
   causeIds: string[];
   hasOutsideText: boolean;
-  /** The call or the pending trigger that brings it has not been ended or erased. */
+  /** The call or the pending trigger that brings it has not been ended or erased, nor a file of it removed. */
   isStillWanted?: Condition;
+  /** Only for a message with files. */
+  markFilesSent?: Write;
   /** A retry brings no message, and names the inputs of an earlier run. */
   input: InputMessage | { inputsOf: string; firstInputId: string; resumes: string | null };
 }
@@ -120,4 +127,8 @@ export function entryBy(
     hasOutsideText: false,
     input,
   };
+}
+
+export function withFiles(entry: ThreadEntry, { areThere, markSent }: FilesToSend): ThreadEntry {
+  return { ...entry, hasOutsideText: true, isStillWanted: areThere, markFilesSent: markSent };
 }

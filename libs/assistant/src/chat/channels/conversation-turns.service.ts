@@ -56,7 +56,7 @@ export class ConversationTurns {
     const caller = await this.callers.require(request);
     const { clientMessageId = randomUUID() } = request;
     const message = validated(SendMessageDto, { ...request, clientMessageId });
-    this.messages.expectSendable(message.text);
+    this.messages.expectSendable(message);
     const conversationId =
       request.conversationId ?? (await this.chatBegunBy(caller, request, message.clientMessageId));
     return follow(conversationId, request, (listener) =>

@@ -57,10 +57,21 @@ interface TurnInConversation {
   actorId: string;
 }
 
+interface TurnStart {
+  lastSequence: number;
+  agentVersion: number;
+  title: string;
+  bringsFiles: boolean;
+}
+
+/** What a message with files makes of its conversation. */
+export const WITH_FILES = { hasFiles: true, hasOutsideText: true };
+
 interface ThreadChange {
   addsMessage: boolean;
   participantIds: string[];
   hasOutsideText: boolean;
+  hasFiles?: boolean;
 }
 
 function rowOf(seed: ThreadSeed, change: ThreadChange): Values<ConversationEntity> {
@@ -77,6 +88,7 @@ function rowOf(seed: ThreadSeed, change: ThreadChange): Values<ConversationEntit
     participantIds: change.participantIds,
     lastSequence: Number(change.addsMessage),
     hasOutsideText: change.hasOutsideText,
+    hasFiles: change.hasFiles ?? false,
     hasApplicationData: false,
     createdAt: NOW,
     updatedAt: NOW,
@@ -199,6 +211,7 @@ export class ConversationsRepository {
       .onConflict(['id'], {
         lastSequence: expression`${c.lastSequence} + ${excluded.lastSequence}`,
         hasOutsideText: condition`${c.hasOutsideText} OR ${excluded.hasOutsideText}`,
+        hasFiles: condition`${c.hasFiles} OR ${excluded.hasFiles}`,
         participantIds: withItems(c.participantIds, change.participantIds),
         title: excluded.title,
         updatedAt: NOW,
@@ -225,10 +238,7 @@ export class ConversationsRepository {
   }
 
   /** For the start of a turn. `title` counts only for a chat that has none yet. */
-  advance(
-    turn: TurnInConversation,
-    { title, ...change }: { lastSequence: number; agentVersion: number; title: string },
-  ): Write {
+  advance(turn: TurnInConversation, { title, bringsFiles, ...change }: TurnStart): Write {
     const ofItsKind: Values<ConversationEntity> =
       turn.kind === 'thread'
         ? { participantIds: withItems(c.participantIds, [turn.actorId]) }
@@ -236,7 +246,7 @@ export class ConversationsRepository {
             title: expression`coalesce(${c.title}, ${title})`,
             searchTitle: expression`coalesce(${c.searchTitle}, ${fold(title)})`,
           };
-    return this.touch(turn, 'running', { ...change, ...ofItsKind });
+    return this.touch(turn, 'running', { ...change, ...ofItsKind, ...(bringsFiles && WITH_FILES) });
   }
 
   /** Goes with every transition that gives the conversation a new status, and announces it afterwards. */

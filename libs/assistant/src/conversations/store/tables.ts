@@ -1,7 +1,7 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { ContentPart } from '../../models/index.js';
 import { tableOf } from '../../platform/index.js';
-import type { ApprovalConsultation, SourcePart } from '../../wire.js';
+import type { ApprovalConsultation, FilePart, SourcePart } from '../../wire.js';
 
 /** Its status is not stored here: it is that of its open turn, if it has one. */
 @Entity('conversations')
@@ -23,7 +23,7 @@ export class ConversationEntity {
   @Column('boolean') hasOutsideText!: boolean;
   /** One of the application's own tools was called in it. Together with outside text, this restricts tools that send data out. */
   @Column('boolean') hasApplicationData!: boolean;
-  /** A file was uploaded to it, so its agent is offered the tool that reads files. */
+  /** A file was sent in it, so its agent is offered the tool that reads files. */
   @Column('boolean') hasFiles!: boolean;
   /** What its agent has found by searching for tools, the latest last. It gives no right to any of them. */
   @Column('text', { array: true, nullable: true }) foundToolIds!: string[] | null;
@@ -41,10 +41,20 @@ export class ConversationEntity {
 /** A person's turn in a chat or in a thread, or a run. */
 export type TurnKind = ConversationEntity['kind'] | 'run';
 
+/** With all that the model is told of the file, so that no turn has to look it up. Only `FilePart` goes on the wire. */
+export interface StoredFilePart extends FilePart {
+  image?: { width: number; height: number };
+  /** Of a text. `titles` are those of its first sheets. */
+  extent?: { chars: number; unit?: 'page' | 'sheet'; count: number; titles: string[] };
+  /** Of a short one. */
+  text?: string;
+}
+
 /** A call is kept only by its id, so its status and approvals cannot go stale here. */
 export type StoredPart =
   | ContentPart
   | SourcePart
+  | StoredFilePart
   | {
       type: 'tool-call' | 'question';
       invocationId: string;

@@ -8,6 +8,7 @@ import {
   type Summary,
 } from '../../conversations/index.js';
 import {
+  allRows,
   type Condition,
   Database,
   mapRead,
@@ -75,8 +76,12 @@ export class HistoriesRepository {
     argumentChars: number,
   ): Reads<StoredMessages> {
     const runs = TURNS.where({ id: oneOf(turnIds), kind: 'run' });
+    const failed = TURNS.where({ id: oneOf(turnIds), status: 'failed' });
     return {
       messages: history,
+      failedAnswerIds: mapRead(allRows(failed.select(['assistantMessageId'])), (turns) =>
+        turns.map(({ assistantMessageId }) => assistantMessageId),
+      ),
       runInputs: this.messages.readAnsweredInputs(
         runs.select(['userMessageId', 'assistantMessageId']),
       ),

@@ -4,14 +4,16 @@ import { Agents, AgentsRepository } from '../../agents/index.js';
 import {
   type ConversationEntity,
   ConversationsRepository,
+  type FilesToSend,
   type MessageContent,
   MessagesRepository,
+  type StoredPart,
   toPlainMessage,
 } from '../../conversations/index.js';
 import { Audit, originOf } from '../../governance/index.js';
-import type { ContentPart } from '../../models/index.js';
 import {
   abbreviate,
+  ALWAYS,
   condition,
   Database,
   expression,
@@ -31,9 +33,23 @@ import { type TurnIdentity, TURNS } from './tables.js';
 
 const TITLE_CHARS = 60;
 
+interface FirstMessage {
+  parts: StoredPart[];
+  clientMessageId: string;
+  files?: FilesToSend;
+}
+
+/** A message without words is called after its files. */
+function titleOf({ parts, files }: Pick<FirstMessage, 'parts' | 'files'>): string {
+  const words = parts.map((part) => (part.type === 'text' ? part.text : '')).join('');
+  const names = files?.parts.map(({ name }) => name).join(', ') ?? '';
+  return abbreviate(toSingleLine(words || names), TITLE_CHARS);
+}
+
 /**
  * Stores a person's message, an empty answer and the running turn, all or nothing. It holds if the
- * conversation is as it was read and has no open turn, the agent is on, and the person has a free slot.
+ * conversation is as it was read and has no open turn, the agent is on, the person has a free slot, and
+ * the message's files are still there.
  */
 @Injectable()
 export class StartTurn {
@@ -49,7 +65,7 @@ export class StartTurn {
 
   async commit(
     conversation: ConversationEntity,
-    { parts, clientMessageId }: { parts: ContentPart[]; clientMessageId: string },
+    { parts, clientMessageId, files }: FirstMessage,
     { identity, driver }: Turn,
   ): Promise<{ outcome: 'started' } | LostRace> {
     const { id: turnId, conversationId, agentId, agentVersion } = identity;
@@ -71,10 +87,12 @@ export class StartTurn {
       sequence: message.sequence + 1,
       role: 'assistant',
     } as const;
-    const title = abbreviate(toSingleLine(parts.map(({ text }) => text).join(' ')), TITLE_CHARS);
+    const title = titleOf({ parts, files });
+    const change = { lastSequence: answer.sequence, agentVersion, title, bringsFiles: !!files };
 
-    const started = await this.database.commit(this.beginning(identity, conversation), [
-      this.conversations.advance(identity, { lastSequence: answer.sequence, agentVersion, title }),
+    const started = await this.database.commit(this.beginning(identity, conversation, files), [
+      this.conversations.advance(identity, change),
+      ...(files ? [files.markSent] : []),
       this.messages.insert(message, content),
       this.messages.insert(answer, { version: 1, parts: [] }),
       this.audit.event('TurnStarted', originOf(driver.caller, agentId), {
@@ -95,7 +113,11 @@ export class StartTurn {
   }
 
   /** The search starts at a random slot, so that simultaneous turns rarely want the same. */
-  private beginning(turn: TurnIdentity, conversation: ConversationEntity): Guard {
+  private beginning(
+    turn: TurnIdentity,
+    conversation: ConversationEntity,
+    files?: FilesToSend,
+  ): Guard {
     const { maxConcurrentTurnsPerActor: slots, turnTimeoutMs } = this.settings.limits;
     const { tenantId, actorId } = turn;
     const first = randomInt(slots);
@@ -115,6 +137,7 @@ export class StartTurn {
       condition`EXISTS (SELECT FROM free)`,
       this.agentRows.isWorking(turn.agentId),
       this.conversations.isUnchanged(conversation),
+      files?.areThere ?? ALWAYS,
     );
     return guardOf(query<object>`WITH free AS (${free}) ${insertion.unlessTaken().alone()}`);
   }

@@ -1,5 +1,6 @@
 import { abbreviate, cut } from '../../platform/index.js';
 import { REDACTED } from '../../tools/index.js';
+import { announcementOf } from '../prompt/files.js';
 import { type PastMessage, pastMessages } from '../prompt/history.js';
 import { shortened } from '../prompt/shortening.js';
 import { tokensIn, tokensInAll } from '../prompt/window.js';
@@ -63,18 +64,28 @@ function exchangesOf(unsummarized: Unsummarized): PastMessage[][] {
 /** A message of more than `tokens` takes several lines. */
 function linesOf(exchange: PastMessage[], tokens: number): string[] {
   const share = (MAX_CALLS_FOR_AN_EXCHANGE * tokens) / tokensInAll(exchange);
-  return exchange.flatMap(({ role: from, text: whole }) => {
+  return exchange.flatMap(piecesOf).flatMap(({ text: whole, ...source }) => {
     let rest = shortened(whole, share * tokensIn(whole));
     const chars = Math.ceil((rest.length * tokens) / tokensIn(rest));
     const lines: string[] = [];
     while (rest !== '') {
       const text = cut(rest, Math.max(chars, OPENING_CHARS));
       const continues = lines.length > 0 ? abbreviate(whole, OPENING_CHARS) : undefined;
-      lines.push(JSON.stringify({ from, continues, text }));
+      lines.push(JSON.stringify({ ...source, continues, text }));
       rest = rest.slice(text.length);
     }
     return lines;
   });
+}
+
+/** A file gets lines of its own, since the summarizer reads every tag escaped, and could not tell where one ends. */
+function piecesOf({ role, text, withFiles }: PastMessage): { from: string; text: string }[] {
+  if (withFiles === undefined) return [{ from: role, text }];
+  const files = withFiles.files.map((file) => {
+    const { id: fileId, name, text = announcementOf(file) } = file;
+    return { from: 'file', fileId, name, text };
+  });
+  return [{ from: role, text: withFiles.words }, ...files];
 }
 
 function inCalls(lines: string[], tokens: number): string[][] {

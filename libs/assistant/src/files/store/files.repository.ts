@@ -24,7 +24,7 @@ import {
   sql,
   type Write,
 } from '../../platform/index.js';
-import { TOOL_CALLS_VIEW } from '../../tools/index.js';
+import { TOOL_CALLS_VIEW, type ToolCall } from '../../tools/index.js';
 import {
   FILE_BYTES,
   FILE_KEYS,
@@ -46,7 +46,7 @@ export const TEXT_PIECE_CHARS = 128 * 1024;
 /** Twice the time-out, so that nothing is still at work on what is then taken for abandoned. */
 const ABANDONED_AFTER_MS = 2 * ARRIVAL_TIMEOUT_MS;
 const UNSENT_LIFETIME_MS = 24 * 60 * 60_000;
-const FILES_PER_BATCH = 20;
+export const FILES_PER_BATCH = 20;
 
 /** A tool's open transaction. Its handler reads there, since it may not wait for a second connection. */
 export type Via = Pick<OpenTransaction, 'query'>;
@@ -126,15 +126,23 @@ export class FilesRepository {
   }
 
   /** False if the file has been deleted meanwhile. */
-  async complete({ id, status, mediaType, size, shape }: StoredFile): Promise<boolean> {
+  async complete(
+    { id, status, mediaType, size, shape }: StoredFile,
+    writes: Write[],
+  ): Promise<boolean> {
     const arriving = FILES.where({ id, status: 'arriving' });
     const change = arriving.update({ status, mediaType, size, shape });
-    return (await this.database.rows(change.alone())).length > 0;
+    return (await this.database.commit(change.asGuard(), writes)) !== undefined;
   }
 
   async find(conversationId: string, id: string, via?: Via): Promise<StoredFile | undefined> {
     const file = FILES.where({ id, conversationId, status: otherThan('arriving') });
     return (await this.filesIn(file, via))[0];
+  }
+
+  async findCall(id: string): Promise<Pick<ToolCall, 'toolId' | 'classification'> | undefined> {
+    const call = TOOL_CALLS_VIEW.where({ id }).select(['toolId', 'classification']);
+    return (await this.database.rows(call))[0];
   }
 
   listSent(conversationId: string, via?: Via): Promise<StoredFile[]> {
@@ -178,9 +186,13 @@ export class FilesRepository {
     await this.database.rows(FILES.where({ id }).delete().alone());
   }
 
-  async deleteUnsent({ conversationId, actorId }: Uploader, id: string): Promise<boolean> {
+  async deleteUnsent(
+    { conversationId, actorId }: Uploader,
+    id: string,
+    record: Write,
+  ): Promise<boolean> {
     const own = FILES.where({ id, conversationId, actorId, status: 'unsent' });
-    return (await this.database.rows(own.delete().alone())).length > 0;
+    return (await this.database.commit(own.delete().asGuard(), [record])) !== undefined;
   }
 
   /** One batch of those that a crash cut short, that nobody sent, or that no longer can be sent. */

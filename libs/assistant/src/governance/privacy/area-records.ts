@@ -1,7 +1,7 @@
 import type { Condition, Expression, Query, Read, Sql, Write } from '../../platform/index.js';
 import type { Origin } from '../audit.js';
 import type { SubjectReference } from '../subjects/subject.js';
-import type { RecordType } from './exported-record.js';
+import type { ExportedRecord, RecordType } from './exported-record.js';
 
 /** Stands where words were taken out of a record that stays. */
 export const ERASED = '[erased]';
@@ -31,6 +31,8 @@ export interface AreaRecords extends SharedRecords {
     auditDays?: (cutoff: Expression<Date>) => Query;
     categoryDays?: (cutoff: Expression<Date>, category: string) => Query;
   };
+  /** For what the deleted rows have left outside the database. */
+  afterExpiry?(signal: AbortSignal): Promise<void>;
   /** Moves a deleted agent's rows out of the way when a new agent takes its id: a write for each table. */
   moveAgent?(move: AgentMove): Record<string, Write>;
 }
@@ -79,6 +81,8 @@ export interface ExportSource {
   columns: Sql;
   /** The columns that tell its rows apart, and order them. */
   key: Expression<unknown>[];
+  /** For what belongs to a row and no statement can give. */
+  recordsAfter?: (data: ExportedRecord['data']) => AsyncIterable<ExportedRecord>;
 }
 
 /** What an area does in an erasure. `Eraser.erase` shows the order. */
@@ -102,6 +106,7 @@ export type ErasureStep =
   | 'afterStop'
   | 'deleteCalls'
   | 'deleteConversations'
+  | 'deleteFiles'
   | 'revokeGrants';
 
 /** For each piece of work that is under way, the function that ends it. */

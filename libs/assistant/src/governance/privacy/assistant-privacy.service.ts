@@ -56,7 +56,13 @@ export class AssistantPrivacy {
     const ids = this.registry.idsFoundBy((area, found) => area.findActor?.(actor, found));
     const sources = this.registry.collect((area) => area.exportActor?.(actor, ids));
     sources.sort((a, b) => RECORD_TYPES.indexOf(a.type) - RECORD_TYPES.indexOf(b.type));
-    for (const source of sources) yield* this.registry.read(source);
+    for (const source of sources) {
+      for await (const record of this.registry.read(source)) {
+        const data = { ...record.data };
+        yield record;
+        yield* source.recordsAfter?.(data) ?? [];
+      }
+    }
   }
 
   /** Take away the actor's access first. If it is cut short, call it again. */

@@ -25,6 +25,7 @@ export class Eraser {
     await run(parts, 'deleteCalls');
     await run(parts, 'deleteConversations');
     await run(parts, 'revokeGrants');
+    await run(parts, 'deleteFiles');
     await this.registry.commit([...parts.flatMap(({ writes }) => writes ?? []), auditEvent]);
   }
 

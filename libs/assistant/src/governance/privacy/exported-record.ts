@@ -7,6 +7,7 @@ export const RECORD_TYPES = [
   'conversation',
   'message',
   'file',
+  'file-content',
   'tool-call',
   'run',
   'proposal',

@@ -77,6 +77,9 @@ export class Retention {
     this.maintenance.register(`Deleting old ${what}`, async () => {
       for (const batch of this.registry.collect((area) => batchOf(area, cutoff)))
         await this.registry.deleteInBatches(batch, this.lifecycle.closing);
+      await Promise.all(
+        this.registry.collect((area) => area.afterExpiry?.(this.lifecycle.closing)),
+      );
     });
   }
 }

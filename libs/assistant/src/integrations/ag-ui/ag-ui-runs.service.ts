@@ -41,7 +41,7 @@ export class AgUiRuns {
     const agent = await this.agents.require(caller.actor, agentId);
     const run = { caller, agentId, conversationId: chatIdOf(caller, agent.id, threadId), output };
 
-    if (reply?.kind === 'cancel' && message) this.messages.expectSendable(message.text);
+    if (reply?.kind === 'cancel' && message) this.messages.expectSendable(message);
     if (reply?.kind === 'cancel') await this.abandon(run, reply.interruptId);
     else if (reply && (await this.resume(run, reply))) return;
     if (message && (await this.start(run, message))) return;

@@ -11,7 +11,6 @@ import {
 } from '../../conversations/index.js';
 import { TurnsRepository } from '../../engine/index.js';
 import { Audit, Budgets } from '../../governance/index.js';
-import { textOfParts } from '../../models/index.js';
 import {
   allOf,
   ALWAYS,
@@ -100,7 +99,7 @@ export class QueueRun {
     { runId, newRun }: Placement,
     receipt: Receipt,
   ): Promise<{ outcome: 'stored' } | LostRace> {
-    const { seed, input, participantId, triggerId, hasOutsideText } = entry;
+    const { seed, input, participantId, triggerId, hasOutsideText, markFilesSent } = entry;
     const conversationId = idOfSeed(seed);
     const record = [
       this.received(entry, receipt),
@@ -120,6 +119,7 @@ export class QueueRun {
         addsMessage: !!message,
         participantIds: participantId ? [participantId] : [],
         hasOutsideText,
+        hasFiles: markFilesSent !== undefined,
       },
       allOf(
         this.agents.isWorking(seed.agent.id),
@@ -132,6 +132,7 @@ export class QueueRun {
     const stored = await this.database.commit(guard, [
       this.audit.event('ConversationCreated', entry.origin, { conversationId }, ifThreadIsNew),
       ...(message ? [this.messages.insert({ ...message.row, sequence }, message.content)] : []),
+      ...(markFilesSent ? [markFilesSent] : []),
       newRun
         ? RUNS.insert({
             id: runId,
@@ -204,7 +205,8 @@ function contributionOf({
   causeIds,
   input,
 }: ThreadEntry) {
-  const inputChars = 'parts' in input ? textOfParts(input.parts).length : 0;
+  const parts = 'parts' in input ? input.parts : [];
+  const inputChars = parts.map((part) => ('text' in part ? part.text : '')).join('').length;
   return { initiatorIds, payerIds, isUnattended, depth, causeIds, inputChars };
 }
 
