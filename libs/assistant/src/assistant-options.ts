@@ -3,6 +3,7 @@ import type { RedisOptions } from 'ioredis';
 import type { AgentDefinition, RunOptions, TextFile } from './agents/index.js';
 import type { RetentionOptions, SubjectOptions } from './governance/index.js';
 import type { ConsoleOptions } from './http/index.js';
+import type { KnowledgeOptions } from './knowledge/index.js';
 import type { CoreOptions, McpOptions, PathOptions, QueueOptions } from './platform/index.js';
 import type { ScheduleOptions, TriggerOptions } from './runs/index.js';
 import type { RouteToolsOptions } from './tools/index.js';
@@ -28,6 +29,8 @@ export interface AssistantOptions
   hubOrigins?: readonly string[];
   webPush?: { publicKey: string; privateKey: string; subject: string };
   mcp?: McpOptions;
+  /** The collections of documents that agents and people can search. */
+  knowledge?: KnowledgeOptions;
   /** 32 bytes each, in base64. The first encrypts secrets and OAuth tokens, and any decrypts them. */
   encryptionKeys?: readonly (string | undefined)[];
   console?: ConsoleOptions;
