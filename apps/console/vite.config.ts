@@ -1,12 +1,12 @@
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'vite';
-import { leanMarkdown } from './vite.lean-markdown.js';
+import { leanLibraries } from './vite.lean-libraries.js';
 
 export default defineConfig({
   root: import.meta.dirname,
   // The host chooses the path, and the server says which through a <base> element.
   base: './',
-  plugins: [react(), leanMarkdown],
+  plugins: [react(), leanLibraries],
   resolve: { tsconfigPaths: true },
   build: {
     outDir: '../../dist/console',

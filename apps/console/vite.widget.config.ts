@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { defineConfig, type Plugin } from 'vite';
-import { leanMarkdown } from './vite.lean-markdown.js';
+import { leanLibraries, replaced } from './vite.lean-libraries.js';
 
 const SOURCE = join(import.meta.dirname, 'src/widget');
 
@@ -17,6 +17,13 @@ const stylesInScript: Plugin = {
     delete bundle['widget.css'];
   },
 };
+
+/** The widget administers nothing, and keeps its client to itself. */
+const withoutAdminRoutes = replaced(
+  'without-admin-routes',
+  /client\/src\/routes\/admin-routes\.ts$/,
+  'export class AdminRoutes {}',
+);
 
 const publicTypes: Plugin = {
   name: 'public-types',
@@ -37,13 +44,13 @@ const adjustableRem = {
 
 export default defineConfig({
   root: import.meta.dirname,
-  plugins: [stylesInScript, leanMarkdown, publicTypes],
+  plugins: [stylesInScript, leanLibraries, withoutAdminRoutes, publicTypes],
   // Vite leaves this to whoever bundles a library, and a script tag has no one to do it.
   define: { 'process.env.NODE_ENV': JSON.stringify('production') },
   css: { postcss: { plugins: [adjustableRem] } },
   resolve: {
     tsconfigPaths: true,
-    // React alone would take half of the widget's 120 kB.
+    // React alone would take half of the widget's 125 kB.
     alias: { react: 'preact/compat', 'react-dom': 'preact/compat' },
   },
   build: {

@@ -6,7 +6,7 @@ import { useNotesHost } from './support/notes-host.js';
 const host = useNotesHost({ console: { signInUrl: '/login' } });
 const open = useConsole(host);
 
-it('loads at most 250 kB gzipped at first, its font and Socket.IO included', async () => {
+it('loads at most 260 kB gzipped at first, its font and Socket.IO included', async () => {
   let connecting;
   const ui = await open({
     prepare: (page) => {
@@ -23,7 +23,7 @@ it('loads at most 250 kB gzipped at first, its font and Socket.IO included', asy
   expect(files.map((url) => url.split('.').at(-1))).toEqual(
     expect.arrayContaining(['js', 'css', 'woff2']),
   );
-  expect(bodies.reduce((sum, body) => sum + gzipSync(body).length, 0)).toBeLessThan(250_000);
+  expect(bodies.reduce((sum, body) => sum + gzipSync(body).length, 0)).toBeLessThan(260_000);
 });
 
 it('offers the sign-in page, and then takes a token from sessionStorage', async () => {

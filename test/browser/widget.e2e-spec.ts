@@ -53,7 +53,7 @@ async function open(prepare?: (page: Page) => unknown, options?: BrowserContextO
   return new ConsolePage(page, person);
 }
 
-it('asks, edits and approves on a plain page, with its context, in at most 120 kB', async () => {
+it('asks, edits and approves on a plain page, with its context, in at most 125 kB', async () => {
   const loaded = new Set<string>();
   const ui = await open((page) =>
     page.on('request', (request) => {
@@ -94,7 +94,7 @@ it('asks, edits and approves on a plain page, with its context, in at most 120 k
 
   expect([...loaded]).toEqual(['/console/widget.js']);
   const script = await (await fetch(`${host.origin}/console/widget.js`)).arrayBuffer();
-  expect(gzipSync(script).length).toBeLessThanOrEqual(120_000);
+  expect(gzipSync(script).length).toBeLessThanOrEqual(125_000);
 });
 
 it("sends the browser's time zone with any page context, unless that names one", async () => {

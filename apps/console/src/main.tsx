@@ -3,12 +3,14 @@ import './ui/theme.css';
 import './ui/controls.css';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
+import { refuseStrayDrops } from './chat/files/file-drops';
 import { App } from './shell/app';
 import { readSettings } from './shell/settings';
 
 const root = document.getElementById('root');
 if (!root) throw new Error('The page has no element to render into.');
 
+refuseStrayDrops(document);
 createRoot(root).render(
   <StrictMode>
     <App settings={readSettings()} />

@@ -6,6 +6,7 @@ import type {
   Message,
   TurnEvent,
   TurnEventData,
+  UploadedFile,
 } from './wire/index.js';
 
 /** Stands for the id of a person's message until `turn.started` brings the real one. */
@@ -17,13 +18,14 @@ const UNCONFIRMED_ID = 'unconfirmed';
  */
 export function addUserMessage(
   conversation: Conversation,
-  message: { text: string; authorActorId?: string },
+  message: { text: string; files?: UploadedFile[]; authorActorId?: string },
 ): Conversation {
-  const { text, ...author } = message;
+  const { text, files = [], ...author } = message;
+  const fileParts = files.map((file) => ({ type: 'file' as const, ...file }));
   return append(conversation, {
     id: UNCONFIRMED_ID,
     role: 'user',
-    parts: [{ type: 'text', text }],
+    parts: text === '' ? fileParts : [{ type: 'text', text }, ...fileParts],
     authorKind: 'person',
     ...author,
   });

@@ -1,4 +1,5 @@
 import { AssistantClientError, clientError } from './assistant-client-error.js';
+import type { Send } from './upload-progress.js';
 import type { ErrorBody } from './wire/index.js';
 
 /** A function is asked before every request, and before every connection to the hub. */
@@ -13,8 +14,18 @@ export interface AssistantClientOptions {
   activeDivisionId?: Supplied;
   /** Sent as `Accept-Language`. */
   locale?: Supplied;
-  /** Replaces the global `fetch`, for instance to send cookies to another origin. */
-  fetch?: (url: string, init: RequestInit) => Promise<Response>;
+  /**
+   * Replaces the global `fetch`, for instance to send cookies to another origin. An upload with
+   * `onProgress` also gives it `send`: call that in place of `fetch` to have the progress reported.
+   *
+   * @example
+   * fetch: (url, init, send = fetch) => send(url, { ...init, credentials: 'include' })
+   */
+  fetch?: (
+    url: string,
+    init: RequestInit,
+    send?: (url: string, init: RequestInit) => Promise<Response>,
+  ) => Promise<Response>;
 }
 
 export interface RequestOptions {
@@ -28,6 +39,8 @@ interface Call extends RequestOptions {
   body?: object | string;
   accept?: string;
   headers?: Record<string, string>;
+  /** In place of the global `fetch`. */
+  send?: Send;
 }
 
 type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
@@ -59,7 +72,8 @@ export class Transport {
   }
 
   async request(method: Method, route: string, call: Call): Promise<Response> {
-    const { fetch: send = fetch } = this.options;
+    const { fetch: send = call.send ?? fetch } = this.options;
+    const url = this.url(route, call.query);
     const init: RequestInit = {
       method,
       headers: await this.headers(call),
@@ -68,7 +82,7 @@ export class Transport {
     };
     let response: Response;
     try {
-      response = await send(this.url(route, call.query), init);
+      response = await (call.send ? send(url, init, call.send) : send(url, init));
     } catch (cause) {
       call.signal?.throwIfAborted();
       throw clientError('assistant-unreachable', 0, cause);

@@ -1,18 +1,23 @@
-import { ArrowUp, Square } from 'lucide-react';
+import { ArrowUp, Paperclip, Square } from 'lucide-react';
 import {
+  type ClipboardEvent,
+  type KeyboardEvent,
+  type ReactNode,
+  useCallback,
   useId,
   useLayoutEffect,
   useRef,
   useSyncExternalStore,
-  type KeyboardEvent,
-  type ReactNode,
 } from 'react';
 import { useTexts } from '../i18n/texts';
 import { onFirstClick } from '../ui/first-click';
 import { IconButton } from '../ui/icon-button';
 import { useMediaQuery } from '../ui/use-media-query';
+import { pastedFiles, useFileDrops } from './files/file-drops';
+import { UnsentFiles } from './files/unsent-files';
+import type { Attachment } from './state/attachments';
 import { useChatStore } from './state/chat-context';
-import { useMessageDraft } from './state/use-draft';
+import { useAttachments, useMessageDraft } from './state/use-draft';
 import './composer.css';
 
 interface Props {
@@ -30,14 +35,25 @@ interface Props {
 
 export function Composer(props: Props) {
   const { conversationId, maxChars, isBusy, hint, takesFocus = true, onSend, onStop } = props;
-  const texts = useTexts().composer;
-  const { drafts, messages } = useChatStore();
+  const { composer: texts, files: fileTexts } = useTexts();
+  const { drafts, messages, attachments } = useChatStore();
   const draft = useMessageDraft(conversationId);
   const placeLeft = useSyncExternalStore(drafts.subscribe, () =>
     messages.placeLeft(conversationId),
   );
   const input = useRef<HTMLTextAreaElement>(null);
+  const picker = useRef<HTMLInputElement>(null);
   const hintId = useId();
+  const files = useAttachments(conversationId);
+  const refused = files.filter(({ status }) => status === 'refused');
+  const awaitsFiles = useSyncExternalStore(drafts.subscribe, () =>
+    attachments.areAwaited(conversationId),
+  );
+  const attach = useCallback(
+    (added: File[]) => attachments.add(conversationId, added),
+    [attachments, conversationId],
+  );
+  const isDropping = useFileDrops(input, attach);
   // On a touch screen, focus brings up a keyboard, and that has no other key for a new line.
   const isTouchScreen = useMediaQuery('(pointer: coarse)');
   useLayoutEffect(() => {
@@ -46,11 +62,35 @@ export function Composer(props: Props) {
 
   const text = draft.trim();
   const excess = Array.from(text).length - maxChars;
-  const canSend = text !== '' && excess <= 0 && !isBusy;
+  const isReady = (text !== '' || files.length > 0) && excess <= 0 && !isBusy && !awaitsFiles;
+  const canSend = isReady && refused.length === 0;
 
   function send() {
     if (canSend) onSend(text);
+    returnFocus();
+  }
+
+  function returnFocus() {
     if (!isTouchScreen) input.current?.focus();
+  }
+
+  function remove(items: Attachment[]) {
+    attachments.remove(conversationId, items);
+    returnFocus();
+  }
+
+  function retry(item: Attachment) {
+    // In the new chat only sending uploads a file, so that is what is tried again.
+    const wasSent = !conversationId && item.upload !== undefined;
+    attachments.admit(conversationId, item);
+    if (wasSent && isReady && refused.length === 1) onSend(text);
+    returnFocus();
+  }
+
+  function attachPasted(event: ClipboardEvent) {
+    const pasted = pastedFiles(event.clipboardData);
+    if (pasted.length > 0) event.preventDefault();
+    attach(pasted);
   }
 
   function sendOnEnter(event: KeyboardEvent) {
@@ -66,6 +106,7 @@ export function Composer(props: Props) {
         {texts.leftElsewhere}{' '}
         <button
           type="button"
+          className="link-button"
           onClick={() => {
             messages.bringFrom(conversationId, placeLeft);
             input.current?.focus();
@@ -76,9 +117,30 @@ export function Composer(props: Props) {
       </>
     );
 
+  const refusedHint = refused.length > 0 && (
+    <>
+      {fileTexts.someRefused}{' '}
+      <button type="button" className="link-button" onClick={() => remove(refused)}>
+        {fileTexts.removeRefused}
+      </button>
+    </>
+  );
+  const filesHint = isDropping ? fileTexts.drop : awaitsFiles ? fileTexts.awaited : refusedHint;
+  const readyFiles = files.filter(
+    ({ status }) => status === (conversationId ? 'uploaded' : 'waiting'),
+  );
+
   return (
     <div className="composer">
-      <div className="composer-box">
+      {files.length > 0 && (
+        <UnsentFiles items={files} onRetry={retry} onRemove={(item) => remove([item])} />
+      )}
+      <p className="sr-only" aria-live="polite">
+        {awaitsFiles
+          ? fileTexts.awaited
+          : readyFiles.length > 0 && fileTexts.ready(readyFiles.length)}
+      </p>
+      <div className={isDropping ? 'composer-box dropping' : 'composer-box'}>
         {/* The wrapper mirrors the text, and so gives the field its height. */}
         <div className="composer-input" data-text={draft}>
           <textarea
@@ -91,8 +153,25 @@ export function Composer(props: Props) {
             value={draft}
             onChange={(event) => messages.set(conversationId, event.target.value)}
             onKeyDown={sendOnEnter}
+            onPaste={attachPasted}
           />
         </div>
+        <input
+          ref={picker}
+          type="file"
+          multiple
+          hidden
+          onChange={({ currentTarget }) => {
+            attach([...(currentTarget.files ?? [])]);
+            // The same file can then be picked again.
+            currentTarget.value = '';
+          }}
+        />
+        <IconButton
+          icon={Paperclip}
+          label={fileTexts.attach}
+          onClick={() => picker.current?.click()}
+        />
         {onStop ? (
           <IconButton
             className="stop"
@@ -111,7 +190,7 @@ export function Composer(props: Props) {
         )}
       </div>
       <p id={hintId} className={excess > 0 ? 'composer-hint invalid' : 'composer-hint'}>
-        {excess > 0 ? texts.tooLong(excess) : (hint ?? leftHint ?? texts.caution)}
+        {excess > 0 ? texts.tooLong(excess) : filesHint || (hint ?? leftHint ?? texts.caution)}
       </p>
     </div>
   );

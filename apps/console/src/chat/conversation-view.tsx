@@ -9,7 +9,7 @@ import { EmptyState } from '../ui/empty-state';
 import { codeOf, describeCode, ErrorNotice, WayOn } from '../ui/error-notice';
 import { Skeleton } from '../ui/skeleton';
 import { Composer } from './composer';
-import { textOf } from './message-text';
+import { filesOf, repeatOf, textOf } from './message-text';
 import { useChatStore } from './state/chat-context';
 import type { Outgoing } from './state/chat-store';
 import { useConversation } from './state/queries';
@@ -34,11 +34,11 @@ export function ConversationView({ conversationId: id, ...props }: Props) {
   const send = useMutation({
     mutationFn: (message: Outgoing) => store.send({ id }, message),
     onMutate: () => stop.reset(),
-    onSuccess: () => transcript.current?.scrollToEnd(),
+    onSuccess: (sentTo) => sentTo && transcript.current?.scrollToEnd(),
   });
   const reload = () => void refetch();
   const startAnew = () => {
-    store.messages.move(id, undefined);
+    store.moveDraft(id, undefined);
     props.onNewChat();
   };
 
@@ -72,7 +72,7 @@ export function ConversationView({ conversationId: id, ...props }: Props) {
   const waitingHint = isWaiting ? (
     <>
       {status === 'waiting-for-answer' ? texts.composer.answerFirst : texts.composer.decideFirst}{' '}
-      <button type="button" onClick={stopTurn}>
+      <button type="button" className="link-button" onClick={stopTurn}>
         {texts.composer.withdraw}
       </button>
     </>
@@ -83,8 +83,8 @@ export function ConversationView({ conversationId: id, ...props }: Props) {
       <Transcript
         ref={transcript}
         conversation={conversation}
-        onAskAgain={(text) => {
-          if (!send.isPending) send.mutate({ text, isDraft: false });
+        onAskAgain={(message) => {
+          if (!send.isPending) send.mutate(repeatOf(message));
         }}
       />
       <p className="sr-only" role="status">
@@ -109,7 +109,8 @@ export function ConversationView({ conversationId: id, ...props }: Props) {
 /** The server titles a chat after its first message, but the stream does not say so. */
 function titleOf({ title, messages }: Conversation, texts: Texts): string {
   const first = messages.find((message) => message.role === 'user');
-  return title ?? (first ? textOf(first).slice(0, 200) : texts.chat.new);
+  const opening = first && (textOf(first) || filesOf(first)[0]?.name);
+  return title ?? opening?.slice(0, 200) ?? texts.chat.new;
 }
 
 /** For screen readers, which would stutter if every delta were announced. */

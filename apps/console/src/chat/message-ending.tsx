@@ -8,6 +8,8 @@ const LASTING_FAILURES: readonly (string | undefined)[] = [
   'assistant-model-quota',
   'assistant-model-misconfigured',
   'assistant-model-refused',
+  'assistant-model-refused-image',
+  'assistant-images-not-supported',
   'assistant-context-too-long',
   'assistant-budget-exhausted',
 ] satisfies TurnErrorCode[];

@@ -43,7 +43,7 @@ export function NewChat(props: Props) {
 
   const open = (id: string | undefined) => {
     if (id === undefined) return;
-    store.messages.move(undefined, id);
+    store.moveDraft(undefined, id);
     onStarted(id);
   };
   const send = (text: string, isDraft: boolean) => {

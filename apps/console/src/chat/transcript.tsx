@@ -1,6 +1,5 @@
-import type { Approval, Conversation, Decision, Question } from 'nest-assistant/client';
+import type { Approval, Conversation, Decision, Message, Question } from 'nest-assistant/client';
 import { useCallback, useImperativeHandle, type Ref } from 'react';
-import { textOf } from './message-text';
 import { MessageView } from './message-view';
 import { useChatStore } from './state/chat-context';
 import { TranscriptFrame } from './transcript-frame';
@@ -13,7 +12,7 @@ export interface TranscriptHandle {
 interface Props {
   ref: Ref<TranscriptHandle>;
   conversation: Conversation;
-  onAskAgain: (text: string) => void;
+  onAskAgain: (request: Message) => void;
 }
 
 export function Transcript({ ref, conversation, onAskAgain }: Props) {
@@ -39,14 +38,14 @@ export function Transcript({ ref, conversation, onAskAgain }: Props) {
 
   const last = messages.findLast((message) => message.role === 'assistant');
   const request = messages.findLast((message) => message.role === 'user');
-  const retry =
-    request && last?.status === 'failed' ? () => onAskAgain(textOf(request)) : undefined;
+  const retry = request && last?.status === 'failed' ? () => onAskAgain(request) : undefined;
 
   return (
     <TranscriptFrame conversation={conversation} scroll={scroll}>
       {messages.map((message) => (
         <MessageView
           key={message.id}
+          conversationId={id}
           message={message}
           onDecide={decide}
           onAnswer={answer}

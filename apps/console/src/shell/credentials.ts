@@ -27,7 +27,10 @@ function withCallbackIn(tokenModule: string): Credentials {
     return renewed === refused ? undefined : renewed;
   }
 
-  return { token: () => ask(), fetch: (url, init) => fetchAndRenew(url, init, () => renew(init)) };
+  return {
+    token: () => ask(),
+    fetch: (url, init, send) => fetchAndRenew(url, init, () => renew(init), send),
+  };
 }
 
 function withTokenFrom(tokenUrl: string): Credentials {
@@ -50,9 +53,9 @@ function withTokenFrom(tokenUrl: string): Credentials {
   // A token that cannot be had is for the request to report, as a server that is out of reach.
   return {
     token: async () => (await token().catch(() => null)) ?? undefined,
-    async fetch(url, init) {
+    async fetch(url, init, send) {
       const used = token();
-      return fetchAndRenew(url, withBearer(await used, init), () => renew(used));
+      return fetchAndRenew(url, withBearer(await used, init), () => renew(used), send);
     },
   };
 }
@@ -71,12 +74,13 @@ async function fetchAndRenew(
   url: string,
   init: RequestInit,
   renew: () => Promise<Token>,
+  send: (url: string, init: RequestInit) => Promise<Response> = fetch,
 ): Promise<Response> {
-  const response = await fetch(url, init);
+  const response = await send(url, init);
   if (response.status !== 401) return response;
   const renewed = await renew();
   // If there is no better token, the 401 says what the person needs to know.
-  return renewed ? fetch(url, withBearer(renewed, init)) : response;
+  return renewed ? send(url, withBearer(renewed, init)) : response;
 }
 
 function withBearer(token: Token, init: RequestInit): RequestInit {

@@ -1,6 +1,8 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import type { Preferences } from 'nest-assistant/client';
 import { useState } from 'react';
+import { MemoryButton } from '../chat/memory/memory-button';
+import { useHasMemory } from '../chat/memory/use-memories';
 import { useChatStore } from '../chat/state/chat-context';
 import { useDraft } from '../chat/state/use-draft';
 import { useTexts } from '../i18n/texts';
@@ -24,6 +26,7 @@ export function PreferencesDialog({ onClose }: { onClose: () => void }) {
     // The form saves all of them, so it must never start from an earlier visit's.
     gcTime: 0,
   });
+  const hasMemory = useHasMemory();
   const close = () => {
     // Nobody has given up a draft that they were not shown.
     if (data) drafts.set(DRAFT_KEY, '');
@@ -31,6 +34,12 @@ export function PreferencesDialog({ onClose }: { onClose: () => void }) {
   };
   return (
     <Dialog title={texts.preferences.title} onClose={close}>
+      {hasMemory && (
+        <div className="memory-entry">
+          <p className="field-note">{texts.memory.about}</p>
+          <MemoryButton className="button small">{texts.memory.title}</MemoryButton>
+        </div>
+      )}
       {data && <PreferencesForm saved={data} onClose={close} />}
       {!data && !error && <Skeleton lines={8} />}
       {!data && <ErrorNotice error={error} onRetry={() => void refetch()} />}

@@ -2,6 +2,7 @@ import '../ui/theme.css';
 import '../ui/controls.css';
 import type { AssistantClientOptions } from 'nest-assistant/client';
 import { createRoot, type Root } from 'react-dom/client';
+import { refuseStrayDrops } from '../chat/files/file-drops';
 import { textsFor } from '../i18n/texts';
 import type { AssistantChatElement, PageContextProvider } from './public-types';
 import { createSession, type Session } from './session';
@@ -23,6 +24,7 @@ export class ChatElement extends HTMLElement implements AssistantChatElement {
 
   constructor() {
     super();
+    refuseStrayDrops(this.#shadow);
     // What a page set before the element was defined would hide the accessors.
     for (const name of PROPERTIES) {
       Object.assign(this.#given, { [name]: this[name] });

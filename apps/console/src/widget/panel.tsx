@@ -1,8 +1,10 @@
-import { History, SquarePen } from 'lucide-react';
+import { Bookmark, History, SquarePen } from 'lucide-react';
 import type { AgentSummary } from 'nest-assistant/client';
 import { useEffect, useLayoutEffect, useState, useSyncExternalStore } from 'react';
 import { ConversationView } from '../chat/conversation-view';
 import { ConversationList } from '../chat/list/conversation-list';
+import { MemoryButton } from '../chat/memory/memory-button';
+import { useHasMemory } from '../chat/memory/use-memories';
 import { NewChat } from '../chat/new-chat';
 import { useTexts } from '../i18n/texts';
 import { IconButton } from '../ui/icon-button';
@@ -23,6 +25,7 @@ export function Panel({ session, agents, maxMessageChars, suggestions }: Props) 
   const [showsList, setShowsList] = useState(false);
   // The focus is the page's, until the person goes somewhere in the panel.
   const [takesFocus, setTakesFocus] = useState(false);
+  const hasMemory = useHasMemory(showsList);
 
   const { page, store } = session;
   useLayoutEffect(() => void page.look(), [page]);
@@ -53,6 +56,15 @@ export function Panel({ session, agents, maxMessageChars, suggestions }: Props) 
     <>
       <div className="widget-bar">
         <strong>{showsList ? texts.list.label : texts.shell.product}</strong>
+        {hasMemory && (
+          <MemoryButton
+            className="icon-button"
+            aria-label={texts.memory.title}
+            title={texts.memory.title}
+          >
+            <Bookmark />
+          </MemoryButton>
+        )}
         <IconButton
           icon={History}
           label={texts.list.label}

@@ -34,7 +34,7 @@ export function createSession(
     token: () => current('token'),
     activeDivisionId: () => current('activeDivisionId'),
     locale: async () => (await current('locale')) ?? displayLocale(),
-    fetch: (url, init) => (element.options?.fetch ?? fetch)(url, init),
+    fetch: (url, init, send) => (element.options?.fetch ?? send ?? fetch)(url, init, send),
   });
   const page = new PageWatcher(element, (place) => store.messages.goTo(place));
   const store: ChatStore = new ChatStore(client, createQueryClient(), new Drafts(tabStorage), {

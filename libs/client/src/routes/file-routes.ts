@@ -1,4 +1,5 @@
 import { path, type RequestOptions, type Transport } from '../transport.js';
+import { sendingWithProgress } from '../upload-progress.js';
 import type { UploadedFile } from '../wire/index.js';
 
 /** The files of a conversation. A message sends them with `fileIds`. */
@@ -6,13 +7,16 @@ export class FileRoutes {
   /** @internal */
   constructor(private readonly transport: Transport) {}
 
-  upload(conversationId: string, file: File, options?: RequestOptions): Promise<UploadedFile> {
+  /** `onProgress` hears which part has gone out, from 0 to 1. The server then still reads the file. */
+  upload(
+    conversationId: string,
+    file: File,
+    { onProgress, signal }: RequestOptions & { onProgress?: (fraction: number) => void } = {},
+  ): Promise<UploadedFile> {
     const body = new FormData();
     body.set('file', file);
-    return this.transport.json('POST', path`conversations/${conversationId}/files`, {
-      ...options,
-      body,
-    });
+    const call = { signal, body, send: onProgress && sendingWithProgress(onProgress) };
+    return this.transport.json('POST', path`conversations/${conversationId}/files`, call);
   }
 
   /** Its body is still arriving. */

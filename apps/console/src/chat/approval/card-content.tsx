@@ -2,6 +2,8 @@ import { ChevronRight, Undo2 } from 'lucide-react';
 import type { Presentation } from 'nest-assistant/client';
 import type { ReactNode } from 'react';
 import { useTexts } from '../../i18n/texts';
+import { MemoryButton } from '../memory/memory-button';
+import { memoryChangeOf } from '../memory/memory-change';
 import { Preview } from '../preview';
 import { exactArguments, needsArguments, PresentedFields } from './card-parts';
 import { ChangeTable } from './change-table';
@@ -22,6 +24,7 @@ export function CardContent({ approval, presentation, canDecide, children, ...in
   const { call, calls, original } = inChat;
   const { steps, status, undoOf, isUndoable } = approval;
   const isPending = status === 'pending';
+  const isMemory = !steps && memoryChangeOf(approval) !== undefined;
   const canSkip = canDecide && !undoOf && (steps?.length ?? 0) > 1;
   return (
     <>
@@ -39,13 +42,18 @@ export function CardContent({ approval, presentation, canDecide, children, ...in
         <ChangeTable {...approval} isMade={status === 'executed'} />
       )}
       {children}
-      {isPending && !undoOf && (
+      {isMemory && (
+        <div className="card-note">
+          <MemoryButton className="link-button">{texts.memory.open}</MemoryButton>
+        </div>
+      )}
+      {isPending && !undoOf && !isMemory && (
         <p className="card-note">
           {isUndoable && <Undo2 />}
           {isUndoable ? texts.undo.possible : texts.undo.impossible}
         </p>
       )}
-      {!steps && !undoOf && (
+      {!steps && !undoOf && !isMemory && (
         <details className="approval-details" open={isPending && needsArguments(approval)}>
           <summary>
             {texts.approval.details}

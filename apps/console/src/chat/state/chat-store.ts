@@ -2,19 +2,22 @@ import type { QueryClient } from '@tanstack/react-query';
 import {
   addUserMessage,
   applyTurnEvent,
-  AssistantClientError,
   type Approval,
   type AssistantClient,
+  AssistantClientError,
   type AssistantStatus,
   type ClientContext,
   type Conversation,
   type Decision,
   type Question,
+  type RefusalCode,
+  type UploadedFile,
 } from 'nest-assistant/client';
+import { type Attachment, Attachments } from './attachments';
 import { ConversationCache } from './conversation-cache';
 import type { Drafts } from './drafts';
 import { joinHistory } from './history';
-import { MessageDrafts, type Attempt } from './message-drafts';
+import { type Attempt, type ChatId, MessageDrafts } from './message-drafts';
 import { hasArrivedBefore, newMessageId } from './message-id';
 import { expectAccepted } from './receipt';
 import { TurnStreams } from './turn-streams';
@@ -33,6 +36,8 @@ export interface Outgoing {
   text: string;
   /** It was typed, and is no suggestion or repeat. */
   isDraft: boolean;
+  /** Those of the message that this repeats. Any other message takes the unsent files of its chat. */
+  files?: UploadedFile[];
 }
 
 /**
@@ -42,6 +47,7 @@ export interface Outgoing {
 export class ChatStore {
   readonly streams: TurnStreams;
   readonly messages: MessageDrafts;
+  readonly attachments: Attachments;
   /** Known once the status has been read. */
   actorId?: string;
   private readonly cache: ConversationCache;
@@ -55,6 +61,7 @@ export class ChatStore {
     private readonly page?: HostPage,
   ) {
     this.messages = new MessageDrafts(drafts);
+    this.attachments = new Attachments(client, drafts);
     this.cache = new ConversationCache(queries);
     this.streams = new TurnStreams(this.cache, page?.onTurnEnd);
   }
@@ -63,6 +70,7 @@ export class ChatStore {
     const status = await this.client.status({ signal });
     if (status.enabled) {
       this.actorId = status.actor.id;
+      this.attachments.maxBytes = status.limits.maxFileBytes;
       this.drafts.belongTo(status.actor);
     }
     return status;
@@ -91,6 +99,7 @@ export class ChatStore {
     try {
       await this.client.deleteConversation(id);
       this.messages.forget(id);
+      this.attachments.remove(id, this.attachments.of(id));
       await this.cache.refreshList();
       this.cache.remove(id);
     } finally {
@@ -100,26 +109,48 @@ export class ChatStore {
 
   /**
    * Resolves once the server has the message, with the id of its chat. Sending it again after a
-   * failure never doubles it. If the host's page has moved on since it was typed, nothing is sent.
+   * failure never doubles it. If the host's page has moved on since it was typed, nothing is sent,
+   * and neither if one of its files is refused or removed on the way.
    */
-  async send(to: Recipient, { text, isDraft }: Outgoing): Promise<string | undefined> {
+  async send(to: Recipient, { text, isDraft, files }: Outgoing): Promise<string | undefined> {
     const { place } = this.messages;
+    const chatId = 'id' in to ? to.id : undefined;
+    const unsent = files ? [] : this.attachments.of(chatId);
     const clientContext = withTimeZone(await this.page?.context());
     if (isDraft && place !== this.messages.place) return undefined;
 
-    const chatId = 'id' in to ? to.id : undefined;
-    const attempt = await this.attemptAt(to, text, this.messages.attemptOf(chatId, place));
+    const known = files ?? unsent.map(({ uploaded }) => uploaded);
+    const attempt = await this.attemptAt(to, text, known, this.messages.attemptOf(chatId, place));
     const remember = (next: Attempt | undefined) => this.messages.setAttempt(chatId, next, place);
+    remember(attempt);
+    const { conversationId } = attempt;
+    attempt.files ??= files ?? (await this.attachments.uploadAll(chatId, unsent, conversationId));
+    if (!attempt.files) {
+      if (!chatId) await this.discard(conversationId, unsent);
+      return undefined;
+    }
+
     remember(attempt);
     try {
       await this.deliver(attempt, clientContext, () => remember(undefined));
     } catch (error) {
-      if (isGone(error)) remember(undefined);
+      if (hasCode(error, 'assistant-conversation-not-found')) remember(undefined);
+      if (hasCode(error, 'assistant-file-not-found'))
+        this.attachments.forgetUploads(chatId, unsent);
+      if (!chatId && hasCode(error, 'assistant-images-not-supported'))
+        await this.discard(conversationId, unsent);
       if (!hasArrivedBefore(error)) throw error;
     }
     remember(undefined);
+    this.attachments.removeSent(chatId, unsent);
     if (isDraft) this.messages.removeSent(chatId, text, place);
-    return attempt.conversationId;
+    return conversationId;
+  }
+
+  /** Hands the unsent text and files of one chat to another. */
+  moveDraft(from: ChatId, to: ChatId): void {
+    this.messages.move(from, to);
+    this.attachments.move(from, to);
   }
 
   decide(id: string, approval: Approval, decision: Decision): Promise<void> {
@@ -161,9 +192,17 @@ export class ChatStore {
   }
 
   /** The earlier attempt, if this is the same message again. */
-  private async attemptAt(to: Recipient, text: string, last?: Attempt): Promise<Attempt> {
+  private async attemptAt(
+    to: Recipient,
+    text: string,
+    files: (UploadedFile | undefined)[],
+    last?: Attempt,
+  ): Promise<Attempt> {
     const agentId = 'agentId' in to ? to.agentId : undefined;
-    if (last?.text === text && last.agentId === agentId) return last;
+    const hasSameFiles =
+      last?.files?.length === files.length &&
+      last.files.every(({ id }, index) => id === files[index]?.id);
+    if (hasSameFiles && last.text === text && last.agentId === agentId) return last;
     const conversationId = 'id' in to ? to.id : await this.emptyChat(to.agentId, last);
     return { text, clientMessageId: newMessageId(), conversationId, agentId };
   }
@@ -179,14 +218,22 @@ export class ChatStore {
     return chat.id;
   }
 
+  /** Deletes a chat that was made for files, if their message does not go. Its uploads go with it. */
+  private async discard(id: string, unsent: Attachment[]): Promise<void> {
+    this.attachments.forgetUploads(undefined, unsent);
+    // One that cannot be deleted is used for the next attempt.
+    await this.delete(id).catch(() => undefined);
+  }
+
   private deliver(
-    { conversationId: id, text, clientMessageId }: Attempt,
+    { conversationId: id, text, files, clientMessageId }: Attempt,
     clientContext: ClientContext,
     onReceipt: () => void,
   ): Promise<void> {
     return this.streams.follow(id, async () => {
       const turn = await this.client.send(id, {
         text,
+        fileIds: files?.length ? files.map((file) => file.id) : undefined,
         clientMessageId,
         clientContext,
         onDisconnect: 'continue',
@@ -198,7 +245,7 @@ export class ChatStore {
         // No turn starts that would give a copy its id, so the stored message is fetched.
         void this.catchUp(id);
       } else {
-        this.cache.update(id, (conversation) => addUserMessage(conversation, { text }));
+        this.cache.update(id, (conversation) => addUserMessage(conversation, { text, files }));
       }
       return turn;
     });
@@ -220,6 +267,6 @@ function withTimeZone(context: ClientContext | undefined): ClientContext {
   return { ...context, timeZone };
 }
 
-function isGone(error: unknown): boolean {
-  return error instanceof AssistantClientError && error.code === 'assistant-conversation-not-found';
+function hasCode(error: unknown, code: RefusalCode): boolean {
+  return error instanceof AssistantClientError && error.code === code;
 }

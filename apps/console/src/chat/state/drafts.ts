@@ -32,7 +32,7 @@ export class Drafts {
     this.notify();
   }
 
-  private keyOf(name: string): string {
+  keyOf(name: string): string {
     return `nest-assistant.draft.${this.owner}.${name}`;
   }
 

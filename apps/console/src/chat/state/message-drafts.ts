@@ -1,8 +1,10 @@
+import type { UploadedFile } from 'nest-assistant/client';
 import type { Drafts } from './drafts';
 
 /** A message that has gone out, and of which it is not known whether it arrived. */
 export interface Attempt {
   text: string;
+  files?: UploadedFile[];
   clientMessageId: string;
   conversationId: string;
   /** Of a chat that was made for this message. */
@@ -15,7 +17,7 @@ interface Entry {
 }
 
 /** `undefined` is the new chat. */
-type ChatId = string | undefined;
+export type ChatId = string | undefined;
 
 const keyOf = (id: ChatId) => `message.${id ?? 'new'}`;
 

@@ -1,4 +1,5 @@
 import { useSyncExternalStore } from 'react';
+import type { Attachment } from './attachments';
 import { useChatStore } from './chat-context';
 
 /** Text that outlives its form, a reload and a visit to the sign-in page. Clear it once it is sent. */
@@ -12,4 +13,10 @@ export function useDraft(key: string): [string, (text: string) => void] {
 export function useMessageDraft(conversationId: string | undefined): string {
   const { drafts, messages } = useChatStore();
   return useSyncExternalStore(drafts.subscribe, () => messages.get(conversationId));
+}
+
+/** The unsent files of a conversation, or of the new chat. */
+export function useAttachments(conversationId: string | undefined): Attachment[] {
+  const { drafts, attachments } = useChatStore();
+  return useSyncExternalStore(drafts.subscribe, () => attachments.of(conversationId));
 }

@@ -1,11 +1,13 @@
 import { useMutation } from '@tanstack/react-query';
+import type { Message } from 'nest-assistant/client';
 import { useRef } from 'react';
 import { Composer } from '../../chat/composer';
+import { repeatOf } from '../../chat/message-text';
 import { useChatStore } from '../../chat/state/chat-context';
 import type { Outgoing } from '../../chat/state/chat-store';
 import { useConversation } from '../../chat/state/queries';
 import type { TranscriptHandle } from '../../chat/transcript';
-import { useMessageDraft } from '../../chat/state/use-draft';
+import { useAttachments, useMessageDraft } from '../../chat/state/use-draft';
 import { useTexts } from '../../i18n/texts';
 import { ErrorNotice } from '../../ui/error-notice';
 import { LoadState } from '../../ui/load-state';
@@ -24,13 +26,14 @@ export function ConversationTab() {
   const conversation = query.data;
   const isIdle = conversation?.status === 'idle';
   // Stop takes the place of Send, which has to come back for a message to a busy agent.
-  const hasDraft = useMessageDraft(id).trim() !== '';
+  const hasFiles = useAttachments(id).length > 0;
+  const hasDraft = useMessageDraft(id).trim() !== '' || hasFiles;
   const transcript = useRef<TranscriptHandle>(null);
   const stop = useMutation({ mutationFn: () => store.stop(id) });
   const send = useMutation({
     mutationFn: async (message: Outgoing) => {
-      await store.send({ id }, message);
-      if (!isIdle) confirmQueued();
+      const sentTo = await store.send({ id }, message);
+      if (sentTo && !isIdle) confirmQueued();
     },
     onMutate: () => stop.reset(),
     onSuccess: () => transcript.current?.scrollToEnd(),
@@ -47,8 +50,8 @@ export function ConversationTab() {
   const actionError = stop.error ?? send.error;
   const paused = isIdle ? texts.conversation.pausedIdle : texts.conversation.paused;
   const active = isIdle ? texts.conversation.shared : texts.conversation.busy;
-  const sendAgain = (text: string) => {
-    if (!send.isPending) send.mutate({ text, isDraft: false });
+  const sendAgain = (message: Message) => {
+    if (!send.isPending) send.mutate(repeatOf(message));
   };
   return (
     <div className="chat">

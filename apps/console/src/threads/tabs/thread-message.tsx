@@ -3,10 +3,12 @@ import type { Message, Part } from 'nest-assistant/client';
 import { memo, useId } from 'react';
 import { ApplicationMessage } from '../../chat/application-message';
 import { proposedBy } from '../../chat/approval/proposed';
+import { SentFiles } from '../../chat/files/sent-files';
 import { Markdown } from '../../chat/markdown';
 import { MessageEnding } from '../../chat/message-ending';
 import { textOf } from '../../chat/message-text';
 import { QuestionCard } from '../../chat/question-card';
+import { WithSources } from '../../chat/sources/sources';
 import { useChatStore } from '../../chat/state/chat-context';
 import { ToolCall } from '../../chat/tool-call';
 import { useTexts } from '../../i18n/texts';
@@ -21,7 +23,7 @@ interface Props {
   message: Message;
   /** Its run waits for an agent that is paused. */
   isHeld: boolean;
-  onSendAgain: ((text: string) => void) | undefined;
+  onSendAgain: ((message: Message) => void) | undefined;
 }
 
 /** Memoized, so that a delta redraws only its own message. */
@@ -45,6 +47,7 @@ export const ThreadMessage = memo(function ThreadMessage({
 
   const isAgent = message.role === 'assistant';
   const isBareStart = message.authorKind === 'trigger' && message.authorName !== undefined;
+  const input = isBareStart ? own.bareStart : textOf(message);
   const [Icon, author] = isAgent
     ? [Bot, agentName]
     : message.authorKind === 'trigger' && !isBareStart
@@ -63,19 +66,20 @@ export const ThreadMessage = memo(function ThreadMessage({
         </strong>
         <TimeAgo at={message.createdAt} />
       </p>
+      <SentFiles conversationId={threadId} message={message} />
       {isAgent ? (
-        message.parts.map((part, index) => (
-          <PartView
-            key={part.type === 'tool-call' ? part.invocationId : index}
-            threadId={threadId}
-            message={message}
-            part={part}
-          />
-        ))
+        <WithSources message={message}>
+          {message.parts.map((part, index) => (
+            <PartView
+              key={part.type === 'tool-call' ? part.invocationId : index}
+              threadId={threadId}
+              message={message}
+              part={part}
+            />
+          ))}
+        </WithSources>
       ) : (
-        <p className={isBareStart ? 'message-note' : 'thread-input'}>
-          {isBareStart ? own.bareStart : textOf(message)}
-        </p>
+        input !== '' && <p className={isBareStart ? 'message-note' : 'thread-input'}>{input}</p>
       )}
       {isHeld ? <p className="message-note">{own.held}</p> : <MessageEnding message={message} />}
       {message.isUnanswered && (
@@ -84,7 +88,7 @@ export const ThreadMessage = memo(function ThreadMessage({
             {own.unanswered}
           </span>
           {onSendAgain && (
-            <ActionButton className="small" onPress={() => onSendAgain(textOf(message))}>
+            <ActionButton className="small" onPress={() => onSendAgain(message)}>
               {own.sendAgain}
             </ActionButton>
           )}
@@ -100,7 +104,7 @@ function PartView({
   part,
 }: Pick<Props, 'threadId' | 'message'> & { part: Part }) {
   const store = useChatStore();
-  if (part.type === 'text') return <Markdown text={part.text} />;
+  if (part.type === 'text') return <Markdown text={part.text} canCite />;
   if (part.type === 'question') {
     return (
       <QuestionCard

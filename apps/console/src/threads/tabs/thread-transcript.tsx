@@ -1,6 +1,6 @@
 import type { Conversation, Message } from 'nest-assistant/client';
 import { useImperativeHandle, type Ref } from 'react';
-import { textOf } from '../../chat/message-text';
+import { filesOf, textOf } from '../../chat/message-text';
 import { useChatStore } from '../../chat/state/chat-context';
 import type { TranscriptHandle } from '../../chat/transcript';
 import { TranscriptFrame } from '../../chat/transcript-frame';
@@ -12,7 +12,7 @@ interface Props {
   ref: Ref<TranscriptHandle>;
   conversation: Conversation;
   /** Given when the person may write. */
-  onSendAgain: ((text: string) => void) | undefined;
+  onSendAgain: ((message: Message) => void) | undefined;
 }
 
 export function ThreadTranscript({ ref, conversation, onSendAgain }: Props) {
@@ -48,6 +48,13 @@ function wasRepeated(message: Message, messages: Message[]): boolean {
       later.sequence > message.sequence &&
       later.role === 'user' &&
       (later.authorActorId ?? message.authorActorId) === message.authorActorId &&
-      textOf(later) === textOf(message),
+      textOf(later) === textOf(message) &&
+      fileIdsOf(later) === fileIdsOf(message),
   );
+}
+
+function fileIdsOf(message: Message): string {
+  return filesOf(message)
+    .map(({ id }) => id)
+    .join();
 }
