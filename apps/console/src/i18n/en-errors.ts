@@ -101,6 +101,8 @@ export const enErrors: ErrorSentences = {
   'assistant-file-locked': 'This file has a password. Send a copy without one.',
   'assistant-file-without-text':
     'This file has no text. If it is a scan, send its pages as images.',
+  'assistant-file-format-outdated': 'This is an old Office file. Save it as DOCX, XLSX or PDF.',
+  'assistant-file-empty': 'This file is empty.',
   'assistant-file-damaged': 'This file is damaged.',
   'assistant-file-too-complex': 'This file holds more than can be read. Send a part of it.',
   'assistant-file-reader-missing':

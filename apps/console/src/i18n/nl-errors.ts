@@ -106,6 +106,9 @@ export const nlErrors: ErrorSentences = {
   'assistant-file-locked': 'Dit bestand heeft een wachtwoord. Stuur een kopie zonder wachtwoord.',
   'assistant-file-without-text':
     'Dit bestand bevat geen tekst. Is het een scan, stuur de pagina’s dan als afbeelding.',
+  'assistant-file-format-outdated':
+    'Dit is een oud Office-bestand. Sla het op als DOCX, XLSX of PDF.',
+  'assistant-file-empty': 'Dit bestand is leeg.',
   'assistant-file-damaged': 'Dit bestand is beschadigd.',
   'assistant-file-too-complex': 'Dit bestand bevat meer dan te lezen is. Stuur er een deel van.',
   'assistant-file-reader-missing':
