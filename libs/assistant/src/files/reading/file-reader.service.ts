@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { AssistantError, Lifecycle, orAbort, Settings } from '../../platform/index.js';
-import type { FileContent } from './file-content.js';
+import type { FileContent, Section, Summary, TextSink } from './file-content.js';
 import { MB } from './limits.js';
 import { Line } from './line.js';
 import { readInProcess } from './reading-process.js';
 
-export type { FileContent, Section } from './file-content.js';
+export type { FileContent, Section, Summary, TextSink } from './file-content.js';
 
 export interface FileToRead {
   name: string;
@@ -35,10 +35,26 @@ export class FileReader {
   }
 
   async read(file: FileToRead): Promise<FileContent> {
+    const sections: Section[] = [];
+    let section: Section;
+    const summary = await this.readInto(file, {
+      startSection({ title }) {
+        section = title === undefined ? { text: '' } : { title, text: '' };
+        sections.push(section);
+      },
+      write(piece) {
+        section.text += piece;
+      },
+    });
+    return summary.kind === 'image' ? summary : { ...summary, sections };
+  }
+
+  /** For text that is only stored. Whole texts of 20 MB pile up in the heap until the next full collection. */
+  async readInto(file: FileToRead, sink: TextSink): Promise<Summary> {
     if (this.isClosed) throw new AssistantError('assistant-shutting-down');
     const stop = new AbortController();
     const signal = file.signal ? AbortSignal.any([file.signal, stop.signal]) : stop.signal;
-    const reading = this.readInTurn(file, signal);
+    const reading = this.readInTurn(file, sink, signal);
     this.readings.set(stop, reading);
     try {
       return await reading;
@@ -48,15 +64,19 @@ export class FileReader {
   }
 
   /** A file's size is not known beforehand, so one that turns out to be large changes lines. */
-  private async readInTurn(file: FileToRead, signal: AbortSignal): Promise<FileContent> {
+  private async readInTurn(
+    file: FileToRead,
+    sink: TextSink,
+    signal: AbortSignal,
+  ): Promise<Summary> {
     const { name, owner = '' } = file;
     const extension = /\.([a-z]{1,10})$/i.exec(name)?.[1]?.toLowerCase() ?? '';
     const job = { extension, maxBytes: this.settings.limits.maxFileBytes };
     const head: Uint8Array[] = [];
     const rest = chunksOf(file);
-    const read = (): Promise<FileContent> => readInProcess(job, joined(head, rest), signal);
+    const read = (): Promise<Summary> => readInProcess(job, joined(head, rest), sink, signal);
     try {
-      const content = await this.smallFiles.run(owner, signal, async () => {
+      const summary = await this.smallFiles.run(owner, signal, async () => {
         for (let size = 0; size <= MAX_SMALL_BYTES;) {
           const next = await orAbort(rest.next(), signal);
           if (next.done) return read();
@@ -65,7 +85,7 @@ export class FileReader {
         }
         return undefined;
       });
-      return content ?? (await this.largeFiles.run(owner, signal, read));
+      return summary ?? (await this.largeFiles.run(owner, signal, read));
     } finally {
       // Closes the source. One that hangs must not hold up the answer.
       rest.return().catch(() => undefined);

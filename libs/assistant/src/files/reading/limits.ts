@@ -7,7 +7,7 @@ export const MAX_IMAGE_SIDE = 32_768;
 export const MAX_ARCHIVE_ENTRIES = 10_000;
 
 export function maxSeconds(fileBytes: number): number {
-  return 15 + Math.round((2 * fileBytes) / MB);
+  return 15 + Math.round((3 * fileBytes) / MB);
 }
 
 /** Plain text of any size that may be uploaded is within it. */

@@ -1,4 +1,5 @@
 import type { RefusalCode } from '../../wire.js';
+import type { Summary, Unit } from './file-content.js';
 
 /** The one argument of the process that reads a file. The bytes follow on its standard input. */
 export interface Job {
@@ -6,14 +7,10 @@ export interface Job {
   maxBytes: number;
 }
 
-export type Summary =
-  | { kind: 'image'; mediaType: string; width: number; height: number }
-  | { kind: 'text'; mediaType: string; unit?: 'page' | 'sheet' };
-
-/** What that process answers. Text comes in pieces, so that no message holds up the host. */
+/** What that process answers. Text comes in small pieces, each once the host has asked for the next. */
 export type Message =
   | { type: 'started' }
-  | { type: 'section'; title?: string }
+  | { type: 'section'; unit?: Unit; title?: string }
   | { type: 'text'; text: string }
   | { type: 'done'; summary: Summary }
   | { type: 'refused'; code: RefusalCode; message?: string };

@@ -1,8 +1,9 @@
 import { type ChildProcess, fork } from 'node:child_process';
+import { on } from 'node:events';
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { AssistantError, orAbort } from '../../platform/index.js';
-import type { FileContent, Section } from './file-content.js';
+import type { Summary, TextSink } from './file-content.js';
 import { MAX_MEMORY_BYTES, maxSeconds, MB } from './limits.js';
 import type { Job, Message } from './messages.js';
 
@@ -19,14 +20,15 @@ const LOCATIONS = [
 export async function readInProcess(
   job: Job,
   chunks: AsyncIterable<Uint8Array>,
+  sink: TextSink,
   signal: AbortSignal,
-): Promise<FileContent> {
+): Promise<Summary> {
   signal.throwIfAborted();
   const child = start(job);
   const gone = new Promise((resolve) => child.on('close', resolve).on('error', resolve));
   let timer: NodeJS.Timeout | undefined;
   try {
-    const answer = answerOf(child);
+    const answer = answerOf(child, sink);
     const sending = send(chunks, child, job.maxBytes);
     await orAbort(Promise.race([sending, answer]), signal);
     const seconds = maxSeconds(await orAbort(sending, signal));
@@ -53,7 +55,6 @@ function start(job: Job): ChildProcess {
     env: { TZ: 'UTC', LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH },
     // A reader's warnings may quote the file.
     stdio: ['pipe', 'ignore', 'ignore', 'ipc'],
-    serialization: 'advanced',
   });
 }
 
@@ -76,29 +77,28 @@ async function send(
   return size;
 }
 
-function answerOf(child: ChildProcess): Promise<FileContent> {
-  return new Promise((resolve, reject) => {
-    const sections: Section[] = [];
-    let hasStarted = false;
-    child.on('message', (message: Message) => {
-      const section = sections.at(-1);
-      if (message.type === 'started') hasStarted = true;
-      if (message.type === 'text' && section) section.text += message.text;
-      if (message.type === 'section') {
-        const { title } = message;
-        sections.push(title === undefined ? { text: '' } : { title, text: '' });
-      }
-      if (message.type === 'refused') {
-        reject(new AssistantError(message.code, { message: message.message }));
-      }
-      if (message.type === 'done') {
-        const { summary } = message;
-        resolve(summary.kind === 'image' ? { ...summary } : { ...summary, sections });
-      }
-    });
-    child.on('error', reject);
-    child.on('close', (_code, signal) => reject(whyEnded(hasStarted, signal)));
-  });
+async function answerOf(child: ChildProcess, sink: TextSink): Promise<Summary> {
+  let hasStarted = false;
+  for await (const event of on(child, 'message', { close: ['close'] })) {
+    const [message] = event as [Message];
+    switch (message.type) {
+      case 'started':
+        hasStarted = true;
+        break;
+      case 'section':
+        await sink.startSection(message);
+        break;
+      case 'text':
+        await sink.write(message.text);
+        break;
+      case 'refused':
+        throw new AssistantError(message.code, { message: message.message });
+      case 'done':
+        return message.summary;
+    }
+    child.send('next', () => undefined);
+  }
+  throw whyEnded(hasStarted, child.signalCode);
 }
 
 function whyEnded(hasStarted: boolean, signal: NodeJS.Signals | null): Error {

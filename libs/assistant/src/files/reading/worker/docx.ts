@@ -1,5 +1,5 @@
 import { DomUtils, parseDocument } from 'htmlparser2';
-import type { Summary } from '../messages.js';
+import type { Summary } from '../file-content.js';
 import type { OfficePackage } from './office-package.js';
 import type { Output } from './output.js';
 import { optionalPeer, Refusal } from './refusal.js';

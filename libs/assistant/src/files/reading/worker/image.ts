@@ -1,6 +1,6 @@
 import { imageSize } from 'image-size';
 import { MAX_IMAGE_PIXELS, MAX_IMAGE_SIDE } from '../limits.js';
-import type { Summary } from '../messages.js';
+import type { Summary } from '../file-content.js';
 import { damaged, tooComplex } from './refusal.js';
 
 /** A provider refuses an image that was cut off, and would do so again in every later turn. */

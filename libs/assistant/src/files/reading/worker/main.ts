@@ -1,4 +1,6 @@
 // The process that reads one file. The host ends it once it has the answer.
+import { once } from 'node:events';
+import { Socket } from 'node:net';
 import { maxTextChars } from '../limits.js';
 import type { Job } from '../messages.js';
 import { Output, tell } from './output.js';
@@ -22,10 +24,19 @@ try {
   await tell({ type: 'refused', code, message: sentence });
 }
 
-/** Only the part of the buffer that is written takes memory, whereas joining chunks would take twice that. */
+/** Only the part of the buffer that is written takes memory, whereas the chunks of a stream would take it again. */
 async function input(): Promise<Buffer> {
   const buffer = Buffer.alloc(job.maxBytes);
   let size = 0;
-  for await (const chunk of process.stdin) size += (chunk as Buffer).copy(buffer, size);
+  const onread = {
+    buffer: Buffer.alloc(64 * 1024),
+    callback(length: number, chunk: Uint8Array) {
+      buffer.set(chunk.subarray(0, length), size);
+      size += length;
+      return true;
+    },
+  };
+  const standardInput = { fd: 0, writable: false, onread };
+  await once(new Socket(standardInput), 'end');
   return buffer.subarray(0, size);
 }

@@ -1,4 +1,4 @@
-import type { Summary } from '../messages.js';
+import type { Summary } from '../file-content.js';
 import { OfficePackage } from './office-package.js';
 import type { Output } from './output.js';
 import { Refusal } from './refusal.js';

@@ -1,10 +1,14 @@
+import { once } from 'node:events';
+import type { Unit } from '../file-content.js';
 import type { Message } from '../messages.js';
 import { tooComplex } from './refusal.js';
 
-const PIECE_CHARS = 64 * 1024;
+const PIECE_CHARS = 32 * 1024;
 
-export function tell(message: Message): Promise<void> {
-  return new Promise((resolve) => process.send?.(message, () => resolve()));
+/** Resolves when the host is ready for more. */
+export async function tell(message: Message): Promise<void> {
+  process.send?.(message);
+  await once(process, 'message');
 }
 
 /** Takes the text of a file, cleans it, holds it to the limit and sends it to the host. */
@@ -23,9 +27,9 @@ export class Output {
     throw tooComplex(`The file has more than ${limit} characters of text. Send a part of it.`);
   }
 
-  async startSection(title?: string): Promise<void> {
+  async startSection(unit?: Unit, title?: string): Promise<void> {
     await this.endSection();
-    await tell({ type: 'section', title: title === undefined ? undefined : clean(title) });
+    await tell({ type: 'section', unit, title: title && clean(title) });
   }
 
   async write(text: string): Promise<void> {

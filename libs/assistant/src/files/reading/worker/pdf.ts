@@ -1,6 +1,6 @@
 import type { getDocumentProxy } from 'unpdf';
 import { MAX_PAGES } from '../limits.js';
-import type { Summary } from '../messages.js';
+import type { Summary } from '../file-content.js';
 import type { Output } from './output.js';
 import { locked, optionalPeer, Refusal, tooComplex } from './refusal.js';
 
@@ -32,7 +32,7 @@ export async function readPdf(bytes: Buffer, output: Output): Promise<Summary> {
     page.cleanup();
     const isBlank = /^[\s\p{Cc}]*$/u.test(text);
     hasText ||= !isBlank;
-    await output.startSection();
+    await output.startSection('page');
     await output.write(
       isBlank ? `[Page ${number} has no text. It may be blank, or a scan.]` : text,
     );

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import type { Job, Summary } from '../messages.js';
+import type { Summary } from '../file-content.js';
+import type { Job } from '../messages.js';
 import type { Output } from './output.js';
 import { damaged, locked, Refusal } from './refusal.js';
 

@@ -1,6 +1,6 @@
 import iconv from 'iconv-lite';
 import { chardet } from 'jschardet';
-import type { Summary } from '../messages.js';
+import type { Summary } from '../file-content.js';
 import type { Output } from './output.js';
 import { Refusal } from './refusal.js';
 

@@ -1,4 +1,4 @@
-import type { Summary } from '../messages.js';
+import type { Summary } from '../file-content.js';
 import { formatsIn, NumberFormats } from './number-formats.js';
 import { localName, type OfficePackage } from './office-package.js';
 import type { Output } from './output.js';
@@ -31,7 +31,7 @@ export async function readXlsx(
 
   for (const { title, id, isHidden } of tabs) {
     const part = parts.find((candidate) => candidate.id === id);
-    await output.startSection(title);
+    await output.startSection('sheet', title);
     if (isHidden) await output.write('[This sheet is hidden.]\n');
     if (!part) throw new Error('A sheet is missing.');
     if (part.type === 'chartsheet') {
