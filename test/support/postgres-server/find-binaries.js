@@ -6,8 +6,21 @@ const DEBIAN_ROOT = '/usr/lib/postgresql';
 
 /** The folder that holds `initdb` and `postgres`, if this machine has one. */
 export function findPostgresBinaries() {
+  return serverFolders()[0];
+}
+
+/** The same, of a server that has pgvector. `TEST_PGVECTOR_BIN` names one that is not on PATH. */
+export function findPgvectorBinaries() {
+  const { TEST_PGVECTOR_BIN } = process.env;
+  return (TEST_PGVECTOR_BIN ? [TEST_PGVECTOR_BIN] : serverFolders()).find((folder) => {
+    const { stdout } = spawnSync(join(folder, 'pg_config'), ['--sharedir'], { encoding: 'utf8' });
+    return stdout && existsSync(join(stdout.trim(), 'extension', 'vector.control'));
+  });
+}
+
+function serverFolders() {
   const onPath = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
-  return [...onPath, ...foldersFromPgConfig(), ...debianFoldersNewestFirst()].find((folder) =>
+  return [...onPath, ...foldersFromPgConfig(), ...debianFoldersNewestFirst()].filter((folder) =>
     ['initdb', 'postgres'].every((program) => existsSync(join(folder, program))),
   );
 }

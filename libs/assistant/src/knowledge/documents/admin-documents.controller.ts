@@ -15,6 +15,7 @@ import {
   CurrentActor,
   CurrentCaller,
   Endpoint,
+  HostServer,
   MaxChars,
   PageDto,
   PathParam,
@@ -69,7 +70,11 @@ export class AdminDocumentsController {
     private readonly documents: DocumentsRepository,
     private readonly changes: DocumentChanges,
     private readonly subjects: Subjects,
-  ) {}
+    server: HostServer,
+  ) {
+    // A long article outgrows the limit of the host's JSON parser.
+    server.keepBodyFromHost('admin/knowledge/:collection/:id', 'after-sign-in');
+  }
 
   @Endpoint('GET', {
     id: 'listCollections',
