@@ -1,7 +1,11 @@
 // Finds the words of a document or a query. PostgreSQL then stems them and drops the stop words.
+import { setImmediate as letOthersRun } from 'node:timers/promises';
 import { cleanText, cut } from '../platform/index.js';
 
 const MAX_WORD_CHARS = 100;
+
+/** A long document must not hold up other people's streams. */
+const PASSAGES_PER_TICK = 20;
 
 /** Scripts in which spaces do not part the words. */
 const UNSPACED = ['Han', 'Hiragana', 'Katakana', 'Hangul', 'Thai', 'Lao', 'Khmer', 'Myanmar']
@@ -70,9 +74,13 @@ export function weightsOfWords(query: string): Record<string, number> {
  * For each word, one character for each time that it occurs, which says where: place 0 is the title,
  * and the passages follow. So a word's count is the length of its text.
  */
-export function placesOfWords(title: string, passages: readonly string[]): Record<string, string> {
+export async function placesOfWords(
+  title: string,
+  passages: readonly string[],
+): Promise<Record<string, string>> {
   const places = new Map<string, string>();
   for (const [place, text] of [title, ...passages].entries()) {
+    if (place % PASSAGES_PER_TICK === PASSAGES_PER_TICK - 1) await letOthersRun();
     const mark = String.fromCharCode(FIRST_PLACE + place);
     for (const [word] of wordsOf(text)) places.set(word, (places.get(word) ?? '') + mark);
   }

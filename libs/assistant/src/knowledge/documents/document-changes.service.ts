@@ -24,7 +24,7 @@ export class DocumentChanges {
   async put(described: NewDocument, text: string, commit: Commit): Promise<void> {
     const transactionId = await this.idOf(commit);
     const passages = splitIntoPassages(text);
-    const words = placesOfWords(described.title, passages);
+    const words = await placesOfWords(described.title, passages);
     if (!(await this.documents.put(described, { passages, words }, commit))) return;
     this.embedder.wake(transactionId);
     const { collection, tenantId } = described;

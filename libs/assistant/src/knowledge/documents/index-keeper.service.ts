@@ -44,7 +44,10 @@ export class IndexKeeper {
     database: Database,
     maintenance: Maintenance,
   ) {
-    const onCommit = (): void => void this.pack(...this.dueOnCommit.values());
+    const onCommit = (): void => {
+      void this.pack(...this.dueOnCommit.values());
+      this.dueOnCommit.clear();
+    };
     this.watch = new TransactionWatch(database, onCommit, lifecycle.closing);
     if (collections.all.length === 0) return;
     lifecycle.on('prepare', () => this.followLanguages());
@@ -74,7 +77,7 @@ export class IndexKeeper {
   /** Once it resolves, the index has no word of the tenant's removed documents. */
   async purge(tenantId: string): Promise<void> {
     for (const shelf of await this.index.changedShelves(0, tenantId))
-      while (await this.improve(shelf, 'purge'));
+      await this.tidy(shelf, 'purge');
   }
 
   private pack(...shelves: Shelf[]): Promise<void> {
@@ -90,30 +93,29 @@ export class IndexKeeper {
 
   private async sweep(): Promise<void> {
     for (const shelf of await this.index.changedShelves(MAX_REMOVED_MS))
-      await this.tidy(shelf, shelf.isOverdue ? 'purge' : 'all');
+      if (!this.lifecycle.closing.aborted)
+        await this.tidy(shelf, shelf.isOverdue ? 'purge' : 'all');
   }
 
+  /** A purge goes on during a shutdown, since an erasure that has answered must be complete. */
   private async tidy(shelf: Shelf, extent: Extent): Promise<void> {
-    while (!this.lifecycle.closing.aborted && (await this.improve(shelf, extent)));
-  }
-
-  /** Takes one step, and says whether there may be another. */
-  private async improve(shelf: Shelf, extent: Extent): Promise<boolean> {
-    const { waiting, segments } = await this.index.stateOf(shelf, MAX_MERGED_SIZE / MIN_SIZE);
-    const merged = segmentsToMerge(segments, extent);
-    const batch = upTo(MAX_MERGED_SIZE, waiting);
-    if (merged.length > 0)
-      await this.index.merge(
-        shelf,
-        merged.map(({ id }) => id),
-      );
-    else if (sizeOf(batch) >= (extent === 'batches' ? BATCH_SIZE / 2 : 1))
+    let leastSize = extent === 'batches' ? BATCH_SIZE / 2 : 1;
+    while (extent === 'purge' || !this.lifecycle.closing.aborted) {
+      const { waiting, segments } = await this.index.stateOf(shelf, MAX_MERGED_SIZE / MIN_SIZE);
+      const merged = segmentsToMerge(segments, extent).map(({ id }) => id);
+      const batch = upTo(MAX_MERGED_SIZE, waiting);
+      if (merged.length > 0) {
+        await this.index.merge(shelf, merged);
+        continue;
+      }
+      if (sizeOf(batch) < leastSize) return;
       await this.index.pack(
         shelf,
         batch.map(({ key }) => key),
       );
-    else return false;
-    return true;
+      // What arrives from here on waits for a full batch, or steady puts would keep this going.
+      if (sizeOf(batch) < MAX_MERGED_SIZE) leastSize = BATCH_SIZE / 2;
+    }
   }
 
   /** Words that were stemmed in another language would no longer be found. */

@@ -7,18 +7,15 @@ import {
   Queues,
   sparseLog,
   TransactionWatch,
+  whileRenewing,
 } from '../../platform/index.js';
 import { Collections } from '../collections.service.js';
 import { VectorsRepository } from '../store/vectors.repository.js';
-import {
-  EMBEDDING_TIMEOUT_MS,
-  EmbeddingProvider,
-  type Model,
-} from './embedding-provider.service.js';
+import { EmbeddingProvider, type Model } from './embedding-provider.service.js';
 
 const PASSAGES_PER_CALL = 64;
 const DOCUMENTS_PER_CLAIM = 32;
-const LEASE_MS = 2 * EMBEDDING_TIMEOUT_MS;
+const LEASE_MS = 15_000;
 /** So many failures in a row are taken for an outage, which the next sweep looks at again. */
 const MAX_FAILURES = 3;
 
@@ -69,11 +66,15 @@ export class Embedder {
       const model = await this.provider.model();
       const keys = await this.vectors.claim(model.id, ids, { ...claim, leaseMs: LEASE_MS });
       if (keys.length === 0) return;
+      const renew = (): Promise<void> => this.vectors.renew(keys, LEASE_MS);
       try {
-        await this.embed(keys, model);
+        await whileRenewing({ of: 'embedding', durationMs: LEASE_MS, renew }, () =>
+          this.embed(keys, model),
+        );
         failures = 0;
       } catch (error) {
-        this.logFailure(error);
+        if (!this.lifecycle.closing.aborted) this.logFailure(error);
+        await this.vectors.retryLater(keys);
         failures += 1;
       }
     }

@@ -5,7 +5,7 @@ import { Database, Lifecycle, StartupProblems, withDeadline } from '../../platfo
 import { Collections, type EmbeddingModel } from '../collections.service.js';
 import { VectorsRepository } from '../store/vectors.repository.js';
 
-export const EMBEDDING_TIMEOUT_MS = 60_000;
+const EMBEDDING_TIMEOUT_MS = 60_000;
 
 const SAMPLE = 'How do I change the address on an invoice that was sent last week?';
 /** A provider does not give exactly the same numbers twice, while two models share next to nothing. */

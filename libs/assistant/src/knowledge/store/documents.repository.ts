@@ -232,9 +232,10 @@ export class DocumentsRepository {
       DOCUMENTS.where({ key }).select(['title', 'passages']),
     );
     if (document === undefined) return;
+    const words = await placesOfWords(document.title, document.passages);
     await this.database.rows(query`
       UPDATE ${DOCUMENTS} SET key = DEFAULT, language = ${language}::text,
-        (terms, length, size) = (${analysed(placesOfWords(document.title, document.passages), language)})
+        (terms, length, size) = (${analysed(words, language)})
       WHERE ${DOCUMENTS.matches({ key })}`);
   }
 

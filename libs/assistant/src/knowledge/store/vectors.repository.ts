@@ -5,6 +5,7 @@ import {
   anyOf,
   atMost,
   Database,
+  type Expression,
   expression,
   fromNow,
   json,
@@ -70,17 +71,12 @@ export class VectorsRepository {
     );
   }
 
-  /**
-   * Takes documents that lack this model's vectors for `leaseMs`, and twice as long at each further
-   * attempt. So a crash and a failure need no record: the lease runs out. With `isRetry` it takes those
-   * that have been tried, and otherwise the others.
-   */
+  /** Takes a lease on documents that lack this model's vectors: with `isRetry` those that were tried, and otherwise the others. */
   async claim(
     modelId: string,
     collections: readonly string[],
     { count, leaseMs, isRetry }: { count: number; leaseMs: number; isRetry: boolean },
   ): Promise<number[]> {
-    const { attempts } = EMBEDDINGS.c;
     const begun = { key: DOCUMENTS.c.key, modelId };
     const isWanted = isRetry
       ? EMBEDDINGS.where({ ...begun, dueAt: atMost(NOW) }).exists()
@@ -90,15 +86,24 @@ export class VectorsRepository {
       EMBEDDINGS.matches({ modelId: otherThan(modelId) }),
       EMBEDDINGS.matches({ dueAt: atMost(NOW) }),
     );
-    const earlier = isRetry ? attempts : expression<number>`0`;
     const claimed = await this.database.rows(query<{ key: number }>`
       INSERT INTO ${EMBEDDINGS} (key, model_id, attempts, due_at)
       SELECT key, ${modelId}::text, 1, ${fromNow(leaseMs)}
       FROM (${wanted.lockFor('KEY SHARE SKIP LOCKED').select(['key'])}) wanted ORDER BY key
-      ON CONFLICT (key) DO UPDATE SET model_id = excluded.model_id, attempts = ${earlier} + 1,
-        due_at = ${NOW} + (excluded.due_at - ${NOW}) * 2 ^ least(${earlier}, 5)
+      ON CONFLICT (key) DO UPDATE SET model_id = excluded.model_id, due_at = excluded.due_at,
+        attempts = 1 + ${isRetry ? EMBEDDINGS.c.attempts : expression`0`}
       WHERE ${isFree} RETURNING key`);
     return claimed.map(({ key }) => key);
+  }
+
+  renew(keys: readonly number[], leaseMs: number): Promise<void> {
+    return this.postpone(keys, fromNow(leaseMs));
+  }
+
+  /** The wait doubles with each attempt, from two seconds to about an hour. */
+  retryLater(keys: readonly number[]): Promise<void> {
+    const seconds = expression`2 ^ least(${EMBEDDINGS.c.attempts}, 12)`;
+    return this.postpone(keys, expression`${NOW} + ${seconds} * interval '1 second'`);
   }
 
   /** Each with its document's title, without which a passage often does not say what it is about. */
@@ -112,7 +117,7 @@ export class VectorsRepository {
       ORDER BY 1, 2`);
   }
 
-  /** Leaves out a document that is gone, or that a transaction is changing. */
+  /** Leaves out a document that is gone or being changed, whose vectors nothing would delete again. */
   async store(modelId: string, vectors: Omit<VectorEntity, 'modelId'>[]): Promise<void> {
     const documents = DOCUMENTS.where({ key: oneOf(vectors.map(({ key }) => key)) });
     await this.database.rows(query`
@@ -127,7 +132,7 @@ export class VectorsRepository {
   async finish(modelId: string, keys: readonly number[]): Promise<void> {
     const stored = VECTORS.where({ key: DOCUMENTS.c.key, modelId }).select(['place']);
     const isWhole = expression<boolean>`cardinality(${DOCUMENTS.c.passages}) = cardinality(ARRAY(${stored}))`;
-    const whole = DOCUMENTS.where({ key: oneOf(keys) }, isWhole).lockFor('KEY SHARE SKIP LOCKED');
+    const whole = DOCUMENTS.where({ key: oneOf(keys) }, isWhole);
     const done = EMBEDDINGS.where({ key: oneOf(whole.select(['key'])), modelId });
     await this.database.rows(done.update({ dueAt: null }).alone());
   }
@@ -152,5 +157,11 @@ export class VectorsRepository {
       FROM ${DOCUMENTS}, LATERAL (${best.select(['place'], { distance })}) best
       WHERE ${DOCUMENTS.matches(shelvesIn(reach), isOnAnyOf(subjects))} AND distance < 1
       ORDER BY distance, 1 LIMIT ${limit}`);
+  }
+
+  private async postpone(keys: readonly number[], dueAt: Expression<Date>): Promise<void> {
+    const open = EMBEDDINGS.where({ key: oneOf(keys), dueAt: otherThan(null) });
+    const unlocked = oneOf<number>(open.lockFor('UPDATE SKIP LOCKED').select(['key']));
+    await this.database.rows(EMBEDDINGS.where({ key: unlocked }).update({ dueAt }).alone());
   }
 }

@@ -153,7 +153,7 @@ export class WordIndexRepository {
     await this.build({ collection, tenantId }, query`taken AS (${taking.alone(['key'])})`);
   }
 
-  /** Puts one segment in the place of these, without the versions that are gone. */
+  /** Puts one segment in the place of these, without the words and vectors of versions that are gone. */
   async merge({ collection, tenantId }: Shelf, ids: readonly number[]): Promise<void> {
     const locked = SEGMENTS.where({ id: oneOf(ids) })
       .orderBy('id')
@@ -174,7 +174,6 @@ export class WordIndexRepository {
   private async build(shelf: Shelf, taking: Query): Promise<void> {
     const taken = oneOf<number>(query`SELECT key FROM taken`);
     const removals = CHANGES.where({ ...shelf, isRemoval: true, key: taken }).delete();
-    // A transaction with an old snapshot may have removed a document without seeing its newest vectors.
     const isGone = { key: oneOf<number>(query`SELECT key FROM removals`) };
     await this.database.rows(query`
       WITH ${taking}, removals AS (${removals.alone(['key'])}),

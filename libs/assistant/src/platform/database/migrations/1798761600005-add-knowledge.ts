@@ -84,8 +84,6 @@ CREATE FUNCTION nhai.note_document_change() RETURNS trigger LANGUAGE plpgsql AS 
 BEGIN
   IF TG_OP <> 'INSERT' THEN
     INSERT INTO nhai.knowledge_changes VALUES (OLD.collection, OLD.tenant_id, true, OLD.key, OLD.size);
-    DELETE FROM nhai.knowledge_embeddings WHERE key = OLD.key;
-    DELETE FROM nhai.knowledge_vectors WHERE key = OLD.key;
   END IF;
   IF TG_OP <> 'DELETE' THEN
     INSERT INTO nhai.knowledge_changes VALUES (NEW.collection, NEW.tenant_id, false, NEW.key, NEW.size);
