@@ -28,6 +28,7 @@ export interface Scene {
   /** What `server` got in this case. */
   requests: WireRequest[];
   person: Person;
+  newChat(): Promise<string>;
   ask(text?: string, role?: Role): ReturnType<Person['ask']>;
   /** Resolves once the first words are shown. */
   start(role?: Role, who?: Person): ReturnType<Person['ask']>;
@@ -100,6 +101,7 @@ export function useProviders() {
     const reported = () =>
       reports.filter(({ context }) => context.actorId === person.id).map(({ error }) => error);
     const ask: Scene['ask'] = (text, role) => person.ask(text, { agentId: agentId(role) });
+    const newChat = () => person.newChat(agentId());
     const start: Scene['start'] = async (role, who = person) => {
       const chat = await who.newChat(agentId(role));
       const turn = await who.start(chat);
@@ -108,7 +110,7 @@ export function useProviders() {
     };
     const { requests } = server;
     try {
-      await body({ host, wire, model, server, other, requests, person, ask, start, reported });
+      await body({ host, wire, model, server, other, requests, person, newChat, ask, start, reported });
       server.verify();
       other.verify();
     } catch (cause) {

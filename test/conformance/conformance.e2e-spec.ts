@@ -1,5 +1,6 @@
 // What holds for every provider. `npm test -- conformance/ -t 'on mistral'` runs it for one.
 import { inspect } from 'node:util';
+import { dataUrl, png } from '../support/providers/images.js';
 import { askerFor, completionChunk, USAGE } from '../support/providers/index.js';
 import { ollama } from '../support/providers/ollama.wire.js';
 import type { FailureKind, WireReply } from '../support/providers/wire.js';
@@ -633,6 +634,112 @@ describe('the fallback', () => {
     expect((await ask('Hello.', 'second')).turn.text).toBe('Found.');
     expect(resultsIn(requests[0])).toEqual([found('a'), found('b')]);
   });
+});
+
+describe('an image', () => {
+  everywhere(
+    'goes with its message, with a result between signed steps, and again in the next turn',
+    async ({ server, person, requests, newChat }) => {
+      const [bytes, chat] = [png(), await newChat()];
+      const { id } = await person.client.files.upload(chat, new Blob([bytes]), { name: 'a.png' });
+      const show = { name: 'test_show', args: JSON.stringify({ fileId: id }) };
+      server.script(
+        { reasoning: 'Look.', calls: [show, search('a')] },
+        { reasoning: 'More.', calls: [note('Seen.')] },
+        { text: 'Black.' },
+        { text: 'Still black.' },
+      );
+      const turn = await person.send(chat, 'What is this?', { fileIds: [id] });
+      expect((await person.decide(chat, turn.approval, 'approve')).text).toBe('Black.');
+      await person.send(chat, 'Sure?');
+
+      const shown = requests.map(({ messages }) => messages.flatMap(({ images = [] }) => images));
+      expect(shown).toEqual([1, 2, 2, 1].map((count) => Array(count).fill(dataUrl(bytes))));
+      expect(requests[0].messages[0]).toMatchObject({ role: 'user', images: [dataUrl(bytes)] });
+      const [, ofTool] = requests[1].messages.filter(({ images }) => images);
+      expect(ofTool.role === 'tool' || ofTool.text.includes('data from the tools')).toBe(true);
+      expect(resultsIn(requests[1])).toMatchObject([{ data: { type: 'image' } }, found('a')]);
+      expect(requests[2].messages.slice(0, requests[1].messages.length)).toEqual(requests[1].messages);
+    },
+  );
+
+  const bytes = png();
+  const image = { fileId: 'f1', mediaType: 'image/png', size: bytes.length, width: 4, height: 3 };
+  const says = (text, images?): any => ({ role: 'user', parts: [{ type: 'text', text }], images });
+  const imageBytes = new Map([['f1', bytes]]);
+  const later = [says('Look.', [image]), { role: 'assistant', text: 'Well.' }, says('Hello.')];
+
+  for (const [failure, code] of [
+    ['no-images', 'assistant-images-not-supported'],
+    ['bad-image', 'assistant-model-refused-image'],
+  ] as const) {
+    everywhere(
+      `that is refused with ${failure} fails its own turn, and no later one`,
+      async ({ server, model, requests }) => {
+        const ask = await askerFor({ model: model as string });
+        server.script({ failure }, { text: 'Hi.' });
+        expect(await ask({ transcript: later.slice(0, 1), imageBytes })).toMatchObject({ code });
+        expect(await ask({ transcript: later, imageBytes })).toMatchObject({ outcome: 'answered' });
+
+        const onOtherNode = await askerFor({ model: model as string });
+        server.script({ failure }, { text: 'Hi.' });
+        expect((await onOtherNode({ transcript: later, imageBytes })).pieces).toEqual(['Hi.']);
+        expect(requests.map(({ messages }) => messages[0].images?.length)).toEqual([1, undefined, 1, undefined]);
+        expect(requests[3].messages[0].text).toContain('file f1 is not shown');
+      },
+      knows(failure),
+    );
+  }
+
+  everywhere(
+    'of an earlier turn that sets off a filter is left out',
+    async ({ server, model, requests }) => {
+      const ask = await askerFor({ model: model as string });
+      server.script({ failure: 'blocked-prompt' }, { text: 'Hi.' });
+      expect((await ask({ transcript: later, imageBytes })).pieces).toEqual(['Hi.']);
+      expect(requests[1].messages[0].images).toBeUndefined();
+    },
+    knows('blocked-prompt'),
+  );
+
+  everywhere(
+    'goes to the fallback of a model that takes none',
+    async ({ server, other, model }) => {
+      const ask = await askerFor({ model: model as string, fallback: other.model() });
+      server.script({ failure: 'no-images' });
+      other.script({ text: 'Black.' });
+      expect((await ask({ transcript: later.slice(0, 1), imageBytes })).pieces).toEqual(['Black.']);
+      expect(other.requests[0].messages[0].images).toEqual([dataUrl(bytes)]);
+    },
+    among('deepseek', 'completions-name'),
+  );
+
+  everywhere('that an error quotes does not reach the error reporter', async ({ server, model }) => {
+    const ask = await askerFor({ model: model as string });
+    server.script({ status: 400, message: `Invalid image: ${dataUrl(bytes)}` });
+    await ask({ transcript: later.slice(0, 1), imageBytes });
+    const reported = inspect(ask.reported, { depth: null });
+    expect(reported).toContain('Invalid image');
+    expect(reported).not.toContain(bytes.toString('base64').slice(0, 20));
+  });
+
+  everywhere(
+    "follows the results for a provider's models that take none in them, or when no tools are offered",
+    async ({ server, requests, wire }) => {
+      const older = wire.name.includes('Bedrock') ? 'openai.gpt-6' : 'gemini-2.5-flash';
+      const step = { role: 'step', text: '', native: null, calls: [{ callId: 'c1', name: 'projects_list', argumentsText: '{}' }] };
+      const result = { role: 'tool', callId: 'c1', text: '{}', isError: false, images: [image] };
+      const transcript: any[] = [says('Draw.'), step, result];
+      for (const mayCallTools of [true, false]) {
+        server.script({ text: 'Black.' });
+        const model = server.model(mayCallTools ? { model: older } : {});
+        await (await askerFor({ model }))({ transcript, imageBytes, mayCallTools });
+        expect(requests.at(-1)?.messages.at(-1)?.images).toEqual([dataUrl(bytes)]);
+      }
+      expect(requests[0].messages.at(-1)?.role).toBe('user');
+    },
+    among('bedrock', 'gemini-genai', 'gemini-google'),
+  );
 });
 
 describe("one person's cancel", () => {

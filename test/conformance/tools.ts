@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { defineTool, Tool } from 'nest-assistant';
+import { defineTool, Tool, ToolImage } from 'nest-assistant';
 import { z } from 'zod';
 
 const tool = (id, input, effect: any = 'read-only') =>
@@ -50,6 +50,11 @@ export class Tools {
   @Tool(tool('test.plan', PLAN))
   plan(input) {
     return input;
+  }
+
+  @Tool(tool('test.show', { fileId: z.string() }))
+  show({ fileId }) {
+    return ToolImage.ofFile(fileId);
   }
 
   @Tool(tool('test.odd', { value: z.string() }))

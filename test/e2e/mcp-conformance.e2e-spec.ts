@@ -221,8 +221,8 @@ it(
       };
       expect((await call('get-sum', { a: 2, b: 'three' })).code).toBe('ai-tool-invalid-arguments');
       expect((await call('get-sum', { a: 2, b: 3 })).data.text).toContain('5');
-      expect((await call('get-tiny-image')).data.attachments).toMatchObject([
-        { type: 'image', omitted: true },
+      expect((await call('get-tiny-image')).data.images).toMatchObject([
+        { type: 'image', mediaType: 'image/png' },
       ]);
       expect((await call('get-resource-links', { count: 1 })).data.attachments).toMatchObject([
         { type: 'resource_link' },

@@ -7,6 +7,7 @@ import { HealthCheckService, TerminusModule } from '@nestjs/terminus';
 import { defineTool, McpHealthIndicator, permission, Tool } from 'nest-assistant';
 import { z } from 'zod';
 import { startHost } from '../support/host.js';
+import { png } from '../support/providers/images.js';
 import { eventually, gate, never } from '../support/wait.js';
 import { adminOf } from './fixtures/admin-person.js';
 import { refusal } from './fixtures/chat-turns.js';
@@ -322,21 +323,25 @@ describe('a remote tool', () => {
     expect([remote.sent('initialize').length, remote.calls.length]).toEqual([2, 3]);
   });
 
-  it('gives structured content once, describes bytes, and fails on isError', async () => {
+  it('gives structured content once, shows images, describes other bytes, and fails on isError', async () => {
+    const image = png();
     const server = await connect();
     const content = [
       { type: 'text', text: '{ "degrees": 21 }' },
-      { type: 'image', mimeType: 'image/png', data: btoa('12345') },
+      { type: 'audio', mimeType: 'audio/wav', data: btoa('12345') },
+      { type: 'image', mimeType: 'image/png', data: image.toString('base64') },
       { type: 'resource', resource: { uri: 'file:///a.txt', text: 'Inside.' } },
     ];
     remote.answer = () => ({ content, structuredContent: { degrees: 21 } });
     expect((await lookUp(server)).result.data).toEqual({
       structured: { degrees: 21 },
+      images: [expect.objectContaining({ type: 'image', width: 4, height: 3 })],
       attachments: [
-        { type: 'image', mimeType: 'image/png', omitted: true, bytes: 5 },
+        { type: 'audio', mimeType: 'audio/wav', omitted: true, bytes: 5 },
         { type: 'resource', uri: 'file:///a.txt', text: 'Inside.' },
       ],
     });
+    expect(host.model.requests.at(-1)?.images).toEqual([{ mediaType: 'image/png', bytes: image }]);
     remote.answer = () => said('No such city.', { isError: true });
     expect((await lookUp(server)).result).toEqual({
       success: false,

@@ -1,4 +1,5 @@
 import { ChatAnthropic } from '@langchain/anthropic';
+import { dataUrl, imagesAmong } from './images.js';
 import {
   broken,
   claudeThinking,
@@ -35,6 +36,7 @@ interface Body {
 }
 
 const BLOCK_FIELDS: Record<string, string[]> = {
+  image: ['source', 'cache_control'],
   text: ['text', 'cache_control'],
   thinking: ['thinking', 'signature'],
   redacted_thinking: ['data'],
@@ -44,13 +46,15 @@ const BLOCK_FIELDS: Record<string, string[]> = {
 
 const isThinking = ({ type }: Block): boolean => type.endsWith('thinking');
 
+const imagesIn = (content) => imagesAmong(content, ({ type, source }) => type === 'image' && source.type === 'base64' && dataUrl(source.data, source.media_type));
+
 function viewOf({ role, content }: Message): WireMessage[] {
   if (typeof content === 'string') return [{ role, text: content }];
   const results = content.filter(({ type }) => type === 'tool_result');
   if (results.length > 0) {
     return content.map((block) =>
       results.includes(block)
-        ? { role: 'tool', text: textOf(block.content), answers: block.tool_use_id }
+        ? { role: 'tool', text: textOf(block.content), ...imagesIn(block.content), answers: block.tool_use_id }
         : { role, text: textOf([block]) },
     );
   }
@@ -58,7 +62,7 @@ function viewOf({ role, content }: Message): WireMessage[] {
     .filter(({ type }) => type === 'tool_use')
     .map(({ id, name, input }) => ({ id, name, input }));
   const signed = content.some(isThinking) ? content.filter(isThinking) : undefined;
-  return [{ role, text: textOf(content), calls, signed }];
+  return [{ role, text: textOf(content), ...imagesIn(content), calls, signed }];
 }
 
 function blockViolations(block: Block, position: number, blocks: Block[]): string[] {
@@ -118,6 +122,7 @@ export const anthropic: Wire<Body> = {
 
   failures: {
     'wrong-key': { status: 401, body: errorOf('authentication_error', 'invalid x-api-key') },
+    'bad-image': { status: 400, body: errorOf('invalid_request_error', 'messages.0.content.0.image.source.base64.data: At least one of the image dimensions exceed max allowed size: 8000 pixels') },
     'unknown-model': { status: 404, body: errorOf('not_found_error', 'model: claude-sonnet-4-5') },
     'wrong-parameter': invalid('`temperature` may only be set to 1 when thinking is enabled.'),
     'no-credit': invalid('Your credit balance is too low to access the Anthropic API.'),

@@ -1,5 +1,6 @@
 import { ChatOllama } from '@langchain/ollama';
 import { completionView, type CompletionBody } from './chat-completions.wire.js';
+import { dataUrl, imagesAmong } from './images.js';
 import { templateViolations } from './transcript-rules.js';
 import { withPlacesAsIds, type Answer, type Wire, type WireMessage } from './wire.js';
 
@@ -39,6 +40,8 @@ export const ollama: Wire<Body> = {
   lacks: ['partial-calls', 'filter'],
 
   failures: {
+    'no-images': { status: 500, body: { error: 'this model is missing data required for image input' } },
+    'bad-image': { status: 500, body: { error: 'failed to process inputs: image: unknown format' } },
     'unknown-model': failure(404, "model 'qwen3' not found"),
     'wrong-parameter': failure(
       400,
@@ -60,9 +63,10 @@ export const ollama: Wire<Body> = {
     messages: withPlacesAsIds(
       messages
         .filter(({ role }) => role !== 'system')
-        .map(({ role, content, tool_calls: calls }) => ({
+        .map(({ role, content, tool_calls: calls, ...rest }) => ({
           role: role as WireMessage['role'],
           text: content,
+          ...imagesAmong(rest['images'], dataUrl),
           calls: calls?.map(({ function: { name, arguments: input } }) => ({
             id: '',
             name,

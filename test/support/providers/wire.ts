@@ -35,6 +35,8 @@ export type FailureKind =
   | 'no-credit'
   | 'too-long'
   | 'blocked-prompt'
+  | 'no-images'
+  | 'bad-image'
   | 'rate-limit'
   | 'outage';
 
@@ -79,6 +81,8 @@ export interface WireMessage {
   role: 'user' | 'assistant' | 'tool';
   text: string;
   calls?: { id: string; name: string; input: unknown }[];
+  /** As data addresses. */
+  images?: string[];
   /** For a result, the id of its call. */
   answers?: string;
   /** Everything opaque that came with the message. */
