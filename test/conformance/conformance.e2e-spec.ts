@@ -4,6 +4,7 @@ import { dataUrl, png } from '../support/providers/images.js';
 import { askerFor, completionChunk, USAGE } from '../support/providers/index.js';
 import { ollama } from '../support/providers/ollama.wire.js';
 import type { FailureKind, WireReply } from '../support/providers/wire.js';
+import { uploadTo } from '../support/upload-to.js';
 import { eventually, gate } from '../support/wait.js';
 import { MAX_CALLS, useProviders } from './cases.js';
 
@@ -641,7 +642,7 @@ describe('an image', () => {
     'goes with its message, with a result between signed steps, and again in the next turn',
     async ({ server, person, requests, newChat }) => {
       const [bytes, chat] = [png(), await newChat()];
-      const { id } = await person.client.files.upload(chat, new Blob([bytes]), { name: 'a.png' });
+      const id = await uploadTo(person, chat, 'a.png', bytes);
       const show = { name: 'test_show', args: JSON.stringify({ fileId: id }) };
       server.script(
         { reasoning: 'Look.', calls: [show, search('a')] },

@@ -142,7 +142,7 @@ function underTest(
   model: ScriptedModel,
 ): object {
   const profiles = Object.entries(own.chatProfiles ?? {}).map(
-    ([name, { price }]) => [name, { model, price }] as const,
+    ([name, { price, images }]) => [name, { model, price, images }] as const,
   );
   return {
     ...own,
