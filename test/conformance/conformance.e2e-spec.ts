@@ -3,6 +3,7 @@ import { inspect } from 'node:util';
 import { dataUrl, png } from '../support/providers/images.js';
 import { askerFor, completionChunk, USAGE } from '../support/providers/index.js';
 import { ollama } from '../support/providers/ollama.wire.js';
+import { WireServer } from '../support/providers/wire-server.js';
 import type { FailureKind, WireReply } from '../support/providers/wire.js';
 import { uploadTo } from '../support/upload-to.js';
 import { eventually, gate } from '../support/wait.js';
@@ -726,7 +727,10 @@ describe('an image', () => {
 
   everywhere(
     "follows the results for a provider's models that take none in them, or when no tools are offered",
-    async ({ server, requests, wire }) => {
+    async ({ wire }) => {
+      // Gemini's address has the name of the model.
+      const server = await WireServer.start({ ...wire, path: '/model' });
+      const { requests } = server;
       const older = wire.name.includes('Bedrock') ? 'openai.gpt-6' : 'gemini-2.5-flash';
       const step = { role: 'step', text: '', native: null, calls: [{ callId: 'c1', name: 'projects_list', argumentsText: '{}' }] };
       const result = { role: 'tool', callId: 'c1', text: '{}', isError: false, images: [image] };
@@ -737,6 +741,7 @@ describe('an image', () => {
         await (await askerFor({ model }))({ transcript, imageBytes, mayCallTools });
         expect(requests.at(-1)?.messages.at(-1)?.images).toEqual([dataUrl(bytes)]);
       }
+      await server.stop();
       expect(requests[0].messages.at(-1)?.role).toBe('user');
     },
     among('bedrock', 'gemini-genai', 'gemini-google'),
