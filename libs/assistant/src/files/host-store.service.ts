@@ -12,6 +12,9 @@ import {
 import { FILE_STORE, type FileStore, type FileStoreContext } from './file-store.js';
 import { ARRIVAL_TIMEOUT_MS, FilesRepository } from './store/files.repository.js';
 
+/** How long a store gets to stop writing an upload that has failed. */
+const SETTLING_MS = 2000;
+
 interface Key {
   id: string;
   tenantId: string;
@@ -88,23 +91,23 @@ export class HostStore {
     }
   }
 
-  /** Has the store delete what is left of deleted files. It tries them all, and then throws if any failed. */
+  /** Has the store delete what is left of deleted files. One key that fails holds up no other, and then it throws. */
   async deleteLeftOver(which: Partial<Key> = {}, signal?: AbortSignal): Promise<void> {
-    let failure: AssistantError | undefined;
+    let failure: PromiseRejectedResult | undefined;
     for (let afterId: string | undefined; !signal?.aborted;) {
       const keys = await this.files.findLeftKeys(which, afterId);
-      if (keys.length === 0) break;
-      await Promise.all(
-        keys.map((key) =>
-          this.call('delete', key, (store, context) => store.delete(key.id, context)).then(
-            () => this.files.forgetKey(key.id),
-            (error: unknown) => void (failure = error as AssistantError),
-          ),
-        ),
-      );
+      const outcomes = await Promise.allSettled(keys.map((key) => this.delete(key)));
+      failure ??= outcomes.find((outcome) => outcome.status === 'rejected');
+      // Either none is left, or the store is away.
+      if (!outcomes.some(({ status }) => status === 'fulfilled')) break;
       afterId = keys.at(-1)?.id;
     }
-    if (failure) throw failure;
+    if (failure) throw failure.reason;
+  }
+
+  private async delete(key: Key): Promise<void> {
+    await this.call('delete', key, (store, context) => store.delete(key.id, context));
+    await this.files.forgetKey(key.id);
   }
 
   private async call<T>(
@@ -126,8 +129,6 @@ export class HostStore {
       });
   }
 }
-
-const SETTLING_MS = 2000;
 
 function hasSettled(work: Promise<unknown>): Promise<boolean> {
   return withDeadline(SETTLING_MS, () => Promise.allSettled([work])).then(

@@ -14,8 +14,8 @@ import {
 } from '../platform/index.js';
 import { toFileName } from './file-name.js';
 import { HostStore } from './host-store.service.js';
-import { inPieces, layOut } from './pieces.js';
-import type { FileContent } from './reading/file-reader.service.js';
+import { inPieces } from './byte-pieces.js';
+import type { FileToRead, Summary, TextSink } from './reading/file-reader.service.js';
 import {
   FilesRepository,
   MAX_UNSENT_FILES,
@@ -23,6 +23,7 @@ import {
   type Via,
 } from './store/files.repository.js';
 import type { StoredFile, TextRange } from './store/tables.js';
+import { TextWriter } from './text-writer.js';
 
 /** Retry when another of the person's uploads took the same slot. */
 const MAX_ATTEMPTS = 10;
@@ -31,7 +32,7 @@ type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 type Located = Pick<StoredFile, 'id' | 'tenantId' | 'size' | 'isWithHost'>;
 
 /** Says what a file holds once its bytes are stored, or throws why it is refused. */
-type Examine = (file: { name: string; open: () => Promise<Bytes> }) => Promise<FileContent>;
+type Examine = (file: FileToRead, text: TextSink) => Promise<Summary>;
 
 function gone(): AssistantError {
   return new AssistantError('assistant-file-not-found');
@@ -127,11 +128,11 @@ export class StoredFiles {
     try {
       const size = await this.putBytes(file, bytes);
       const open = async (): Promise<Bytes> => this.bytesOf({ ...file, size });
-      const content = await examine({ name: file.name, open });
-      const { shape, pieces } = layOut(content);
-      await this.putPieces(file.id, pieces);
+      const text = new TextWriter((start, piece) => this.putPiece(file.id, start, piece));
+      const summary = await examine({ name: file.name, open }, text);
+      const shape = await text.finish(summary);
       const status = file.callId === null ? 'unsent' : 'returned';
-      const stored = { ...file, status, size, shape, mediaType: content.mediaType } as const;
+      const stored = { ...file, status, size, shape, mediaType: summary.mediaType } as const;
       if (!(await this.files.complete(stored, writes))) throw gone();
       return stored;
     } catch (error) {
@@ -163,8 +164,14 @@ export class StoredFiles {
 
   /** Gives their number. */
   private async putBytes(file: NewFile, bytes: Bytes): Promise<number> {
-    if (!file.isWithHost) return this.putPieces(file.id, inPieces(bytes));
     let size = 0;
+    if (!file.isWithHost) {
+      for await (const piece of inPieces(bytes)) {
+        await this.putPiece(file.id, size, piece);
+        size += piece.length;
+      }
+      return size;
+    }
     async function* counted(): AsyncGenerator<Uint8Array> {
       for await (const chunk of bytes) {
         size += chunk.length;
@@ -175,15 +182,7 @@ export class StoredFiles {
     return size;
   }
 
-  private async putPieces(
-    id: string,
-    pieces: AsyncIterable<Uint8Array> | Iterable<string>,
-  ): Promise<number> {
-    let start = 0;
-    for await (const piece of pieces) {
-      if (!(await this.files.addPiece(id, start, piece))) throw gone();
-      start += piece.length;
-    }
-    return start;
+  private async putPiece(id: string, start: number, piece: Uint8Array | string): Promise<void> {
+    if (!(await this.files.addPiece(id, start, piece))) throw gone();
   }
 }

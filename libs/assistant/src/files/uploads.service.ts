@@ -6,7 +6,12 @@ import type { IncomingFile } from '../http/index.js';
 import { ChatModels } from '../models/index.js';
 import { type Actor, AssistantError, type Caller, personKey } from '../platform/index.js';
 import { isSensitive } from '../tools/index.js';
-import { type FileContent, FileReader, type FileToRead } from './reading/file-reader.service.js';
+import {
+  FileReader,
+  type FileToRead,
+  type Summary,
+  type TextSink,
+} from './reading/file-reader.service.js';
 import { ARRIVAL_TIMEOUT_MS, FilesRepository } from './store/files.repository.js';
 import type { StoredFile } from './store/tables.js';
 import { StoredFiles } from './stored-files.service.js';
@@ -42,12 +47,12 @@ export class Uploads {
     const owner = personKey(actor);
     return this.counted(owner, async () => {
       const { name, bytes, signal } = await receive(ARRIVAL_TIMEOUT_MS);
-      const examine = async (arrived: FileToRead): Promise<FileContent> => {
-        const content = await this.reader.read({ ...arrived, owner, signal });
-        if (content.kind === 'image' && !this.models.takesImages(agent.chatProfile))
+      const examine = async (arrived: FileToRead, text: TextSink): Promise<Summary> => {
+        const summary = await this.reader.readInto({ ...arrived, owner, signal }, text);
+        if (summary.kind === 'image' && !this.models.takesImages(agent.chatProfile))
           throw new AssistantError('assistant-images-not-supported');
         signal.throwIfAborted();
-        return content;
+        return summary;
       };
       const file = { id: randomUUID(), conversationId, tenantId, actorId: actor.id, callId: null };
       return this.stored.save({ ...file, name }, bytes, examine, [

@@ -16,7 +16,7 @@ import {
 import { condition, Database, noneOf, oneOf, otherThan } from '../../platform/index.js';
 import { eraseArguments, TOOL_CALLS_VIEW as CALLS } from '../../tools/index.js';
 import { HostStore } from '../host-store.service.js';
-import { inPieces } from '../pieces.js';
+import { inPieces } from '../byte-pieces.js';
 import { StoredFiles } from '../stored-files.service.js';
 import { FILES_PER_BATCH, FilesRepository } from './files.repository.js';
 import { FILES } from './tables.js';
