@@ -5,6 +5,7 @@ import { AssistantModule } from 'nest-assistant';
 import { assistantOptions } from './assistant/assistant-options.js';
 import { DemoConfig } from './config.js';
 import { HealthController } from './health.controller.js';
+import { HelpModule } from './help/help.module.js';
 import { PeopleModule } from './people/people.module.js';
 import { Issue, Note, Project } from './projects/project.entity.js';
 import { ProjectsModule } from './projects/projects.module.js';
@@ -31,6 +32,7 @@ export class AppModule {
           retryAttempts: 1,
         }),
         AssistantModule.forRoot(assistantOptions(config)),
+        HelpModule,
         PeopleModule,
         ProjectsModule,
         SampleDataModule,

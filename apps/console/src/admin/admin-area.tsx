@@ -5,6 +5,7 @@ import { AgentPage } from './agents/agent-page';
 import { AgentsPage } from './agents/agents-page';
 import { AuditPage } from './audit-page';
 import { ContextPage } from './context-page';
+import { DocumentsPage } from './documents/documents-page';
 import { ServerPage } from './mcp/server-page';
 import { ServersPage } from './mcp/servers-page';
 import { Tabs } from './parts/layout';
@@ -26,6 +27,7 @@ export default function AdminArea() {
       <Route element={overview}>
         <Route path="agents" element={<AgentsPage />} />
         <Route path="context" element={<ContextPage />} />
+        <Route path="documents" element={<DocumentsPage />} />
         <Route path="mcp-servers" element={<ServersPage />} />
         <Route path="usage" element={<UsagePage />} />
         <Route path="audit" element={<AuditPage />} />

@@ -5,6 +5,7 @@ import { ProjectsController } from '../projects/projects.controller.js';
 import { STAND_IN_NOTICE, StandInModel } from '../stand-in/stand-in.model.js';
 import { assistant } from './assistant.agent.js';
 import { digest } from './digest.agent.js';
+import { librarian } from './librarian.agent.js';
 import { operator } from './operator.agent.js';
 import { planner } from './planner.agent.js';
 import { triage } from './triage.agent.js';
@@ -32,7 +33,10 @@ export function assistantOptions(config: DemoConfig): AssistantOptions {
       'app.assistant.admin': permission('admin'),
     },
     chatProfiles: { default: { model: config.model ?? new StandInModel() } },
-    agents: [assistant, triage(config.webhookSecret), digest, operator, planner],
+    agents: [assistant, triage(config.webhookSecret), digest, operator, planner, librarian],
+    knowledge: {
+      collections: [{ id: 'help', description: 'The help centre: how this application works.' }],
+    },
     routeTools: [{ controller: ProjectsController, except: ['reportIssue'] }],
     consultationsAsData: { routes: ['asker-decides', 'subject-asker-rights'], allowRequests: true },
     defaultApplicationContext:

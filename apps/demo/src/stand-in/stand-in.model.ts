@@ -9,6 +9,7 @@ import {
 } from '@langchain/core/messages';
 import { ChatGenerationChunk, type ChatResult } from '@langchain/core/outputs';
 import type { ClientContext } from 'nest-assistant/client';
+import { nextMoveOfLibrarian } from './librarian-rules.js';
 import { nextMoveOfOperator } from './operator-rules.js';
 import { nextMoveOfPlanner } from './planner-rules.js';
 import { type Move, nextMove, type ToolResult } from './rules.js';
@@ -83,6 +84,7 @@ export class StandInModel extends BaseChatModel {
       : (nextMoveInThread(instructions, written.at(-1) ?? '', results) ??
         nextMoveOfOperator(instructions, written.at(-1) ?? '', results) ??
         nextMoveOfPlanner(instructions, written.at(-1) ?? '', results) ??
+        nextMoveOfLibrarian(instructions, written.at(-1) ?? '', results) ??
         nextMove(written, results, projectOnScreen(instructions)));
     if ('say' in move) {
       for (const word of move.say.split(/(?<= )/)) {

@@ -17,9 +17,9 @@ export function Failure({ error, overwrite }: { error: Error | null; overwrite?:
   return (
     <>
       <ErrorNotice error={error} />
-      {EXPLAINED.test(code ?? '') && (
+      {EXPLAINED.test(code ?? '') && error?.message && (
         <p className="field-note" lang="en">
-          {error?.message}
+          {error.message}
         </p>
       )}
     </>
