@@ -121,3 +121,69 @@ it.each([
   await page.getByRole('heading', { name: 'What to try' }).waitFor();
   await expectAccessible(page);
 });
+
+it('has a librarian who cites the help centre, reads a file and remembers, and an administrator who adds to it', async () => {
+  const page = await newPage(demo.origin);
+  await page.goto('/');
+  await pick(page, 'Admin');
+  await page.getByRole('heading', { name: 'Your projects' }).waitFor();
+  const ui = new ConsolePage(page, undefined);
+  const main = page.getByRole('main');
+  const field = (name) => page.getByLabel(name, { exact: true });
+  const confirm = (name) => page.getByRole('dialog').getByRole('button', { name }).click();
+  const create = async (text) => {
+    await ui.button('New document').click();
+    await field('Title').fill('Parking <b>permits</b>');
+    await field('Text').fill(text);
+    await confirm('Create');
+  };
+  await page.goto('/console/admin/documents');
+  await create('Permits are free.');
+  await expectText(main, 'parking-b-permits-b');
+  await create('Permits are at the front desk.');
+  await expectText(ui.alert, 'Someone else saved this');
+  await confirm('Save mine on top');
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  await field('Question').fill('Where do I get a permit?');
+  await expectText(main, 'Permits are at the front desk.');
+  await expectAccessible(page);
+  if (process.env.SHOTS) await page.screenshot({ path: '/tmp/shots/admin.png' });
+
+  const askLibrarian = async (text) => {
+    await page.goto('/console');
+    await page.getByRole('radio', { name: /Librarian/ }).check();
+    await ui.ask(text);
+  };
+  await askLibrarian('Remember that I work in Tromsø');
+  await expectText(ui.answer, 'I will remember that.');
+  await askLibrarian('What do you know about me?');
+  await expectText(ui.answer, 'I work in Tromsø');
+  await ui.button('Send').waitFor();
+  await ui.ask('Where do I get a permit?');
+  await expectText(ui.answer, 'Parking <b>permits</b>');
+  await ui.button('Send').waitFor();
+  await page.locator('input[type=file]').setInputFiles([
+    { name: 'costs.csv', mimeType: 'text/csv', buffer: Buffer.from('code;sum\r\n007;1,50') },
+    { name: 'log.txt', mimeType: 'text/plain', buffer: Buffer.from('A long log.\n'.repeat(5000)) },
+  ]);
+  await ui.ask('What is in these?');
+  await expectText(ui.answer, '007;1,50');
+  await expectText(ui.answer, 'A long log.');
+  if (process.env.SHOTS) await page.screenshot({ path: '/tmp/shots/chat.png' });
+
+  await page.goto('/console/admin/documents');
+  const row = page.getByRole('listitem', { name: /^Parking/ });
+  await row.getByRole('button', { name: 'Edit' }).click();
+  await field('Link').fill('javascript:alert(1)');
+  await confirm('Save changes');
+  await page.locator('[aria-invalid=true]').waitFor();
+  if (process.env.SHOTS)
+    await page
+      .setViewportSize(PHONE)
+      .then(() => page.screenshot({ path: '/tmp/shots/dialog.png' }));
+  await confirm('Cancel');
+  if (process.env.SHOTS) await page.screenshot({ path: '/tmp/shots/phone.png' });
+  await row.getByRole('button', { name: 'Delete' }).click();
+  await confirm('Delete');
+  await row.waitFor({ state: 'detached' });
+});

@@ -188,6 +188,9 @@ test('nodes that start together make the sample data once, and label it', async 
     const thread = inbox[1].conversationId;
     expect((await lead.threads.runs(thread)).total).toBe(4);
     expect((await lead.threads.memory(thread)).memory).toContain('(sample)');
+    const [article] = await lead.knowledge.search('help', { query: 'Can I undo a change?' });
+    expect(article.link).toBe('/help#undo');
+    expect(await (await fetch(`${nodes[0].origin}/help`)).text()).toContain(article.text);
     expect((await lead.threads.consultations(thread)).total).toBe(1);
     const feedback = (await admin.feedback.list('triage')).items;
     expect(feedback.map(({ agentVersion }) => agentVersion).sort()).toEqual([1, 1, 1, 2]);

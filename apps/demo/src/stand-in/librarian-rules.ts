@@ -13,7 +13,7 @@ const TO_REMEMBER = /^\s*(?:please\s+)?(?:remember|onthoud)\b(?:\s+(?:that|dat)\
 const TO_FORGET = /^\s*(?:please\s+)?(?:forget|vergeet)\b(?:\s+(?:that|dat)\b)?[\s:,]*(.+)/is;
 const OF_ONESELF = /^\s*(?:I (?:am|work|live|prefer|like)|I['’]m|my name is)\b[^?]*$/i;
 const ABOUT_MEMORY =
-  /\b(?:about|of) me\b|\bwho am I\b|\bdo you remember\b|\b(?:where|what) do I\b/i;
+  /\b(?:about|of) me\b|\bwho am I\b|\bdo you remember\b|\bdo I (?:work|live|like|prefer)\b/i;
 /** Those are for the rules of the project assistant. */
 const ABOUT_A_PROJECT = /\b(?:apollo|borealis|delta|echo)\b/i;
 

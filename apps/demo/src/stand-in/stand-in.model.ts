@@ -9,6 +9,7 @@ import {
 } from '@langchain/core/messages';
 import { ChatGenerationChunk, type ChatResult } from '@langchain/core/outputs';
 import type { ClientContext } from 'nest-assistant/client';
+import { FILES, nextMoveOnFiles } from './file-rules.js';
 import { nextMoveOfLibrarian } from './librarian-rules.js';
 import { nextMoveOfOperator } from './operator-rules.js';
 import { nextMoveOfPlanner } from './planner-rules.js';
@@ -76,12 +77,14 @@ export class StandInModel extends BaseChatModel {
     const textsOf = (wanted: string): string[] =>
       messages.filter(({ type }) => type === wanted).map(({ text }) => text);
     const results = textsOf('tool').map((text) => JSON.parse(text) as ToolResult);
-    const written = textsOf('human').map((text) => text.replace(CONTEXT_DATA, ''));
+    const sent = textsOf('human').map((text) => text.replace(CONTEXT_DATA, ''));
+    const written = sent.map((text) => text.replace(FILES, ''));
     const context = textsOf('human').at(-1)?.match(CONTEXT_DATA) ?? [];
     const instructions = [...textsOf('system'), ...context].join('\n');
     const move = instructions.startsWith('<summary-task>')
       ? NO_SUMMARY
-      : (nextMoveInThread(instructions, written.at(-1) ?? '', results) ??
+      : (nextMoveOnFiles(sent.at(-1) ?? '', results) ??
+        nextMoveInThread(instructions, written.at(-1) ?? '', results) ??
         nextMoveOfOperator(instructions, written.at(-1) ?? '', results) ??
         nextMoveOfPlanner(instructions, written.at(-1) ?? '', results) ??
         nextMoveOfLibrarian(instructions, written.at(-1) ?? '', results) ??
