@@ -147,7 +147,6 @@ it('has a librarian who cites the help centre, reads a file and remembers, and a
   await field('Question').fill('Where do I get a permit?');
   await expectText(main, 'Permits are at the front desk.');
   await expectAccessible(page);
-  if (process.env.SHOTS) await page.screenshot({ path: '/tmp/shots/admin.png' });
 
   const askLibrarian = async (text) => {
     await page.goto('/console');
@@ -169,7 +168,6 @@ it('has a librarian who cites the help centre, reads a file and remembers, and a
   await ui.ask('What is in these?');
   await expectText(ui.answer, '007;1,50');
   await expectText(ui.answer, 'A long log.');
-  if (process.env.SHOTS) await page.screenshot({ path: '/tmp/shots/chat.png' });
 
   await page.goto('/console/admin/documents');
   const row = page.getByRole('listitem', { name: /^Parking/ });
@@ -177,12 +175,7 @@ it('has a librarian who cites the help centre, reads a file and remembers, and a
   await field('Link').fill('javascript:alert(1)');
   await confirm('Save changes');
   await page.locator('[aria-invalid=true]').waitFor();
-  if (process.env.SHOTS)
-    await page
-      .setViewportSize(PHONE)
-      .then(() => page.screenshot({ path: '/tmp/shots/dialog.png' }));
   await confirm('Cancel');
-  if (process.env.SHOTS) await page.screenshot({ path: '/tmp/shots/phone.png' });
   await row.getByRole('button', { name: 'Delete' }).click();
   await confirm('Delete');
   await row.waitFor({ state: 'detached' });

@@ -387,7 +387,7 @@ export const en = {
     noneTitle: 'No collections',
     noneText: 'The application’s developers add them with the option “knowledge”.',
     collection: 'Collection',
-    filter: 'Title or ID',
+    filter: 'Filter by title or ID',
     new: 'New document',
     emptyTitle: 'No documents',
     emptyText: 'Add one, and agents with this collection can cite it.',

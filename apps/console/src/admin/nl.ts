@@ -394,7 +394,7 @@ export const nl: AdminTexts = {
     noneTitle: 'Geen collecties',
     noneText: 'De ontwikkelaars van de applicatie voegen ze toe met de optie ‘knowledge’.',
     collection: 'Collectie',
-    filter: 'Titel of ID',
+    filter: 'Filter op titel of ID',
     new: 'Nieuw document',
     emptyTitle: 'Geen documenten',
     emptyText: 'Voeg er een toe, dan kunnen agents met deze collectie ernaar verwijzen.',
