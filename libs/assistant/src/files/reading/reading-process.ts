@@ -41,7 +41,7 @@ export async function readInProcess(
     return await orAbort(Promise.race([answer, late]), signal);
   } finally {
     clearTimeout(timer);
-    child.kill('SIGKILL');
+    if (child.pid !== undefined) child.kill('SIGKILL');
     await gone;
   }
 }
