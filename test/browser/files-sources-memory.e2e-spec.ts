@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import { AssistantClient } from 'nest-assistant/client';
 import type { Locator } from 'playwright-core';
 import { clerk } from '../e2e/fixtures/office.js';
@@ -224,6 +225,34 @@ describe('files', () => {
     await ui.page.getByRole('link', { name: 'Inbox' }).click();
     await ui.composer.waitFor({ state: 'detached' });
     expect(await transfer(ui.page.getByRole('main'), 'drop', 'c.txt', 'text/plain')).toBe(true);
+  });
+
+  it('name a folder that is dropped from the desktop, and removing one calls off its message', async () => {
+    const ui = await open({ person: office.person() });
+    await ui.composer.fill('Read these.');
+    const browser = await ui.page.context().newCDPSession(ui.page);
+    const data = { items: [], files: [resolve('LICENSE'), resolve('docs')], dragOperationsMask: 1 };
+    const drag = (type) => browser.send('Input.dispatchDragEvent', { type, x: 900, y: 60, data });
+    await drag('dragEnter');
+    await drag('dragOver');
+    await ui.page.getByText('Drop the files to attach them.').waitFor();
+    await drag('drop');
+    await ui.button('Send').click();
+    await expectText(unsent(ui).last(), 'This is a folder');
+    await ui.button('Remove: docs').click();
+
+    await pick(ui, text('other.txt'));
+    await ui.page.route('**/files', () => undefined);
+    await ui.page.locator('[aria-label="Send"][aria-disabled="false"]').click();
+    await ui.page.getByRole('progressbar', { name: 'other.txt' }).waitFor();
+    await ui.button('Remove: other.txt').click();
+    await eventually(async () => expect(await chatsOf(ui.person)).toEqual([]));
+    await expectValue(ui.composer, 'Read these.');
+
+    await ui.page.unroute('**/files');
+    await ui.button('Send').click();
+    await expectTexts(sent(ui).locator('bdi'), ['LICENSE']);
+    await expectText(ui.answer, 'Done.');
   });
 
   it('are scaled down if a provider would refuse them', async () => {

@@ -125,7 +125,7 @@ export function Composer(props: Props) {
       </button>
     </>
   );
-  const filesHint = isDropping ? fileTexts.drop : awaitsFiles ? fileTexts.awaited : refusedHint;
+  const filesHint = isDropping ? fileTexts.drop : refusedHint || (awaitsFiles && fileTexts.awaited);
   const readyFiles = files.filter(
     ({ status }) => status === (conversationId ? 'uploaded' : 'waiting'),
   );

@@ -109,7 +109,12 @@ export function ConversationView({ conversationId: id, ...props }: Props) {
 /** The server titles a chat after its first message, but the stream does not say so. */
 function titleOf({ title, messages }: Conversation, texts: Texts): string {
   const first = messages.find((message) => message.role === 'user');
-  const opening = first && (textOf(first) || filesOf(first)[0]?.name);
+  const opening =
+    first &&
+    (textOf(first) ||
+      filesOf(first)
+        .map(({ name }) => name)
+        .join(', '));
   return title ?? opening?.slice(0, 200) ?? texts.chat.new;
 }
 

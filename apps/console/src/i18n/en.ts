@@ -112,6 +112,7 @@ export const en = {
     awaited: 'Your message is sent when the files are uploaded.',
     someRefused: 'Not every file can be sent.',
     removeRefused: 'Remove those',
+    unreadable: 'This is a folder, or a file that has changed. Attach the file again.',
     tooMany: (max: number) => `A message takes at most ${max} files.`,
     tooLarge: (max: string) => `This file is too large. The limit is ${max}.`,
   },

@@ -112,6 +112,7 @@ export const nl: Texts = {
     awaited: 'Je bericht wordt verstuurd zodra de bestanden zijn geüpload.',
     someRefused: 'Niet elk bestand kan worden verstuurd.',
     removeRefused: 'Verwijder die',
+    unreadable: 'Dit is een map, of een bestand dat is gewijzigd. Voeg het bestand opnieuw toe.',
     tooMany: (max) => `Een bericht kan hoogstens ${max} bestanden hebben.`,
     tooLarge: (max) => `Dit bestand is te groot. Het maximum is ${max}.`,
   },

@@ -7,18 +7,37 @@ const MAX_SIDE = 8000;
 const MAX_CANVAS_PIXELS = 16_000_000;
 export const THUMBNAIL_SIDE = 96;
 
+let lastWork: Promise<unknown> = Promise.resolve();
+
+/** One image at a time, since a photo takes up to 200 MB once it is decoded. */
+function withDecoded<Result>(
+  blob: Blob,
+  work: (image: ImageBitmap) => Result | Promise<Result>,
+): Promise<Result> {
+  const result = lastWork.then(async () => {
+    const image = await createImageBitmap(blob);
+    try {
+      return await work(image);
+    } finally {
+      image.close();
+    }
+  });
+  lastWork = result.catch(() => undefined);
+  return result;
+}
+
 export function isImage(mediaType: string): boolean {
   return /^image\/(png|jpeg|webp|gif)$/.test(mediaType);
 }
 
 /** A smaller copy of an image that a provider would refuse, or else the file itself. */
 export async function fitImage(file: File): Promise<File> {
+  if (!isImage(file.type)) return file;
   // The server says what is wrong with an image that the browser cannot read.
-  return isImage(file.type) ? scaleDown(file).catch(() => file) : file;
+  return withDecoded(file, (image) => scaleDown(file, image)).catch(() => file);
 }
 
-async function scaleDown(file: File): Promise<File> {
-  const image = await createImageBitmap(file);
+async function scaleDown(file: File, image: ImageBitmap): Promise<File> {
   const { width, height } = image;
   const sideScale = MAX_SIDE / Math.max(width, height);
   let scale = Math.min(1, sideScale, Math.sqrt(MAX_CANVAS_PIXELS / (width * height)));
@@ -36,13 +55,14 @@ async function scaleDown(file: File): Promise<File> {
     fitted = new File([jpeg], file.name.replace(/(\.\w+)?$/, '.jpg'), { type: jpeg.type });
     scale *= 0.75;
   }
-  image.close();
   return fitted;
 }
 
-/** The middle square. */
-export async function thumbnailOf(blob: Blob): Promise<OffscreenCanvas> {
-  const image = await createImageBitmap(blob);
+export function thumbnailOf(blob: Blob): Promise<OffscreenCanvas> {
+  return withDecoded(blob, middleSquareOf);
+}
+
+function middleSquareOf(image: ImageBitmap): OffscreenCanvas {
   const { width, height } = image;
   const side = Math.min(width, height);
   const canvas = new OffscreenCanvas(THUMBNAIL_SIDE, THUMBNAIL_SIDE);
@@ -50,6 +70,5 @@ export async function thumbnailOf(blob: Blob): Promise<OffscreenCanvas> {
   if (context) context.imageSmoothingQuality = 'high';
   context?.scale(THUMBNAIL_SIDE / side, THUMBNAIL_SIDE / side);
   context?.drawImage(image, (side - width) / 2, (side - height) / 2);
-  image.close();
   return canvas;
 }

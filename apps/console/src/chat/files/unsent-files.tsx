@@ -29,7 +29,7 @@ export function UnsentFiles({ items, onRetry, onRemove }: Props) {
           <li key={id} className="file" data-status={status}>
             <FileFace id={id} name={name} mediaType={file.type} read={() => file}>
               {isRefused ? (
-                <small key="cause" role="alert">
+                <small key="cause" ref={reveal} role="alert">
                   <span className="sr-only">{name}: </span>
                   {causeOf(error, texts, maxBytes)}
                 </small>
@@ -68,8 +68,14 @@ export function UnsentFiles({ items, onRetry, onRemove }: Props) {
   );
 }
 
+/** A long list scrolls, and would hide why the message cannot go. */
+function reveal(cause: HTMLElement | null): void {
+  cause?.closest('li')?.scrollIntoView({ block: 'nearest' });
+}
+
 function causeOf(error: unknown, texts: Texts, maxBytes: number): string {
   if (error === 'too-many') return texts.files.tooMany(MAX_FILES);
+  if (error === 'unreadable') return texts.files.unreadable;
   if (error === 'too-large') return texts.files.tooLarge(formatSize(maxBytes, texts.locale));
   // A proxy in front of the host has a limit of its own, and its own words for it.
   const isTooLarge = error instanceof AssistantClientError && error.status === 413;

@@ -12,11 +12,11 @@ export interface Attachment {
   status: 'waiting' | 'uploading' | 'uploaded' | 'refused';
   /** From 0 to 1. A host's own `fetch` may not tell. */
   progress?: number;
-  /** Of a refused file: `too-many`, `too-large`, or what its upload failed with. */
+  /** Of a refused file: `too-many`, `too-large`, `unreadable`, or what its upload failed with. */
   error?: unknown;
-  /** Resolves once it is known whether the file may go. */
-  checked?: Promise<void>;
-  upload?: { conversationId: string; leaving: AbortController; done: Promise<void> };
+  /** Known once an image has been scaled down. */
+  isAllowed?: Promise<boolean>;
+  upload?: { conversationId: string; leaving: AbortController };
   uploaded?: UploadedFile;
 }
 
@@ -45,11 +45,10 @@ export class Attachments {
   }
 
   add(chatId: ChatId, files: File[]): void {
-    for (const file of files) {
-      const item: Attachment = { id: ++this.lastId, file, status: 'refused' };
-      this.set(chatId, [...this.of(chatId), item]);
-      this.admit(chatId, item);
-    }
+    this.append(
+      chatId,
+      files.map((file) => ({ id: ++this.lastId, file, status: 'waiting' })),
+    );
   }
 
   /** Checks a new or refused file, and uploads it if its chat exists. */
@@ -57,10 +56,11 @@ export class Attachments {
     if (this.of(chatId).filter(({ status }) => status !== 'refused').length >= MAX_FILES)
       return this.change(chatId, item, { error: 'too-many' });
     this.reset(chatId, item);
-    item.checked = fitImage(item.file).then((file) => {
+    item.isAllowed = fitImage(item.file).then((file) => {
       if (file !== item.file) this.change(chatId, item, { file, isScaled: true });
-      if (file.size > this.maxBytes)
-        this.change(chatId, item, { status: 'refused', error: 'too-large' });
+      if (file.size <= this.maxBytes) return true;
+      this.change(chatId, item, { status: 'refused', error: 'too-large' });
+      return false;
     });
     if (chatId) void this.upload(chatId, item, chatId);
   }
@@ -85,10 +85,7 @@ export class Attachments {
   move(from: ChatId, to: ChatId): void {
     const items = this.of(from);
     this.remove(from, items);
-    this.add(
-      to,
-      items.map(({ file }) => file),
-    );
+    this.append(to, items);
   }
 
   /** Their uploads are gone, so the next attempt to send makes new ones. */
@@ -102,37 +99,62 @@ export class Attachments {
     items: Attachment[],
     conversationId: string,
   ): Promise<UploadedFile[] | undefined> {
+    const areKept = () => items.every((item) => this.of(chatId).includes(item));
+    const isUnderWay = ({ status }: Attachment) => status === 'waiting' || status === 'uploading';
     this.awaited.add(chatId);
     this.drafts.notify();
-    await Promise.all(items.map((item) => this.upload(chatId, item, conversationId)));
+    do {
+      // Also one that has been tried again in the meantime.
+      for (const item of items) void this.upload(chatId, item, conversationId);
+      if (items.some(isUnderWay)) await this.nextChange();
+    } while (areKept() && items.some(isUnderWay));
     this.awaited.delete(chatId);
     this.drafts.notify();
-    const kept = items.filter((item) => this.of(chatId).includes(item));
-    const files = kept.flatMap(({ uploaded }) => uploaded ?? []);
-    return files.length === items.length ? files : undefined;
+    const files = items.flatMap(({ uploaded }) => uploaded ?? []);
+    return areKept() && files.length === items.length ? files : undefined;
   }
 
-  private upload(chatId: ChatId, item: Attachment, conversationId: string): Promise<void> {
-    if (item.upload?.conversationId === conversationId) return item.upload.done;
-    const leaving = new AbortController();
-    const send = async () => {
-      await item.checked;
-      if (item.status === 'refused' || !this.of(chatId).includes(item)) return;
-      this.change(chatId, item, { status: 'uploading', progress: undefined, uploaded: undefined });
-      const uploaded = await this.client.files.upload(conversationId, item.file, {
-        signal: leaving.signal,
-        onProgress: (progress) => this.change(chatId, item, { progress }),
+  private nextChange(): Promise<void> {
+    return new Promise((resolve) => {
+      const stop = this.drafts.subscribe(() => {
+        stop();
+        resolve();
       });
-      this.change(chatId, item, { status: 'uploaded', uploaded });
-    };
-    const done = send().catch((error: unknown) =>
-      this.change(chatId, item, { status: 'refused', error }),
-    );
-    item.upload = { conversationId, leaving, done };
-    return done;
+    });
+  }
+
+  private append(chatId: ChatId, items: Attachment[]): void {
+    for (const item of items) {
+      // It counts towards the limit only once it is admitted.
+      item.status = 'refused';
+      this.set(chatId, [...this.of(chatId), item]);
+      this.admit(chatId, item);
+    }
+  }
+
+  private async upload(chatId: ChatId, item: Attachment, conversationId: string): Promise<void> {
+    if (item.status === 'refused' || item.upload?.conversationId === conversationId) return;
+    this.reset(chatId, item);
+    const leaving = new AbortController();
+    const { signal } = leaving;
+    item.upload = { conversationId, leaving };
+    const change = (next: Partial<Attachment>) => signal.aborted || this.change(chatId, item, next);
+    if (!(await item.isAllowed) || !this.of(chatId).includes(item)) return;
+    change({ status: 'uploading', progress: undefined });
+    try {
+      const onProgress = (progress: number) => change({ progress });
+      const uploaded = await this.client.files.upload(conversationId, item.file, {
+        signal,
+        onProgress,
+      });
+      change({ status: 'uploaded', uploaded });
+    } catch (error) {
+      change({ status: 'refused', error: (await isReadable(item.file)) ? error : 'unreadable' });
+    }
   }
 
   private reset(chatId: ChatId, item: Attachment): void {
+    item.upload?.leaving.abort();
     this.change(chatId, item, { status: 'waiting', upload: undefined, uploaded: undefined });
   }
 
@@ -150,4 +172,12 @@ export class Attachments {
   private keyOf(chatId: ChatId): string {
     return this.drafts.keyOf(chatId ?? '');
   }
+}
+
+/** A browser reports a folder, or a file that has changed since it was picked, as a failure of the network. */
+function isReadable(file: File): Promise<boolean> {
+  return file.arrayBuffer().then(
+    () => true,
+    () => false,
+  );
 }
