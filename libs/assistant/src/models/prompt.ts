@@ -16,7 +16,6 @@ import {
   type TranscriptEntry,
 } from './model-call.js';
 import { type NativeParts, unpackNative, withRequiredParts } from './native.js';
-import { imagesIn, type PromptImage } from './prompt-images.js';
 
 export interface PromptCall {
   id: string;
@@ -30,6 +29,12 @@ export interface PromptStep {
   text: string;
   calls: PromptCall[];
   native: NativeParts;
+}
+
+export interface PromptImage {
+  fileId: string;
+  mediaType: string;
+  bytes: Buffer;
 }
 
 interface WithImages {
@@ -87,6 +92,10 @@ export function toPrompt(request: ModelRequest, origin: string): Prompt {
     repeatedEntries,
     mayCallTools: request.mayCallTools,
   };
+}
+
+export function imagesIn(entry: PromptEntry): readonly PromptImage[] {
+  return ('images' in entry ? entry.images : undefined) ?? [];
 }
 
 export function systemText({ instructions, context }: Prompt): string {

@@ -8,8 +8,8 @@ import {
 } from '@langchain/core/messages';
 import { propertyOf } from '../langchain-model.js';
 import type { NativeParts } from '../native.js';
-import { base64Of, imagesIn } from '../prompt-images.js';
-import type { Prompt, PromptEntry, PromptStep } from '../prompt.js';
+import { base64Of } from '../prompt-images.js';
+import { imagesIn, type Prompt, type PromptEntry, type PromptStep } from '../prompt.js';
 import { objectSchema } from '../schemas/object-schema.js';
 import { anthropicCopier } from './anthropic-client.js';
 import { CACHE_MARK, isCacheEnd, systemBlocks } from './cache-marks.js';

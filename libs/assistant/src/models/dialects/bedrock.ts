@@ -2,8 +2,13 @@ import type { ChatBedrockConverse } from '@langchain/aws';
 import type { BaseChatModel } from '@langchain/core/language_models/chat_models';
 import { type BaseMessage, type ContentBlock, SystemMessage } from '@langchain/core/messages';
 import { copyWith } from '../langchain-model.js';
-import { imagesIn } from '../prompt-images.js';
-import { type Prompt, type PromptEntry, type PromptMessage, systemText } from '../prompt.js';
+import {
+  imagesIn,
+  type Prompt,
+  type PromptEntry,
+  type PromptMessage,
+  systemText,
+} from '../prompt.js';
 import { plainTool } from '../schemas/reduced-schema.js';
 import { StreamError } from '../stream-error.js';
 import { isCacheEnd } from './cache-marks.js';

@@ -1,6 +1,6 @@
 import { propertyOf } from '../langchain-model.js';
-import { base64Of, imagesIn } from '../prompt-images.js';
-import type { Prompt, PromptStep } from '../prompt.js';
+import { base64Of } from '../prompt-images.js';
+import { imagesIn, type Prompt, type PromptStep } from '../prompt.js';
 import { StreamError } from '../stream-error.js';
 import type { LangChainNative } from './langchain-messages.js';
 import { MessageReader } from './message-reader.js';

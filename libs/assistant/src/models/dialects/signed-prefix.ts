@@ -3,8 +3,7 @@ import { isRecord, sha256 } from '../../platform/index.js';
 import { propertyOf } from '../langchain-model.js';
 import type { ToolOffer } from '../model-call.js';
 import type { NativeParts } from '../native.js';
-import { imagesIn } from '../prompt-images.js';
-import type { Prompt, PromptEntry } from '../prompt.js';
+import { imagesIn, type Prompt, type PromptEntry } from '../prompt.js';
 import type { Call } from './dialect.js';
 import type { Fields } from './wire-reader.js';
 

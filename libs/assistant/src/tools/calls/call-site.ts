@@ -13,8 +13,8 @@ import {
 import type { GrantSource, InstructionsRecord } from '../../wire.js';
 import { type CatalogTool, displayNameOf } from '../catalog/tool-source.js';
 import type { CallContext } from '../definition/tool.decorators.js';
+import { CallFiles } from '../files/call-files.js';
 import type { RegisteredFiles } from '../files/file-source.js';
-import { CallFiles } from '../files/tool-files.js';
 import type { CallJournal } from '../store/start-call.transition.js';
 import type { ThreadFacts, ToolCall } from '../store/tables.js';
 import { MAX_PREVIEW_CHARS } from './call-views.js';

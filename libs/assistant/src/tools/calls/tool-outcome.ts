@@ -1,13 +1,15 @@
 import type { StoredImage } from '../../models/index.js';
 import { abbreviate, cleanText, cut, toCleanJson, type ToolError } from '../../platform/index.js';
 import type { ToolCallStatus, ToolResultCode } from '../../wire.js';
-import type { NewImage } from '../files/file-source.js';
 import { jsonWithin } from '../results/cut-result.js';
 
 export const MAX_PAYLOAD_BYTES = 64 * 1024;
 /** Room for the field errors of an application's own validation. */
 const MAX_MESSAGE_CHARS = 16_000;
 const MAX_CODE_CHARS = 100;
+
+/** An image that a handler has returned, and that has yet to be stored. */
+export type NewImage = StoredImage & { name: string; bytes: Uint8Array };
 
 export interface ToolOutcome {
   status: Exclude<ToolCallStatus, 'running' | 'awaiting-approval'>;

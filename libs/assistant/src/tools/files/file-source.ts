@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { StoredImage } from '../../models/index.js';
 import type { OpenTransaction } from '../../platform/index.js';
+import type { NewImage } from '../calls/tool-outcome.js';
 import type { ToolCall } from '../store/tables.js';
 import type { ToolFile } from './tool-files.js';
 
@@ -8,9 +9,6 @@ import type { ToolFile } from './tool-files.js';
 export type Via = Pick<OpenTransaction, 'query'>;
 
 export type ImageFacts = Pick<StoredImage, 'mediaType' | 'width' | 'height'>;
-
-/** An image that a handler has returned, and that has yet to be stored. */
-export type NewImage = StoredImage & { name: string; bytes: Uint8Array };
 
 export interface FoundFile {
   file: ToolFile;

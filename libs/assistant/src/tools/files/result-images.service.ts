@@ -9,11 +9,11 @@ import {
   Settings,
   withDeadline,
 } from '../../platform/index.js';
-import { succeeded, type ToolOutcome } from '../calls/tool-outcome.js';
+import { type NewImage, succeeded, type ToolOutcome } from '../calls/tool-outcome.js';
 import type { ToolImage } from '../results/tool-image.js';
 import type { ToolCall } from '../store/tables.js';
-import { type NewImage, RegisteredFiles } from './file-source.js';
-import type { CallFiles } from './tool-files.js';
+import { RegisteredFiles } from './file-source.js';
+import type { CallFiles } from './call-files.js';
 
 const MB = 1024 * 1024;
 
