@@ -12,6 +12,7 @@ import {
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { constants, deflateRawSync } from 'node:zlib';
+import iconv from 'iconv-lite';
 import {
   documentOf,
   paragraph,
@@ -72,6 +73,14 @@ describe('text', () => {
       mediaType: 'text/csv',
       sections: [{ text: CSV }],
     });
+  });
+
+  it.each([
+    ['cp1251', 'Имя;Город\nИван;Москва\n'],
+    ['cp932', '名前,住所\n山田,東京都\n'],
+    ['cp1252', 'code,name,price\n007,Málaga,12.50\n008,Smith,3.10\n'],
+  ])('tells the code page %s from the others', async (codePage, text) => {
+    expect(await textOf(iconv.encode(text, codePage))).toBe(text);
   });
 
   it('takes a page for plain text, whatever its name or its first word', async () => {

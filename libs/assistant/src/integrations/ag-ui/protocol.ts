@@ -50,6 +50,8 @@ const FAILURES: Partial<Record<string, string>> = {
   'assistant-model-refused': 'The model refused the request.',
   'assistant-model-quota': "The model's credit or quota is used up. Tell an administrator.",
   'assistant-model-misconfigured': 'The model is not set up correctly. Tell an administrator.',
+  'assistant-images-not-supported': "The agent's model takes no images.",
+  'assistant-model-refused-image': 'The model refused an image. It may be too large or unreadable.',
   'assistant-context-too-long':
     'This is too much for the model to read at once. Send less text, or ask for less data.',
   'assistant-budget-exhausted': "Today's budget is used up.",

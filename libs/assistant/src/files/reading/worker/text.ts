@@ -11,7 +11,7 @@ const MEDIA_TYPES = new Map([
   ['markdown', 'text/markdown'],
 ]);
 
-/** With other Latin code pages to choose from, a short Western file is often taken for one of them. */
+/** With other Latin code pages or Thai to choose from, a short Western file is often taken for one of them. */
 const ENCODINGS = [
   'ascii',
   'utf-8',
@@ -21,6 +21,14 @@ const ENCODINGS = [
   'utf-16-be',
   'utf-32',
   'cp1252',
+  'cp1251',
+  'cp1253',
+  'cp1255',
+  'cp1256',
+  'cp932',
+  'cp949',
+  'gb18030',
+  'big5hkscs',
 ];
 
 const SLICE_BYTES = 64 * 1024;
