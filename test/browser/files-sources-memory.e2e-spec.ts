@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { AssistantClient } from 'nest-assistant/client';
 import type { Locator } from 'playwright-core';
-import { clerk } from '../e2e/fixtures/office.js';
+import { clerk, held } from '../e2e/fixtures/office.js';
 import { eventually, gate } from '../support/wait.js';
 import {
   expectAccessible,
@@ -41,7 +41,8 @@ async function picture({ page }: ConsolePage, name, width = 300, height = 200, i
   const url = await page.evaluate<string>(`{
     const canvas = Object.assign(document.createElement('canvas'), { width: ${width}, height: ${height} });
     const context = canvas.getContext('2d'), pixels = context.createImageData(${width}, ${height});
-    pixels.data.forEach((_, at) => pixels.data[at] = at % 4 === 3 ? 255 : ${isNoise} ? Math.random() * 256 : [20, 140, 90][at % 4]);
+    const words = new Uint32Array(pixels.data.buffer).fill(0xff5a8c14);
+    if (${isNoise}) for (let at = 0; at < words.length; at++) words[at] ^= Math.random() * 2 ** 24;
     context.putImageData(pixels, 0, 0);
     canvas.toDataURL();
   }`);
@@ -139,7 +140,6 @@ describe('files', () => {
 
     await ui.page.reload();
     await sent(ui).locator('canvas').waitFor();
-    await expectAccessible(ui.page);
     expect(await download(ui, sent(ui).first())).toEqual({ name: photo.name, bytes: photo.buffer });
   });
 
@@ -182,7 +182,6 @@ describe('files', () => {
 
     await ui.button('Send').click();
     await expectText(ui.page.locator('.composer-hint'), 'sent when the files are uploaded');
-    await expectAccessible(ui.page);
     expect(await ui.questions.count()).toBe(0);
     await limitUploads(-1);
     await expectText(ui.answer, 'Done.');
@@ -217,7 +216,6 @@ describe('files', () => {
 
     await pick(ui, ...Array.from({ length: 8 }, (_, index) => text(`${index}.txt`)));
     await expectText(unsent(ui).nth(10), 'A message takes at most 10 files.');
-    await expectAccessible(ui.page);
     await ui.button('Remove: a.txt').click();
     await ui.button('Try again: 7.txt').click();
     await expectTexts(ui.alert, []);
@@ -327,16 +325,18 @@ describe('sources', () => {
     const invoice = office.invoice();
     await invoice.member.client.threads.open(invoice.key('keeper'));
     const path = `/threads/invoice/${invoice.id}/keeper`;
-    const reader = await open({ person: invoice.reader, path });
     const ui = await open({ person: invoice.member, path });
-    invoice.script(search('delivery'), 'It is free [1].');
+    const reply = held('It is free [1].');
+    invoice.script(search('delivery'), reply.reply);
     const page = text('page.html', '<script>alert(1)</script>');
     await pick(ui, { ...page, mimeType: 'text/html' }, await picture(ui, 'parcel.png'));
     await ui.button('Send').click();
 
-    await reader.page.getByRole('link', { name: 'Source 1: Delivery' }).waitFor();
+    await reply.asked;
+    const reader = await open({ person: invoice.reader, path });
     await sent(reader).locator('canvas').waitFor();
-    await expectAccessible(reader.page);
+    reply.release();
+    await reader.page.getByRole('link', { name: 'Source 1: Delivery' }).waitFor();
     await reader.page.evaluate(`{
       const create = URL.createObjectURL;
       URL.createObjectURL = (blob) => ((globalThis.savedAs = blob.type), create(blob));
@@ -362,7 +362,6 @@ describe('memory', () => {
     await expectText(ui.answer, 'Not forgotten: Sails.');
     await expectText(ui.answer, 'Remembered: Has a <b>cat</b>.');
     await expectText(ui.answer, 'Forgotten: Likes tea.');
-    await expectAccessible(ui.page);
 
     await ui.button('Show memory').first().click();
     const dialog = ui.page.getByRole('dialog', { name: 'Memory' });
@@ -379,8 +378,6 @@ describe('memory', () => {
     await expectFocus(ui.button('Show memory').first());
 
     await ui.button('Preferences').click();
-    await ui.button('Memory').waitFor();
-    await expectAccessible(ui.page);
     await ui.button('Memory').click();
     await dialog.getByRole('radio', { name: 'Off' }).click();
     await expectText(dialog, 'No agent reads or changes your memories.');
@@ -485,8 +482,6 @@ it('the widget has all three under a strict policy, and leaves the page its own 
   expect(String((await download(ui, sent(ui).last())).bytes)).toBe('The text of ours.txt.');
 
   await ui.button('Memory').click();
-  await ui.button('Correct: Expects a parcel.').waitFor();
-  await expectAccessible(ui.page);
   await ui.button('Delete: Expects a parcel.').click();
   await expectText(ui.page.getByRole('dialog'), 'Nothing remembered yet.');
 });

@@ -53,8 +53,10 @@ export class Attachments {
 
   /** Checks a new or refused file, and uploads it if its chat exists. */
   admit(chatId: ChatId, item: Attachment): void {
-    if (this.of(chatId).filter(({ status }) => status !== 'refused').length >= MAX_FILES)
-      return this.change(chatId, item, { error: 'too-many' });
+    if (this.of(chatId).filter(({ status }) => status !== 'refused').length >= MAX_FILES) {
+      this.change(chatId, item, { error: 'too-many' });
+      return;
+    }
     this.reset(chatId, item);
     item.isAllowed = fitImage(item.file).then((file) => {
       if (file !== item.file) this.change(chatId, item, { file, isScaled: true });
