@@ -132,10 +132,9 @@ describe('the search by words', () => {
   it('gives the same order before and after documents are packed, merged and removed', async () => {
     const text = (n) => `${'heron '.repeat(1 + (n % 9))} ${filler(300 + n)}`;
     const add = (numbers) => Promise.all(numbers.map((n) => put('bulk', n, text(n))));
-    const expected = ['8', '17', '26', '35', '7'];
     await add(range(40));
     const before = await found('bulk', 'heron', anyone, 50);
-    expect(before.slice(0, 4)).toEqual(expected.slice(0, 4));
+    expect(before.slice(0, 4)).toEqual(['8', '17', '26', '35']);
     await office.host.drain();
     expect(await found('bulk', 'heron', anyone, 50)).toEqual(before);
 
@@ -156,10 +155,10 @@ describe('the search by words', () => {
   });
 
   it('finds the document with all words of a question that has only very common ones', async () => {
-    await Promise.all(range(160).map((n) => put('shelf', n, filler(1000 - (n === 77 ? 0 : 1)))));
-    await put('shelf', 'last', 'w0x');
+    await Promise.all(range(45).map((n) => put('shelf', n, filler(n === 37 ? 1000 : 999))));
+    await Promise.all(range(45).map((n) => put('shelf', `last${n}`, 'w999x')));
     await office.host.drain();
-    expect((await found('shelf', filler(1000)))[0]).toBe('77');
+    expect((await found('shelf', filler(1000)))[0]).toBe('37');
   });
 });
 

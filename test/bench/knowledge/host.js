@@ -40,5 +40,7 @@ app.use('/load', async ({ query: { collection, from, count } }, response) => {
   });
   response.end();
 });
+// The benchmark is silent for long while it works out the plain ranking.
+app.getHttpServer().keepAliveTimeout = 600_000;
 await app.listen(0, '127.0.0.1');
 console.log(await app.getUrl());

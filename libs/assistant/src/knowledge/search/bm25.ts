@@ -53,7 +53,8 @@ export class Bm25 {
       const bytes = Buffer.from(entries ?? '', 'hex');
       const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
       for (let at = 0; at < bytes.length; at += ENTRY_BYTES) {
-        const [count, damping = K1] = [view.getUint8(at + 4), dampings[view.getUint8(at + 5)]];
+        const count = view.getUint8(at + 4);
+        const damping = dampings[view.getUint8(at + 5)] ?? K1;
         scores.add(view.getInt32(at), (weight * count) / (count + damping));
       }
     }

@@ -22,7 +22,7 @@ export class Scores {
   add(key: number, score: number): void {
     const { keys, sums } = this;
     let slot = Math.imul(key, 0x9e3779b1) >>> this.shift;
-    while (keys[slot] !== key && keys[slot] !== 0) slot = (slot + 1) % keys.length;
+    while (keys[slot] !== key && keys[slot] !== 0) slot = (slot + 1) & (keys.length - 1);
     if (keys[slot] === 0) this.heap[this.size++] = slot;
     keys[slot] = key;
     sums[slot] = (sums[slot] ?? 0) + score;

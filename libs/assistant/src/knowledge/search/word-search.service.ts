@@ -8,7 +8,7 @@ import { type Hit, reachOf, type Search } from './search.js';
 import { type Sight, thoseInSight } from './sight.js';
 
 /** Bounds a search's work. The commonest words of a query then only order what its rarer words have found. */
-const MAX_ENTRIES = 150_000;
+const MAX_ENTRIES = 40_000;
 
 /** How many more documents than were asked for get an exact score, when some words' entries were not read. */
 const RUNNERS_UP = 100;

@@ -64,7 +64,8 @@ export class WordIndexRepository {
 
   /**
    * The stems of `weights` that some document has. The rarest come with their entries, until
-   * `maxEntries` are read. Only shelves within reach count, so no tenant's words move another's order.
+   * `maxEntries` are read, or up to three times as many if even the rarest is common. Only shelves
+   * within reach count, so no tenant's words move another's order.
    */
   async lookUp(
     reach: Reach,
@@ -102,8 +103,8 @@ export class WordIndexRepository {
         SELECT term, (sum(length(entries)) / ${ENTRY_BYTES}::integer)::integer AS frequency
         FROM found GROUP BY term
       ), chosen AS (
-        SELECT term, frequency, row_number() OVER rarest = 1
-          OR sum(frequency) OVER rarest <= ${maxEntries}::float8 AS is_read
+        SELECT term, frequency, row_number() OVER rarest = 1 OR sum(frequency) OVER rarest <= greatest(
+          ${maxEntries}::float8, 3 * least(min(frequency) OVER rarest, ${maxEntries}::float8)) AS is_read
         FROM counted WINDOW rarest AS (ORDER BY frequency, term)
       ), terms AS (
         SELECT term, min(frequency) AS frequency, min(weight) AS weight,
