@@ -123,7 +123,7 @@ describe('the search by words', () => {
       'x'.repeat(10_000),
     ])
       expect(await ask('help', query)).toMatchObject({ status: 200, body: [] });
-    for (const query of ['!refund & "(', 'a\0refund', `${filler(1600)} refund`])
+    for (const query of ['!refund & "(', '\0refund\0', `${filler(1600)} refund`])
       expect(await found('help', query)).toEqual(['refunds']);
     expect(await ask('help', 'x', anyone, 51)).toMatchObject({ status: 400 });
     expect(await ask('none', 'x')).toMatchObject(refusal(404, 'assistant-collection-not-found'));

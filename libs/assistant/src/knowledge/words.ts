@@ -13,7 +13,7 @@ const UNSPACED = ['Han', 'Hiragana', 'Katakana', 'Hangul', 'Thai', 'Lao', 'Khmer
   .join('');
 const UNSPACED_RUN = new RegExp(`(?:(?=[\\p{L}\\p{M}\\p{N}])[${UNSPACED}])+`, 'gu');
 const ACCENTS = /(?<=[\p{sc=Latin}\p{sc=Greek}\p{sc=Hebrew}\p{sc=Arabic}])\p{Mn}+/gu;
-const INVISIBLE = /[\u00ad\u200c\u200d\u2060\ufeff]/g;
+const INVISIBLE = /[\u00ad\u2060\ufeff\p{Join_Control}]/gu;
 /** A word, or words that are joined as in a code, an e-mail address or a URL. */
 const COMPOUND = /[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:[\p{Pd}_.@/][\p{L}\p{N}][\p{L}\p{M}\p{N}]*)*/gu;
 const JOINT = /[\p{Pd}_.@/]/u;
@@ -40,7 +40,7 @@ const FIRST_PLACE = 0x30;
 
 /** Each word with its weight in a query. A compound gives its parts and itself: `E-1042` is `e`, `1042` and `e1042`. */
 function* wordsOf(text: string): Generator<[word: string, weight: number]> {
-  const plain = cleanText(text.replaceAll('\0', ' '))
+  const plain = cleanText(text)
     .replace(INVISIBLE, '')
     .normalize('NFKD')
     .toLowerCase()
