@@ -100,7 +100,10 @@ export class Database {
   async rows<Row>(statement: Query<Row>): Promise<Row[]> {
     const { text, parameters } = this.prepare(statement);
     try {
-      return (await this.run(text, parameters)).map(toEntityShape) as Row[];
+      const rows = await this.run(text, parameters);
+      // The driver's record of the statement lasts until a full collection. Emptied, it keeps no piece of a file that long.
+      parameters.length = 0;
+      return rows.splice(0).map(toEntityShape) as Row[];
     } catch (error) {
       throw withoutContent(error);
     }
