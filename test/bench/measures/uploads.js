@@ -1,5 +1,8 @@
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { request } from 'node:http';
+import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { takeTurn } from '../support/chat-client.js';
 import { format, mapAtOnce, miss, printTable, range } from '../support/figures.js';
@@ -21,10 +24,13 @@ const rows = () =>
     .replace(/(.{30}).(.{30})../g, '$1;$2;\n');
 
 const FILES = {
-  CSV: () => new File([rows()], 'rows.csv'),
+  CSV: () => ({ name: 'rows.csv', bytes: Buffer.from(rows()) }),
   PNG: () => {
     const image = Buffer.from(PIXEL, 'base64');
-    return new File([image, randomBytes(FILE_BYTES - image.length)], 'photo.png');
+    return {
+      name: 'photo.png',
+      bytes: Buffer.concat([image, randomBytes(FILE_BYTES - image.length)]),
+    };
   },
 };
 
@@ -46,6 +52,24 @@ function readersKb() {
     .filter((pid) => procOf(pid, 'cmdline').includes('reading/worker'));
   const sizes = readers.map((pid) => /RssAnon:\s+(\d+)/.exec(procOf(pid, 'status'))?.[1] ?? 0);
   return sizes.reduce((sum, kb) => sum + Number(kb), 0);
+}
+
+/** Not with `fetch`, whose copying of the file would hold up this process, and pass for a pause of the server. */
+async function upload({ origin, tokenOf }, person, id, { name, bytes }) {
+  const sending = request(`${origin}/api/assistant/conversations/${id}/files`, {
+    method: 'POST',
+    headers: {
+      authorization: `Bearer ${tokenOf(person)}`,
+      'content-type': 'multipart/form-data; boundary=end-of-the-file',
+    },
+  });
+  sending.write(
+    `--end-of-the-file\r\nContent-Disposition: form-data; name="file"; filename="${name}"\r\n\r\n`,
+  );
+  sending.write(bytes);
+  sending.end('\r\n--end-of-the-file--\r\n');
+  const [response] = await once(sending, 'response');
+  return json(response);
 }
 
 /** Someone else's answer, which goes on until the model is released. */
@@ -70,15 +94,12 @@ async function listen(server, model) {
 async function measure(server, model, kind) {
   const file = FILES[kind]();
   const senders = await mapAtOnce(range(UPLOADS), 1, async (index) => {
-    const [chat, { files }] = [
-      server.chatAs(`person-${index}`),
-      server.clientAs(`person-${index}`),
-    ];
+    const chat = server.chatAs(`person-${index}`);
     const id = await chat.create();
     await takeTurn(chat, id, 'chat');
-    return (sent) => files.upload(id, sent);
+    return (sent) => upload(server, `person-${index}`, id, sent);
   });
-  await senders[0](new File(['A first, small one.'], 'first.txt'));
+  await senders[0]({ name: 'first.txt', bytes: 'A first, small one.' });
   const stopListening = await listen(server, model);
 
   const idleKb = server.residentKb();

@@ -120,6 +120,7 @@ export async function withServer(name, bench, work, env = {}) {
     return await work({
       ...running,
       database,
+      tokenOf,
       clientAs,
       chatAs: (person) => chatClient(origin, tokenOf(person)),
       async setClockAhead(minutes) {

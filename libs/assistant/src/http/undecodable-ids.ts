@@ -5,6 +5,7 @@ const NOT_FOUND_IN: Record<string, RefusalCode | undefined> = {
   conversations: 'assistant-conversation-not-found',
   approvals: 'assistant-approval-not-found',
   questions: 'assistant-question-not-found',
+  files: 'assistant-file-not-found',
   agents: 'assistant-agent-not-found',
   'ag-ui': 'assistant-agent-not-found',
   threads: 'assistant-conversation-not-found',

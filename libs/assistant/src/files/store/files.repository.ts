@@ -47,6 +47,7 @@ export const TEXT_PIECE_CHARS = 128 * 1024;
 const ABANDONED_AFTER_MS = 2 * ARRIVAL_TIMEOUT_MS;
 const UNSENT_LIFETIME_MS = 24 * 60 * 60_000;
 export const FILES_PER_BATCH = 20;
+const SLICE_BYTES = 12 * 1024;
 
 /** A tool's open transaction. Its handler reads there, since it may not wait for a second connection. */
 export type Via = Pick<OpenTransaction, 'query'>;
@@ -164,9 +165,18 @@ export class FilesRepository {
     };
   }
 
+  /** In short rows of Base64. For one long row the driver allocates several times its size, which piles up between collections. */
   async bytesAt(fileId: string, start: number, via?: Via): Promise<Uint8Array | undefined> {
-    const piece = FILE_BYTES.where({ fileId, start }).select(['piece']);
-    return (await this.rows(piece, via))[0]?.piece;
+    const { piece } = FILE_BYTES.c;
+    const slices = query<{ slice: string; size: number }>`
+      SELECT encode(substring(${piece} FROM place FOR ${SLICE_BYTES}::integer), 'base64') AS slice, length(${piece}) AS size
+      FROM ${FILE_BYTES}, generate_series(1, length(${piece}), ${SLICE_BYTES}::integer) place
+      WHERE ${FILE_BYTES.matches({ fileId, start })} ORDER BY place`;
+    const rows = await this.rows(slices, via);
+    if (rows[0] === undefined) return undefined;
+    const bytes = Buffer.alloc(rows[0].size);
+    for (const [at, { slice }] of rows.entries()) bytes.write(slice, at * SLICE_BYTES, 'base64');
+    return bytes;
   }
 
   /** The pieces that hold any of the range, in order. */
