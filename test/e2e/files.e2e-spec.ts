@@ -7,17 +7,16 @@ import { Summaries } from '../../libs/assistant/src/engine/index.js';
 import { startHost } from '../support/host.js';
 import { connectToHub } from '../support/hub.js';
 import { eventually } from '../support/wait.js';
+import { pdfOf, workbookOf } from './fixtures/office-and-pdf-samples.js';
 import { clerk, held, refusal, useOffice } from './fixtures/office.js';
 import {
   beginUpload,
   download,
   FORM_END,
-  pdfWith,
   PIXEL,
   Shelf,
   upload,
   uploaded,
-  workbookWith,
 } from './fixtures/uploading.js';
 
 const READ = 'assistant.files.read';
@@ -198,29 +197,34 @@ describe('a long file', () => {
   });
 
   it('is read by page or by sheet', async () => {
-    const pages = lines(30, 'page').map((page) => lines(50, page));
-    const pdf = await add('report.pdf', pdfWith(pages));
-    const book = await add('book.xlsx', workbookWith({ Costs: lines(2000), 1: ['007'] }));
+    const pages = lines(300, 'page').map((page) => `${page} has as many words as fit on a line`);
+    const pdf = await add('report.pdf', pdfOf(pages));
+    const sheet = (name, texts) => ({
+      name,
+      rows: texts.map((text) => `<row><c t="str"><v>${text}</v></c></row>`).join(''),
+    });
+    const sheets = [sheet('1', ['007']), sheet('Costs', lines(2000))];
+    const book = await add('book.xlsx', workbookOf({ sheets }));
     const [fileId, bookId] = [pdf.id, book.id];
     const { asked, results } = await say(
       'Read.',
       [pdf, book],
       reading(
         { fileId, page: 7 },
-        { fileId, page: 29, lastPage: 99 },
-        { fileId, page: 31 },
+        { fileId, page: 299, lastPage: 999 },
+        { fileId, page: 301 },
         { fileId: bookId, sheet: '1' },
         { fileId: bookId, sheet: 'costs', start: 6, end: 11 },
         { fileId: bookId, sheet: 'Other' },
       ),
     );
-    expect(asked).toMatch(/in 30 pages.*in 2 sheets, beginning with \["1","Costs"\]/s);
+    expect(asked).toMatch(/in 300 pages.*in 2 sheets, beginning with \["1","Costs"\]/s);
     expect(results).toMatchObject([
-      { text: pages[6]!.join('\n'), pages: { first: 7, last: 7, total: 30 }, next: { page: 8 } },
-      { text: expect.stringContaining('page 29 50\n\n[page 30]\npage 30 1'), next: null },
-      'There is no such page. The file has 30.',
-      { text: '007', next: { fileId: bookId, sheet: 'Costs' } },
-      { text: 'row 2', next: { sheet: 'costs', start: 11 } },
+      { text: pages[6], pages: { first: 7, last: 7, total: 300 }, next: { page: 8 } },
+      { text: `${pages[298]}\n\n[page 300]\n${pages[299]}`, next: null },
+      'There is no such page. The file has 300.',
+      { text: expect.stringMatching(/007[^r]*$/), next: { fileId: bookId, sheet: 'Costs' } },
+      { start: 6, end: 11, sheets: { first: 2, last: 2 }, next: { sheet: 'costs', start: 11 } },
       'There is no such sheet. The file has 2.',
     ]);
   });
