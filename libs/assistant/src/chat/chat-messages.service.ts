@@ -117,7 +117,8 @@ export class ChatMessages {
 
     const emit = this.access.relayTo(actor, conversation, listener.emit);
     const person = { ...inputs, caller, agent, listener: { ...listener, emit } };
-    if (files) person.conversation = { ...conversation, ...WITH_FILES };
+    // The turn goes by what the conversation will be once the message is stored.
+    if (files) Object.assign(conversation, WITH_FILES);
     const turn = this.personTurns.forMessage(person, parts, clientContext);
     const stored = { parts, clientMessageId, files };
     const started = await this.startTurn.commit(conversation, stored, turn);

@@ -7,6 +7,7 @@ import { ModelsModule } from '../models/index.js';
 import { PlatformModule } from '../platform/index.js';
 import { ToolsModule } from '../tools/index.js';
 import { FilesController } from './files.controller.js';
+import { FilesInToolsModule } from './in-tools/files-in-tools.module.js';
 import { MessageFiles } from './message-files.service.js';
 import { ReadFileTool } from './read-file-tool.service.js';
 import { FileRecords } from './store/file-records.js';
@@ -23,6 +24,7 @@ import { Uploads } from './uploads.service.js';
     AgentsModule,
     ConversationsModule,
     StoredFilesModule,
+    FilesInToolsModule,
   ],
   controllers: [FilesController],
   providers: [FileRecords, MessageFiles, ReadFileTool, Uploads],

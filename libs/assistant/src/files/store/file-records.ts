@@ -50,7 +50,7 @@ export class FileRecords implements AreaRecords {
   /** What an agent read from their files in a thread goes too, in whoever's turn it did. */
   eraseActor(actor: ActorKey, ids: FoundIds): ErasurePart {
     const namesTheirs = FILES.where(
-      { ...actor, conversationId: CALLS.c.conversationId as typeof FILES.c.conversationId },
+      { ...actor, conversationId: CALLS.c.conversationId },
       condition`strpos(${CALLS.c.result}, ${FILES.c.id}::text) > 0`,
     );
     const readings = CALLS.where(
