@@ -10,15 +10,30 @@ import { burst } from './measures/burst.js';
 import { cache } from './measures/cache.js';
 import { claims } from './measures/claims.js';
 import { growth } from './measures/growth.js';
+import { knowledge } from './measures/knowledge.js';
 import { plans } from './measures/plans.js';
 import { protocols } from './measures/protocols.js';
 import { routes } from './measures/routes.js';
 import { scale } from './measures/scale.js';
 import { streams } from './measures/streams.js';
 import { turns } from './measures/turns.js';
+import { uploads } from './measures/uploads.js';
 import { PEERS, startModel } from './support/servers.js';
 
-const PARTS = { turns, protocols, cache, growth, streams, scale, burst, claims, routes, plans };
+const PARTS = {
+  turns,
+  protocols,
+  cache,
+  growth,
+  streams,
+  scale,
+  burst,
+  claims,
+  routes,
+  plans,
+  uploads,
+  knowledge,
+};
 const SERVERS = ['demo', ...Object.keys(PEERS)];
 
 /** Unlike the tests' server, it writes to disk and plans as one in production does. */

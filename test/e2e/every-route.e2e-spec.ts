@@ -31,10 +31,17 @@ const WITHOUT_DATABASE = [
   'GET admin/run-catalog',
 ];
 
-/** Tables that empty themselves in the background. Whatever enters them leaves a record elsewhere. */
-const IN_TRANSIT = ['outbox', 'signal_attachments'];
+/** Tables that empty themselves, or are rearranged, in the background. Whatever enters them leaves a record elsewhere. */
+const IN_TRANSIT = [
+  'outbox',
+  'signal_attachments',
+  'knowledge_changes',
+  'knowledge_segments',
+  'knowledge_postings',
+];
 
 const CREATES_BY_PARAMETER = 'PUT admin/agents/:id/consultations/:subjectType';
+const SAVES_DOCUMENT = 'PUT admin/knowledge/:collection/:id';
 
 let database: pg.Client, proxy, cutOff, turnedOff;
 
@@ -156,7 +163,9 @@ describe('what is not a plain JSON route', () => {
 });
 
 describe.each(CASES)('$name', ({ route, arrange }) => {
-  const { isAnonymous, body: takesBody, answers } = TABLE[route];
+  const { isAnonymous, body: input, bodyType, answers } = TABLE[route];
+  // An upload has other limits and shapes, which uploads.e2e-spec.ts tries.
+  const takesBody = input && !bodyType;
   let request: RouteCase, untouched;
   const sendWith = (change: Partial<RouteCase>) => send(route, { ...request, ...change });
 
@@ -208,10 +217,14 @@ describe.each(CASES)('$name', ({ route, arrange }) => {
       for (const params of MALFORMED_IDS.flatMap((id) =>
         given.map((_, at) => given.with(at, id)),
       )) {
+        // A document may have nearly any id.
+        if (route === SAVES_DOCUMENT && params[1] === '__proto__') continue;
         const { status, body } = await sendWith({ params });
         // What a route would create is a field like any other.
         if (route === CREATES_BY_PARAMETER && status === 400)
           expect(body.errors).toHaveProperty('subjectType');
+        else if (route === SAVES_DOCUMENT && status === 400)
+          expect(body.errors).toHaveProperty('id');
         else expect(`${status} ${body.code}`).toMatch(/^404 .*(?<!route)-not-found$/);
       }
     });
@@ -221,7 +234,7 @@ describe.each(CASES)('$name', ({ route, arrange }) => {
     it('refuses a body past the limit, also a compressed one', async () => {
       const headers = { ...request.headers, 'content-encoding': 'gzip' };
       expect(await sendWith({ body: INFLATES_TO_9_MB, headers })).toMatchObject(TOO_LARGE);
-      if (route !== 'POST ag-ui/:agentId')
+      if (route !== 'POST ag-ui/:agentId' && route !== SAVES_DOCUMENT)
         expect(await sendWith({ body: OVER_100_KB })).toMatchObject(TOO_LARGE);
     });
   }

@@ -389,7 +389,7 @@ describe('an administrator', () => {
   it('saves, lists, reads and removes a document with any id, on the record', async () => {
     const { knowledge: documents } = adminIn('east').client.admin;
     const id = `guides/één 退款?#%.${'x'.repeat(120)}`;
-    const text = `# Gannets\n\n${filler(2000)} 😀`;
+    const text = `# Gannets\n\n${filler(20_000)} 😀`;
     const saved = await documents.put('help', id, {
       title: 'Gannets',
       text,

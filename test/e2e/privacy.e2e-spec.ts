@@ -77,7 +77,7 @@ test("an export has the actor's records as JSON, and no secret or other tenant's
   const records = await exportOf('ann', { ...ACME, requestedBy: 'officer' });
   expect(JSON.parse(JSON.stringify(records))).toEqual(records);
   const dataOf = (type) => records.filter((each) => each.type === type).map(({ data }) => data);
-  expect(new Set(records.map(({ type }) => type)).size).toBe(18);
+  expect(new Set(records.map(({ type }) => type)).size).toBe(22);
 
   // What is secret, and what the agent did with its own rights.
   const withheld = /Endpoint|Return|Secret|OwnRun|Memory|Inline|RunQuestion/i;
@@ -160,7 +160,7 @@ describe('once an actor is erased', () => {
     expect(conversation.messages.map(({ sequence }) => sequence)).toEqual(
       conversation.messages.map((_message, index) => index + 1),
     );
-    expect(textsOf(conversation).filter((text) => text === '[erased]')).toHaveLength(6);
+    expect(textsOf(conversation).filter((text) => text === '[erased]')).toHaveLength(8);
 
     expect((await bob.send(thread, 'Go on.', 'Going on.')).text).toBe('Going on.');
     const asked = markersIn(application.model.requests.at(-1));

@@ -1,5 +1,5 @@
 // Jest's environment for Node, without two costs that every test file would pay.
-import asyncHooks from 'node:async_hooks';
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { runInContext } from 'node:vm';
 import { TestEnvironment } from 'jest-environment-node';
 
@@ -8,13 +8,14 @@ const BUILT_INS = `Array, ArrayBuffer, BigInt, Boolean, Buffer, Error, Function,
   Number, Object, Promise, Reflect, RegExp, Set, String, Symbol, TypeError, Uint8Array, WeakMap,
   WeakSet, isNaN, parseInt, process`;
 
-const storages = [];
-asyncHooks.AsyncLocalStorage = class extends asyncHooks.AsyncLocalStorage {
-  constructor(...options) {
-    super(...options);
-    storages.push(this);
-  }
-};
+const storages = new Set();
+for (const name of ['run', 'enterWith']) {
+  const original = AsyncLocalStorage.prototype[name];
+  AsyncLocalStorage.prototype[name] = function (...values) {
+    storages.add(this);
+    return original.apply(this, values);
+  };
+}
 
 export default class Environment extends TestEnvironment {
   async setup() {
@@ -26,6 +27,7 @@ export default class Environment extends TestEnvironment {
   async teardown() {
     await super.teardown();
     // Node copies every storage that was ever used into each new promise, also in later test files.
-    for (const storage of storages.splice(0)) storage.disable();
+    for (const storage of storages) storage.disable();
+    storages.clear();
   }
 }

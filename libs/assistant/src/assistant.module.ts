@@ -5,7 +5,6 @@ import type { AssistantAsyncOptions, AssistantOptions } from './assistant-option
 import { ChatModule } from './chat/index.js';
 import { ConsultationsModule } from './consultations/index.js';
 import { FeedbackModule } from './feedback/index.js';
-import { FilesInToolsModule } from './files/in-tools/files-in-tools.module.js';
 import { FilesModule } from './files/index.js';
 import { GovernanceModule } from './governance/index.js';
 import {
@@ -56,7 +55,7 @@ export function declaredRoutes(): DeclaredRoute[] {
 
 /** It is static, so Nest makes one of it however often `AssistantModule` is imported. */
 @Module({
-  imports: [PlatformModule, AssistantHttpModule, FilesInToolsModule, ...MODULES_WITH_ROUTES],
+  imports: [PlatformModule, AssistantHttpModule, ...MODULES_WITH_ROUTES],
   providers: [
     HttpMounts,
     routeDescriptions,

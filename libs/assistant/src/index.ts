@@ -30,6 +30,7 @@ export {
 } from './chat/index.js';
 export { type TurnContext, TurnContextProvider } from './engine/index.js';
 export { FeedbackSink } from './feedback/index.js';
+export { FileStore, type FileStoreContext } from './files/index.js';
 export {
   type ApprovalPolicy,
   ApproverCandidates,
@@ -50,6 +51,15 @@ export {
   SubjectType,
 } from './governance/index.js';
 export { type McpHealth, McpHealthIndicator } from './integrations/index.js';
+export {
+  type CollectionOptions,
+  type DocumentFile,
+  type DocumentInput,
+  type EmbeddingModel,
+  Knowledge,
+  type KnowledgeChangeOptions,
+  type KnowledgeOptions,
+} from './knowledge/index.js';
 export {
   type Actor,
   ActorDirectory,
@@ -101,7 +111,10 @@ export {
   Tool,
   type ToolContext,
   type ToolDefinition,
+  type ToolFile,
+  type ToolFiles,
   ToolFilter,
+  ToolImage,
   Undoes,
 } from './tools/index.js';
 export type {
@@ -121,6 +134,3 @@ export type {
   WorkOnSubject,
   WorkSummary,
 } from './wire.js';
-export * from './files/public.js';
-export * from './files/in-tools/public.js';
-export * from './knowledge/public.js';

@@ -92,6 +92,8 @@ export class Uploads {
     if (callId === null) return status === 'sent' || actorId === actor.id;
     const call = await this.files.findCall(callId);
     if (call === undefined || isSensitive(call.classification)) return false;
+    // The asker of a consultation gets its answer, and none of its results.
+    if (call.thread?.consultation) return false;
     return (await this.access.viewerAt(actor, membership)).maySeeTool(call.toolId);
   }
 

@@ -32,7 +32,7 @@ export class HostServer {
     return (this.chosen ??= this.choose());
   }
 
-  /** Keeps the host's parsers, with their own limits, from reading a POST. `where` is a key of `OwnBodies`. */
+  /** Keeps the host's parsers, with their own limits, from reading a POST or a PUT. `where` is a key of `OwnBodies`. */
   keepBodyFromHost(where: string, how: OwnBody): void {
     if (this.settings.enabled) this.bodies.set(where, how);
   }

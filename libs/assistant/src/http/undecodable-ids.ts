@@ -6,6 +6,7 @@ const NOT_FOUND_IN: Record<string, RefusalCode | undefined> = {
   approvals: 'assistant-approval-not-found',
   questions: 'assistant-question-not-found',
   files: 'assistant-file-not-found',
+  memories: 'assistant-memory-not-found',
   agents: 'assistant-agent-not-found',
   'ag-ui': 'assistant-agent-not-found',
   threads: 'assistant-conversation-not-found',
@@ -22,6 +23,12 @@ const NOT_FOUND_IN: Record<string, RefusalCode | undefined> = {
 export function undecodableId(url: string): AssistantError | undefined {
   // In these paths the id comes after a subject type of any name, so the table cannot match them.
   if (/^\/subjects\//i.test(url)) return new AssistantError('assistant-subject-not-found');
+  if (/^\/(admin\/)?knowledge\//i.test(url))
+    return new AssistantError(
+      /knowledge\/[^/?]*%/i.test(url)
+        ? 'assistant-collection-not-found'
+        : 'assistant-document-not-found',
+    );
   const [, collection = ''] = /(ag-ui|[a-z]+)\/[^/?]*%/.exec(url.toLowerCase()) ?? [];
   const code = Object.hasOwn(NOT_FOUND_IN, collection) ? NOT_FOUND_IN[collection] : undefined;
   return code && new AssistantError(code);

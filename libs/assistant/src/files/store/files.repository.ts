@@ -141,8 +141,10 @@ export class FilesRepository {
     return (await this.filesIn(file, via))[0];
   }
 
-  async findCall(id: string): Promise<Pick<ToolCall, 'toolId' | 'classification'> | undefined> {
-    const call = TOOL_CALLS_VIEW.where({ id }).select(['toolId', 'classification']);
+  async findCall(
+    id: string,
+  ): Promise<Pick<ToolCall, 'toolId' | 'classification' | 'thread'> | undefined> {
+    const call = TOOL_CALLS_VIEW.where({ id }).select(['toolId', 'classification', 'thread']);
     return (await this.database.rows(call))[0];
   }
 

@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { AbstractHttpAdapter } from '@nestjs/core';
 import type { Request } from 'express';
 import { isRecord } from '../../platform/index.js';
-import type { Adapter, FileServer, OwnBodies } from '../adapter.js';
+import type { Adapter, FileServer, OwnBodies, OwnBody } from '../adapter.js';
 import { sendRefusal } from '../assistant-exception.filter.js';
 import { hideBody } from '../hidden-bodies.js';
 import type { PublicAddress } from '../public-address.service.js';
@@ -14,7 +14,7 @@ type Next = (error?: unknown) => void;
 
 /** Make it before the host adds its parsers, so that its middleware sees a body first. */
 export class ExpressServer implements Adapter {
-  private itemPath?: RegExp;
+  private ownBodies: { path: RegExp; collection: string; how: OwnBody }[] = [];
 
   constructor(
     private readonly nest: AbstractHttpAdapter,
@@ -28,7 +28,11 @@ export class ExpressServer implements Adapter {
     const { apiPath } = this.address;
     // A global prefix may have parameters.
     const start = apiPath.replace(/[^\w/:-]/g, '\\$&').replace(/:\w+/g, '[^/]+');
-    this.itemPath = new RegExp(`^${start}/([^/?]+)/[^/?]+(/[^/?]+)?/?(\\?|$)`, 'i');
+    this.ownBodies = [...this.bodies].map(([where, how]) => {
+      const [collection = '', ...below] = where.split('/');
+      const route = (below.length > 0 ? where : `${where}/:id`).replace(/:\w+/g, '[^/?]+');
+      return { path: new RegExp(`^${start}/${route}/?(\\?|$)`, 'i'), collection, how };
+    });
     this.nest.use(apiPath, answerEarlyErrors);
   }
 
@@ -44,10 +48,9 @@ export class ExpressServer implements Adapter {
   }
 
   private readonly keepOwnBodies = (request: Request, _response: unknown, next: Next): void => {
-    const match = request.method === 'POST' ? this.itemPath?.exec(request.url) : undefined;
-    const collection = match?.[1]?.toLowerCase() ?? '';
-    const below = match?.[2]?.toLowerCase();
-    const how = this.bodies.get(below ? `${collection}/:id${below}` : collection);
+    const hasBody = request.method === 'POST' || request.method === 'PUT';
+    const own = hasBody ? this.ownBodies.find(({ path }) => path.test(request.url)) : undefined;
+    const { how, collection = '' } = own ?? {};
     if (typeof how === 'function') {
       markBodyAsRead(request);
       how(request).then(() => next(), next);

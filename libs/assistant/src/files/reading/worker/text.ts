@@ -1,5 +1,6 @@
 import iconv from 'iconv-lite';
 import { chardet } from 'jschardet';
+import { isAscii } from 'node:buffer';
 import type { Summary } from '../file-content.js';
 import type { Output } from './output.js';
 import { Refusal } from './refusal.js';
@@ -34,10 +35,7 @@ const ENCODINGS = [
 const SLICE_BYTES = 64 * 1024;
 
 export async function readText(bytes: Buffer, extension: string, output: Output): Promise<Summary> {
-  const { encoding } = chardet.detect(withoutMisleadingEnds(bytes), {
-    includeEncodings: ENCODINGS,
-    maxBytes: bytes.length,
-  });
+  const { encoding } = chardet.detect(tellingPartOf(bytes), { includeEncodings: ENCODINGS });
   if (encoding === null) throw new Refusal('assistant-file-type-unknown');
 
   // The detector's name for UTF-8 with a byte order mark is UTF-8-SIG.
@@ -52,8 +50,15 @@ export async function readText(bytes: Buffer, extension: string, output: Output)
   return { kind: 'text', mediaType: MEDIA_TYPES.get(extension) ?? 'text/plain' };
 }
 
-/** The detector takes a first word such as "BMI" for a signature, and a closing Ctrl-Z for binary data. */
-function withoutMisleadingEnds(bytes: Buffer): Buffer {
-  const firstWord = /^[a-z]{2,}/i.exec(bytes.toString('latin1', 0, 64))?.[0] ?? '';
-  return bytes.subarray(firstWord.length, bytes.at(-1) === 0x1a ? -1 : undefined);
+/**
+ * The detector reads only the start of what it is given, and plain ASCII tells it nothing. It takes a
+ * first word such as "BMI" for a signature, and a closing Ctrl-Z for binary data.
+ */
+function tellingPartOf(bytes: Buffer): Buffer {
+  let start = 0;
+  while (start < bytes.length && isAscii(bytes.subarray(start, start + SLICE_BYTES)))
+    start += SLICE_BYTES;
+  const part = start < bytes.length ? bytes.subarray(start) : bytes;
+  const firstWord = /^[a-z]{2,}/i.exec(part.toString('latin1', 0, 64))?.[0] ?? '';
+  return part.subarray(firstWord.length, part.at(-1) === 0x1a ? -1 : undefined);
 }

@@ -1,1 +1,0 @@
-export { type ToolFile, type ToolFiles, ToolImage } from '../../tools/index.js';

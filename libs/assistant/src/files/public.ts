@@ -1,1 +1,0 @@
-export { FileStore, type FileStoreContext } from './file-store.js';

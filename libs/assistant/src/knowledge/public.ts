@@ -1,7 +1,0 @@
-export type { CollectionOptions, EmbeddingModel, KnowledgeOptions } from './collections.service.js';
-export {
-  type DocumentFile,
-  type DocumentInput,
-  Knowledge,
-  type KnowledgeChangeOptions,
-} from './documents/knowledge.service.js';
