@@ -143,6 +143,17 @@ describe('a message with files', () => {
     expect((await say('And now?')).request.images).toHaveLength(1);
   });
 
+  it('is refused if its images are too large together', async () => {
+    const images = [await add('a.png', PIXEL), await add('b.png', PIXEL)];
+    const fileIds = images.map(({ id }) => id);
+    await office.host.database.query('UPDATE nhai.files SET size = 21e6 WHERE id = ANY ($1)', [
+      fileIds,
+    ]);
+    expect(await person.send(chat, 'Look.', { fileIds })).toMatchObject(
+      refusal(413, 'assistant-payload-too-large'),
+    );
+  });
+
   it('does not break a small window, and reaches the summarizer as a file', async () => {
     chat = await person.newChat('narrow');
     const fitting = ({ system, messages }) => {
@@ -270,12 +281,13 @@ it("in a busy thread a file waits with its message, is its readers' once sent, a
     /^<files from=.*Private words.*<\/files>\s+<person/s,
   );
 
-  invoice.script(reading({ fileId: file.id }));
-  await lead.send(chat, 'What is in it?');
+  invoice.script(reading({ fileId: file.id }), invoice.call('credit'));
+  expect((await lead.send(chat, 'What is in it?')).outcome.status).toBe('waiting-for-approval');
   const kept = await uploaded(lead, chat, 'kept.txt', 'Other words.');
   await privacy.eraseActor(person.id, { tenantId: 'north' });
   const rows = await office.host.database.query(
     `SELECT t::text FROM nhai.messages t UNION ALL SELECT t::text FROM nhai.tool_calls t
+    UNION ALL SELECT t::text FROM nhai.turns t
     UNION ALL SELECT t::text FROM nhai.file_texts t UNION ALL SELECT t::text FROM nhai.files t`,
   );
   expect(JSON.stringify(rows)).not.toMatch(/Private words|notes\.txt/);

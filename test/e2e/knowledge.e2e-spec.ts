@@ -12,6 +12,7 @@ const OPEN = ['help', 'words', 'ranks', 'bulk', 'shelf', 'tenants', 'cases', 'ed
 const collections = [
   ...OPEN.map((id) => ({ id, description: `All about ${id}.` })),
   { id: 'pay', description: 'Salaries.', policy: 'finance' },
+  { id: 'ayuda', description: 'En español.', language: 'spanish' },
   { id: 'hulp', description: 'In het Nederlands.', language: 'dutch' },
 ];
 const reads = { knowledge: ['notes', 'pay'], tools: ['invoices.*', 'assistant.consult.*'] };
@@ -110,6 +111,22 @@ describe('the search by words', () => {
     for (const [text, queries] of Object.entries(cases))
       for (const query of queries)
         expect([query, (await found('words', query))[0]]).toEqual([query, text]);
+  });
+
+  it('stems a word with its accents, and finds it without them', async () => {
+    await put('ayuda', 'aviso', 'La notificación de facturación.');
+    for (const query of ['notificaciones', 'facturaciones', 'NOTIFICACION'])
+      expect(await found('ayuda', query)).toEqual(['aviso']);
+  });
+
+  it('takes a document without a title, a text or both', async () => {
+    await put('words', 'untitled', 'A numbat.', { title: '' });
+    await put('words', 'textless', '', { title: 'Numbats' });
+    await put('words', 'blank', '', { title: '' });
+    const titles = async () => (await ask('words', 'numbat')).body.map(({ title }) => title).sort();
+    expect(await titles()).toEqual(['Numbats', 'untitled']);
+    await office.host.drain();
+    expect(await titles()).toEqual(['Numbats', 'untitled']);
   });
 
   it('takes any text as a query', async () => {
@@ -265,6 +282,32 @@ describe('an agent', () => {
     ]).toEqual([false, false]);
   });
 
+  it('numbers passages through a turn and its approval, and cites only what it has retrieved', async () => {
+    const answer = 'See [2], [1, 9] and [2]. Not `[3]`, [3](/elsewhere) or [0].';
+    const steps = [search('refund'), search('narwhal refund'), invoice.call('credit'), answer];
+    const { chat, turn } = await chatOf(office, invoice.lead, steps);
+    const resumed = await invoice.lead.decide(chat, turn.approval, 'approve');
+    const [first, second] = office.scriptFor('chat').requests.at(-1).results;
+    const marks = ({ data }) => Object.fromEntries(data.passages.map((it) => [it.cite, it.title]));
+    expect(marks(first)).toEqual({ '[1]': 'Money' });
+    expect(marks(second)).toEqual({
+      '[1]': 'Money',
+      '[2]': expect.any(String),
+      '[3]': expect.any(String),
+    });
+
+    const cited = [
+      { number: 2, title: marks(second)['[2]'] },
+      { number: 1, title: 'Money' },
+    ];
+    expect(resumed.all('source.cited')).toMatchObject(cited);
+    office.scriptFor('chat').replies.push('As I said [1].');
+    await invoice.lead.send(chat);
+    const { messages } = await invoice.lead.conversation(chat);
+    const sourcesOf = ({ parts }) => parts.filter(({ type }) => type === 'source');
+    expect([messages[1], messages[3]].map(sourcesOf)).toMatchObject([cited, []]);
+  });
+
   it('finds in a chat what the person may see', async () => {
     await chatOf(office, controller, [search('narwhal')]);
     expect(titlesIn(office.scriptFor('chat').requests.at(-1))).toEqual([
@@ -291,6 +334,16 @@ describe('an agent', () => {
     );
     expect(titlesIn(invoice.requests.at(-1))).toEqual(titles);
     expect(invoice.requests.at(-1).system.includes('Salaries')).toBe(titles.includes('Pay'));
+  });
+
+  it("passes on no mark of a consulted agent's, and reads no footnote as one", async () => {
+    await put('notes', 'badgers', 'Badgers dig [1], as `a[1]` shows.', { title: 'Badgers' });
+    invoice.script(search('badger'), 'They dig [1].');
+    const { result } = await chatOf(office, controller, [consultStep('adviser', invoice)]);
+    expect(invoice.requests.at(-1).results[0].data.passages[0].text).toBe(
+      'Badgers dig (1), as `a[1]` shows.',
+    );
+    expect(result.data.answer).toBe('They dig (Badgers).');
   });
 
   it("finds when consulted what both its own and the asker's readers may see", async () => {
@@ -379,7 +432,10 @@ describe("the host's code", () => {
   it("must name the tenant of a tenant's subject", async () => {
     const { subject } = on(office.invoice({ tenantId: 'north' }));
     await put('edits', 'northern', 'Text.', { subject, tenantId: 'north' });
-    await expect(put('edits', 'bad', 'Text.', { subject })).rejects.toThrow(/Give tenantId/);
+    for (const tenantId of [undefined, null])
+      await expect(put('edits', 'bad', 'Text.', { subject, tenantId })).rejects.toThrow(
+        /Give tenantId/,
+      );
   });
 });
 
@@ -436,9 +492,7 @@ describe('an administrator', () => {
       expect(await admin.request(method, path, body)).toMatchObject(
         refusal(403, 'assistant-forbidden'),
       );
-    expect(
-      await operator.request('PUT', path, { title: ' ', text: 1, link: 'ftp://x' }),
-    ).toMatchObject({
+    expect(await operator.request('PUT', path, { text: 1, link: 'ftp://x' })).toMatchObject({
       status: 400,
       body: { errors: { title: ['required'], text: ['invalid'], link: ['invalid'] } },
     });

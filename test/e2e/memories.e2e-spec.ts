@@ -32,7 +32,7 @@ class Guard {
   }
 }
 
-const tools = ['invoices.*', 'assistant.consult.*'];
+const tools = ['invoices.*', 'assistant.consult.*', 'assistant.request.*'];
 const office = useOffice('PostgreSQL', {
   providers: [Web, Guard],
   options: {
@@ -40,7 +40,11 @@ const office = useOffice('PostgreSQL', {
     limits: { maxToolCallsPerTurn: 60 },
     agents: [
       clerk('keeper', {}, { memory: true, tools }),
-      clerk('watcher', { consultations: [{ subjectType: 'invoice' }] }, { memory: true }),
+      clerk(
+        'watcher',
+        { consultations: [{ subjectType: 'invoice', allowRequests: true }] },
+        { memory: true },
+      ),
       clerk('observer', {}, { memory: true, autonomy: 'observe' }),
       clerk('clerk'),
     ],
@@ -96,6 +100,22 @@ describe('what an agent remembers', () => {
       expect(JSON.stringify(request)).not.toMatch(/Tromsø|Likes tea/);
       expect(request.offers(REMEMBER)).toBe(false);
     }
+  });
+
+  it('is not passed on to another agent in a question or a request', async () => {
+    await chat([remember('Works in Tromsø.')]);
+    const text = 'She works in Tromsø, so how is it?';
+    for (const [kind, input] of [
+      ['consult', { question: text }],
+      ['request', { message: text }],
+    ] as const) {
+      await chat([calls(`assistant.${kind}.watcher.invoice`, { subjectId: invoice.id, ...input })]);
+      expect(lastRequest().results[0].message).toContain('<memories>');
+    }
+    const reworded = { subjectId: invoice.id, message: 'Far up north.' };
+    await chat([calls(web.id, {}), calls('assistant.request.watcher.invoice', reworded)]);
+    expect(lastRequest().results[1].code).toBe('ai-tool-not-authorized');
+    expect(invoice.requests).toEqual([]);
   });
 
   it('is for an agent that has a memory, whatever else that may do', async () => {

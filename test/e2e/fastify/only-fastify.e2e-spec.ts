@@ -17,7 +17,10 @@ class OwnController {
 let seenByGuard;
 const office = useOffice('PostgreSQL', {
   controllers: [OwnController],
-  options: { agents: [testAgent, clerk('clerk', { triggers: [webhook] })] },
+  options: {
+    agents: [testAgent, clerk('clerk', { triggers: [webhook] })],
+    knowledge: { collections: [{ id: 'help', description: 'Help.' }] },
+  },
   async configure(app) {
     await app.register(import('@fastify/cookie'));
     const fastify = app.getHttpAdapter().getInstance();
@@ -46,6 +49,14 @@ test("a subject's id may be longer than Fastify lets a parameter be", async () =
   expect(await outsider.get(work)).toMatchObject(refusal(404, 'assistant-subject-not-found'));
   expect((await office.host.person(null).get(work)).status).toBe(401);
   expect((await member.get(`${work}/unknown`)).body.message).toContain('Cannot GET');
+});
+
+test('a long document may have a long id', async () => {
+  const { knowledge } = office.person({ rights: ['admin'] }).client.admin;
+  const id = `https://example.com/${'a'.repeat(150)}`;
+  const text = 'A word. '.repeat(20_000).trim();
+  await knowledge.put('help', id, { title: 'Long', text });
+  expect(await knowledge.get('help', id)).toMatchObject({ id, text });
 });
 
 test("the host's guards see the body and its headers, and their cookies are sent", async () => {

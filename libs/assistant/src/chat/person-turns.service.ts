@@ -102,7 +102,6 @@ export class PersonTurns {
       instructions: frozen ?? this.composer.compose(agent, preferences, locale, conversation.kind),
       history,
       foundToolIds: conversation.foundToolIds,
-      hasMemories: memories !== undefined && memories.length > 0,
       thread: isThread ? facts : null,
       payer: this.budgets.payerFor(actor),
       brief: () =>

@@ -16,6 +16,7 @@ import {
   TurnFailure,
   type TurnOutcome,
   unstoredTurn,
+  withTitlesForMarks,
 } from '../engine/index.js';
 import { Budgets, isAtLeast, type SubjectReference } from '../governance/index.js';
 import { textParts } from '../models/index.js';
@@ -110,7 +111,9 @@ export class ConsultedTurns {
       return { ...failure, result: failure.result + left };
     }
     if (turn.hasOutsideText) await addressed.markOutsideText();
-    const words = closingWordsOf(turn) + (CUT_OFF_CODES.includes(end.errorCode) ? CUT_OFF : '');
+    const words =
+      withTitlesForMarks(turn, closingWordsOf(turn)) +
+      (CUT_OFF_CODES.includes(end.errorCode) ? CUT_OFF : '');
     const answer = abbreviate(words, consultation.limits.maxAnswerChars);
     const result = { answer, consultationId: begun.facts.id };
     const asked = await proposals.putBeforeAsker(result);

@@ -13,6 +13,8 @@ const CODE = /```[^]*?(?:```|$)|`[^`\n]*`/g;
 /** `[1]` and `[1, 2]`, but not the text of a link. Some models write the wide brackets. */
 const CITATION = /[[【](\d{1,3}(?:[,;] ?\d{1,3})*)[\]】](?!\()/g;
 
+const CODE_OR_CITATION = new RegExp(`${CODE.source}|${CITATION.source}`, 'g');
+
 /** A search's result with the mark by which to cite each passage. One that is found again keeps its number. */
 export function withNumbers(
   turn: Turn,
@@ -33,7 +35,13 @@ export function withNumbers(
       (each) =>
         each.collection === collection && each.documentId === documentId && each.text === text,
     );
-    return { cite: `[${at < 0 ? known.push(passage) : at + 1}]`, title, text };
+    // A document's own footnotes must not read as marks.
+    const cite = `[${at < 0 ? known.push(passage) : at + 1}]`;
+    return {
+      cite,
+      title,
+      text: text.replace(CODE_OR_CITATION, (all, list?: string) => (list ? `(${list})` : all)),
+    };
   });
   return { ...entry, text: JSON.stringify({ ...result, data: { ...result.data, passages } }) };
 }
@@ -43,11 +51,25 @@ export function addCitedSources(turn: Turn): void {
   const { passages } = turn.checkpoint;
   if (passages === undefined) return;
   const marks = turn.answerText.replace(CODE, ' ').matchAll(CITATION);
-  for (const number of [...marks].flatMap(([, list = '']) => list.split(/[,;]/).map(Number))) {
+  for (const number of [...marks].flatMap(([, list = '']) => numbersIn(list))) {
     const passage = passages[number - 1];
     if (!passage || turn.parts.some((part) => part.type === 'source' && part.number === number))
       continue;
     turn.parts.push({ type: 'source', number, ...passage });
     turn.emit({ type: 'source.cited', data: { number, ...passage } });
   }
+}
+
+/** For an answer that goes to another turn, in which the same numbers stand for other passages. */
+export function withTitlesForMarks({ checkpoint: { passages } }: Turn, answer: string): string {
+  if (passages === undefined) return answer;
+  return answer.replace(CODE_OR_CITATION, (all, list?: string) => {
+    if (list === undefined) return all;
+    const titles = numbersIn(list).flatMap((number) => passages[number - 1]?.title ?? []);
+    return titles.length > 0 ? `(${titles.join('; ')})` : `(${list})`;
+  });
+}
+
+function numbersIn(list: string): number[] {
+  return list.split(/[,;]/).map(Number);
 }

@@ -1,6 +1,7 @@
 // The one loop of model and tools, and the record of its turns.
 export { ActiveTurns } from './active-turns.service.js';
 export { Briefings } from './briefings.service.js';
+export { withTitlesForMarks } from './citations.js';
 export { EngineModule } from './engine.module.js';
 export {
   type CallRecord,

@@ -20,6 +20,7 @@ import {
 } from '../tools/index.js';
 import { withNumbers } from './citations.js';
 import type { AwaitedDecision, CallRecord, OpenCall, Pause } from './journal.js';
+import { refusalToShare } from './memory-guard.js';
 import { PlanStep } from './plan-step.service.js';
 import type { Briefing } from './prompt/context.js';
 import { awaitingResult, toolResult } from './prompt/tool-result.js';
@@ -233,6 +234,8 @@ export class ToolStep {
     record: CallRecord,
     { call, admitted }: ReferredCall,
   ): Promise<Pause | ToolResultEntry> {
+    const refusal = refusalToShare(turn, admitted);
+    if (refusal) return resultOf(turn, request, await this.endCall.end(call, refusal));
     const { caller, agent, payer } = turn.driver;
     const outcome = await this.consultant({
       caller: { ...caller, actor: admitted.setting.actor },

@@ -65,7 +65,7 @@ export class TurnRecorder {
       mayActAlone: true,
       mayPlan: true,
       holdsApplicationData: async () =>
-        turn.driver.hasMemories === true || this.conversations.holdsApplicationData(conversationId),
+        turn.memories.length > 0 || this.conversations.holdsApplicationData(conversationId),
       start: (call, tool) => this.recordCall.start(turn, call, tool),
       propose: (call, admitted) => this.propose(turn, call, admitted),
       ask: (call, admitted) => this.ask(turn, call, admitted),

@@ -11,6 +11,7 @@ import {
 } from '../tools/index.js';
 import type { TurnErrorCode, TurnEvent } from '../wire.js';
 import type { Journal, OpenCall } from './journal.js';
+import { memoriesIn } from './prompt/blocks.js';
 import type { Briefing, Contribution, FrozenContext } from './prompt/context.js';
 import { Fitting } from './prompt/fitting.js';
 import type { History } from './prompt/history.js';
@@ -34,8 +35,6 @@ export interface TurnDriver {
   history: History;
   /** What earlier turns of the conversation have found by searching for tools. */
   foundToolIds?: readonly string[] | null;
-  /** The model is given facts from the person's other chats, which must not leave unapproved. */
-  hasMemories?: boolean;
   thread: ThreadFacts | null;
   payer: Payer;
   /** Nobody waits for it, so it leaves half of what the budget has left to those who do. */
@@ -174,6 +173,11 @@ export class Turn {
 
   get signal(): AbortSignal {
     return this.stopping.signal;
+  }
+
+  /** The facts from the person's other chats that the model is given. They must not leave unapproved. */
+  get memories(): string[] {
+    return memoriesIn(this.context?.blocks ?? []);
   }
 
   get answerText(): string {

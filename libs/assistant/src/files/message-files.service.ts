@@ -8,6 +8,8 @@ import { StoredFiles } from './stored-files.service.js';
 
 const MAX_WHOLE_CHARS = 12_000;
 const MAX_WHOLE_CHARS_IN_A_MESSAGE = 24_000;
+/** A request holds a message's images whole, and once more in base64. */
+const IMAGE_BYTES_IN_A_MESSAGE = 40 * 1024 * 1024;
 const MAX_TITLES = 20;
 const MAX_TITLE_CHARS = 40;
 
@@ -43,6 +45,14 @@ export class MessageFiles {
     const ids = [...new Set(givenIds.map(asId))];
     const uploader = { conversationId, actorId: actor.id };
     const found = await this.files.findSendable(uploader, ids);
+    const images = found.filter(({ shape }) => shape.kind === 'image');
+    if (
+      images.length > 1 &&
+      images.reduce((sum, { size }) => sum + size, 0) > IMAGE_BYTES_IN_A_MESSAGE
+    ) {
+      const message = 'The images of one message may have 40 MB together. Send fewer at a time.';
+      throw new AssistantError('assistant-payload-too-large', { message });
+    }
     // As many characters as the window has tokens, which fills about a quarter of it.
     let room = Math.min(MAX_WHOLE_CHARS_IN_A_MESSAGE, this.models.windowOf(chatProfile));
     const parts: StoredFilePart[] = [];

@@ -40,13 +40,7 @@ const FIRST_PLACE = 0x30;
 
 /** Each word with its weight in a query. A compound gives its parts and itself: `E-1042` is `e`, `1042` and `e1042`. */
 function* wordsOf(text: string): Generator<[word: string, weight: number]> {
-  const plain = cleanText(text)
-    .replace(INVISIBLE, '')
-    .normalize('NFKD')
-    .toLowerCase()
-    .replace(ACCENTS, '')
-    .normalize('NFC')
-    .replace(SPECIAL_LETTERS, (letter) => PLAIN_LETTERS[letter] ?? letter);
+  const plain = cleanText(text).replace(INVISIBLE, '').normalize('NFKC').toLowerCase();
   for (const [run] of plain.matchAll(UNSPACED_RUN)) {
     let previous = '';
     for (const character of run) {
@@ -57,11 +51,26 @@ function* wordsOf(text: string): Generator<[word: string, weight: number]> {
   }
   for (const [compound] of plain.replace(UNSPACED_RUN, ' ').matchAll(COMPOUND)) {
     const parts = compound.split(JOINT);
-    for (const part of parts) yield [cut(part, MAX_WORD_CHARS), 1];
+    for (const part of parts) yield* spellingsOf(cut(part, MAX_WORD_CHARS));
     if (parts.length === 1) continue;
-    const whole = cut(compound.replace(DASHES, ''), MAX_WORD_CHARS);
+    const whole = cut(withoutAccents(compound).replace(DASHES, ''), MAX_WORD_CHARS);
     yield [whole, /[\p{N}.@]/u.test(whole) ? 1 : WEIGHT_OF_HYPHENATED];
   }
+}
+
+/** A stemmer needs the accents, and many people type none. So a word that has any counts in both spellings. */
+function spellingsOf(word: string): [word: string, weight: number][] {
+  const spellings = [...new Set([word, withoutAccents(word)])];
+  return spellings.map((spelling) => [spelling, 1 / spellings.length]);
+}
+
+function withoutAccents(word: string): string {
+  if (/^[!-~]*$/.test(word)) return word;
+  return word
+    .normalize('NFD')
+    .replace(ACCENTS, '')
+    .normalize('NFC')
+    .replace(SPECIAL_LETTERS, (letter) => PLAIN_LETTERS[letter] ?? letter);
 }
 
 export function weightsOfWords(query: string): Record<string, number> {

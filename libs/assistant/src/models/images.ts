@@ -15,7 +15,7 @@ const MOST_TOKENS = 4800;
 export const IMAGE_BOUND = { count: 8, bytes: 10 * 1024 * 1024 };
 
 const REASONS = {
-  room: 'for lack of room. If you need it, read that file, or call its tool again',
+  room: 'for lack of room. If you need it, read the file if a person sent it, or else call its tool again',
   gone: 'because it has been deleted, or could not be loaded',
   unsupported: 'because you cannot see images. Say so if it matters, and do not guess',
   refused: 'because your provider has refused it. Say so if it matters, and do not guess',

@@ -116,7 +116,8 @@ interface RowProps {
 
 function DocumentRow({ collection, item, onOpen }: RowProps) {
   const { documents: texts, common } = useAdminTexts();
-  const { id, title, subject, tenantId, updatedAt, canEdit } = item;
+  const { id, subject, tenantId, updatedAt, canEdit } = item;
+  const title = item.title || id;
   return (
     <li className="area-item" aria-label={title}>
       <div className="area-item-head">

@@ -73,6 +73,12 @@ export function memoryBlocks(memories: readonly string[]): string[] {
   );
 }
 
+/** Read back from a turn's blocks, since a turn that has waited keeps those that it began with. */
+export function memoriesIn(blocks: readonly string[]): string[] {
+  const lines = blocks.find((text) => text.startsWith('<memories>\n'))?.split('\n') ?? [];
+  return lines.slice(2, -1).map((line) => JSON.parse(line) as string);
+}
+
 /** The application's messages are never given as user messages, which would lend them the person's authority. */
 export function applicationBlocks(window: readonly PastMessage[]): string[] {
   const linesOf = (wanted: PastMessage['role']): string[] =>

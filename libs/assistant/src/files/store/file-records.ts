@@ -8,6 +8,7 @@ import {
   type ExportedRecord,
   exportOf,
   type ExportSource,
+  type Finds,
   type FoundIds,
   RecordRegistry,
   type SubjectKey,
@@ -21,6 +22,18 @@ import { StoredFiles } from '../stored-files.service.js';
 import { FILES_PER_BATCH, FilesRepository } from './files.repository.js';
 import { FILES } from './tables.js';
 
+/** The calls in threads that read one of the actor's files, in whoever's turn. */
+function readingsOf(actor: ActorKey, ids: FoundIds): ReturnType<typeof CALLS.where> {
+  const namesTheirs = FILES.where(
+    { ...actor, conversationId: CALLS.c.conversationId },
+    condition`strpos(${CALLS.c.result}, ${FILES.c.id}::text) > 0`,
+  );
+  return CALLS.where(
+    { conversationId: among(ids('threads')), toolId: READ_FILE_TOOL_ID },
+    namesTheirs.exists(),
+  );
+}
+
 /** A file is deleted with its conversation, and a tool's image with its call. */
 @Injectable()
 export class FileRecords implements AreaRecords {
@@ -32,6 +45,11 @@ export class FileRecords implements AreaRecords {
     private readonly hostStore: HostStore,
   ) {
     registry.add(this);
+  }
+
+  /** A turn that waits has what it read in its checkpoint, and would give that to the model again. */
+  findActor(actor: ActorKey, ids: FoundIds): Finds {
+    return { work: () => [readingsOf(actor, ids).select(['turnId'])] };
   }
 
   /** A tool's image is exported where its call's result is. */
@@ -47,20 +65,12 @@ export class FileRecords implements AreaRecords {
     }));
   }
 
-  /** What an agent read from their files in a thread goes too, in whoever's turn it did. */
+  /** What an agent read from their files in a thread goes too. */
   eraseActor(actor: ActorKey, ids: FoundIds): ErasurePart {
-    const namesTheirs = FILES.where(
-      { ...actor, conversationId: CALLS.c.conversationId },
-      condition`strpos(${CALLS.c.result}, ${FILES.c.id}::text) > 0`,
-    );
-    const readings = CALLS.where(
-      { conversationId: among(ids('threads')), toolId: READ_FILE_TOOL_ID },
-      namesTheirs.exists(),
-    );
     const batch = FILES.where(actor).limit(FILES_PER_BATCH).select(['id']);
     const deletion = FILES.where({ id: oneOf(batch) }).delete();
     const deleteFiles = async (): Promise<void> => {
-      await this.database.rows(eraseArguments(readings.select(['id'])));
+      await this.database.rows(eraseArguments(readingsOf(actor, ids).select(['id'])));
       await untilNoneLeft(() => this.database.rows(deletion.alone()));
       await this.hostStore.deleteLeftOver({ tenantId: actor.tenantId });
     };

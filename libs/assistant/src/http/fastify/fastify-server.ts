@@ -36,7 +36,9 @@ export class FastifyServer implements Adapter {
   }
 
   afterRoutes(): void {
-    routeLongIds(this.fastify, this.routes, this.address.apiPath, (route) => this.addHooks(route));
+    routeLongIds(this.fastify, this.routes, this.address.apiPath, (route, readAs) =>
+      this.addHooks(route, readAs),
+    );
     this.fastify.server.prependListener('request', (request: IncomingMessage) =>
       this.letUndecodableIn(request),
     );
@@ -55,8 +57,8 @@ export class FastifyServer implements Adapter {
         this.fastify.route({ method: 'GET', url, handler, exposeHeadRoute: true });
   }
 
-  private addHooks(route: RouteOptions): void {
-    const path = route.url.slice(this.address.apiPath.length + 1);
+  private addHooks(route: RouteOptions, readAs = route.url): void {
+    const path = readAs.slice(this.address.apiPath.length + 1);
     const [collection = ''] = path.split('/');
     readBodyOurselves(route, this.bodies.get(path) ?? this.bodies.get(collection));
     route.onRequest = [

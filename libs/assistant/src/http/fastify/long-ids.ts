@@ -9,7 +9,7 @@ export function routeLongIds(
   fastify: FastifyInstance,
   routes: RouteOptions[],
   apiPath: string,
-  addHooks: (route: RouteOptions) => void,
+  addHooks: (route: RouteOptions, readAs: string) => void,
 ): void {
   const withIds = routes.filter(({ url }) => url.includes('/:', apiPath.length));
 
@@ -29,7 +29,11 @@ export function routeLongIds(
     const url = `${full.slice(0, full.indexOf('/:', apiPath.length))}/*`;
     if (typeof method !== 'string' || fastify.hasRoute({ method, url })) continue;
     const wildcard = { method, url, handler };
-    addHooks(wildcard);
+    // Where it stands for one route, it reads a body as that one does.
+    const covered = withIds.filter(
+      (each) => each.method === method && each.url.startsWith(url.slice(0, -1)),
+    );
+    addHooks(wildcard, covered.length === 1 ? full : url);
     fastify.route(wildcard);
   }
 }

@@ -1,6 +1,6 @@
 // What a document may hold, whether it comes from an administrator or from the host's code.
 import { z } from 'zod';
-import { because, filledText, textField } from '../../governance/index.js';
+import { because, textField } from '../../governance/index.js';
 import { cleanText, isLongerThan, toSingleLine } from '../../platform/index.js';
 
 export const MAX_TEXT_CHARS = 1_000_000;
@@ -31,8 +31,8 @@ export const idField = z
   );
 
 export const contentSchema = z.object({
-  title: filledText(MAX_TITLE_CHARS).overwrite(toSingleLine),
-  text: filledText(MAX_TEXT_CHARS),
+  title: textField(MAX_TITLE_CHARS).overwrite(toSingleLine),
+  text: textField(MAX_TEXT_CHARS),
   link: textField(MAX_LINK_CHARS)
     .refine(
       (link) => link === '' || isLink(link),

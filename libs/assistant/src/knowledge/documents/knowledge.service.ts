@@ -57,10 +57,13 @@ const fieldsSchema = z.strictObject({
   subject: z.unknown().optional(),
 });
 
-const documentSchema = fieldsSchema.refine(({ text, file }) => !text !== !file, {
-  path: ['text'],
-  error: 'give either text or file',
-});
+const documentSchema = fieldsSchema.refine(
+  ({ text, file }) => (text === undefined) !== (file === undefined),
+  {
+    path: ['text'],
+    error: 'give either text or file',
+  },
+);
 
 /** So that `remove` takes what `put` took. */
 const addressSchema = fieldsSchema.partial({ title: true });
@@ -110,8 +113,8 @@ export class Knowledge {
     const { id, title, text = '', file, tenantId = SHARED } = given;
     const subject = given.subject == null ? null : this.referenceTo(given.subject);
     if (isRehearsal()) return;
-    if (subject && tenantId === SHARED && document.tenantId !== null)
-      await this.expectShared(subject, tx);
+    if (subject && tenantId === SHARED)
+      await this.expectShared(subject, document.tenantId === null, tx);
     if (tx === undefined) await this.tenancy.note(tenantId);
 
     const link = given.link || null;
@@ -163,11 +166,17 @@ export class Knowledge {
   }
 
   /** Two tenants may each have a subject with one id, and the members of both would find the document. */
-  private async expectShared(subject: SubjectReference, tx: unknown): Promise<void> {
-    if (!(await this.documents.hostHasTenants(tx))) return;
+  private async expectShared(
+    subject: SubjectReference,
+    isSaidToBe: boolean,
+    tx: unknown,
+  ): Promise<void> {
     // A resolver would take a second connection while the host holds one.
     const found = tx === undefined ? await this.subjects.locate(subject) : undefined;
-    if (found && found.tenantId === undefined) return;
+    const isShared = found
+      ? found.tenantId === undefined
+      : isSaidToBe || !(await this.documents.hostHasTenants(tx));
+    if (isShared) return;
     throw new AssistantError('assistant-tenant-required', {
       message:
         'The application has tenants, and a document with a subject names none. Give tenantId, which is null if all tenants share the subject.',

@@ -33,7 +33,7 @@ export class PassageSearch {
     return found.map(({ collection, id, title, text, link }) => ({
       collection,
       documentId: id,
-      title,
+      title: title || id,
       text: text.trim(),
       link,
     }));
