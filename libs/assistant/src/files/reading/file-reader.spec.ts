@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { constants, deflateRawSync } from 'node:zlib';
+import { constants, deflateRawSync, deflateSync } from 'node:zlib';
 import iconv from 'iconv-lite';
 import {
   documentOf,
@@ -32,6 +32,13 @@ const PNG = base64(
 const JPEG = base64(
   '/9j/4AAQSkZJRgABAQAAAQABAAD/2wBDAAgGBgcGBQgHBwcJCQgKDBQNDAsLDBkSEw8UHRofHh0aHBwgJC4nICIsIxwcKDcpLDAxNDQ0Hyc5PTgyPC4zNDL/wAALCAACAAMBAREA/8QAFAABAAAAAAAAAAAAAAAAAAAACP/EABQQAQAAAAAAAAAAAAAAAAAAAAD/2gAIAQEAAD8AP7//2Q==',
 );
+/** The same picture, with itself as its thumbnail. */
+const PHOTO = Buffer.concat([
+  hex('ffd8 ffe1 00'),
+  Buffer.of(JPEG.length + 2),
+  JPEG,
+  JPEG.subarray(2),
+]);
 const GIF = base64('R0lGODdhAwACAIEAAAAAAAAAAAAAAAAAACwAAAAAAwACAAAIBgABCBwYEAA7');
 const WEBP = base64('UklGRiQAAABXRUJQVlA4IBgAAAAwAQCdASoDAAIAAUAmJaQAA3AA/v02aAA=');
 /** One page that says "Open to all", encrypted with an owner password only. */
@@ -76,11 +83,17 @@ describe('text', () => {
   });
 
   it.each([
-    ['cp1251', 'Имя;Город\nИван;Москва\n'],
-    ['cp932', '名前,住所\n山田,東京都\n'],
-    ['cp1252', 'code,name,price\n007,Málaga,12.50\n008,Smith,3.10\n'],
-  ])('tells the code page %s from the others', async (codePage, text) => {
-    expect(await textOf(iconv.encode(text, codePage))).toBe(text);
+    'Name\nJosé\n',
+    'ÉÈÀ çà et là',
+    'code,name,price\n007,AÇÃO,12.50\n008,Smith,3.10\n',
+    '•••',
+  ])('takes the short Western text %j for no other script', async (text) => {
+    expect(await textOf(iconv.encode(text, 'cp1252'))).toBe(text);
+  });
+
+  it("reads a terminal's log with its colours", async () => {
+    const log = '\x1b[32mLOG\x1b[39m Started\x1b(B\x1b[m 1%\b\b2%\x07\n'.repeat(20);
+    expect(await textOf(log)).toBe(log);
   });
 
   it('takes a page for plain text, whatever its name or its first word', async () => {
@@ -115,7 +128,7 @@ describe('text', () => {
 
 it.each([
   ['png', PNG],
-  ['jpeg', JPEG],
+  ['jpeg', Buffer.concat([PHOTO, hex('0000 ffda 0102')])],
   ['gif', GIF],
   ['webp', WEBP],
 ])('knows a %s image by its content', async (type, content) => {
@@ -135,6 +148,34 @@ describe('a PDF', () => {
         { text: 'Three' },
       ],
     });
+  });
+
+  it('says on every page that a checksum is wrong', async () => {
+    const stream = deflateSync('BT /F 12 Tf 72 700 Td (Pay 100) Tj ET', { level: 0 });
+    stream.write('9', stream.indexOf('100'));
+    const mark = '[The PDF is damaged in places. Text on this page may be missing or wrong.]';
+    const { sections } = await read(pdfOf([stream, 'Two']));
+    expect(sections).toEqual([{ text: `Pay 900\n${mark}` }, { text: `Two\n${mark}` }]);
+  });
+
+  it('says which page breaks off, and gives what was typed onto a page or noted on it', async () => {
+    const stream = deflateSync('BT /F 12 Tf 72 700 Td (Half) Tj ET /Missing Do');
+    const annotations = [
+      ['FreeText', 'EUR 900'],
+      ['FreeText', 'EUR 900'],
+      ['Text', 'Agreed'],
+      ['Link', 'Home'],
+    ].map(
+      ([type, text]) => `<</Subtype/${type}/Rect[130 690 300 715]/DA(/F 12 Tf)/Contents(${text})>>`,
+    );
+    const pages = ['Amount:', stream];
+    const { sections } = await read(pdfOf(pages, '', annotations.join('')));
+    expect(sections.map(({ text }) => text)).toEqual([
+      `Amount:\n${'[Typed on the page: EUR 900]\n'.repeat(2)}[Note: Agreed]`,
+      expect.stringMatching(
+        /^Half\n.*\[Page 2 could not be read in full. Text may be missing.\]$/s,
+      ),
+    ]);
   });
 
   it('opens if it has only an owner password', async () => {
@@ -164,6 +205,46 @@ it('reads the headings, lists, tables, notes and footer of a document', async ()
   ]);
 });
 
+it('loses no text of a document, whatever element holds it', async () => {
+  const tag =
+    (name) =>
+    (...xml) =>
+      `<${name}>${xml.join('')}</${name}>`;
+  const run = (text) => `<w:r><w:t xml:space="preserve">${text}</w:t></w:r>`;
+  const term = (name, text) => tag(`m:${name}`)(`<m:r><m:t>${text}</m:t></m:r>`);
+  const math =
+    tag('m:f')(term('num', 'a+1'), term('den', '2')) +
+    term('box', '&lt;') +
+    tag('m:sSup')(term('e', 'x'), term('sup', '2'));
+  const box = tag('w:drawing')(tag('x:shape')(tag('w:txbxContent')(paragraph('Boxed'))));
+  const list = '<w:result w:val="1"/><w:listEntry w:val="No"/><w:listEntry w:val="Yes"/>';
+  const cases = [
+    [run('Pay ') + tag('w:fldSimple')(run('€ 5 &amp; more')), 'Pay € 5 & more'],
+    [tag('w:dir')(tag('w:bdo')(run('שלום'), tag('w:del')(run('gone')))), 'שלום'],
+    [tag('x:unheardOf')(run('New'), '<w:r><w:cr/></w:r>', run('line')), 'New\nline'],
+    [tag('m:oMath')(math), '[Equation: (a+1)/2<x^2]'],
+    [tag('w:ruby')(tag('w:rt')(run('やま')), tag('w:rubyBase')(run('山'))), '山(やま)'],
+    [tag('mc:AlternateContent')(tag('mc:Choice')(box), tag('mc:Fallback')(box)), 'Boxed'],
+    [tag('mc:AlternateContent')(tag('mc:Choice')(run('Only'))), 'Only'],
+    [`<w:r><w:fldChar><w:ffData><w:ddList>${list}</w:ddList></w:ffData></w:fldChar></w:r>`, 'Yes'],
+    [tag('w:drawing')('<x:chart/>'), '[Chart, not read]'],
+  ];
+  const prefixes =
+    'xmlns:m="urn:math" xmlns:x="urn:other" xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"';
+  const cell = (text) => tag('w:tc')(paragraph(text));
+  const body = [
+    ...cases.map(([xml]) => `<w:p ${prefixes}>${xml}</w:p>`),
+    '<w:altChunk/>',
+    `<w:tbl><w:tr>${cell('Debit')}${cell('Credit')}</w:tr>`,
+    `<w:tr><w:trPr><w:gridBefore w:val="1"/></w:trPr>${cell('20')}</w:tr></w:tbl>`,
+  ];
+  expect((await textOf(documentOf(body.join('')))).split('\n\n')).toEqual([
+    ...cases.map(([, shown]) => shown),
+    '[Embedded file, not read]',
+    '| Debit | Credit |\n|  | 20 |',
+  ]);
+});
+
 describe('a workbook', () => {
   async function expectShown(cases, options = {}) {
     const rows = cases.map(([, content, , type = 'n'], index) => {
@@ -185,6 +266,12 @@ describe('a workbook', () => {
         ['dd.mm.yyyy hh:mm', 45351.75, '29.02.2024 18:00'],
         ['d mmm yyyy', '<v>2024-02-29T00:00:00Z</v>', '29 Feb 2024', 'd'],
         [18, 0.5625, '1:30 PM'],
+        [55, 45351, '2024-02-29'],
+        [34, 0.5625, '13:30:00'],
+        [52, 45351.75, '2024-02-29 18:00:00'],
+        [71, 45351, '2024-02-29'],
+        [79, 1.5, '36:00:00'],
+        ['[$-107041E]d/m/yyyy', 45351, '29/2/2024'],
         ['00000', 420, '00420'],
         [10, 0.256, '25.60%'],
         ['#,##0.00 [$€-407]', -1234.5, '-1,234.50 €'],
@@ -205,6 +292,7 @@ describe('a workbook', () => {
   it('may count its dates, but not its durations, from 1904', async () => {
     const cases = [
       [14, 43889, '2024-02-29'],
+      [56, 43889, '2024-02-29'],
       [46, 1.5, '36:00:00'],
       ['h:mm', -0.25, '-6:00'],
     ];
@@ -290,6 +378,7 @@ describe('a refusal', () => {
       /Office/,
     ],
     ['half an image', () => PNG.subarray(0, 40), 'damaged', /image/],
+    ['half a photo with a whole thumbnail', () => PHOTO.subarray(0, -3), 'damaged', /image/],
     ['a vast image', () => Buffer.from(PNG).fill(0x7f, 16, 24), 'too-complex', /pixels/],
     ['an archive that inflates hugely', inflating, 'too-complex', /inflates/],
     ['one that lies about it', () => withFalseSizes(inflating()), 'damaged', /damaged/],
@@ -314,7 +403,7 @@ describe('a refusal', () => {
     cpSync('dist/libs/assistant/src/files/reading', folder, { recursive: true });
     writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
     mkdirSync(join(folder, 'node_modules'));
-    for (const name of ['node_modules/yauzl', 'node_modules/htmlparser2']) {
+    for (const name of ['node_modules/yauzl', 'node_modules/htmlparser2', 'node_modules/fflate']) {
       symlinkSync(resolve(name), join(folder, name));
     }
     const job = JSON.stringify({ extension: '', maxBytes: MB });

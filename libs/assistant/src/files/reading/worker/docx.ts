@@ -1,28 +1,29 @@
 import { DomUtils, parseDocument } from 'htmlparser2';
 import type { Summary } from '../file-content.js';
+import {
+  type Element,
+  isElement,
+  MAX_WORD_COLUMNS,
+  type Node,
+  rewritten,
+} from './docx-rewriting.js';
 import type { OfficePackage } from './office-package.js';
 import type { Output } from './output.js';
 import { optionalPeer, Refusal } from './refusal.js';
 import { tableRow } from './table.js';
 
-type Node = ReturnType<typeof parseDocument>['children'][number];
-type Element = ReturnType<typeof DomUtils.findAll>[number];
-
 const MEDIA_TYPE = 'application/vnd.openxmlformats-officedocument.wordprocessingml.document';
 const STYLES = ["p[style-name='Title'] => h1:fresh", 'comment-reference => sup'];
-const MAX_WORD_COLUMNS = 63;
 
 /** Mammoth gives HTML, and the model gets that as Markdown. */
 export async function readDocx(
-  buffer: Buffer,
   office: OfficePackage,
   main: string,
   output: Output,
 ): Promise<Summary> {
   const { default: mammoth } = await optionalPeer('mammoth', 'DOCX', () => import('mammoth'));
-  await office.verify();
   const { value: html } = await mammoth.convertToHtml(
-    { buffer },
+    { buffer: await rewritten(office) },
     {
       styleMap: STYLES,
       includeEmbeddedStyleMap: false,
@@ -142,8 +143,4 @@ function linesOf({ children }: Element): string {
 
 function within({ children }: Element, names: string[]): Element[] {
   return children.filter(isElement).filter(({ name }) => names.includes(name));
-}
-
-function isElement(node: Node): node is Element {
-  return 'attribs' in node;
 }

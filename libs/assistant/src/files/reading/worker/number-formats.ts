@@ -4,9 +4,13 @@ import type { OfficePackage } from './office-package.js';
 /** For the formats that follow the viewer's region, which the file does not name. */
 const DATE = 'yyyy-mm-dd';
 
+/** For the formats that are a date in one East Asian region and a time in another. The value tells which. */
+const DATE_OR_TIME = `${DATE}" "h:mm:ss`;
+
 /** The formats that a workbook names only by number. */
 const BUILT_IN: Partial<Record<string, string>> = {
   ...Object.fromEntries([27, 28, 29, 30, 31, 36, 50, 51, 54, 57, 58].map((id) => [id, DATE])),
+  ...Object.fromEntries([34, 35, 52, 53, 55, 56].map((id) => [id, DATE_OR_TIME])),
   1: '0',
   2: '0.00',
   3: '#,##0',
@@ -44,6 +48,25 @@ const BUILT_IN: Partial<Record<string, string>> = {
   47: 'mm:ss.0',
   48: '##0.0E+0',
   49: '@',
+  59: '0',
+  60: '0.00',
+  61: '#,##0',
+  62: '#,##0.00',
+  67: '0%',
+  68: '0.00%',
+  69: '# ?/?',
+  70: '# ??/??',
+  71: DATE,
+  72: 'd-mmm-yy',
+  73: 'd-mmm',
+  74: 'mmm-yy',
+  75: 'h:mm',
+  76: 'h:mm:ss',
+  77: `${DATE} hh:mm`,
+  78: 'mm:ss',
+  79: '[h]:mm:ss',
+  80: 'mm:ss.0',
+  81: DATE,
 };
 
 const DAYS_FROM_1900_TO_1904 = 1462;
@@ -97,8 +120,12 @@ export class NumberFormats {
     if (!Number.isFinite(value)) return stored;
     const { format, isTime, hasDay } = this.styles[style] ?? {};
     if (format === undefined) return this.general(stored, value);
-    if (hasDay && this.countsFrom1904) return this.format(format, value + DAYS_FROM_1900_TO_1904);
-    if (isTime && !hasDay && value < 0) return `-${this.format(format, -value)}`;
+    if (format === DATE_OR_TIME && value < 1) return this.format('h:mm:ss', value);
+    if (hasDay) {
+      const shown = format === DATE_OR_TIME && Number.isInteger(value) ? DATE : format;
+      return this.format(shown, value + (this.countsFrom1904 ? DAYS_FROM_1900_TO_1904 : 0));
+    }
+    if (isTime && value < 0) return `-${this.format(format, -value)}`;
     return this.format(format, value);
   }
 

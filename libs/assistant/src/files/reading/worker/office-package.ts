@@ -51,9 +51,14 @@ export class OfficePackage {
     return this.entries.has(path.toLowerCase());
   }
 
-  /** To be called before a library that checks no sizes gets the archive. */
-  async verify(): Promise<void> {
-    for (const path of this.entries.keys()) await this.read(path, () => undefined);
+  get paths(): string[] {
+    return [...this.entries.values()].map(({ fileName }) => fileName);
+  }
+
+  async bytesOf(path: string): Promise<Buffer> {
+    const chunks: Buffer[] = [];
+    await this.read(path, (chunk) => chunks.push(chunk));
+    return Buffer.concat(chunks);
   }
 
   /** The parts that a part refers to. Those of `''` are the package's own. */

@@ -16,7 +16,7 @@ export async function readOffice(bytes: Buffer, output: Output): Promise<Summary
   await office.visit(main, { open: (name) => (root ??= name) });
   switch (root) {
     case 'document':
-      return (await import('./docx.js')).readDocx(bytes, office, main, output);
+      return (await import('./docx.js')).readDocx(office, main, output);
     case 'workbook':
       return (await import('./xlsx.js')).readXlsx(office, main, output);
     case undefined:

@@ -12,7 +12,7 @@ const MEDIA_TYPES = new Map([
   ['markdown', 'text/markdown'],
 ]);
 
-/** With other Latin code pages or Thai to choose from, a short Western file is often taken for one of them. */
+/** With any other code page to choose from, be it Cyrillic or Chinese, some Western files are taken for it. */
 const ENCODINGS = [
   'ascii',
   'utf-8',
@@ -22,17 +22,13 @@ const ENCODINGS = [
   'utf-16-be',
   'utf-32',
   'cp1252',
-  'cp1251',
-  'cp1253',
-  'cp1255',
-  'cp1256',
-  'cp932',
-  'cp949',
-  'gb18030',
-  'big5hkscs',
 ];
 
 const SLICE_BYTES = 64 * 1024;
+const SAMPLE_BYTES = 4 * SLICE_BYTES;
+
+/** The bell, the backspace and the escape that starts a colour, as a terminal's log has them. */
+const TERMINAL_CODES = ['\x07', '\b', '\x1b[', '\x1b]', '\x1b('];
 
 export async function readText(bytes: Buffer, extension: string, output: Output): Promise<Summary> {
   const { encoding } = chardet.detect(tellingPartOf(bytes), { includeEncodings: ENCODINGS });
@@ -52,7 +48,7 @@ export async function readText(bytes: Buffer, extension: string, output: Output)
 
 /**
  * The detector reads only the start of what it is given, and plain ASCII tells it nothing. It takes a
- * first word such as "BMI" for a signature, and a closing Ctrl-Z for binary data.
+ * first word such as "BMI" for a signature, and a terminal's codes or a closing Ctrl-Z for binary data.
  */
 function tellingPartOf(bytes: Buffer): Buffer {
   let start = 0;
@@ -60,5 +56,8 @@ function tellingPartOf(bytes: Buffer): Buffer {
     start += SLICE_BYTES;
   const part = start < bytes.length ? bytes.subarray(start) : bytes;
   const firstWord = /^[a-z]{2,}/i.exec(part.toString('latin1', 0, 64))?.[0] ?? '';
-  return part.subarray(firstWord.length, part.at(-1) === 0x1a ? -1 : undefined);
+  const end = Math.min(part.length - (part.at(-1) === 0x1a ? 1 : 0), SAMPLE_BYTES);
+  let sample = part.toString('latin1', firstWord.length, end);
+  for (const code of TERMINAL_CODES) sample = sample.replaceAll(code, ' '.repeat(code.length));
+  return Buffer.from(sample, 'latin1');
 }
