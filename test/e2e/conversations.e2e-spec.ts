@@ -44,7 +44,7 @@ describe('the status and the agents', () => {
       enabled: true,
       actor: { id: person.id, tenantId: null },
       agents: (await person.get('agents')).body,
-      limits: { maxMessageChars: 300, maxToolCallsPerTurn: 8 },
+      limits: { maxMessageChars: 300, maxToolCallsPerTurn: 8, maxFileBytes: 20 * 1024 * 1024 },
       canAdminister: false,
       hubPath: '/hub/assistant',
     });

@@ -204,7 +204,7 @@ test('erasing a subject takes its threads and what was proposed about it, in one
       .map(({ status }) => status)
       .sort()
       .join(),
-  ).toBe('idle,idle,idle,idle,idle,waiting-for-answer');
+  ).toBe('idle,idle,idle,idle,idle,idle,idle,waiting-for-answer');
   expect((await bob.start(threadKey(SHARED), 'Anew.')).status).toBe('completed');
 });
 
