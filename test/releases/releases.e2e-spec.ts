@@ -28,6 +28,8 @@ describe.each(releases())('what release %s stored', (version) => {
     // It may not connect to loopback, where the dump's servers and browsers once were.
     application = await startApplication({
       database,
+      // With it the first agent would be another than the one that 0.1.0 recorded.
+      memory: version !== '0.1.0',
       startsAt: new Date(Date.parse(recordedAt) + 1000).toISOString(),
       options: { encryptionKeys: [newKey(), ENCRYPTION_KEY] },
     });
