@@ -110,7 +110,19 @@ export function useProviders() {
     };
     const { requests } = server;
     try {
-      await body({ host, wire, model, server, other, requests, person, newChat, ask, start, reported });
+      await body({
+        host,
+        wire,
+        model,
+        server,
+        other,
+        requests,
+        person,
+        newChat,
+        ask,
+        start,
+        reported,
+      });
       server.verify();
       other.verify();
     } catch (cause) {

@@ -661,7 +661,9 @@ describe('an image', () => {
       const [, ofTool] = requests[1].messages.filter(({ images }) => images);
       expect(ofTool.role === 'tool' || ofTool.text.includes('data from the tools')).toBe(true);
       expect(resultsIn(requests[1])).toMatchObject([{ data: { type: 'image' } }, found('a')]);
-      expect(requests[2].messages.slice(0, requests[1].messages.length)).toEqual(requests[1].messages);
+      expect(requests[2].messages.slice(0, requests[1].messages.length)).toEqual(
+        requests[1].messages,
+      );
     },
   );
 
@@ -686,7 +688,12 @@ describe('an image', () => {
         const onOtherNode = await askerFor({ model: model as string });
         server.script({ failure }, { text: 'Hi.' });
         expect((await onOtherNode({ transcript: later, imageBytes })).pieces).toEqual(['Hi.']);
-        expect(requests.map(({ messages }) => messages[0].images?.length)).toEqual([1, undefined, 1, undefined]);
+        expect(requests.map(({ messages }) => messages[0].images?.length)).toEqual([
+          1,
+          undefined,
+          1,
+          undefined,
+        ]);
         expect(requests[3].messages[0].text).toContain('file f1 is not shown');
       },
       knows(failure),
@@ -716,14 +723,17 @@ describe('an image', () => {
     among('deepseek', 'completions-name'),
   );
 
-  everywhere('that an error quotes does not reach the error reporter', async ({ server, model }) => {
-    const ask = await askerFor({ model: model as string });
-    server.script({ status: 400, message: `Invalid image: ${dataUrl(bytes)}` });
-    await ask({ transcript: later.slice(0, 1), imageBytes });
-    const reported = inspect(ask.reported, { depth: null });
-    expect(reported).toContain('Invalid image');
-    expect(reported).not.toContain(bytes.toString('base64').slice(0, 20));
-  });
+  everywhere(
+    'that an error quotes does not reach the error reporter',
+    async ({ server, model }) => {
+      const ask = await askerFor({ model: model as string });
+      server.script({ status: 400, message: `Invalid image: ${dataUrl(bytes)}` });
+      await ask({ transcript: later.slice(0, 1), imageBytes });
+      const reported = inspect(ask.reported, { depth: null });
+      expect(reported).toContain('Invalid image');
+      expect(reported).not.toContain(bytes.toString('base64').slice(0, 20));
+    },
+  );
 
   everywhere(
     "follows the results for a provider's models that take none in them, or when no tools are offered",
@@ -732,13 +742,20 @@ describe('an image', () => {
       const server = await WireServer.start({ ...wire, path: '/model' });
       const { requests } = server;
       const older = wire.name.includes('Bedrock') ? 'openai.gpt-6' : 'gemini-2.5-flash';
-      const step = { role: 'step', text: '', native: null, calls: [{ callId: 'c1', name: 'projects_list', argumentsText: '{}' }] };
+      const step = {
+        role: 'step',
+        text: '',
+        native: null,
+        calls: [{ callId: 'c1', name: 'projects_list', argumentsText: '{}' }],
+      };
       const result = { role: 'tool', callId: 'c1', text: '{}', isError: false, images: [image] };
       const transcript: any[] = [says('Draw.'), step, result];
       for (const mayCallTools of [true, false]) {
         server.script({ text: 'Black.' });
         const model = server.model(mayCallTools ? { model: older } : {});
-        await (await askerFor({ model }))({ transcript, imageBytes, mayCallTools });
+        await (
+          await askerFor({ model })
+        )({ transcript, imageBytes, mayCallTools });
         expect(requests.at(-1)?.messages.at(-1)?.images).toEqual([dataUrl(bytes)]);
       }
       await server.stop();

@@ -285,7 +285,9 @@ describe('on PostgreSQL', () => {
       const tokens: number[] = [];
       for (const image of [png({ padding: 500_000 }), png({ width: 1500, height: 1000 })]) {
         replies.push({ text: 'Black.', usage: null });
-        tokens.push((await (await withFile(person, 'a.png', image)).send()).outcome.usage.inputTokens);
+        tokens.push(
+          (await (await withFile(person, 'a.png', image)).send()).outcome.usage.inputTokens,
+        );
       }
       expect(Math.abs(tokens[1] - tokens[0] - (2000 - 258))).toBeLessThan(20);
     });

@@ -46,7 +46,12 @@ const BLOCK_FIELDS: Record<string, string[]> = {
 
 const isThinking = ({ type }: Block): boolean => type.endsWith('thinking');
 
-const imagesIn = (content) => imagesAmong(content, ({ type, source }) => type === 'image' && source.type === 'base64' && dataUrl(source.data, source.media_type));
+const imagesIn = (content) =>
+  imagesAmong(
+    content,
+    ({ type, source }) =>
+      type === 'image' && source.type === 'base64' && dataUrl(source.data, source.media_type),
+  );
 
 function viewOf({ role, content }: Message): WireMessage[] {
   if (typeof content === 'string') return [{ role, text: content }];
@@ -54,7 +59,12 @@ function viewOf({ role, content }: Message): WireMessage[] {
   if (results.length > 0) {
     return content.map((block) =>
       results.includes(block)
-        ? { role: 'tool', text: textOf(block.content), ...imagesIn(block.content), answers: block.tool_use_id }
+        ? {
+            role: 'tool',
+            text: textOf(block.content),
+            ...imagesIn(block.content),
+            answers: block.tool_use_id,
+          }
         : { role, text: textOf([block]) },
     );
   }
@@ -122,7 +132,13 @@ export const anthropic: Wire<Body> = {
 
   failures: {
     'wrong-key': { status: 401, body: errorOf('authentication_error', 'invalid x-api-key') },
-    'bad-image': { status: 400, body: errorOf('invalid_request_error', 'messages.0.content.0.image.source.base64.data: At least one of the image dimensions exceed max allowed size: 8000 pixels') },
+    'bad-image': {
+      status: 400,
+      body: errorOf(
+        'invalid_request_error',
+        'messages.0.content.0.image.source.base64.data: At least one of the image dimensions exceed max allowed size: 8000 pixels',
+      ),
+    },
     'unknown-model': { status: 404, body: errorOf('not_found_error', 'model: claude-sonnet-4-5') },
     'wrong-parameter': invalid('`temperature` may only be set to 1 when thinking is enabled.'),
     'no-credit': invalid('Your credit balance is too low to access the Anthropic API.'),

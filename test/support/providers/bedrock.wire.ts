@@ -63,21 +63,42 @@ function frame(event: object): Buffer {
   return Buffer.concat([message, uint32(crc32(message))]);
 }
 
-const imagesIn = (content) => imagesAmong(content, ({ image }) => image && dataUrl(image.source.bytes, `image/${image.format}`));
+const imagesIn = (content) =>
+  imagesAmong(
+    content,
+    ({ image }) => image && dataUrl(image.source.bytes, `image/${image.format}`),
+  );
 
 function viewOf({ role, content }: Message): WireMessage[] {
   if (content.some(({ toolResult }) => toolResult)) {
     return content.flatMap(({ toolResult, text }): WireMessage[] => {
       if (!toolResult) return text === undefined ? [] : [{ role, text }];
-      const pieces = toolResult.content.map((piece) => piece.text ?? JSON.stringify(piece.json) ?? '');
-      return [{ role: 'tool', text: pieces.join(''), ...imagesIn(toolResult.content), answers: toolResult.toolUseId }];
+      const pieces = toolResult.content.map(
+        (piece) => piece.text ?? JSON.stringify(piece.json) ?? '',
+      );
+      return [
+        {
+          role: 'tool',
+          text: pieces.join(''),
+          ...imagesIn(toolResult.content),
+          answers: toolResult.toolUseId,
+        },
+      ];
     });
   }
   const calls = content
     .flatMap(({ toolUse }) => toolUse ?? [])
     .map(({ toolUseId: id, name, input }) => ({ id, name, input }));
   const signed = content.flatMap(({ reasoningContent }) => reasoningContent ?? []);
-  return [{ role, text: textOf(content), ...imagesIn(content), calls, signed: signed.length > 0 ? signed : undefined }];
+  return [
+    {
+      role,
+      text: textOf(content),
+      ...imagesIn(content),
+      calls,
+      signed: signed.length > 0 ? signed : undefined,
+    },
+  ];
 }
 
 function violations({ system = [], messages, toolConfig }: Body): string[] {
@@ -164,8 +185,16 @@ export const bedrock: Wire<Body> = {
       'UnrecognizedClient',
       'The security token included in the request is invalid.',
     ),
-    'no-images': failure(400, 'Validation', "This model doesn't support the image content block that you provided. Update the content block and try again."),
-    'bad-image': failure(400, 'Validation', 'The model returned the following errors: The provided image does not match the specified image format.'),
+    'no-images': failure(
+      400,
+      'Validation',
+      "This model doesn't support the image content block that you provided. Update the content block and try again.",
+    ),
+    'bad-image': failure(
+      400,
+      'Validation',
+      'The model returned the following errors: The provided image does not match the specified image format.',
+    ),
     'unknown-model': failure(
       404,
       'ResourceNotFound',

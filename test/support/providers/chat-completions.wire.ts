@@ -60,7 +60,10 @@ export function completionView(
           name,
           input: parseArguments(text),
         })),
-        ...imagesAmong(message.content, ({ type, image_url: image }) => type === 'image_url' && image.url),
+        ...imagesAmong(
+          message.content,
+          ({ type, image_url: image }) => type === 'image_url' && image.url,
+        ),
         answers: message.tool_call_id,
         signed: signedIn(message),
       })),
@@ -145,8 +148,16 @@ export const chatCompletions: Wire<CompletionBody> = {
 
   failures: {
     'wrong-key': openAiFailure(401, 'invalid_api_key', 'Incorrect API key provided: test.'),
-    'no-images': openAiFailure(400, null, 'Invalid content type. image_url is only supported by certain models.'),
-    'bad-image': openAiFailure(400, 'invalid_image_format', "You uploaded an unsupported image. Please make sure your image has of one the following formats: ['png', 'jpeg', 'gif', 'webp']."),
+    'no-images': openAiFailure(
+      400,
+      null,
+      'Invalid content type. image_url is only supported by certain models.',
+    ),
+    'bad-image': openAiFailure(
+      400,
+      'invalid_image_format',
+      "You uploaded an unsupported image. Please make sure your image has of one the following formats: ['png', 'jpeg', 'gif', 'webp'].",
+    ),
     'unknown-model': openAiFailure(
       404,
       'model_not_found',
@@ -193,7 +204,9 @@ export const chatCompletions: Wire<CompletionBody> = {
 
   violations: ({ messages, tools, tool_choice: toolChoice }) =>
     broken({
-      "an image is not in a message of the user's": completionView({ messages }).messages.some(({ role, images }) => images && role !== 'user'),
+      "an image is not in a message of the user's": completionView({ messages }).messages.some(
+        ({ role, images }) => images && role !== 'user',
+      ),
       'tools is empty': tools?.length === 0,
       'tool_choice needs tools': toolChoice && !tools,
       'no properties': tools?.some((tool) => !tool.function.parameters.properties),
@@ -231,7 +244,11 @@ export const compatibleServer: Wire<CompletionBody> = {
 
   failures: {
     ...chatCompletions.failures,
-    'no-images': openAiFailure(500, null, 'image input is not supported - hint: if this is unexpected, you may need to provide the mmproj'),
+    'no-images': openAiFailure(
+      500,
+      null,
+      'image input is not supported - hint: if this is unexpected, you may need to provide the mmproj',
+    ),
     'bad-image': { status: 413, body: '<h1>413 Request Entity Too Large</h1>' },
     'too-long': {
       status: 400,

@@ -21,7 +21,10 @@ export const deepSeek: Wire<CompletionBody> = {
 
   failures: {
     'wrong-key': failure(401, 'Authentication Fails, Your api key: test is invalid'),
-    'no-images': failure(400, 'Failed to deserialize the JSON body into the target type: messages[1]: unknown variant `image_url`, expected `text`'),
+    'no-images': failure(
+      400,
+      'Failed to deserialize the JSON body into the target type: messages[1]: unknown variant `image_url`, expected `text`',
+    ),
     'unknown-model': failure(400, 'Model Not Exist'),
     'wrong-parameter': failure(
       422,

@@ -40,7 +40,14 @@ interface Body {
 }
 
 const MODEL = 'gemini-3-pro-preview';
-const PART_FIELDS = ['text', 'thought', 'thoughtSignature', 'functionCall', 'functionResponse', 'inlineData'];
+const PART_FIELDS = [
+  'text',
+  'thought',
+  'thoughtSignature',
+  'functionCall',
+  'functionResponse',
+  'inlineData',
+];
 const SCHEMA_FIELDS =
   `type format title description nullable enum items minItems maxItems properties
   required minProperties maxProperties minLength maxLength pattern example anyOf propertyOrdering
@@ -64,7 +71,11 @@ function resultText(response: unknown): string {
     : JSON.stringify(response);
 }
 
-const imagesIn = (parts) => imagesAmong(parts, ({ inlineData }) => inlineData && dataUrl(inlineData.data, inlineData.mimeType));
+const imagesIn = (parts) =>
+  imagesAmong(
+    parts,
+    ({ inlineData }) => inlineData && dataUrl(inlineData.data, inlineData.mimeType),
+  );
 
 function viewOf(content: Content): WireMessage[] {
   const text = textOf(content.parts.filter(({ thought }) => !thought));
@@ -78,7 +89,9 @@ function viewOf(content: Content): WireMessage[] {
     text: resultText(result.response),
     ...imagesIn(result['parts']),
   }));
-  return results.length > 0 && text === '' ? results : [...results, { role: 'user', text, ...imagesIn(content.parts) }];
+  return results.length > 0 && text === ''
+    ? results
+    : [...results, { role: 'user', text, ...imagesIn(content.parts) }];
 }
 
 function violations({ contents }: Body): string[] {
@@ -94,7 +107,9 @@ function violations({ contents }: Body): string[] {
       .flatMap(Object.keys)
       .some((key) => !PART_FIELDS.includes(key)),
     'a part has no data': parts.some(
-      (part) => (part.text ?? part['inlineData'] ?? part.functionCall ?? part.functionResponse) === undefined,
+      (part) =>
+        (part.text ?? part['inlineData'] ?? part.functionCall ?? part.functionResponse) ===
+        undefined,
     ),
     'a response is not an object': contents
       .flatMap(resultsIn)
@@ -102,7 +117,9 @@ function violations({ contents }: Body): string[] {
     'the results of a step are not in one message, by name': contents.some(
       (content, position) => names(callsIn(content)) !== names(resultsIn(contents[position + 1])),
     ),
-    'an image stands beside a result': contents.some((content) => resultsIn(content).length > 0 && imagesIn(content.parts).images),
+    'an image stands beside a result': contents.some(
+      (content) => resultsIn(content).length > 0 && imagesIn(content.parts).images,
+    ),
     'a call follows a message of the model': contents.some(
       (content, position) =>
         callsIn(content).length > 0 && contents[position - 1]?.role === 'model',
@@ -204,7 +221,11 @@ export const gemini: Wire<Body> = {
       'API key not valid. Please pass a valid API key.',
       detail('ErrorInfo', { reason: 'API_KEY_INVALID' }),
     ),
-    'no-images': failure(400, 'INVALID_ARGUMENT', 'Image input modality is not enabled for this model'),
+    'no-images': failure(
+      400,
+      'INVALID_ARGUMENT',
+      'Image input modality is not enabled for this model',
+    ),
     'bad-image': failure(400, 'INVALID_ARGUMENT', 'Unable to process input image. Please retry.'),
     'unknown-model': failure(
       404,

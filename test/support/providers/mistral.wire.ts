@@ -24,7 +24,12 @@ export const mistral: Wire<CompletionBody> = {
 
   failures: {
     'wrong-key': { status: 401, body: { detail: 'Unauthorized' } },
-    'no-images': failure(400, 'invalid_request_invalid_args', 'Image input is not enabled for this model', '3051'),
+    'no-images': failure(
+      400,
+      'invalid_request_invalid_args',
+      'Image input is not enabled for this model',
+      '3051',
+    ),
     'unknown-model': failure(
       400,
       'invalid_model',

@@ -40,8 +40,14 @@ export const ollama: Wire<Body> = {
   lacks: ['partial-calls', 'filter'],
 
   failures: {
-    'no-images': { status: 500, body: { error: 'this model is missing data required for image input' } },
-    'bad-image': { status: 500, body: { error: 'failed to process inputs: image: unknown format' } },
+    'no-images': {
+      status: 500,
+      body: { error: 'this model is missing data required for image input' },
+    },
+    'bad-image': {
+      status: 500,
+      body: { error: 'failed to process inputs: image: unknown format' },
+    },
     'unknown-model': failure(404, "model 'qwen3' not found"),
     'wrong-parameter': failure(
       400,

@@ -69,7 +69,9 @@ export const openRouter: Wire<CompletionBody> = {
   failures: {
     'wrong-key': failure(401, 'User not found.'),
     'no-images': failure(404, 'No endpoints found that support image input'),
-    'bad-image': failure(400, 'Provider returned error', { raw: 'messages.0.content.0.image.source.base64: image exceeds 5 MB maximum' }),
+    'bad-image': failure(400, 'Provider returned error', {
+      raw: 'messages.0.content.0.image.source.base64: image exceeds 5 MB maximum',
+    }),
     'unknown-model': failure(400, 'anthropic/claude-sonnet-4.5 is not a valid model ID'),
     'wrong-parameter': failure(404, 'No endpoints found that can handle the requested parameters.'),
     'no-credit': failure(

@@ -40,7 +40,8 @@ const reasoningItem = (text: string) => ({
 });
 
 /** Neighbouring items of the assistant are one message. */
-const imagesIn = (content) => imagesAmong(content, (part) => part.type === 'input_image' && part.image_url);
+const imagesIn = (content) =>
+  imagesAmong(content, (part) => part.type === 'input_image' && part.image_url);
 
 function messagesOf(items: Item[]): WireMessage[] {
   const messages: WireMessage[] = [];
@@ -58,9 +59,15 @@ function messagesOf(items: Item[]): WireMessage[] {
       const call = { id: item.call_id, name: item.name, input: parseArguments(item.arguments) };
       (assistant().calls ??= []).push(call);
     } else if (item.type === 'function_call_output') {
-      messages.push({ role: 'tool', text: textOf(item.output), ...imagesIn(item.output), answers: item.call_id });
+      messages.push({
+        role: 'tool',
+        text: textOf(item.output),
+        ...imagesIn(item.output),
+        answers: item.call_id,
+      });
     } else if (item.role === 'assistant') assistant().text += textOf(item.content);
-    else if (item.role === 'user') messages.push({ role: 'user', text: textOf(item.content), ...imagesIn(item.content) });
+    else if (item.role === 'user')
+      messages.push({ role: 'user', text: textOf(item.content), ...imagesIn(item.content) });
   }
   return messages;
 }
