@@ -91,6 +91,14 @@ describe('text', () => {
     expect(await textOf(iconv.encode(text, 'cp1252'))).toBe(text);
   });
 
+  it.each(['utf-8', 'cp1252'])(
+    'takes a stray zero in %s for no sign of UTF-16',
+    async (encoding) => {
+      const content = iconv.encode('Notes on café prices\0\n\nPay 5 € to Søren.\n', encoding);
+      expect(await textOf(content)).toBe('Notes on café prices\n\nPay 5 € to Søren.\n');
+    },
+  );
+
   it("reads a terminal's log with its colours", async () => {
     const log = '\x1b[32mLOG\x1b[39m Started\x1b(B\x1b[m 1%\b\b2%\x07\n'.repeat(20);
     expect(await textOf(log)).toBe(log);

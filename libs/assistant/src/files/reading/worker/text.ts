@@ -48,7 +48,8 @@ export async function readText(bytes: Buffer, extension: string, output: Output)
 
 /**
  * The detector reads only the start of what it is given, and plain ASCII tells it nothing. It takes a
- * first word such as "BMI" for a signature, and a terminal's codes or a closing Ctrl-Z for binary data.
+ * first word such as "BMI" for a signature, a terminal's codes or a closing Ctrl-Z for binary data,
+ * and a stray zero or two in a short text for UTF-16.
  */
 function tellingPartOf(bytes: Buffer): Buffer {
   let start = 0;
@@ -59,5 +60,6 @@ function tellingPartOf(bytes: Buffer): Buffer {
   const end = Math.min(part.length - (part.at(-1) === 0x1a ? 1 : 0), SAMPLE_BYTES);
   let sample = part.toString('latin1', firstWord.length, end);
   for (const code of TERMINAL_CODES) sample = sample.replaceAll(code, ' '.repeat(code.length));
+  if (sample.split('\0', 4).length < 4) sample = sample.replaceAll('\0', ' ');
   return Buffer.from(sample, 'latin1');
 }
