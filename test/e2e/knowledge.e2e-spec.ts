@@ -542,6 +542,35 @@ describe('at start-up', () => {
   });
 });
 
+describe('before the first tenant is met', () => {
+  const fresh = useOffice('PostgreSQL', {
+    options: { knowledge: { collections }, agents: [clerk('plain')] },
+  });
+
+  it('keeps a document with a subject and no tenantId from tenants, until it is said to be shared', async () => {
+    const { app, database } = fresh.host;
+    const source = await new DataSource({ type: 'postgres', url: database.url }).initialize();
+    const [plain, northern] = [fresh.invoice(), fresh.invoice({ tenantId: 'north' })];
+    const putOn = ({ id }, fields = {}) =>
+      source.transaction((tx) => {
+        const document = { id, title: 'Terms', text: 'Secret.', subject: { type: 'invoice', id } };
+        return app.get(Knowledge).put('help', { ...document, ...fields }, { tx });
+      });
+    await putOn(plain);
+    await putOn(northern);
+    expect(await found('help', 'secret', plain.reader)).toEqual([plain.id]);
+
+    const member = northern.join('reader', { rights: ['admin'] });
+    expect(await found('help', 'secret', member)).toEqual([]);
+    expect((await member.get('admin/knowledge/help')).body.total).toBe(0);
+    expect((await member.get(`admin/knowledge/help/${northern.id}`)).status).toBe(404);
+    await expect(putOn(northern)).rejects.toMatchObject({ code: 'assistant-tenant-required' });
+    await putOn(northern, { tenantId: null });
+    await source.destroy();
+    expect(await found('help', 'secret', member)).toEqual([northern.id]);
+  });
+});
+
 describe('on PGlite', () => {
   it('searches waiting and packed documents', async () => {
     const options = { storage: embeddedStorage(), knowledge: { collections: [collections[0]] } };

@@ -113,13 +113,25 @@ export class Knowledge {
     const { id, title, text = '', file, tenantId = SHARED } = given;
     const subject = given.subject == null ? null : this.referenceTo(given.subject);
     if (isRehearsal()) return;
-    if (subject && tenantId === SHARED)
-      await this.expectShared(subject, document.tenantId === null, tx);
+    const isTenantUnknown =
+      subject !== null &&
+      tenantId === SHARED &&
+      !(await this.isKnownToBeShared(subject, document.tenantId === null, tx));
     if (tx === undefined) await this.tenancy.note(tenantId);
 
     const link = given.link || null;
     const hash = hashJson([title, link, file ? fingerprintOf(file) : text]);
-    const described = { collection, tenantId, id, title, link, subject, hash, language };
+    const described = {
+      collection,
+      tenantId,
+      id,
+      title,
+      link,
+      subject,
+      isTenantUnknown,
+      hash,
+      language,
+    };
     if (file && tx === undefined && (await this.documents.has(described))) return;
     await this.changes.put(described, file ? await this.textOf(file) : text, { tx });
   }
@@ -165,18 +177,16 @@ export class Knowledge {
     return reference;
   }
 
-  /** Two tenants may each have a subject with one id, and the members of both would find the document. */
-  private async expectShared(
+  /** Refuses a subject that is, or may be, a tenant's, as soon as the host is known to have tenants. */
+  private async isKnownToBeShared(
     subject: SubjectReference,
     isSaidToBe: boolean,
     tx: unknown,
-  ): Promise<void> {
+  ): Promise<boolean> {
     // A resolver would take a second connection while the host holds one.
     const found = tx === undefined ? await this.subjects.locate(subject) : undefined;
-    const isShared = found
-      ? found.tenantId === undefined
-      : isSaidToBe || !(await this.documents.hostHasTenants(tx));
-    if (isShared) return;
+    if (found ? found.tenantId === undefined : isSaidToBe) return true;
+    if (!found && !(await this.documents.hostHasTenants(tx))) return false;
     throw new AssistantError('assistant-tenant-required', {
       message:
         'The application has tenants, and a document with a subject names none. Give tenantId, which is null if all tenants share the subject.',

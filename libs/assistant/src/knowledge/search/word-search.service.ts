@@ -5,7 +5,7 @@ import { WordIndexRepository } from '../store/word-index.repository.js';
 import { weightsOfWords } from '../words.js';
 import { Bm25 } from './bm25.js';
 import { type Hit, reachOf, type Search } from './search.js';
-import { type Sight, thoseInSight } from './sight.js';
+import { thoseInSight } from './sight.js';
 
 /** Bounds a search's work. The commonest words of a query then only order what its rarer words have found. */
 const MAX_ENTRIES = 40_000;
@@ -25,7 +25,7 @@ export class WordSearch {
   ) {}
 
   async rank(search: Search, maxEntries = MAX_ENTRIES): Promise<Hit[]> {
-    const { collections, query, sight, limit } = search;
+    const { collections, query, limit } = search;
     const reach = reachOf(search);
     const languages = [...new Set(collections.map(({ language }) => language))];
     const found = await this.index.lookUp(reach, weightsOfWords(query), languages, maxEntries);
@@ -33,7 +33,7 @@ export class WordSearch {
     const bm25 = new Bm25(found.terms, found);
     const isPartial = found.terms.some(({ entries }) => entries === null);
     const wanted = isPartial ? limit + RUNNERS_UP : 2 * limit;
-    const keys = await this.firstInSight(bm25.candidates(), sight, limit, wanted);
+    const keys = await this.firstInSight(bm25.candidates(), search, wanted);
     if (isPartial && keys.length < limit) return this.rank(search, Infinity);
     if (keys.length === 0) return [];
 
@@ -45,18 +45,18 @@ export class WordSearch {
       .map(({ key, terms }) => ({ key, passages: bm25.passagesOf(terms) }));
   }
 
-  /** Goes down the ranking in growing batches, until `least` are in sight or it ends. */
+  /** Goes down the ranking in growing batches, until enough are in sight or it ends. */
   private async firstInSight(
     ranking: Iterator<number, void>,
-    sight: Sight,
-    least: number,
+    search: Search,
     most: number,
   ): Promise<number[]> {
     let keys: number[] = [];
-    for (let size = most; keys.length < least; size = Math.min(size * 3, MAX_BATCH)) {
+    for (let size = most; keys.length < search.limit; size = Math.min(size * 3, MAX_BATCH)) {
       const batch = take(ranking, size);
       if (batch.length === 0) break;
-      const seen = await thoseInSight(sight, await this.documents.subjectsOf(batch));
+      const reached = await this.documents.subjectsOf(batch, reachOf(search));
+      const seen = await thoseInSight(search.sight, reached);
       keys = keys.concat(seen.map(({ key }) => key));
     }
     return keys.slice(0, most);

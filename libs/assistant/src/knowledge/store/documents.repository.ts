@@ -24,7 +24,14 @@ import {
 import type { PageQuery } from '../../wire.js';
 import { placesOfWords } from '../words.js';
 import { stemOf } from './stems.js';
-import { DocumentEntity, DOCUMENTS, type Reach, type Shelf, shelvesIn } from './tables.js';
+import {
+  DocumentEntity,
+  DOCUMENTS,
+  documentsIn,
+  type Reach,
+  SHARED,
+  type Shelf,
+} from './tables.js';
 
 /** So that a batch of a given size also has a bounded number of documents. */
 export const MIN_SIZE = 100;
@@ -45,6 +52,7 @@ export interface NewDocument extends Address {
   language: string;
   /** `undefined` keeps the one that it has. */
   subject?: SubjectReference | null;
+  isTenantUnknown?: boolean;
 }
 
 const SUMMARY = [
@@ -94,6 +102,7 @@ function isStored(document: NewDocument): Condition {
   const about = subject !== undefined && {
     subjectType: subject?.type ?? null,
     subjectId: subject?.id ?? null,
+    isTenantUnknown: document.isTenantUnknown ?? false,
   };
   return DOCUMENTS.where({ collection, tenantId, id, hash, language, ...about }).exists();
 }
@@ -123,13 +132,14 @@ export class DocumentsRepository {
     const replaced = [
       ...(['key', 'title', 'link', 'hash', 'language', 'updatedAt', 'passages'] as const),
       ...(['terms', 'length', 'size'] as const),
-      ...(subject === undefined ? [] : (['subjectType', 'subjectId'] as const)),
+      ...(subject === undefined ? [] : (['subjectType', 'subjectId', 'isTenantUnknown'] as const)),
     ].map((column) => [column, DOCUMENTS.excluded[column]] as const);
     const upsert = query<object>`
       INSERT INTO ${DOCUMENTS} (collection, tenant_id, id, title, link, subject_type, subject_id,
-        hash, language, updated_at, passages, terms, length, size)
+        is_tenant_unknown, hash, language, updated_at, passages, terms, length, size)
       SELECT ${collection}::text, ${tenantId}::text, ${id}::text, ${title}::text, ${link}::text,
-        ${subject?.type ?? null}::text, ${subject?.id ?? null}::text, ${hash}::text,
+        ${subject?.type ?? null}::text, ${subject?.id ?? null}::text,
+        ${document.isTenantUnknown ?? false}::boolean, ${hash}::text,
         ${language}::text, ${NOW}, ${textArray(passages)}, terms, length, size
       FROM (${analysed(words, language)}) analysed WHERE ${not(isStored(document))}
       ON CONFLICT (collection, tenant_id, id)
@@ -152,7 +162,10 @@ export class DocumentsRepository {
 
   /** The tenant's own, or else the shared one. */
   async find({ collection, tenantId, id }: Address): Promise<Summary | undefined> {
-    const reached = DOCUMENTS.where({ ...shelvesIn({ collections: [collection], tenantId }), id });
+    const reached = DOCUMENTS.where({
+      ...documentsIn({ collections: [collection], tenantId }),
+      id,
+    });
     return (await this.database.rows(reached.orderBy('-tenantId').select(SUMMARY)))[0];
   }
 
@@ -171,7 +184,7 @@ export class DocumentsRepository {
     const has = (column: unknown): Condition =>
       condition`strpos(lower(${column}), lower(${search}::text)) > 0`;
     const isWanted = search === '' ? ALWAYS : anyOf(has(c.title), has(c.id));
-    const found = DOCUMENTS.where(shelvesIn(reach), isOnAnyOf(subjects), isWanted);
+    const found = DOCUMENTS.where(documentsIn(reach), isOnAnyOf(subjects), isWanted);
     const ordered = found.orderBy(expression`lower(${c.title})`, 'id', 'tenantId');
     return this.database.read({
       items: allRows(ordered.page(page).select(SUMMARY)),
@@ -180,21 +193,22 @@ export class DocumentsRepository {
   }
 
   async count(reach: Reach, subjects: readonly SubjectReference[]): Promise<number> {
-    const total = DOCUMENTS.where(shelvesIn(reach), isOnAnyOf(subjects)).count();
+    const total = DOCUMENTS.where(documentsIn(reach), isOnAnyOf(subjects)).count();
     return (await this.database.read({ total })).total;
   }
 
   subjectsIn(reach: Reach): Promise<SubjectReference[]> {
     return this.database.rows(query<SubjectReference>`
       SELECT DISTINCT ${c.subjectType} AS type, ${c.subjectId} AS id FROM ${DOCUMENTS}
-      WHERE ${DOCUMENTS.matches(shelvesIn(reach))} AND ${c.subjectId} IS NOT NULL`);
+      WHERE ${DOCUMENTS.matches(documentsIn(reach))} AND ${c.subjectId} IS NOT NULL`);
   }
 
-  /** Those that still exist, in the order given. */
-  subjectsOf(keys: readonly number[]): Promise<Labelled[]> {
+  /** Those that still exist and are within reach, in the order given. */
+  subjectsOf(keys: readonly number[], { tenantId }: Reach): Promise<Labelled[]> {
     return this.database.rows(query<Labelled>`
       SELECT found.* FROM unnest(${keys}::integer[]) WITH ORDINALITY wanted (key, rank),
-        LATERAL (${WANTED.select(['key', 'subjectType', 'subjectId'])}) found
+        LATERAL (${WANTED.select(['key', 'subjectType', 'subjectId', 'isTenantUnknown'])}) found
+      WHERE ${tenantId === SHARED}::boolean OR NOT found.is_tenant_unknown
       ORDER BY rank`);
   }
 

@@ -20,6 +20,12 @@ export function shelvesIn({ collections, tenantId }: Reach): Record<keyof Shelf,
   return { collection: oneOf(collections), tenantId: oneOf([SHARED, tenantId]) };
 }
 
+export function documentsIn(
+  reach: Reach,
+): Record<keyof Shelf, Test<string>> & { isTenantUnknown?: false } {
+  return { ...shelvesIn(reach), ...(reach.tenantId !== SHARED && { isTenantUnknown: false }) };
+}
+
 /** One row has all of a document, so two puts at once cannot leave a mixture. */
 @Entity('knowledge_documents')
 export class DocumentEntity {
@@ -32,6 +38,8 @@ export class DocumentEntity {
   @Column('text', { nullable: true }) link!: string | null;
   @Column('text', { nullable: true }) subjectType!: string | null;
   @Column('text', { nullable: true }) subjectId!: string | null;
+  /** Its subject may be some tenant's, so no tenant finds it: two may each have a subject with that id. */
+  @Column('boolean') isTenantUnknown!: boolean;
   /** Of the title, the link, and the text or the file. */
   @Column('text') hash!: string;
   /** The one that its terms were stemmed in. */

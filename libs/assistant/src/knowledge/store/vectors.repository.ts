@@ -19,12 +19,12 @@ import {
 import { isOnAnyOf } from './documents.repository.js';
 import {
   DOCUMENTS,
+  documentsIn,
   EmbeddingEntity,
   EMBEDDINGS,
   ModelEntity,
   MODELS,
   type Reach,
-  shelvesIn,
   VectorEntity,
   VECTORS,
 } from './tables.js';
@@ -155,7 +155,7 @@ export class VectorsRepository {
     return this.database.rows(query`
       SELECT ${DOCUMENTS.c.key}, place
       FROM ${DOCUMENTS}, LATERAL (${best.select(['place'], { distance })}) best
-      WHERE ${DOCUMENTS.matches(shelvesIn(reach), isOnAnyOf(subjects))} AND distance < 1
+      WHERE ${DOCUMENTS.matches(documentsIn(reach), isOnAnyOf(subjects))} AND distance < 1
       ORDER BY distance, 1 LIMIT ${limit}`);
   }
 

@@ -13,6 +13,7 @@ CREATE TABLE nhai.knowledge_documents (
   link text,
   subject_type text,
   subject_id text,
+  is_tenant_unknown boolean NOT NULL,
   hash text NOT NULL,
   language text NOT NULL,
   length integer NOT NULL,
