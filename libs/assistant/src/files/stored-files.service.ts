@@ -22,14 +22,13 @@ import {
   type NewFile,
   type Via,
 } from './store/files.repository.js';
-import type { StoredFile, TextRange } from './store/tables.js';
+import type { Located, StoredFile, TextRange } from './store/tables.js';
 import { TextWriter } from './text-writer.js';
 
 /** Retry when another of the person's uploads took the same slot. */
 const MAX_ATTEMPTS = 10;
 
 type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
-type Located = Pick<StoredFile, 'id' | 'tenantId' | 'size' | 'isWithHost'>;
 
 /** Says what a file holds once its bytes are stored, or throws why it is refused. */
 type Examine = (file: FileToRead, text: TextSink) => Promise<Summary>;

@@ -45,6 +45,7 @@ export { Notifications } from './notifications/notifications.service.js';
 export { WebPush } from './notifications/web-push.service.js';
 export {
   type ActorKey,
+  actorKeyOf,
   type AgentMove,
   type AreaRecords,
   ERASED,

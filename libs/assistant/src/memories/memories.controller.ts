@@ -1,4 +1,5 @@
 import { IsBoolean, IsString } from 'class-validator';
+import { actorKeyOf } from '../governance/index.js';
 import {
   type Accepts,
   AssistantController,
@@ -19,7 +20,7 @@ import {
   memorySchema,
   type MemorySettings,
 } from '../wire.js';
-import { keyOf, MemoriesRepository } from './store/memories.repository.js';
+import { MemoriesRepository } from './store/memories.repository.js';
 import { MAX_MEMORIES_PER_AGENT, MAX_MEMORY_CHARS, type MemoryEntity } from './store/tables.js';
 
 class MemoryDto implements Accepts<MemoryDto, MemoryChange> {
@@ -91,7 +92,7 @@ export class MemoriesController {
   }
 
   private async memoriesOf(actor: Actor): Promise<Memories> {
-    const { memories, isEnabled } = await this.memories.list(keyOf(actor));
+    const { memories, isEnabled } = await this.memories.list(actorKeyOf(actor));
     const limits = { maxPerAgent: MAX_MEMORIES_PER_AGENT, maxChars: MAX_MEMORY_CHARS };
     return { items: memories.map(toMemory), isEnabled, ...limits };
   }

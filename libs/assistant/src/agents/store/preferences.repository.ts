@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import {
   type ActorKey,
+  actorKeyOf,
   type AreaRecords,
   Audit,
   type ErasurePart,
@@ -17,7 +18,6 @@ import {
   firstRow,
   mapRead,
   type Read,
-  tenantKey,
 } from '../../platform/index.js';
 import type { Preferences } from '../../wire.js';
 import { PREFERENCES, PreferencesEntity } from './tables.js';
@@ -32,10 +32,6 @@ export const INITIAL_PREFERENCES: VersionedPreferences = {
   customInstructions: '',
 };
 
-function keyOf(actor: Actor): ActorKey {
-  return { tenantId: tenantKey(actor), actorId: actor.id };
-}
-
 @Injectable()
 export class PreferencesRepository implements AreaRecords {
   constructor(
@@ -48,13 +44,13 @@ export class PreferencesRepository implements AreaRecords {
   }
 
   read(actor: Actor): Read<VersionedPreferences> {
-    const stored = firstRow(PREFERENCES.where(keyOf(actor)).select());
+    const stored = firstRow(PREFERENCES.where(actorKeyOf(actor)).select());
     return mapRead(stored, (row) => row ?? INITIAL_PREFERENCES);
   }
 
   async find(actor: Actor): Promise<Preferences> {
     const stored = await this.database.using(PreferencesEntity, (all) =>
-      all.findOneBy(keyOf(actor)),
+      all.findOneBy(actorKeyOf(actor)),
     );
     const { style, addressForm, responseLength, customInstructions } =
       stored ?? INITIAL_PREFERENCES;
@@ -62,7 +58,7 @@ export class PreferencesRepository implements AreaRecords {
   }
 
   async save(caller: Caller, preferences: Preferences): Promise<void> {
-    const first = { ...keyOf(caller.actor), ...preferences, version: 1 };
+    const first = { ...actorKeyOf(caller.actor), ...preferences, version: 1 };
     const saving = PREFERENCES.insert(first).onConflict(['tenantId', 'actorId'], {
       ...preferences,
       version: expression`${PREFERENCES.c.version} + 1`,

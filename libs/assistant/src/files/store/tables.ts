@@ -43,6 +43,9 @@ export class FileEntity {
 /** A file that has arrived whole, and has been read. */
 export type StoredFile = Omit<FileEntity, 'shape' | 'slot' | 'createdAt'> & { shape: FileShape };
 
+/** Enough to read a file's bytes. */
+export type Located = Pick<StoredFile, 'id' | 'tenantId' | 'size' | 'isWithHost'>;
+
 @Entity('file_bytes')
 export class FileBytesEntity {
   @PrimaryColumn('uuid') fileId!: string;

@@ -1,4 +1,13 @@
-import type { Condition, Expression, Query, Read, Sql, Write } from '../../platform/index.js';
+import {
+  type Actor,
+  type Condition,
+  type Expression,
+  type Query,
+  type Read,
+  type Sql,
+  tenantKey,
+  type Write,
+} from '../../platform/index.js';
 import type { Origin } from '../audit.js';
 import type { SubjectReference } from '../subjects/subject.js';
 import type { ExportedRecord, RecordType } from './exported-record.js';
@@ -10,6 +19,10 @@ export const ERASED = '[erased]';
 export interface ActorKey {
   tenantId: string;
   actorId: string;
+}
+
+export function actorKeyOf(actor: Actor): ActorKey {
+  return { tenantId: tenantKey(actor), actorId: actor.id };
 }
 
 export interface SubjectKey extends SubjectReference {

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import type { SubjectLike } from '../../agents/index.js';
@@ -16,6 +15,7 @@ import {
   optionalIdSchema,
   parseOrRefuse,
   Settings,
+  sha256,
   Tenancy,
 } from '../../platform/index.js';
 import { type Collection, Collections } from '../collections.service.js';
@@ -213,5 +213,5 @@ async function transactionIn(options: KnowledgeChangeOptions): Promise<unknown> 
 }
 
 function fingerprintOf({ name, content }: DocumentFile): string[] {
-  return [name, createHash('sha256').update(content).digest('hex')];
+  return [name, sha256(content)];
 }

@@ -28,8 +28,8 @@ import {
   DocumentEntity,
   DOCUMENTS,
   documentsIn,
+  findableIn,
   type Reach,
-  SHARED,
   type Shelf,
 } from './tables.js';
 
@@ -38,8 +38,10 @@ export const MIN_SIZE = 100;
 
 const { c } = DOCUMENTS;
 
+const WANTED_KEY = expression<number>`wanted.key`;
+
 /** For a lateral join. The limit has each document looked up by its key, whatever the statistics say. */
-export const WANTED = DOCUMENTS.where({ key: expression<number>`wanted.key` }).limit(1);
+export const WANTED = DOCUMENTS.where({ key: WANTED_KEY }).limit(1);
 
 export interface Address extends Shelf {
   id: string;
@@ -204,11 +206,11 @@ export class DocumentsRepository {
   }
 
   /** Those that still exist and are within reach, in the order given. */
-  subjectsOf(keys: readonly number[], { tenantId }: Reach): Promise<Labelled[]> {
+  subjectsOf(keys: readonly number[], reach: Reach): Promise<Labelled[]> {
+    const findable = DOCUMENTS.where({ key: WANTED_KEY, ...findableIn(reach) }).limit(1);
     return this.database.rows(query<Labelled>`
       SELECT found.* FROM unnest(${keys}::integer[]) WITH ORDINALITY wanted (key, rank),
-        LATERAL (${WANTED.select(['key', 'subjectType', 'subjectId', 'isTenantUnknown'])}) found
-      WHERE ${tenantId === SHARED}::boolean OR NOT found.is_tenant_unknown
+        LATERAL (${findable.select(['key', 'subjectType', 'subjectId'])}) found
       ORDER BY rank`);
   }
 

@@ -20,10 +20,15 @@ export function shelvesIn({ collections, tenantId }: Reach): Record<keyof Shelf,
   return { collection: oneOf(collections), tenantId: oneOf([SHARED, tenantId]) };
 }
 
+/** A tenant finds no document whose own tenant is unknown. */
+export function findableIn({ tenantId }: Reach): { isTenantUnknown?: false } {
+  return tenantId === SHARED ? {} : { isTenantUnknown: false };
+}
+
 export function documentsIn(
   reach: Reach,
 ): Record<keyof Shelf, Test<string>> & { isTenantUnknown?: false } {
-  return { ...shelvesIn(reach), ...(reach.tenantId !== SHARED && { isTenantUnknown: false }) };
+  return { ...shelvesIn(reach), ...findableIn(reach) };
 }
 
 /** One row has all of a document, so two puts at once cannot leave a mixture. */

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { CONVERSATIONS_VIEW } from '../../conversations/index.js';
-import { type ActorKey, Audit, originOf } from '../../governance/index.js';
+import { type ActorKey, actorKeyOf, Audit, originOf } from '../../governance/index.js';
 import {
   type Actor,
   allOf,
@@ -17,14 +17,9 @@ import {
   oneOf,
   query,
   type Read,
-  tenantKey,
 } from '../../platform/index.js';
 import { type ToolCall, ToolCallsRepository } from '../../tools/index.js';
 import { MEMORIES, MemoryEntity, MemoryOptOutEntity, OPT_OUTS } from './tables.js';
-
-export function keyOf(actor: Actor): ActorKey {
-  return { tenantId: tenantKey(actor), actorId: actor.id };
-}
 
 function isEnabledFor({ tenantId, actorId }: ActorKey): Condition {
   return not(OPT_OUTS.where({ tenantId, actorId }).exists());
@@ -42,7 +37,7 @@ export class MemoriesRepository {
 
   /** The texts for a turn in the actor's own chat. Nothing in any other conversation, or if they have turned memory off. */
   readFor(actor: Actor, conversationId: string): Read<string[] | undefined> {
-    const key = keyOf(actor);
+    const key = actorKeyOf(actor);
     const texts = MEMORIES.where({ ...key, agentId: CONVERSATIONS_VIEW.c.agentId })
       .orderBy('createdAt', 'id')
       .select(['text']);
@@ -87,7 +82,7 @@ export class MemoriesRepository {
   }
 
   correct(caller: Caller, id: string, text: string): Promise<MemoryEntity | undefined> {
-    const own = MEMORIES.where({ ...keyOf(caller.actor), id });
+    const own = MEMORIES.where({ ...actorKeyOf(caller.actor), id });
     return this.database.commit(own.update({ text, updatedAt: NOW }).asGuard('*'), [
       this.audit.event('MemoryCorrected', originOf(caller, null), {}),
     ]);
@@ -95,7 +90,7 @@ export class MemoriesRepository {
 
   /** All of the caller's, unless an id is given. False if there was none. */
   async delete(caller: Caller, id?: string): Promise<boolean> {
-    const own = MEMORIES.where({ ...keyOf(caller.actor), id: ifGiven(id) });
+    const own = MEMORIES.where({ ...actorKeyOf(caller.actor), id: ifGiven(id) });
     const deleted = await this.database.commit(own.delete().asGuard(), [
       this.audit.event('MemoryDeleted', originOf(caller, null), {}),
     ]);
@@ -103,7 +98,7 @@ export class MemoriesRepository {
   }
 
   async setEnabled(caller: Caller, isEnabled: boolean): Promise<void> {
-    const key = keyOf(caller.actor);
+    const key = actorKeyOf(caller.actor);
     const change = isEnabled ? OPT_OUTS.where(key).delete() : OPT_OUTS.insert(key).unlessTaken();
     const status = isEnabled ? 'on' : 'off';
     await this.database.commit(change.asGuard(), [
