@@ -14,6 +14,8 @@ import { TriggerRoutes } from './routes/trigger-routes.js';
 import { path, Transport, type AssistantClientOptions, type RequestOptions } from './transport.js';
 import { EVENT_STREAM, openTurnStream, type TurnStream } from './turn-stream.js';
 import type {
+  ActionRequest,
+  ActionResultRequest,
   AgentSummary,
   AnswerRequest,
   AssistantStatus,
@@ -26,7 +28,10 @@ import type {
   Page,
   Preferences,
   Question,
+  Rating,
+  RatingRequest,
   RenameConversationRequest,
+  RetryAnswerRequest,
   SendMessageRequest,
 } from './wire/index.js';
 
@@ -88,7 +93,7 @@ export class AssistantClient {
     return this.transport.json('GET', 'agents', options);
   }
 
-  /** The caller's chats, newest activity first. `search` matches titles. */
+  /** The caller's chats, newest activity first. `search` matches titles and messages. */
   listConversations(
     query: ConversationsQuery = {},
     options?: RequestOptions,
@@ -133,6 +138,31 @@ export class AssistantClient {
     return this.stream(path`conversations/${id}/messages`, body, options);
   }
 
+  /** Answers the last message again. The new answer takes the place of the old one. */
+  retry(
+    id: string,
+    request: RetryAnswerRequest = {},
+    options?: RequestOptions,
+  ): Promise<TurnStream> {
+    return this.stream(path`conversations/${id}/retry`, request, options);
+  }
+
+  /** Replaces the caller's earlier rating of this answer. */
+  rate(
+    id: string,
+    messageId: string,
+    body: RatingRequest,
+    options?: RequestOptions,
+  ): Promise<Rating> {
+    const route = path`conversations/${id}/messages/${messageId}/rating`;
+    return this.transport.json('PUT', route, { ...options, body });
+  }
+
+  removeRating(id: string, messageId: string, options?: RequestOptions): Promise<void> {
+    const route = path`conversations/${id}/messages/${messageId}/rating`;
+    return this.transport.withoutAnswer('DELETE', route, options);
+  }
+
   /** Decides exactly the proposal that `approval` describes, and resumes its turn. */
   decide(
     id: string,
@@ -154,6 +184,27 @@ export class AssistantClient {
   ): Promise<TurnStream> {
     const route = path`conversations/${id}/questions/${question.questionId}/answer`;
     return this.stream(route, answer, options);
+  }
+
+  /** Succeeds once for each action. Run the action only after it has. */
+  claimAction(
+    id: string,
+    action: Pick<ActionRequest, 'invocationId'>,
+    options?: RequestOptions,
+  ): Promise<void> {
+    const route = path`conversations/${id}/actions/${action.invocationId}/claim`;
+    return this.transport.withoutAnswer('POST', route, options);
+  }
+
+  /** Says how the page's action went, and resumes its turn. */
+  answerAction(
+    id: string,
+    action: Pick<ActionRequest, 'invocationId'>,
+    result: ActionResultRequest,
+    options?: RequestOptions,
+  ): Promise<TurnStream> {
+    const route = path`conversations/${id}/actions/${action.invocationId}/result`;
+    return this.stream(route, result, options);
   }
 
   /**

@@ -134,7 +134,10 @@ function addMessage(conversation: Conversation, message: Message): Conversation 
 
 function endTurn(conversation: Conversation, end: TurnEventData['turn.completed']): Conversation {
   const { status, errorCode } = end;
-  const isPaused = status === 'waiting-for-approval' || status === 'waiting-for-answer';
+  const isPaused =
+    status === 'waiting-for-approval' ||
+    status === 'waiting-for-answer' ||
+    status === 'waiting-for-page';
   return {
     ...updateMessage(conversation, answerIndex(conversation), (answer) => ({
       ...withThinking(answer, false),

@@ -8,6 +8,8 @@ export type { TurnOutcome } from './turn-outcome.js';
 export type { TurnStream } from './turn-stream.js';
 // By name, so that a new wire type becomes public only on purpose.
 export type {
+  ActionRequest,
+  ActionResultRequest,
   AdminAgent,
   AdminChoices,
   AdminConsultation,
@@ -84,6 +86,7 @@ export type {
   NewAgent,
   NewMcpServer,
   Page,
+  PageActionDeclaration,
   PageQuery,
   Part,
   Passage,
@@ -97,6 +100,8 @@ export type {
   ProposalInput,
   Question,
   QuestionPart,
+  Rating,
+  RatingRequest,
   Receipt,
   RefusalCode,
   Replay,
@@ -105,6 +110,7 @@ export type {
   ReplayRequest,
   ReplaySummary,
   ResolveRequest,
+  RetryAnswerRequest,
   RetryRequest,
   Role,
   Run,
@@ -112,6 +118,8 @@ export type {
   RunSettings,
   RunStatus,
   ScheduleSettings,
+  SearchMatch,
+  SendingPage,
   SourcePart,
   StartRunRequest,
   SubjectMatch,

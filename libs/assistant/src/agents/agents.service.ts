@@ -120,6 +120,7 @@ export class Agents {
           displayName,
           description,
           canMutate,
+          canChat: true,
           ...(agent.memory && { hasMemory: true as const }),
         };
         return run ? { ...summary, worksOn: run.worksOn } : summary;

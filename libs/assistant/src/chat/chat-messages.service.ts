@@ -32,7 +32,9 @@ export interface NewMessage {
   text: string;
   fileIds?: string[] | null;
   clientMessageId: string;
+  replacesMessageId?: string | null;
   clientContext?: unknown;
+  page?: unknown;
 }
 
 /** Starts a turn for a person's message: one read to check it, and one transition to store it. */

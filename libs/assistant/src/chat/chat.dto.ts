@@ -65,7 +65,13 @@ class StreamedDto {
 export class SendMessageDto
   extends StreamedDto
   implements
-    Accepts<SendMessageDto, Omit<SendMessageRequest, 'clientContext'> & { clientContext?: unknown }>
+    Accepts<
+      SendMessageDto,
+      Omit<SendMessageRequest, 'clientContext' | 'page'> & {
+        clientContext?: unknown;
+        page?: unknown;
+      }
+    >
 {
   @Describe(({ maxMessageChars }) => z.string().max(maxMessageChars))
   @IsString()
@@ -86,9 +92,19 @@ export class SendMessageDto
   @MaxChars(200)
   clientMessageId!: string;
 
+  @Describe(
+    "One of the sender's own messages. This one takes its place, and that of all that followed.",
+  )
+  @IsOptional()
+  @IsString()
+  replacesMessageId?: string;
+
   @Describe(clientContextSchema.optional())
   @Allow()
   clientContext?: unknown;
+
+  @Allow()
+  page?: unknown;
 }
 
 export class StreamedDecisionDto

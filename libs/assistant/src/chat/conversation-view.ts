@@ -36,7 +36,11 @@ export function toSummary(
 }
 
 function statusOf({ status }: TurnState): ConversationStatus {
-  return status === 'waiting-for-approval' || status === 'waiting-for-answer' ? status : 'running';
+  const isWaiting =
+    status === 'waiting-for-approval' ||
+    status === 'waiting-for-answer' ||
+    status === 'waiting-for-page';
+  return isWaiting ? status : 'running';
 }
 
 export function toMessages(

@@ -2,7 +2,9 @@ import { z } from 'zod';
 import { approvalSchema } from './approval.js';
 import { filePartSchema } from './files.js';
 import { sourcePartSchema } from './knowledge.js';
+import { actionRequestSchema, type SendingPage } from './page-actions.js';
 import type { PageQuery } from './page.js';
+import { ratingSchema } from './ratings.js';
 import { threadDetailsSchema } from './threads.js';
 
 export type ConversationStatus = z.infer<typeof conversationStatusSchema>;
@@ -11,6 +13,7 @@ export const conversationStatusSchema = z.enum([
   'running',
   'waiting-for-approval',
   'waiting-for-answer',
+  'waiting-for-page',
 ]);
 
 /** How a turn ended, or what it waits for. Only a run's is ever `queued`, for a worker to go on. */
@@ -19,6 +22,7 @@ export const turnStatusSchema = z.enum([
   'completed',
   'waiting-for-approval',
   'waiting-for-answer',
+  'waiting-for-page',
   'queued',
   'cancelled',
   'failed',
@@ -55,6 +59,12 @@ export const toolCallPartSchema = z.object({
   status: toolCallStatusSchema,
   resultPreview: z.string().nullable(),
   resultCode: z.string().nullable(),
+  display: z
+    .unknown()
+    .optional()
+    .describe(
+      'Of a tool that declares `display`, once it has succeeded: that part of its result, whole.',
+    ),
   grantSource: grantSourceSchema.optional().describe('In a thread: whose rights authorized it.'),
 });
 
@@ -116,6 +126,13 @@ export const messageSchema = z.object({
     .optional()
     .describe("Of an assistant message: its turn's."),
   errorCode: z.string().optional(),
+  rating: ratingSchema.optional().describe("Of an assistant message: the reader's own."),
+  isReplaced: z
+    .literal(true)
+    .optional()
+    .describe(
+      'Of an assistant message that a retry or an edit replaced. All that is left of it are the changes that it made.',
+    ),
   isThinking: z
     .boolean()
     .optional()
@@ -126,6 +143,17 @@ export const messageSchema = z.object({
     .describe('Of an application message. `link` is a path or an http(s) URL.'),
   sender: z.string().optional(),
   link: z.string().optional(),
+});
+
+/** The message in which a search has found its words. */
+export type SearchMatch = z.infer<typeof searchMatchSchema>;
+export const searchMatchSchema = z.object({
+  messageId: z.string(),
+  sequence: z.number(),
+  snippet: z.string().describe('The text around the first word that was found.'),
+  highlights: z
+    .array(z.object({ start: z.number(), end: z.number() }))
+    .describe('Where the words are in `snippet`, in UTF-16 code units.'),
 });
 
 /** A conversation as a list shows it. */
@@ -139,14 +167,16 @@ export const conversationSummarySchema = z.object({
   createdAt: z.string(),
   updatedAt: z.string(),
   status: conversationStatusSchema,
+  match: searchMatchSchema.optional().describe('In a search, unless only the title matches.'),
 });
 
 export type Conversation = z.infer<typeof conversationSchema>;
 export const conversationSchema = z.object({
-  ...conversationSummarySchema.shape,
+  ...conversationSummarySchema.omit({ match: true }).shape,
   messages: z.array(messageSchema).describe('At most 100, oldest first.'),
   hasOlderMessages: z.boolean(),
   pendingApproval: approvalSchema.nullable().describe('The inline one that its turn waits for.'),
+  pendingAction: actionRequestSchema.optional().describe('While its turn waits for a page.'),
   thread: threadDetailsSchema.optional(),
 });
 
@@ -173,9 +203,20 @@ export interface SendMessageRequest {
   fileIds?: string[];
   /** Chosen by the client, so that sending the same message again is refused, not repeated. */
   clientMessageId: string;
+  /** One of the sender's own messages. This one takes its place, and that of all that followed. */
+  replacesMessageId?: string;
   clientContext?: ClientContext;
+  page?: SendingPage;
   /** What becomes of the turn when the client goes away. The default is `cancel`. */
   onDisconnect?: 'cancel' | 'continue';
+}
+
+export interface RetryAnswerRequest extends Pick<
+  SendMessageRequest,
+  'clientContext' | 'page' | 'onDisconnect'
+> {
+  /** The answer that the person sees. If another has taken its place, the retry is refused. */
+  expectedMessageId?: string;
 }
 
 export interface AnswerRequest {

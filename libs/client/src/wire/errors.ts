@@ -20,6 +20,11 @@ export type RefusalCode =
   | 'assistant-message-invalid'
   | 'assistant-message-too-long'
   | 'assistant-message-duplicate'
+  | 'assistant-message-not-found'
+  | 'assistant-message-not-replaceable'
+  | 'assistant-nothing-to-retry'
+  | 'assistant-action-not-found'
+  | 'assistant-action-not-pending'
   | 'assistant-too-many-turns'
   | 'assistant-too-many-requests'
   | 'assistant-too-many-sockets'
@@ -90,6 +95,8 @@ export type RefusalCode =
 /** The `errorCode` of a turn and of its message. */
 export type TurnErrorCode =
   | 'assistant-turn-timeout'
+  | 'assistant-server-lost'
+  | 'assistant-page-unanswered'
   | 'assistant-model-unavailable'
   | 'assistant-model-refused'
   | 'assistant-model-quota'

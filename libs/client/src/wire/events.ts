@@ -8,13 +8,24 @@ import {
 } from './conversation.js';
 import { errorBodySchema } from './errors.js';
 import { sourcePartSchema } from './knowledge.js';
+import { actionRequestSchema } from './page-actions.js';
 import { turnUsageSchema } from './usage.js';
 
 /** The data of each event of a turn's stream, by the event's name. */
 export type TurnEventData = z.infer<typeof turnEventDataSchema>;
 export const turnEventDataSchema = z.object({
   'turn.started': z
-    .object({ turnId: z.string(), userMessageId: z.string(), assistantMessageId: z.string() })
+    .object({
+      turnId: z.string(),
+      userMessageId: z.string(),
+      assistantMessageId: z.string(),
+      replaced: z
+        .object({ messageIds: z.array(z.string()), kept: z.array(messageSchema) })
+        .optional()
+        .describe(
+          'After a retry or an edit: the messages that leave the transcript, and what stays of those that made changes.',
+        ),
+    })
     .describe(
       'Opens the stream of a message, decision or answer. After a pause it repeats the ids, and the same message goes on.',
     ),
@@ -42,6 +53,7 @@ export const turnEventDataSchema = z.object({
     status: true,
     resultCode: true,
     resultPreview: true,
+    display: true,
   }),
   'approval.required': approvalSchema.describe(
     'Comes instead of `tool.completed` when the call has to wait. After a deferred one the turn goes on.',
@@ -51,6 +63,9 @@ export const turnEventDataSchema = z.object({
   ),
   'question.asked': questionSchema,
   'question.answered': z.object({ questionId: z.string(), choice: z.string() }),
+  'action.requested': actionRequestSchema.describe(
+    "Follows the `tool.started` of a page's action. The turn then waits for the page.",
+  ),
   'source.cited': sourcePartSchema
     .omit({ type: true })
     .describe('Follows the text that first cites a passage as `[number]`.'),

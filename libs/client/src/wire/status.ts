@@ -7,6 +7,8 @@ export const agentSummarySchema = z.object({
   displayName: z.string(),
   description: z.string().nullable(),
   canMutate: z.boolean().describe('Whether it has a tool that changes something.'),
+  canChat: z.boolean().describe('Whether a new chat offers it. Some agents only work on subjects.'),
+  suggestions: z.array(z.string()).optional().describe('Messages to start a chat with.'),
   hasMemory: z.literal(true).optional().describe('It keeps facts about the person.'),
   worksOn: z
     .array(z.string())

@@ -22,6 +22,7 @@ export function ConversationRow({ conversation, renderLink, onRename, onDelete }
     running: texts.chat.working,
     'waiting-for-approval': texts.approval.status.pending,
     'waiting-for-answer': texts.question.status.open,
+    'waiting-for-page': texts.chat.working,
   }[status];
   return (
     <li className="conversation-row">

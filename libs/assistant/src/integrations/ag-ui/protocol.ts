@@ -45,6 +45,8 @@ type CallEnd = Pick<ToolCallPart, 'invocationId' | 'status'> &
   Partial<Pick<ToolCallPart, 'resultCode' | 'resultPreview'>>;
 
 const FAILURES: Partial<Record<string, string>> = {
+  'assistant-server-lost': 'The server stopped in the middle of the answer.',
+  'assistant-page-unanswered': 'The page did not answer in time.',
   'assistant-turn-timeout': 'The answer took too long.',
   'assistant-model-unavailable': 'The model cannot be reached at the moment.',
   'assistant-model-refused': 'The model refused the request.',

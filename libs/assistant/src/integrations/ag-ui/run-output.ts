@@ -107,6 +107,7 @@ class TurnTranslator {
         return [{ type: 'RUN_ERROR', code: data.code, message: data.message }];
       case 'source.cited':
         return [{ type: 'CUSTOM', name: type, value: data }];
+      case 'action.requested':
       case 'turn.snapshot':
         return [];
     }

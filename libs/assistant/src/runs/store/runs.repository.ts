@@ -88,7 +88,8 @@ export class RunsRepository {
 
   /** From the moment that a run begins, its turn has its status. */
   async statusOf({ id, stage }: RunEntity): Promise<Run['status'] | RunEntity['stage']> {
-    return (await this.turns.find(id))?.status ?? stage;
+    // A run has no page to wait for.
+    return ((await this.turns.find(id))?.status as Run['status'] | undefined) ?? stage;
   }
 
   read(id: string | null): Read<RunEntity | undefined> {

@@ -29,6 +29,10 @@ import { addFiles } from './1798761600004-add-files.js';
 import { addKnowledge } from './1798761600005-add-knowledge.js';
 import { addMemories } from './1798761600006-add-memories.js';
 import { addCallImages } from './1798761600007-add-call-images.js';
+import { addReplacing } from './1798761600008-add-replacing.js';
+import { addRatings } from './1798761600009-add-ratings.js';
+import { addPageActions } from './1798761600010-add-page-actions.js';
+import { addDisplays } from './1798761600011-add-displays.js';
 import type { SqlMigration } from './migration.js';
 
 export const MIGRATIONS: readonly SqlMigration[] = [
@@ -63,4 +67,8 @@ export const MIGRATIONS: readonly SqlMigration[] = [
   addKnowledge,
   addMemories,
   addCallImages,
+  addReplacing,
+  addRatings,
+  addPageActions,
+  addDisplays,
 ];

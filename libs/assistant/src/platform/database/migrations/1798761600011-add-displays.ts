@@ -1,0 +1,9 @@
+import type { SqlMigration } from './migration.js';
+
+export const addDisplays: SqlMigration = {
+  name: 'AddDisplays',
+  timestamp: 1798761600011,
+  sql: `
+SELECT 1;
+`,
+};
