@@ -12,6 +12,7 @@ import {
 import { useTexts } from '../i18n/texts';
 import { onFirstClick } from '../ui/first-click';
 import { IconButton } from '../ui/icon-button';
+import { isInputMethodKey } from '../ui/input-method';
 import { useMediaQuery } from '../ui/use-media-query';
 import { pastedFiles, useFileDrops } from './files/file-drops';
 import { UnsentFiles } from './files/unsent-files';
@@ -94,8 +95,9 @@ export function Composer(props: Props) {
   }
 
   function sendOnEnter(event: KeyboardEvent) {
-    const isSendKey = event.key === 'Enter' && !event.shiftKey && !event.nativeEvent.isComposing;
-    if (!isSendKey || isTouchScreen) return;
+    if (event.key !== 'Enter' || event.shiftKey || isInputMethodKey(event)) return;
+    // A tablet may have a real keyboard as well, which can still send with Ctrl or ⌘.
+    if (isTouchScreen && !event.ctrlKey && !event.metaKey) return;
     event.preventDefault();
     send();
   }

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { useTexts } from '../i18n/texts';
 import { ErrorNotice } from './error-notice';
 import { useGestureGuard } from './gesture-guard';
+import { leaveKeyToInputMethod } from './input-method';
 
 interface Props {
   submitLabel: string;
@@ -21,6 +22,7 @@ export function Form({ submitLabel, tone = 'primary', isPending, error, ...props
   return (
     <form
       className="form"
+      onKeyDownCapture={leaveKeyToInputMethod}
       onSubmit={(event) => {
         event.preventDefault();
         if (!isPending) props.onSubmit();

@@ -1,5 +1,6 @@
 import { useLayoutEffect, useRef, type ComponentProps } from 'react';
 import { holdDecisions } from './gesture-guard';
+import { leaveKeyToInputMethod } from './input-method';
 
 interface Props extends Omit<ComponentProps<'dialog'>, 'onClose'> {
   onClose: () => void;
@@ -23,6 +24,7 @@ export function Modal({ onClose, ...props }: Props) {
     <dialog
       {...props}
       ref={ref}
+      onKeyDownCapture={leaveKeyToInputMethod}
       onClose={({ target, currentTarget }) => {
         // React passes on the event of a nested dialog, and of one that has opened again since.
         // Preact also passes on that of one that was unmounted, which no person has closed.
