@@ -2,7 +2,7 @@ import { defineAgent } from 'nest-assistant';
 
 export const assistant = defineAgent({
   id: 'assistant',
-  version: 2,
+  version: 3,
   displayName: 'Project assistant',
   description: 'Answers questions about your projects, and proposes changes to them.',
   instructions: `Help people with their projects.
@@ -11,4 +11,14 @@ Keep notes short, and in the person's own words.`,
   tools: ['projects.*', 'assistant.consult.*', 'assistant.request.*'],
   autonomy: 'propose',
   allowQuestions: true,
+  pageActions: ['navigate', 'fill-form'],
+  suggestions: [
+    { en: 'Tell me about Apollo', nl: 'Vertel me over Apollo' },
+    {
+      en: 'Add a note to Apollo: kick-off is on Monday',
+      nl: 'Voeg een notitie toe aan Apollo: de aftrap is op maandag',
+    },
+    { en: 'What is the budget of Borealis?', nl: 'Wat is het budget van Borealis?' },
+    { en: 'Ask Triage about Apollo', nl: 'Vraag Triage naar Apollo' },
+  ],
 });

@@ -5,6 +5,7 @@ import {
   cleanText,
   dashCaseIdSchema,
   isRecord,
+  localizedSchema,
   normalise,
   withoutUndefined,
 } from '../platform/index.js';
@@ -45,6 +46,10 @@ const selectorSchema = z.preprocess(
   (tool) => (isRecord(tool) ? tool.id : tool),
   z.string().regex(SELECTOR, 'must be a tool, its id, or a prefix that ends in ".*"'),
 );
+
+export const pageActionNameSchema = z
+  .string('must be the name of an action')
+  .regex(/^[\w-]{1,64}$/, 'must have 1 to 64 letters, digits, "-" or "_"');
 
 const idSchema = z.preprocess(
   (named) => (isRecord(named) ? named.id : named),
@@ -152,6 +157,9 @@ export const agentDefinitionSchema = z
     knowledge: z.array(z.string()).optional(),
     memory: z.boolean().optional(),
     summarize: z.boolean().optional(),
+    pageActions: z.array(pageActionNameSchema).optional(),
+    suggestions: z.array(localizedSchema).optional(),
+    canChat: z.boolean().optional(),
     run: runDefinitionSchema.optional(),
   })
   .transform(({ id, version, tools, description, requiredPolicy, run, ...rest }): CodeAgent => ({

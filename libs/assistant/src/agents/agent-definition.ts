@@ -1,6 +1,7 @@
 import type { Type } from '@nestjs/common';
 import type { z } from 'zod';
 import type { ApprovalPolicy, ApprovalPolicyReference } from '../governance/index.js';
+import type { Localized } from '../platform/index.js';
 import type { Autonomy, ToolDefinition } from '../tools/index.js';
 import type { Accountability, DailyBudget, ServiceAccount, WhenBusy } from '../wire.js';
 import type { CeilingDefinition, ConsultationDefinition } from './run/consultation-definition.js';
@@ -46,6 +47,15 @@ export interface AgentDefinition {
   memory?: boolean;
   /** Has the model summarize the messages that no longer fit its window. On unless `false`. */
   summarize?: boolean;
+  /** The names of the page's actions that its model may call, such as `navigate`. None unless given. */
+  pageActions?: readonly string[];
+  /** Messages to start a chat with. Each is one text, or a text per language. */
+  suggestions?: readonly Localized[];
+  /**
+   * Whether a new chat offers it. Unless given, an agent with `run` is offered only in an application
+   * that has no other agent to chat with.
+   */
+  canChat?: boolean;
   /** Lets the agent work in the background, on the application's objects. */
   run?: RunDefinition;
 }

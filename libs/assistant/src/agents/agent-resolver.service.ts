@@ -80,6 +80,9 @@ export class AgentResolver {
       plans: code.plans,
       knowledge: code.knowledge,
       memory: code.memory,
+      pageActions: code.pageActions,
+      suggestions: code.suggestions,
+      canChat: code.canChat,
       run: code.run && run !== null ? runWithin(code.run, { ...code.run, ...run }) : null,
     };
   }

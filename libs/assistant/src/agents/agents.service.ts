@@ -4,6 +4,7 @@ import {
   AssistantError,
   DomainEvents,
   Lifecycle,
+  localize,
   McpSettings,
   Policies,
 } from '../platform/index.js';
@@ -106,9 +107,11 @@ export class Agents {
     return (this.byId.get(agentId)?.state ?? 'stopped') === 'stopped';
   }
 
-  async summariesFor(actor: Actor): Promise<AgentSummary[]> {
+  async summariesFor(actor: Actor, locale: string): Promise<AgentSummary[]> {
     const working = this.all.filter((agent) => !refusalByState(agent));
     const isVisible = await Promise.all(working.map(({ id }) => this.maySee(actor, id)));
+    // An agent with `run` is written for the background, unless it is all that there is to chat with.
+    const hasChatAgent = this.all.some(({ canChat, run }) => canChat ?? run === null);
     return working
       .filter((_agent, index) => isVisible[index])
       .map((agent) => {
@@ -120,7 +123,8 @@ export class Agents {
           displayName,
           description,
           canMutate,
-          canChat: true,
+          canChat: agent.canChat ?? (run === null || !hasChatAgent),
+          suggestions: agent.suggestions?.flatMap((text) => localize(text, locale) ?? []),
           ...(agent.memory && { hasMemory: true as const }),
         };
         return run ? { ...summary, worksOn: run.worksOn } : summary;

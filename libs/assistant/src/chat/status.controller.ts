@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { Agents } from '../agents/index.js';
 import { WebPush } from '../governance/index.js';
-import { AnswersWhenOff, AssistantController, CurrentActor, Endpoint } from '../http/index.js';
-import { type Actor, Policies, Settings } from '../platform/index.js';
+import { AnswersWhenOff, AssistantController, CurrentCaller, Endpoint } from '../http/index.js';
+import { type Caller, Policies, Settings } from '../platform/index.js';
 import {
   type AgentSummary,
   agentSummarySchema,
@@ -25,14 +25,14 @@ export class StatusController {
     answers: { 200: assistantStatusSchema },
   })
   @AnswersWhenOff()
-  async status(@CurrentActor() actor: Actor): Promise<AssistantStatus> {
+  async status(@CurrentCaller() { actor, locale }: Caller): Promise<AssistantStatus> {
     const { enabled, hubPath, limits } = this.settings;
     if (!enabled) return { enabled, agents: [] };
     const { maxMessageChars, maxToolCallsPerTurn, maxFileBytes } = limits;
     return {
       enabled,
       actor: { id: actor.id, tenantId: actor.tenantId ?? null },
-      agents: await this.agents.summariesFor(actor),
+      agents: await this.agents.summariesFor(actor, locale),
       limits: { maxMessageChars, maxToolCallsPerTurn, maxFileBytes },
       canAdminister: await this.policies.canAdminister(actor),
       hubPath,
@@ -45,7 +45,7 @@ export class StatusController {
     summary: 'The agents that the caller may use.',
     answers: { 200: z.array(agentSummarySchema) },
   })
-  list(@CurrentActor() actor: Actor): Promise<AgentSummary[]> {
-    return this.agents.summariesFor(actor);
+  list(@CurrentCaller() { actor, locale }: Caller): Promise<AgentSummary[]> {
+    return this.agents.summariesFor(actor, locale);
   }
 }
