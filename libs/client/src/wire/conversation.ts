@@ -194,6 +194,12 @@ export const clientContextSchema = z.object({
   entities: z
     .array(z.object({ type: z.string(), id: z.string(), label: z.string().optional() }))
     .optional(),
+  notes: z
+    .array(z.object({ description: z.string(), value: z.string() }))
+    .optional()
+    .describe(
+      'Longer text about the page: 16,000 characters in all. The model is told of what was cut.',
+    ),
 });
 
 export interface SendMessageRequest {
