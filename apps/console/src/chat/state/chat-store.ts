@@ -9,15 +9,17 @@ import {
   type ClientContext,
   type Conversation,
   type Decision,
+  type Message,
   type Question,
+  type RatingRequest,
   type RefusalCode,
   type UploadedFile,
 } from 'nest-assistant/client';
 import { type Attachment, Attachments } from './attachments';
 import { ConversationCache } from './conversation-cache';
 import type { Drafts } from './drafts';
-import { joinHistory } from './history';
-import { type Attempt, type ChatId, MessageDrafts } from './message-drafts';
+import { joinHistory, withOlder } from './history';
+import { type Attempt, type ChatId, editOf, MessageDrafts } from './message-drafts';
 import { hasArrivedBefore, newMessageId } from './message-id';
 import { expectAccepted } from './receipt';
 import { TurnStreams } from './turn-streams';
@@ -36,8 +38,9 @@ export interface Outgoing {
   text: string;
   /** It was typed, and is no suggestion or repeat. */
   isDraft: boolean;
-  /** Those of the message that this repeats. Any other message takes the unsent files of its chat. */
+  /** Those of the message that this replaces. Any other message takes the unsent files of its chat. */
   files?: UploadedFile[];
+  replacesMessageId?: string;
 }
 
 /**
@@ -83,9 +86,18 @@ export class ChatStore {
     return joinHistory(cached, loaded);
   }
 
-  async loadOlder({ id, messages }: Conversation): Promise<void> {
-    const older = await this.client.getConversation(id, { before: messages[0]?.sequence });
-    this.cache.update(id, (conversation) => joinHistory(older, conversation));
+  /** One page of earlier messages, or as many as it takes to reach the message `until`. */
+  async loadOlder({ id }: { id: string }, until?: Pick<Message, 'sequence'>): Promise<void> {
+    do {
+      const shown = this.cache.get(id);
+      const first = shown?.messages[0];
+      if (!first || !shown.hasOlderMessages || (until && first.sequence <= until.sequence)) return;
+      const older = await this.client.getConversation(id, { before: first.sequence });
+      // The transcript may have come to begin elsewhere in the meantime.
+      this.cache.update(id, (now) =>
+        now.messages[0]?.id === first.id ? withOlder(older, now) : now,
+      );
+    } while (until);
   }
 
   async rename(id: string, newTitle: string): Promise<void> {
@@ -112,7 +124,8 @@ export class ChatStore {
    * failure never doubles it. If the host's page has moved on since it was typed, nothing is sent,
    * and neither if one of its files is refused or removed on the way.
    */
-  async send(to: Recipient, { text, isDraft, files }: Outgoing): Promise<string | undefined> {
+  async send(to: Recipient, message: Outgoing): Promise<string | undefined> {
+    const { text, isDraft, files, replacesMessageId } = message;
     const { place } = this.messages;
     const chatId = 'id' in to ? to.id : undefined;
     const unsent = files ? [] : this.attachments.of(chatId);
@@ -120,8 +133,9 @@ export class ChatStore {
     if (isDraft && place !== this.messages.place) return undefined;
 
     const known = files ?? unsent.map(({ uploaded }) => uploaded);
-    const attempt = await this.attemptAt(to, text, known, this.messages.attemptOf(chatId, place));
-    const remember = (next: Attempt | undefined) => this.messages.setAttempt(chatId, next, place);
+    const form = replacesMessageId ? editOf(chatId) : chatId;
+    const attempt = await this.attemptAt(to, message, known, this.messages.attemptOf(form, place));
+    const remember = (next: Attempt | undefined) => this.messages.setAttempt(form, next, place);
     remember(attempt);
     const { conversationId } = attempt;
     attempt.files ??= files ?? (await this.attachments.uploadAll(chatId, unsent, conversationId));
@@ -145,6 +159,40 @@ export class ChatStore {
     this.attachments.removeSent(chatId, unsent);
     if (isDraft) this.messages.removeSent(chatId, text, place);
     return conversationId;
+  }
+
+  /** Puts `text`, with the files of `message`, in the place of that message and of all that followed. */
+  async edit(id: string, message: Message, text: string): Promise<void> {
+    const files = message.parts.filter((part) => part.type === 'file');
+    await this.send({ id }, { text, files, isDraft: false, replacesMessageId: message.id });
+  }
+
+  /** Refused if the answer that is shown here is no longer the last. */
+  async retry(id: string): Promise<void> {
+    const shown = this.cache.get(id)?.messages.findLast(({ role }) => role === 'assistant');
+    const clientContext = withTimeZone(await this.page?.context());
+    await this.streams.follow(id, () =>
+      this.client.retry(id, {
+        expectedMessageId: shown?.id,
+        clientContext,
+        onDisconnect: 'continue',
+      }),
+    );
+  }
+
+  /** `null` takes the rating back. */
+  async rate(id: string, message: Message, request: RatingRequest | null): Promise<void> {
+    const rating = request ? await this.client.rate(id, message.id, request) : undefined;
+    if (!request) await this.client.removeRating(id, message.id);
+    // A fetch that is under way may have read the rating from before.
+    await this.cache.cancelFetch(id);
+    this.cache.update(id, (conversation) => ({
+      ...conversation,
+      messages: conversation.messages.map((one) =>
+        one.id === message.id ? { ...one, rating } : one,
+      ),
+    }));
+    void this.cache.refresh(id);
   }
 
   /** Hands the unsent text and files of one chat to another. */
@@ -194,7 +242,7 @@ export class ChatStore {
   /** The earlier attempt, if this is the same message again. */
   private async attemptAt(
     to: Recipient,
-    text: string,
+    { text, replacesMessageId }: Outgoing,
     files: (UploadedFile | undefined)[],
     last?: Attempt,
   ): Promise<Attempt> {
@@ -202,9 +250,10 @@ export class ChatStore {
     const hasSameFiles =
       last?.files?.length === files.length &&
       last.files.every(({ id }, index) => id === files[index]?.id);
-    if (hasSameFiles && last.text === text && last.agentId === agentId) return last;
+    const hasSamePlace = last?.agentId === agentId && last?.replacesMessageId === replacesMessageId;
+    if (hasSameFiles && hasSamePlace && last.text === text) return last;
     const conversationId = 'id' in to ? to.id : await this.emptyChat(to.agentId, last);
-    return { text, clientMessageId: newMessageId(), conversationId, agentId };
+    return { text, clientMessageId: newMessageId(), conversationId, agentId, replacesMessageId };
   }
 
   /** The one that was made for a first message which never arrived, or else a new one. */
@@ -226,7 +275,7 @@ export class ChatStore {
   }
 
   private deliver(
-    { conversationId: id, text, files, clientMessageId }: Attempt,
+    { conversationId: id, text, files, clientMessageId, replacesMessageId }: Attempt,
     clientContext: ClientContext,
     onReceipt: () => void,
   ): Promise<void> {
@@ -235,6 +284,7 @@ export class ChatStore {
         text,
         fileIds: files?.length ? files.map((file) => file.id) : undefined,
         clientMessageId,
+        replacesMessageId,
         clientContext,
         onDisconnect: 'continue',
       });

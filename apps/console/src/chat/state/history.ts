@@ -1,17 +1,26 @@
-import type { Conversation } from 'nest-assistant/client';
+import type { Conversation, Message } from 'nest-assistant/client';
 
 /**
- * `recent`, preceded by the messages of `earlier` that lead up to it. With a gap between the two
- * they are left out, so that a transcript never silently skips messages.
+ * `recent`, preceded by the messages of `cached` that lead up to it. They are left out unless they
+ * are known to, so that a transcript neither skips messages nor shows any that were replaced.
  */
-export function joinHistory(earlier: Conversation | undefined, recent: Conversation): Conversation {
-  const first = recent.messages[0];
-  if (!earlier || !first) return recent;
-  const before = earlier.messages.filter((message) => message.sequence < first.sequence);
-  if (before.at(-1)?.sequence !== first.sequence - 1) return recent;
+export function joinHistory(cached: Conversation | undefined, recent: Conversation): Conversation {
+  if (!cached || !recent.hasOlderMessages) return recent;
+  const placeOf = (message?: Message) => cached.messages.findIndex(({ id }) => id === message?.id);
+  const start = placeOf(recent.messages[0]);
+  // An edit replaces all that follows it, so a message that still stands vouches for those before it.
+  const standing = recent.messages.find(
+    ({ role, isReplaced }) => role !== 'application' && !isReplaced,
+  );
+  if (start < 0 || (standing && placeOf(standing) < 0)) return recent;
+  return withOlder({ ...cached, messages: cached.messages.slice(0, start) }, recent);
+}
+
+/** `older` is the page that ends where `recent` begins. */
+export function withOlder(older: Conversation, recent: Conversation): Conversation {
   return {
     ...recent,
-    messages: [...before, ...recent.messages],
-    hasOlderMessages: earlier.hasOlderMessages,
+    messages: [...older.messages, ...recent.messages],
+    hasOlderMessages: older.hasOlderMessages,
   };
 }

@@ -9,6 +9,7 @@ export interface Attempt {
   conversationId: string;
   /** Of a chat that was made for this message. */
   agentId?: string;
+  replacesMessageId?: string;
 }
 
 interface Entry {
@@ -18,6 +19,9 @@ interface Entry {
 
 /** `undefined` is the new chat. */
 export type ChatId = string | undefined;
+
+/** An edit's attempt is kept apart from that of the message which is being written in the same chat. */
+export const editOf = (id: ChatId) => `${id}.edit`;
 
 const keyOf = (id: ChatId) => `message.${id ?? 'new'}`;
 
@@ -76,6 +80,7 @@ export class MessageDrafts {
 
   forget(id: string): void {
     this.drafts.set(keyOf(id), '');
+    this.drafts.set(keyOf(editOf(id)), '');
   }
 
   private read(id: ChatId): Map<string, Entry> {
