@@ -1,6 +1,7 @@
+import type { Translation } from '../i18n/translation';
 import type { AdminTexts } from './en';
 
-export const nl: AdminTexts = {
+export const nl: Translation<AdminTexts> = {
   tabs: {
     agents: 'Agents',
     context: 'Applicatiecontext',

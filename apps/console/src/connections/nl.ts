@@ -1,6 +1,7 @@
+import type { Translation } from '../i18n/translation';
 import type { ConnectionTexts } from './en';
 
-export const nl: ConnectionTexts = {
+export const nl: Translation<ConnectionTexts> = {
   intro: 'Koppel je eigen account bij deze diensten, zodat de assistent ze voor je kan gebruiken.',
   emptyTitle: 'Niets te koppelen',
   emptyText: 'Geen enkele dienst vraagt hier om een eigen account.',

@@ -24,6 +24,7 @@ export const enCards = {
     leftOut: 'Left out',
     approve: (kept: number, all: number) =>
       `Approve ${kept === all ? '' : `${kept} of `}${counted(all, 'step')}`,
+    approveAll: (count: number) => `Approve ${counted(count, 'step')}`,
     noneKept: 'Every step is left out. Keep at least one, or reject the plan.',
   },
   undo: {

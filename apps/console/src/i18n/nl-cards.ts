@@ -24,6 +24,7 @@ export const nlCards: typeof enCards = {
     showAll: (count) => `Alle ${count} stappen tonen`,
     leftOut: 'Weggelaten',
     approve: (kept, all) => `${kept === all ? '' : `${kept} van `}${steps(all)} goedkeuren`,
+    approveAll: (count) => `${steps(count)} goedkeuren`,
     noneKept: 'Alle stappen zijn weggelaten. Houd er minstens één, of wijs het plan af.',
   },
   undo: {

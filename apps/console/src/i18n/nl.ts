@@ -1,8 +1,9 @@
+import type { Translation } from '../i18n/translation';
 import type { Texts } from './en';
 import { nlCards } from './nl-cards';
 import { nlErrors } from './nl-errors';
 
-export const nl: Texts = {
+export const nl: Translation<Texts> = {
   locale: 'nl',
   errors: nlErrors,
   ...nlCards,
@@ -85,6 +86,7 @@ export const nl: Texts = {
     stopped: 'Gestopt',
     copyAnswer: 'Antwoord kopiëren',
     image: (description) => `Afbeelding niet getoond${description && `: ${description}`}`,
+    bareImage: 'Afbeelding niet getoond',
     footnotes: 'Voetnoten',
     task: { done: 'Klaar', open: 'Te doen' },
   },
@@ -148,6 +150,7 @@ export const nl: Texts = {
     whileOff: 'Geen agent leest of wijzigt je herinneringen. Ze blijven tot je ze verwijdert.',
     empty: 'Nog niets onthouden.',
     fullness: (count, max) => `${count} van ${max}${count < max ? '' : ' · vol'}`,
+    full: (count, max) => `${count} van ${max} · vol`,
     correct: 'Corrigeren',
     deleteAll: 'Alles verwijderen',
     confirmDeleteAll: 'Al je herinneringen verwijderen? Dit kan niet ongedaan worden gemaakt.',
@@ -194,6 +197,8 @@ export const nl: Texts = {
     reasonHint: 'De assistent leest dit en kan iets beters voorstellen.',
     leave: 'Overlaten aan goedkeurders',
     left: 'Overgelaten aan goedkeurders',
+    leaveHint: 'De goedkeurders beslissen dan in jouw plaats.',
+    leftHint: 'Het is naar de inbox van de goedkeurders gegaan.',
     consulted: 'De geraadpleegde agent zegt',
     confirmReject: 'Voorstel afwijzen',
     expires: (relativeTime) => `Verloopt ${relativeTime}`,

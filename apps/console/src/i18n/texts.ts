@@ -1,8 +1,9 @@
 import { createContext, use } from 'react';
 import { en, type Texts } from './en';
 import { nl } from './nl';
+import { over } from './translation';
 
-const languages = [en, nl];
+const languages = [en, over(en, nl)];
 
 /** In the first of the wanted languages that there is a translation for, or else in English. */
 export function textsFor(languageTags: readonly string[]): Texts {

@@ -56,6 +56,22 @@ export const en = {
       resolved: 'Someone has already resolved this.',
     },
   },
+  origin: {
+    askedBy: 'Asked by',
+    cause: 'Set off by',
+    reason: 'Agent’s reason',
+    causes: {
+      message: 'A message',
+      event: 'An event',
+      webhook: 'A webhook',
+      schedule: 'A schedule',
+      application: 'The application',
+      'hand-off': 'A hand-off from another agent',
+      consultation: 'A question from another agent',
+      mcp: 'An MCP client',
+      undo: 'A request to undo',
+    },
+  },
   resolve: {
     explanation:
       'This was approved, but it is not known whether it took place. Check in the application first.',

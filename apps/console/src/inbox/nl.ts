@@ -1,9 +1,10 @@
+import type { Translation } from '../i18n/translation';
 import type { InboxTexts } from './en';
 
 const proposals = (count: number) => (count === 1 ? '1 voorstel' : `${count} voorstellen`);
 const is = (count: number) => (count === 1 ? 'is' : 'zijn');
 
-export const nl: InboxTexts = {
+export const nl: Translation<InboxTexts> = {
   tabs: { pending: 'Te beslissen', 'execution-unknown': 'Uitkomst onbekend', decided: 'Beslist' },
   empty: {
     pending: {
@@ -57,6 +58,22 @@ export const nl: InboxTexts = {
       withdrawn: 'Dit voorstel is ingetrokken.',
       stale: 'Er is iets veranderd nadat dit was voorgesteld, dus het wordt niet uitgevoerd.',
       resolved: 'Iemand heeft dit al afgehandeld.',
+    },
+  },
+  origin: {
+    askedBy: 'Gevraagd door',
+    cause: 'Aanleiding',
+    reason: 'Reden van de agent',
+    causes: {
+      message: 'Een bericht',
+      event: 'Een gebeurtenis',
+      webhook: 'Een webhook',
+      schedule: 'Een planning',
+      application: 'De applicatie',
+      'hand-off': 'Een overdracht van een andere agent',
+      consultation: 'Een vraag van een andere agent',
+      mcp: 'Een MCP-client',
+      undo: 'Een verzoek om iets ongedaan te maken',
     },
   },
   resolve: {

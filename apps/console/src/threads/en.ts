@@ -85,6 +85,7 @@ export const en = {
     emptyText: 'Each time that the agent works on its own, it shows here.',
     startedBy: (starter: string) => `Started by ${starter}`,
     retriedBy: (person: string | undefined) => (person ? `Retry by ${person}` : 'Retry'),
+    bareRetry: 'Retry',
     retryOf: (time: string, starter: string) =>
       `Retries the run of ${time}. First started by ${starter}.`,
     onBehalfOf: (people: string) => `On behalf of ${people}.`,

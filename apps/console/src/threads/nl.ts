@@ -1,9 +1,10 @@
+import type { Translation } from '../i18n/translation';
 import type { ThreadTexts } from './en';
 
 const counted = (count: number, one: string, many: string) =>
   `${count.toLocaleString('nl')} ${count === 1 ? one : many}`;
 
-export const nl: ThreadTexts = {
+export const nl: Translation<ThreadTexts> = {
   finder: {
     intro:
       'Een agent houdt een dossier bij van alles waaraan die werkt. Zoek iets op om dat werk te volgen of te starten.',
@@ -79,6 +80,7 @@ export const nl: ThreadTexts = {
     emptyText: 'Elke keer dat de agent zelfstandig werkt, zie je dat hier.',
     startedBy: (starter) => `Gestart door ${starter}`,
     retriedBy: (person) => (person ? `Nieuwe poging van ${person}` : 'Nieuwe poging'),
+    bareRetry: 'Nieuwe poging',
     retryOf: (time, starter) => `Herhaalt de taak van ${time}. Eerst gestart door ${starter}.`,
     onBehalfOf: (people) => `Namens ${people}.`,
     someone: 'een persoon',
