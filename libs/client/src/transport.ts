@@ -41,6 +41,8 @@ interface Call extends RequestOptions {
   headers?: Record<string, string>;
   /** In place of the global `fetch`. */
   send?: Send;
+  /** It needs no sign-in, so it also goes out when the host cannot give a token. */
+  isOpen?: boolean;
 }
 
 type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
@@ -105,7 +107,10 @@ export class Transport {
 
   private async headers(call: Call): Promise<Record<string, string>> {
     const [{ token, divisionId }, locale] = await Promise.all([
-      this.credentials(),
+      this.credentials().catch((error: unknown) => {
+        if (!call.isOpen) throw error;
+        return { token: undefined, divisionId: undefined };
+      }),
       resolve(this.options.locale),
     ]);
     return {
