@@ -33,6 +33,7 @@ import { addReplacing } from './1798761600008-add-replacing.js';
 import { addRatings } from './1798761600009-add-ratings.js';
 import { addPageActions } from './1798761600010-add-page-actions.js';
 import { addDisplays } from './1798761600011-add-displays.js';
+import { addLanguage } from './1798761600012-add-language.js';
 import type { SqlMigration } from './migration.js';
 
 export const MIGRATIONS: readonly SqlMigration[] = [
@@ -71,4 +72,5 @@ export const MIGRATIONS: readonly SqlMigration[] = [
   addRatings,
   addPageActions,
   addDisplays,
+  addLanguage,
 ];
