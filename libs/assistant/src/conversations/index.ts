@@ -4,6 +4,7 @@ export { ConversationsModule } from './conversations.module.js';
 export {
   expectWithinLimit,
   type FilesToSend,
+  inTranscript,
   toPlainMessage,
   toPlainParts,
   toQuestion,
@@ -19,6 +20,7 @@ export {
 export { ConversationsRepository, WITH_FILES } from './store/conversations.repository.js';
 export {
   type HistoryMessage,
+  IS_CURRENT,
   MessagesRepository,
   type MessageWindow,
 } from './store/messages.repository.js';

@@ -9,7 +9,7 @@ import type { Message, Part, Question } from '../wire.js';
 import type { MessageEntity, NewQuestion, StoredFilePart, StoredPart } from './store/tables.js';
 
 type Shown = Pick<MessageEntity, 'id' | 'sequence' | 'role' | 'createdAt' | 'content'> &
-  Partial<Pick<MessageEntity, 'authorKind' | 'authorActorId'>>;
+  Partial<Pick<MessageEntity, 'authorKind' | 'authorActorId' | 'keptCallIds'>>;
 
 /** The files of a message that is about to be stored, and their share in the statement that stores it. */
 export interface FilesToSend {
@@ -41,7 +41,20 @@ export function toPlainMessage(message: Shown): Message {
     title,
     sender,
     link,
+    isReplaced: message.keptCallIds ? true : undefined,
   };
+}
+
+/** Of a replaced answer only the calls are left that made changes. */
+export function inTranscript<Row extends Pick<MessageEntity, 'content' | 'keptCallIds'>>(
+  message: Row,
+): Row {
+  const { content, keptCallIds } = message;
+  if (keptCallIds === null) return message;
+  const parts = content.parts.filter(
+    (part) => part.type === 'tool-call' && keptCallIds.includes(part.invocationId),
+  );
+  return { ...message, content: { ...content, parts } };
 }
 
 export function toQuestion({ id, question, choices }: NewQuestion, expiresAt: Date): Question {

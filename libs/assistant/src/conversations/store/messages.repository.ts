@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import {
   allRows,
   ALWAYS,
+  anyOf,
   atLeast,
   atMost,
   below,
@@ -13,12 +14,14 @@ import {
   firstRow,
   mapRead,
   NOW,
+  otherThan,
   query,
   type Query,
   type Read,
   type Selection,
   type Write,
 } from '../../platform/index.js';
+import { inTranscript } from '../messages.js';
 import { type MessageContent, MessageEntity, MESSAGES, type StoredPart } from './tables.js';
 
 type NewMessage = Pick<MessageEntity, 'id' | 'conversationId' | 'role' | 'turnId'> &
@@ -28,11 +31,23 @@ type NewMessage = Pick<MessageEntity, 'id' | 'conversationId' | 'role' | 'turnId
     sequence: number | Expression<number>;
   };
 
-const HISTORY = ['id', 'sequence', 'role', 'content', 'authorKind', 'authorActorId'] as const;
+const HISTORY = [
+  'id',
+  'sequence',
+  'role',
+  'content',
+  'authorKind',
+  'authorActorId',
+  'keptCallIds',
+] as const;
+
+/** No retry or edit has replaced the message. */
+export const IS_CURRENT = MESSAGES.matches({ replacedAt: null });
+const IS_IN_TRANSCRIPT = anyOf(IS_CURRENT, MESSAGES.matches({ keptCallIds: otherThan(null) }));
 
 export type HistoryMessage = Pick<MessageEntity, (typeof HISTORY)[number]>;
 
-/** The newest messages of a conversation, oldest first. */
+/** The newest messages of a conversation's transcript, oldest first. */
 export interface MessageWindow {
   messages: Read<MessageEntity[]>;
   /** Only what the model needs. */
@@ -55,16 +70,34 @@ function sequenceOf(id: string | Query): Expression<number> {
   return expression`${marked.value('sequence')}`;
 }
 
+/** `before` comes from a request, and may be too large for the column's type. */
+function isBefore(before: number | undefined): Condition {
+  return before === undefined ? ALWAYS : condition`${MESSAGES.c.sequence} < ${before}::bigint`;
+}
+
+function transcriptOf(conversationId: string, ...areWanted: Condition[]): Selection<MessageEntity> {
+  return MESSAGES.where({ conversationId }, IS_IN_TRANSCRIPT, ...areWanted);
+}
+
+function readShown<Row extends HistoryMessage>(rows: Query<Row>): Read<Row[]> {
+  return mapRead(allRows(rows), (found) => found.map(inTranscript));
+}
+
 @Injectable()
 export class MessagesRepository {
   constructor(database: Database) {
     database.register(MessageEntity);
   }
 
-  /** `before` comes from a request, and may be too large for the column's type. */
   window(conversationId: string, size: number, before?: number): MessageWindow {
-    const isEarlier = condition`${MESSAGES.c.sequence} < ${before}::bigint`;
-    return this.windowWhere(conversationId, size, before === undefined ? ALWAYS : isEarlier);
+    return this.windowWhere(conversationId, size, isBefore(before));
+  }
+
+  /** Whether the transcript has messages before that window. */
+  readHasOlder(conversationId: string, size: number, before?: number): Read<boolean> {
+    const newest = transcriptOf(conversationId, isBefore(before)).orderBy('-sequence');
+    const next = query`${newest.select(['sequence'])} OFFSET ${size} LIMIT 1`;
+    return mapRead(allRows(next), (rows) => rows.length > 0);
   }
 
   /** It ends with the message `lastId`, whatever was posted after that. */
@@ -80,9 +113,9 @@ export class MessagesRepository {
 
   /** `isWanted` may use the columns of `MESSAGES_VIEW`. */
   windowWhere(conversationId: string, size: number, isWanted: Condition): MessageWindow {
-    const newest = MESSAGES.where({ conversationId }, isWanted).orderBy('-sequence').limit(size);
-    const oldestFirst = <Row>(rows: Query<Row>): Read<Row[]> =>
-      mapRead(allRows(rows), (found) => found.reverse());
+    const newest = transcriptOf(conversationId, isWanted).orderBy('-sequence').limit(size);
+    const oldestFirst = <Row extends HistoryMessage>(rows: Query<Row>): Read<Row[]> =>
+      mapRead(readShown(rows), (found) => found.reverse());
     return {
       messages: oldestFirst(newest.select()),
       history: oldestFirst(newest.select(HISTORY)),
@@ -101,10 +134,8 @@ export class MessagesRepository {
       { sequence: atLeast(start) },
       MESSAGES.matches({ sequence: below(end) }),
     );
-    const oldest = MESSAGES.where({ conversationId }, isInSpan, isWanted)
-      .orderBy('sequence')
-      .limit(size);
-    return { history: allRows(oldest.select(HISTORY)), turnIds: oldest.select(['turnId']) };
+    const oldest = transcriptOf(conversationId, isInSpan, isWanted).orderBy('sequence').limit(size);
+    return { history: readShown(oldest.select(HISTORY)), turnIds: oldest.select(['turnId']) };
   }
 
   /** What was written for each of `runs`, from its first input on. Each has the place of its answer. */
@@ -115,7 +146,7 @@ export class MessagesRepository {
     const { c } = MESSAGES;
     return allRows(query<HistoryMessage>`
       SELECT ${c.id}, ${answer.c.sequence}, ${c.role}, ${c.content},
-        ${c.authorKind} AS "authorKind", ${c.authorActorId} AS "authorActorId"
+        ${c.authorKind} AS "authorKind", ${c.authorActorId} AS "authorActorId", ${c.keptCallIds}
       FROM (${runs}) run (first_id, answer_id)
       JOIN ${first} ON ${first.c.id} = first_id
       JOIN ${answer} ON ${answer.c.id} = answer_id
@@ -126,8 +157,15 @@ export class MessagesRepository {
   }
 
   readIsSent(conversationId: string, clientMessageId: string | undefined): Read<boolean> {
-    const sent = withKey(conversationId, 'clientMessageId', clientMessageId).select(['id']);
-    return mapRead(allRows(sent), (rows) => rows.length > 0);
+    return mapRead(this.readSent(conversationId, clientMessageId), (sent) => sent !== undefined);
+  }
+
+  readSent(
+    conversationId: string,
+    clientMessageId: string | undefined,
+  ): Read<Pick<MessageEntity, 'id' | 'replacedAt'> | undefined> {
+    const sent = withKey(conversationId, 'clientMessageId', clientMessageId);
+    return firstRow(sent.select(['id', 'replacedAt']));
   }
 
   isPosted(conversationId: string, idempotencyKey: string | undefined): Condition {

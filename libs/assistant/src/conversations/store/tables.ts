@@ -17,7 +17,7 @@ export class ConversationEntity {
   /** Folded here, so that a search does not depend on the database's collation. */
   @Column('text', { nullable: true }) searchTitle!: string | null;
   @Column('integer') lastSequence!: number;
-  /** How often someone's words were erased from it, so that a history read earlier is known as stale. */
+  /** How often someone's words were erased from it or edited, so that a history read earlier is known as stale. */
   @Column('integer') erasures!: number;
   /** Once set, every mutation in it needs approval. */
   @Column('boolean') hasOutsideText!: boolean;
@@ -91,6 +91,10 @@ export class MessageEntity {
   @Column('text', { nullable: true }) idempotencyKey!: string | null;
   @Column('json') content!: MessageContent;
   @Column('timestamptz') createdAt!: Date;
+  /** When a retry or an edit took its place. It stays stored, so its `clientMessageId` stays taken. */
+  @Column('timestamptz', { nullable: true }) replacedAt!: Date | null;
+  /** Of a replaced answer that made changes: the calls that stay in the transcript. */
+  @Column('uuid', { array: true, nullable: true }) keptCallIds!: string[] | null;
 }
 
 /** What the model is given of a conversation that has outgrown its window. Places are messages' sequences. */

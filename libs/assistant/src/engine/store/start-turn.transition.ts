@@ -27,6 +27,7 @@ import {
   query,
   Settings,
   toSingleLine,
+  type Write,
 } from '../../platform/index.js';
 import type { Turn } from '../turn.js';
 import { type TurnIdentity, TURNS } from './tables.js';
@@ -39,8 +40,16 @@ interface FirstMessage {
   files?: FilesToSend;
 }
 
+/** What a retry or an edit takes out of the transcript. */
+export interface Replacement {
+  /** They commit with the start of the turn. */
+  writes: Write[];
+  /** The chat's title, if it was made from a message that is replaced. */
+  outdatedTitle?: string;
+}
+
 /** A message without words is called after its files. */
-function titleOf({ parts, files }: Pick<FirstMessage, 'parts' | 'files'>): string {
+export function titleOf({ parts, files }: Pick<FirstMessage, 'parts' | 'files'>): string {
   const words = parts.map((part) => (part.type === 'text' ? part.text : '')).join('');
   const names = files?.parts.map(({ name }) => name).join(', ') ?? '';
   return abbreviate(toSingleLine(words || names), TITLE_CHARS);

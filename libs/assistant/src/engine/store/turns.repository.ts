@@ -35,6 +35,8 @@ export type TurnState = Pick<TurnEntity, 'id' | 'conversationId' | 'status' | 'e
 export type OpenTurn = Pick<TurnEntity, keyof TurnEntity> & {
   /** Its deadline has passed. */
   isDue: boolean;
+  /** Its node has stopped renewing its lease. */
+  isLost: boolean;
   /** It is due, and no worker is going to take it, so it has to be closed. */
   isOverdue: boolean;
 };
@@ -45,7 +47,12 @@ const STATE = ['id', 'conversationId', 'status', 'errorCode'] as const;
 export const FOR_A_WORKER = TURNS.matches({ kind: 'run', status: oneOf(['running', 'queued']) });
 
 const IS_DUE = condition`coalesce(${TURNS.c.deadlineAt} <= ${NOW}, false)`;
-const DUE_MARKS = { isDue: IS_DUE, isOverdue: condition`${IS_DUE} AND ${not(FOR_A_WORKER)}` };
+const IS_LOST = condition`coalesce(${TURNS.c.status} = 'running' AND turns.lease_expires_at <= ${NOW}, false)`;
+const DUE_MARKS = {
+  isDue: IS_DUE,
+  isLost: IS_LOST,
+  isOverdue: condition`${IS_DUE} AND ${not(FOR_A_WORKER)}`,
+};
 
 /** The turn is running, and nobody has taken it over since this process got it. */
 export function stillOwned({ id, fence }: TurnIdentity): Condition {

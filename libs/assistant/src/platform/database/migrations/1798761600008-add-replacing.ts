@@ -4,6 +4,7 @@ export const addReplacing: SqlMigration = {
   name: 'AddReplacing',
   timestamp: 1798761600008,
   sql: `
-SELECT 1;
+ALTER TABLE nhai.messages ADD replaced_at timestamptz, ADD kept_call_ids uuid[];
+ALTER TABLE nhai.turns ADD lease_expires_at timestamptz;
 `,
 };
