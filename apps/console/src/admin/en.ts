@@ -137,6 +137,16 @@ export const en = {
     beyondCode: 'The code does not allow it',
     changes: 'Changes data',
   },
+  chatSettings: {
+    offered: 'In a new chat',
+    offeredByDefault: 'Offered, unless it works in the background',
+    offeredAlways: 'Offered',
+    offeredNever: 'Not offered',
+    suggestions: 'Suggestions',
+    suggestionsHint: 'Messages to start a chat with, one on each line.',
+    pageActions: 'Page actions',
+    pageActionsHint: 'What it may ask the page to do, such as navigate. One name on each line.',
+  },
   run: {
     enabled: 'Works in the background',
     offWarning:
@@ -256,6 +266,11 @@ export const en = {
     said: 'What people said',
     category: 'Category',
     export: 'Export',
+    ratings: 'Ratings of answers',
+    ratingsUp: 'Good',
+    ratingsDown: 'Poor',
+    ratingsShare: 'Share rated good',
+    ratingsPeople: 'People',
     nothingSaid: 'Nobody has given feedback that matches.',
     emptyTitle: 'No proposals in this period',
     emptyText:
