@@ -11,6 +11,7 @@ import { RunRoutes } from './routes/run-routes.js';
 import { SubjectRoutes } from './routes/subject-routes.js';
 import { ThreadRoutes } from './routes/thread-routes.js';
 import { TriggerRoutes } from './routes/trigger-routes.js';
+import type { DictionaryQuery, ServedDictionary } from './texts/served-dictionary.js';
 import { path, Transport, type AssistantClientOptions, type RequestOptions } from './transport.js';
 import { EVENT_STREAM, openTurnStream, type TurnStream } from './turn-stream.js';
 import type {
@@ -225,6 +226,11 @@ export class AssistantClient {
   /** Connects in the background, and loads Socket.IO to do so. Close it when you are done. */
   openHub(): AssistantHub {
     return new ReconnectingHub(this.transport);
+  }
+
+  /** @internal The texts of the library's own screens. */
+  dictionary(query: DictionaryQuery): Promise<ServedDictionary> {
+    return this.transport.json('GET', 'dictionary', { query, isOpen: true });
   }
 
   getPreferences(options?: RequestOptions): Promise<Preferences> {

@@ -7,7 +7,6 @@ import { Markdown } from '../markdown';
 import { CardContent } from './card-content';
 import { EditedBadge, OutcomeAfterLeaving, tones, Trouble } from './card-parts';
 import { presentationOf } from './card-presentation';
-import { useConsultationTexts } from './consultation-texts';
 import { DecisionPanel } from './decision-panel';
 import { History } from './history';
 import type { Proposed } from './proposed';
@@ -24,7 +23,6 @@ export function ApprovalCard({ onDecide, ...proposed }: Props) {
   const { call, calls, approval, original } = proposed;
   const { status } = approval;
   const texts = useTexts();
-  const { leftHint } = useConsultationTexts();
   const titleId = useId();
   const card = useRef<HTMLDivElement>(null);
   const isDeferred = approval.mode === 'deferred';
@@ -92,7 +90,7 @@ export function ApprovalCard({ onDecide, ...proposed }: Props) {
           </div>
         </div>
       )}
-      {isLeft && <p className="decision decision-hint">{leftHint}</p>}
+      {isLeft && <p className="decision decision-hint">{texts.approval.leftHint}</p>}
       {!isDeferred && (
         <DecisionPanel key={approval.approvalId} approval={approval} onDecide={decide} />
       )}

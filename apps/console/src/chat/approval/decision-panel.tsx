@@ -5,7 +5,6 @@ import { useTexts } from '../../i18n/texts';
 import { ErrorNotice } from '../../ui/error-notice';
 import { useGestureGuard } from '../../ui/gesture-guard';
 import { isEditable } from './card-parts';
-import { useConsultationTexts } from './consultation-texts';
 import { EditForm } from './edit-form';
 import { Expiry } from '../expiry';
 import { takeFocus } from '../take-focus';
@@ -26,7 +25,6 @@ interface Props {
 export function DecisionPanel({ approval, onDecide }: Props) {
   const { approval: texts, errors } = useTexts();
   const { drafts } = useChatStore();
-  const { leaveHint } = useConsultationTexts();
   const { mutate, reset, error, status } = useMutation({
     mutationFn: onDecide,
     onSuccess: () => forgetDecisionDrafts(drafts, approval.approvalId),
@@ -117,7 +115,7 @@ export function DecisionPanel({ approval, onDecide }: Props) {
               <button
                 type="button"
                 className="leave"
-                title={leaveHint}
+                title={texts.leaveHint}
                 {...decider({ decision: 'leave' })}
               >
                 {texts.leave}

@@ -26,7 +26,7 @@ export function useApproveButton(approval: Approval): { label: string; decision?
   const kept = steps.length - skipped.length;
   const skip = skipped.length > 0 ? skipped : undefined;
   return {
-    label: texts.plan.approve(kept, steps.length),
+    label: skip ? texts.plan.approve(kept, steps.length) : texts.plan.approveAll(kept),
     decision: kept > 0 ? { decision: 'approve', skip } : undefined,
   };
 }

@@ -1,46 +1,12 @@
 import type { Proposal } from 'nest-assistant/client';
 import { Value } from '../../chat/approval/change-table';
-import { areaTexts } from '../../i18n/area-texts';
 import { useTexts } from '../../i18n/texts';
 import { useAgent } from '../../shell/use-status';
-
-const en = {
-  askedBy: 'Asked by',
-  cause: 'Set off by',
-  reason: 'Agent’s reason',
-  causes: {
-    message: 'A message',
-    event: 'An event',
-    webhook: 'A webhook',
-    schedule: 'A schedule',
-    application: 'The application',
-    'hand-off': 'A hand-off from another agent',
-    consultation: 'A question from another agent',
-    mcp: 'An MCP client',
-    undo: 'A request to undo',
-  },
-};
-
-const useOriginTexts = areaTexts(en, {
-  askedBy: 'Gevraagd door',
-  cause: 'Aanleiding',
-  reason: 'Reden van de agent',
-  causes: {
-    message: 'Een bericht',
-    event: 'Een gebeurtenis',
-    webhook: 'Een webhook',
-    schedule: 'Een planning',
-    application: 'De applicatie',
-    'hand-off': 'Een overdracht van een andere agent',
-    consultation: 'Een vraag van een andere agent',
-    mcp: 'Een MCP-client',
-    undo: 'Een verzoek om iets ongedaan te maken',
-  },
-});
+import { useInboxTexts } from '../texts';
 
 /** Who asked for a proposal and why, for a reader who has no conversation around its card. */
 export function Origin({ proposal }: { proposal: Proposal }) {
-  const texts = useOriginTexts();
+  const texts = useInboxTexts().origin;
   const { locale } = useTexts();
   const { cause, agentReason } = proposal;
   const agent = useAgent(cause?.name ?? '');
