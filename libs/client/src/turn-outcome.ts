@@ -1,4 +1,5 @@
 import type {
+  ActionRequest,
   Approval,
   Question,
   Receipt,
@@ -15,6 +16,8 @@ export interface TurnOutcome {
   approval: Approval | null;
   /** The question that the turn now waits for. */
   question: Question | null;
+  /** Present if the turn now waits for a page to run this. */
+  action?: ActionRequest;
   /** `failed` also after an `error` event, and `queued` for a message that waits for a run. */
   status: TurnStatus;
   errorCode: string | null;
@@ -34,11 +37,13 @@ export async function collectTurn(stream: AsyncIterable<TurnEvent>): Promise<Tur
   let text = '';
   let approval: Approval | null = null;
   let question: Question | null = null;
+  let action: ActionRequest | undefined;
   for await (const event of stream) {
     events.push(event);
     if (event.type === 'message.delta') text += event.data.text;
     if (event.type === 'approval.required') approval = event.data;
     if (event.type === 'question.asked') question = event.data;
+    if (event.type === 'action.requested') action = event.data;
     if (event.type !== 'turn.snapshot') continue;
     text = '';
     for (const part of event.data.message.parts) {
@@ -55,7 +60,8 @@ export async function collectTurn(stream: AsyncIterable<TurnEvent>): Promise<Tur
     const { status, errorCode, usage } = last.data;
     if (status !== 'waiting-for-approval') approval = null;
     if (status !== 'waiting-for-answer') question = null;
-    return { events, text, approval, question, status, errorCode, usage };
+    const awaited = status === 'waiting-for-page' && { action };
+    return { events, text, approval, question, ...awaited, status, errorCode, usage };
   }
   if (last?.type === 'error') {
     return { ...UNFINISHED, events, text, status: 'failed', errorCode: last.data.code };

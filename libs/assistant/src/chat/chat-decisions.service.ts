@@ -11,20 +11,11 @@ import {
 import { LeftProposals } from '../consultations/index.js';
 import { QuestionsRepository } from '../conversations/index.js';
 import { approvalEvent, type TurnListener } from '../engine/index.js';
-import {
-  AssistantError,
-  type Caller,
-  invalidField,
-  type LostRace,
-  retryOnLostRace,
-} from '../platform/index.js';
+import { AssistantError, type Caller, invalidField, type LostRace } from '../platform/index.js';
 import { ToolCallsRepository } from '../tools/index.js';
-import type { DecisionRequest, RefusalCode } from '../wire.js';
+import type { DecisionRequest } from '../wire.js';
 import { ResumeTurn, type Settled } from './store/resume-turn.transition.js';
-import { WaitingTurns } from './waiting-turns.service.js';
-
-/** Whoever loses the race reads once more, and is then refused for what came first. */
-const MAX_ATTEMPTS = 2;
+import { retryOrRefuse, WaitingTurns } from './waiting-turns.service.js';
 
 interface InlineDecision extends DecisionRequest {
   conversationId: string;
@@ -142,13 +133,4 @@ export class ChatDecisions {
     }
     return this.waitingTurns.resume(waiting, agent, settlement, { answered });
   }
-}
-
-function retryOrRefuse<Outcome>(
-  code: RefusalCode,
-  attempt: () => Promise<Outcome | LostRace>,
-): Promise<Outcome> {
-  return retryOnLostRace(MAX_ATTEMPTS, attempt, () => {
-    throw new AssistantError(code);
-  });
 }

@@ -10,9 +10,16 @@ import {
   TurnEngine,
   type TurnListener,
 } from '../engine/index.js';
-import { type Caller, LOST_RACE, type Results } from '../platform/index.js';
+import {
+  AssistantError,
+  type Caller,
+  LOST_RACE,
+  type LostRace,
+  type Results,
+  retryOnLostRace,
+} from '../platform/index.js';
 import { RunWorker } from '../runs/index.js';
-import type { TurnEvent, TurnStatus } from '../wire.js';
+import type { RefusalCode, TurnEvent, TurnStatus } from '../wire.js';
 import { type PersonTurn, PersonTurns } from './person-turns.service.js';
 import { ResumeTurn, type Settled, type Settlement } from './store/resume-turn.transition.js';
 import {
@@ -20,6 +27,9 @@ import {
   type TurnInputs,
   TurnInputsRepository,
 } from './store/turn-inputs.repository.js';
+
+/** Whoever loses the race reads once more, and is then refused for what came first. */
+const MAX_ATTEMPTS = 2;
 
 /** A conversation as it was when someone came with a decision or an answer. */
 interface Waiting extends TurnInputs {
@@ -145,4 +155,13 @@ function emitWholeStream(
   listener.emit({ type: 'turn.started', data: { turnId, userMessageId, assistantMessageId } });
   for (const event of events) listener.emit(event);
   listener.emit(completion(turnId, turn, { status, errorCode: null }));
+}
+
+export function retryOrRefuse<Outcome>(
+  code: RefusalCode,
+  attempt: () => Promise<Outcome | LostRace>,
+): Promise<Outcome> {
+  return retryOnLostRace(MAX_ATTEMPTS, attempt, () => {
+    throw new AssistantError(code);
+  });
 }

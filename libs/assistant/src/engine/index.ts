@@ -10,6 +10,7 @@ export {
   outcomeOf,
   type TurnOutcome,
 } from './journal.js';
+export { pendingActionOf } from './page-actions.js';
 export { MAX_SUMMARY_CHARS, threadBlocks } from './prompt/blocks.js';
 export type { Contribution, TurnContext } from './prompt/context.js';
 export { type History, historyOf, type Past } from './prompt/history.js';
@@ -21,9 +22,10 @@ export { searchTool } from './search/search-tool.js';
 export { ToolSearch } from './search/tool-search.service.js';
 export { HistoriesRepository } from './store/histories.repository.js';
 export { LeaseRun, type Postponement } from './store/lease-run.transition.js';
+export { answeringAction, claimingAction } from './store/page-wait.js';
 export { RecordCall } from './store/record-call.transition.js';
 export { SituationsRepository } from './store/situations.repository.js';
-export { StartTurn } from './store/start-turn.transition.js';
+export { type Replacement, StartTurn, titleOf } from './store/start-turn.transition.js';
 export {
   type Checkpoint,
   type ConsultationResult,

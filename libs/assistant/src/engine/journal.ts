@@ -9,7 +9,7 @@ import type { ConsultationResult, TurnEnd } from './store/tables.js';
 /** A call of the model's that has no result yet. `place` is its index among the calls of its step. */
 export type OpenCall = RequestedCall & { place: number };
 
-export type Pause = 'waiting-for-approval' | 'waiting-for-answer';
+export type Pause = 'waiting-for-approval' | 'waiting-for-answer' | 'waiting-for-page';
 
 /** Why the loop has stopped. `queued` means that the turn is to go on later, by itself. */
 export type Stop = TurnEnd | Pause | 'queued';
@@ -50,6 +50,8 @@ export interface CallRecord {
   /** These two put the call before people. They give an outcome if that could not be done. */
   propose(call: ToolCall, admitted: Admitted): Promise<Pause | 'deferred' | ToolOutcome>;
   ask(call: ToolCall, admitted: Admitted): Promise<Pause | ToolOutcome>;
+  /** Puts the call before the person's page. Only their own turn has this. */
+  request?(call: ToolCall): Promise<Pause | ToolOutcome>;
 
   // The rest is for a call that consults another agent.
   /** How many consultations the turn itself is within. */

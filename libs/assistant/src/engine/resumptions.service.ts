@@ -26,9 +26,11 @@ import { awaitingResult, consultationResult, toolResult } from './prompt/tool-re
 import { approvalEvent, callCompletion, forbidRepeat, noteEnd } from './turn-events.js';
 import type { Turn } from './turn.js';
 
-/** What a person did to end a turn's wait. */
+/** What a person or their page did to end a turn's wait. */
 export type Resumption =
-  { verdict: Verdict; decider: Actor } | { answered: TurnEventData['question.answered'] };
+  | { verdict: Verdict; decider: Actor }
+  | { answered: TurnEventData['question.answered'] }
+  | { acted: EndedCall };
 
 /** Gives results to the calls that a turn made before it paused or lost its worker. */
 @Injectable()
@@ -48,6 +50,9 @@ export class Resumptions {
       const { answered } = resumption;
       turn.emit({ type: 'question.answered', data: answered });
       turn.checkpoint.entries.push(toolResult(callId, succeeded({ choice: answered.choice })));
+    } else if ('acted' in resumption) {
+      noteEnd(turn, resumption.acted);
+      turn.checkpoint.entries.push(toolResult(callId, resumption.acted));
     } else {
       const { verdict, decider } = resumption;
       const results = await this.applyVerdict(turn, callId, verdict, decider);

@@ -18,6 +18,7 @@ import {
   ToolInvoker,
   type ToolOutcome,
 } from '../tools/index.js';
+import { refusalToLeave } from './address-guard.js';
 import { withNumbers } from './citations.js';
 import type { AwaitedDecision, CallRecord, OpenCall, Pause } from './journal.js';
 import { refusalToShare } from './memory-guard.js';
@@ -41,6 +42,8 @@ export interface Asking {
   /** False for an agent that only observes, and for every agent that it consults. */
   mayChange: boolean;
   hasOutsideText: boolean;
+  /** The answer to each call that the asking turn must not repeat, by fingerprint. The consulted agent must not either. */
+  refusals?: Readonly<Record<string, ToolOutcome>>;
   signal: AbortSignal;
   /** To be called if the answer rests on text from outside. */
   markOutsideText(): Promise<void>;
@@ -126,7 +129,9 @@ export class ToolStep {
           await collect();
           const referred = await (begun.next === 'consultation'
             ? this.consult(turn, request, found, begun)
-            : this.askPeople(turn, request, found, begun));
+            : begun.next === 'page'
+              ? this.askPage(turn, request, found, begun, hasReadOutsideText)
+              : this.askPeople(turn, request, found, begun));
           if (typeof referred === 'string') return referred;
           underWay.push(Promise.resolve(referred));
           continue;
@@ -228,6 +233,21 @@ export class ToolStep {
     return toolResult(callId, ended);
   }
 
+  private async askPage(
+    turn: Turn,
+    request: OpenCall,
+    record: CallRecord,
+    { call, admitted }: ReferredCall,
+    hasReadOutsideText: boolean,
+  ): Promise<Pause | ToolResultEntry> {
+    const refusal = hasReadOutsideText
+      ? refusalToLeave(admitted.input, turn.driver.history.asked)
+      : undefined;
+    const asked = refusal ?? (await record.request?.(call)) ?? NOT_AUTHORIZED;
+    if (typeof asked === 'string') return asked;
+    return resultOf(turn, request, await this.endCall.end(call, asked));
+  }
+
   private async consult(
     turn: Turn,
     request: OpenCall,
@@ -245,6 +265,7 @@ export class ToolStep {
       depth: record.depth,
       mayChange: agent.autonomy !== 'observe' && record.mayChange,
       hasOutsideText: turn.hasOutsideText,
+      refusals: turn.checkpoint.refusals,
       signal: turn.signal,
       markOutsideText: async () => {
         if (!turn.hasOutsideText) await record.markOutsideText?.();

@@ -7,10 +7,12 @@ import {
   Settings,
   traced,
 } from '../platform/index.js';
+import { ToolCatalog } from '../tools/index.js';
 import { ActiveTurns } from './active-turns.service.js';
 import { addCitedSources } from './citations.js';
 import type { Stop, TurnOutcome } from './journal.js';
 import { ModelStep } from './model-step.service.js';
+import { withPageActions } from './page-actions.js';
 import { type Resumption, Resumptions } from './resumptions.service.js';
 import { ToolSearch } from './search/tool-search.service.js';
 import type { TurnEnd } from './store/tables.js';
@@ -25,6 +27,7 @@ export class TurnEngine {
     private readonly modelStep: ModelStep,
     private readonly toolStep: ToolStep,
     private readonly search: ToolSearch,
+    private readonly catalog: ToolCatalog,
     private readonly resumptions: Resumptions,
     private readonly active: ActiveTurns,
     private readonly events: DomainEvents,
@@ -39,7 +42,9 @@ export class TurnEngine {
       const { status } = await this.run(turn, resumption);
       if (status === 'completed') turn.driver.onCompleted?.(turn);
     });
-    turn.emit({ type: 'turn.started', data: { turnId, userMessageId, assistantMessageId } });
+    const { replaced } = turn.driver;
+    const ids = { turnId, userMessageId, assistantMessageId };
+    turn.emit({ type: 'turn.started', data: replaced ? { ...ids, replaced } : ids });
     return running;
   }
 
@@ -58,7 +63,8 @@ export class TurnEngine {
 
   private async loop(turn: Turn, resumption?: Resumption): Promise<Stop> {
     if (resumption) await this.resumptions.apply(turn, resumption);
-    const briefing = this.search.prepare(turn, await turn.driver.brief());
+    const given = withPageActions(turn, await turn.driver.brief(), this.catalog);
+    const briefing = this.search.prepare(turn, given);
     for (;;) {
       const pause = await this.toolStep.take(turn, briefing);
       if (pause) return pause;

@@ -3,6 +3,7 @@ import { ProposalDrafts } from '../approvals/index.js';
 import { ConversationsRepository, toQuestion } from '../conversations/index.js';
 import type { Write } from '../platform/index.js';
 import {
+  actionNameOf,
   type Admitted,
   ALREADY_OPEN,
   type askTool,
@@ -21,10 +22,11 @@ import {
   type Pause,
   type TurnOutcome,
 } from './journal.js';
+import { toActionRequest } from './page-actions.js';
 import { EndTurn } from './store/end-turn.transition.js';
 import { PauseTurn, type Stored } from './store/pause-turn.transition.js';
 import { RecordCall } from './store/record-call.transition.js';
-import type { TurnEnd } from './store/tables.js';
+import type { AwaitedAction, TurnEnd } from './store/tables.js';
 import { TurnsRepository } from './store/turns.repository.js';
 import { approvalEvent, callCompletion, callStart, completion } from './turn-events.js';
 import { CANCELLED, type Turn } from './turn.js';
@@ -52,7 +54,11 @@ export class TurnRecorder {
       kind === 'chat' ? (call, awaited) => this.waitForConsulted(turn, call, awaited) : undefined;
     return {
       traced: { kind, conversationId },
-      lookUp: async () => ({ ...this.recordOf(turn), waitFor }),
+      lookUp: async () => ({
+        ...this.recordOf(turn),
+        waitFor,
+        request: (call) => this.request(turn, call),
+      }),
       finish: async (stop) => (typeof stop === 'string' ? outcomeOf(stop) : this.end(turn, stop)),
     };
   }
@@ -132,6 +138,24 @@ export class TurnRecorder {
     // Watchers follow the worker that has taken the turn over.
     if (fence !== turn.identity.fence) turn.onEvent = undefined;
     return { status: status === 'running' ? 'queued' : status, errorCode };
+  }
+
+  private async request(turn: Turn, call: ToolCall): Promise<Pause | ToolOutcome> {
+    const action: AwaitedAction = {
+      invocationId: call.id,
+      pageId: turn.checkpoint.page?.id ?? '',
+      name: actionNameOf(call.toolId) ?? '',
+      arguments: JSON.parse(call.arguments) as AwaitedAction['arguments'],
+      ...(call.thread && { actorId: call.actorId }),
+    };
+    const isPaused = await turn.commitAndEmit<Stored>(
+      (lastEvent) => this.pauseTurn.forPage(turn, lastEvent, action),
+      [
+        ({ expiresAt }) => ({ type: 'action.requested', data: toActionRequest(action, expiresAt) }),
+        () => pauseEvent(turn, 'waiting-for-page'),
+      ],
+    );
+    return isPaused ? 'waiting-for-page' : INTERRUPTED;
   }
 
   private async propose(

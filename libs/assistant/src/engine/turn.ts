@@ -9,7 +9,7 @@ import {
   type ThreadFacts,
   type ToolOutcome,
 } from '../tools/index.js';
-import type { TurnErrorCode, TurnEvent } from '../wire.js';
+import type { TurnErrorCode, TurnEvent, TurnEventData } from '../wire.js';
 import type { Journal, OpenCall } from './journal.js';
 import { memoriesIn } from './prompt/blocks.js';
 import type { Briefing, Contribution, FrozenContext } from './prompt/context.js';
@@ -35,6 +35,8 @@ export interface TurnDriver {
   history: History;
   /** What earlier turns of the conversation have found by searching for tools. */
   foundToolIds?: readonly string[] | null;
+  /** After a retry or an edit: what `turn.started` says has left the transcript. */
+  replaced?: TurnEventData['turn.started']['replaced'];
   thread: ThreadFacts | null;
   payer: Payer;
   /** Nobody waits for it, so it leaves half of what the budget has left to those who do. */

@@ -113,6 +113,15 @@ export {
   RegisteredFiles,
 } from './files/file-source.js';
 export type { ToolFile, ToolFiles } from './files/tool-files.js';
+export { compileCheck, type SchemaCheck } from './input/json-schema-check.js';
+export { type DeclaredPage, readPage, sendingPageSchema } from './page/page-declarations.js';
+export {
+  ACTION_NOT_RUN,
+  ACTION_UNKNOWN,
+  actionNameOf,
+  outcomeOfAction,
+  pageTool,
+} from './page/page-tool.js';
 export {
   isSameEffect,
   isSameKindOfEffect,

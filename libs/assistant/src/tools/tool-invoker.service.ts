@@ -36,6 +36,7 @@ import { ToolCatalog } from './catalog/tool-catalog.service.js';
 import { type CatalogTool } from './catalog/tool-source.js';
 import { askTool } from './definition/tool-definition.js';
 import { RegisteredFiles } from './files/file-source.js';
+import { actionNameOf } from './page/page-tool.js';
 import { EndCall } from './store/end-call.transition.js';
 import { StartCall } from './store/start-call.transition.js';
 import type { EndedCall, ToolCall } from './store/tables.js';
@@ -51,9 +52,9 @@ export type BegunCall =
     }
   | ReferredCall;
 
-/** A call that waits for a person's approval or answer, or for another agent. The invoker's caller arranges that. */
+/** A call that waits for a person's approval or answer, for their page, or for another agent. The invoker's caller arranges that. */
 export interface ReferredCall {
-  next: 'approval' | 'answer' | 'consultation';
+  next: 'approval' | 'answer' | 'page' | 'consultation';
   call: ToolCall;
   admitted: Admitted;
 }
@@ -92,6 +93,7 @@ export class ToolInvoker {
       return this.refuse(site, { ...call, approvalId: null }, BUDGET_EXHAUSTED);
     if (call.approvalId !== null) return { next: 'approval', call, admitted };
     if (tool.id === askTool.id) return { next: 'answer', call, admitted };
+    if (actionNameOf(tool.id) !== undefined) return { next: 'page', call, admitted };
     if (tool.consulted) return { next: 'consultation', call, admitted };
     const run = (cancelled: AbortSignal): Promise<EndedCall> =>
       traceCall(call, tool, () => {
@@ -109,7 +111,7 @@ export class ToolInvoker {
     site: CallSite,
     request: RequestedCall,
   ): Promise<Step | { call: ToolCall; refusal: ToolOutcome }> {
-    const tool = this.catalog.named(request.name);
+    const tool = this.catalog.named(request.name) ?? actionNamed(request.name, site.mandate);
     const asked = newCall(site, request, tool);
     if (site.refusal) return { call: asked, refusal: site.refusal };
     if (!tool) return { call: asked, refusal: NOT_AUTHORIZED };
@@ -310,4 +312,11 @@ export class ToolInvoker {
     );
     return recorded && { next: 'nothing', call };
   }
+}
+
+/** The catalog is asked first, so a page's action never stands in for one of its tools. */
+function actionNamed(name: string, { offered }: Mandate): CatalogTool | undefined {
+  return offered.find(
+    ({ id, offer }) => actionNameOf(id) !== undefined && (offer.name === name || id === name),
+  );
 }

@@ -3,8 +3,9 @@ import { z } from 'zod';
 /** Something that the page can do for the model, such as `navigate`. */
 export interface PageActionDeclaration {
   name: string;
+  /** At most 1,000 characters. */
   description: string;
-  /** The JSON Schema of an object. Without one, the action takes no arguments. */
+  /** The JSON Schema of an object, in at most 8 KB. Without one, the action takes no arguments. */
   inputSchema?: Record<string, unknown>;
 }
 
@@ -24,12 +25,17 @@ export const actionRequestSchema = z.object({
   name: z.string(),
   arguments: z.record(z.string(), z.unknown()),
   expiresAt: z.string(),
+  isClaimed: z.literal(true).optional().describe('A page has begun to run it.'),
+  actorId: z
+    .string()
+    .optional()
+    .describe('In a thread: whose page it is. Other readers get neither its id nor the arguments.'),
 });
 
 export interface ActionResultRequest {
   /** `unknown` if the page began the action, and was reloaded before it had ended. */
   status: 'succeeded' | 'failed' | 'unknown';
-  /** Any JSON. The model gets it as text from outside. */
+  /** Any JSON of at most 32 KB. The model gets it as text from outside. */
   result?: unknown;
   /** What becomes of the resumed turn when the client goes away. The default is `cancel`. */
   onDisconnect?: 'cancel' | 'continue';

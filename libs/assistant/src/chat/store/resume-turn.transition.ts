@@ -5,7 +5,14 @@ import {
   type QuestionEntity,
   QuestionsRepository,
 } from '../../conversations/index.js';
-import { LeaseRun, type TurnIdentity, TurnsRepository } from '../../engine/index.js';
+import {
+  answeringAction,
+  claimingAction,
+  LeaseRun,
+  type OpenTurn,
+  type TurnIdentity,
+  TurnsRepository,
+} from '../../engine/index.js';
 import { Audit, originOf } from '../../governance/index.js';
 import {
   type Caller,
@@ -15,7 +22,7 @@ import {
   type LostRace,
   type Write,
 } from '../../platform/index.js';
-import { EndCall, succeeded, type ToolCall } from '../../tools/index.js';
+import { EndCall, succeeded, type ToolCall, type ToolOutcome } from '../../tools/index.js';
 
 /** A decision or an answer, ready to be stored. Its guard holds while the proposal or question is pending. */
 export interface Settlement {
@@ -55,6 +62,20 @@ export class ResumeTurn {
         ...this.endCall.endWaiting(call, succeeded({ choice })),
       ],
     };
+  }
+
+  /** The settlement for a page's answer. */
+  acting(turn: OpenTurn, call: ToolCall, outcome: ToolOutcome): Settlement {
+    return {
+      guard: answeringAction(turn, this.agentRows.isWorking(turn.agentId)),
+      writes: this.endCall.endWaiting(call, outcome),
+    };
+  }
+
+  /** The turn stays paused while its page runs the action. */
+  claimAction(turn: OpenTurn): Promise<Settled> {
+    const guard = claimingAction(turn, this.agentRows.isWorking(turn.agentId));
+    return this.commit({ guard, writes: [] }, []);
   }
 
   /** A person's turn goes on in this process, under the new fence that `turn` has. */

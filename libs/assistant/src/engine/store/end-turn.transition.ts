@@ -19,8 +19,15 @@ import {
   type Values,
   type Write,
 } from '../../platform/index.js';
-import { EndCall, type EndedCall, ToolCallsRepository } from '../../tools/index.js';
+import {
+  ACTION_NOT_RUN,
+  ACTION_UNKNOWN,
+  EndCall,
+  type EndedCall,
+  ToolCallsRepository,
+} from '../../tools/index.js';
 import type { Turn } from '../turn.js';
+import { closingAction } from './page-wait.js';
 import { type TurnEnd, TurnEntity, type TurnIdentity, TURNS } from './tables.js';
 import { type OpenTurn, stillOwned } from './turns.repository.js';
 
@@ -40,6 +47,8 @@ interface Closed {
   outcome: 'closed';
   /** What the turn waited for, if that was a proposal. */
   awaited?: { proposal: StoredProposal; call: EndedCall };
+  /** Or the call of its page's action. */
+  action?: EndedCall;
 }
 
 /** A cancel that was requested with a reason keeps it. A run keeps its checkpoint for a retry, which gathers its own context. */
@@ -56,6 +65,7 @@ function ending({ status, errorCode }: TurnEnd): Values<TurnEntity> {
     context: null,
     slot: null,
     deadlineAt: null,
+    leaseExpiresAt: null,
     endedAt: NOW,
   };
 }
@@ -94,14 +104,17 @@ export class EndTurn {
     return ended ? { outcome: 'ended', errorCode: ended.errorCode } : LOST_RACE;
   }
 
-  /** For a turn that is queued, or whose owner has let its deadline pass. */
+  /** For a turn that is queued, or whose owner has let its deadline or its lease pass. */
   closeUnowned(turn: OpenTurn, end: TurnEnd, closing: Closing): Promise<Closed | LostRace> {
     const isUnowned = anyOf(
       TURNS.matches({ status: 'queued' }),
       TURNS.matches({ status: 'running', deadlineAt: atMost(NOW) }),
+      TURNS.matches({ status: 'running', leaseExpiresAt: atMost(NOW) }),
     );
     const unowned = TURNS.where({ id: turn.id, fence: turn.fence }, isUnowned);
-    return this.close(unowned.update(ending(end)).asGuard(), this.writesOf(turn, end, closing));
+    // With a new fence, an owner that was only frozen tells the watchers nothing when it wakes.
+    const guard = unowned.update({ ...ending(end), fence: turn.fence + 1 }).asGuard();
+    return this.close(guard, this.writesOf(turn, end, closing));
   }
 
   /** A waiting turn has no owner. The guard is that its question or proposal can still get `status`. */
@@ -111,6 +124,7 @@ export class EndTurn {
     end: TurnEnd,
     closing: Closing,
   ): Promise<Closed | LostRace> {
+    if (turn.status === 'waiting-for-page') return this.closeForPage(turn, status, end, closing);
     const callIds = this.calls.idsOfTurns(query`SELECT ${turn.id}::uuid`);
     const ofTurn = [
       TURNS.where({ id: turn.id }).update(ending(end)).asWrite(),
@@ -128,29 +142,49 @@ export class EndTurn {
     const origin = closing.origin ?? systemOrigin(turn.tenantId, turn.agentId);
     const { guard, writes, outcome } = this.closeProposal.prepare(proposal, call, status, origin);
     return this.close(guard, [...writes, ...ofTurn], {
-      proposal: { ...proposal, status },
-      call: { ...call, ...outcome },
+      awaited: { proposal: { ...proposal, status }, call: { ...call, ...outcome } },
     });
+  }
+
+  /** An action that a page has claimed may have been carried out. */
+  private async closeForPage(
+    turn: OpenTurn,
+    status: 'expired' | 'withdrawn',
+    end: TurnEnd,
+    closing: Closing,
+  ): Promise<Closed | LostRace> {
+    const awaited = turn.checkpoint?.action;
+    const call = awaited && (await this.calls.find(awaited.invocationId));
+    const outcome = awaited?.isClaimed ? ACTION_UNKNOWN : ACTION_NOT_RUN;
+    const writes = [
+      TURNS.where({ id: turn.id }).update(ending(end)).asWrite(),
+      ...this.writesOf(turn, end, closing, call ? this.endCall.endWaiting(call, outcome) : []),
+    ];
+    const action = call ? { ...call, ...outcome } : undefined;
+    return this.close(closingAction(turn, status), writes, { action });
   }
 
   private async close(
     guard: Guard,
     writes: Write[],
-    awaited?: Closed['awaited'],
+    waitedFor?: Omit<Closed, 'outcome'>,
   ): Promise<Closed | LostRace> {
-    return (await this.database.commit(guard, writes)) ? { outcome: 'closed', awaited } : LOST_RACE;
+    return (await this.database.commit(guard, writes))
+      ? { outcome: 'closed', ...waitedFor }
+      : LOST_RACE;
   }
 
-  /** What goes with the end of a turn, whoever ends it. */
+  /** What goes with the end of a turn, whoever ends it. Without `callEnds`, its open calls are interrupted. */
   private writesOf(
     turn: TurnIdentity,
     { status, errorCode }: TurnEnd,
     { origin = systemOrigin(turn.tenantId, turn.agentId), notices = [] }: Closing,
+    callEnds?: Write[],
   ): Write[] {
     const { id: turnId, conversationId, agentVersion } = turn;
     const isRun = turn.kind === 'run';
     return [
-      ...(status === 'completed' ? [] : this.endCall.interruptAll(turnId, origin)),
+      ...(callEnds ?? (status === 'completed' ? [] : this.endCall.interruptAll(turnId, origin))),
       this.conversations.touch(turn, 'idle'),
       this.audit.event(EVENTS[status][isRun ? 'run' : 'turn'], origin, {
         conversationId,

@@ -31,9 +31,10 @@ import {
   type ToolOutcome,
 } from '../../tools/index.js';
 import type { Pause } from '../journal.js';
+import { PAGE_WAIT_MS } from '../page-actions.js';
 import type { Turn } from '../turn.js';
 import { keepSituation } from './situations.repository.js';
-import { type Checkpoint, TURNS } from './tables.js';
+import { type AwaitedAction, type Checkpoint, TURNS } from './tables.js';
 import { contextOf, mayGoOn, stillOwned } from './turns.repository.js';
 
 export interface Stored {
@@ -50,17 +51,23 @@ interface Adoption extends Pick<Checkpoint, 'consultation'> {
   part: StoredPart;
 }
 
-type PauseTerms = Pick<Checkpoint, 'consultation'> & { mayPause?: Condition; lifetimeMs?: number };
+interface PauseTerms extends Pick<Checkpoint, 'consultation' | 'action' | 'callsMade'> {
+  mayPause?: Condition;
+  /** Of what it waits for, if that has an expiry of its own. The turn then gets no deadline. */
+  lifetimeMs?: number;
+  /** How long the turn waits otherwise. */
+  waitMs?: number;
+}
 
 const EXPIRY = fromGuard<Date>('expiresAt');
 
 /** In whole milliseconds, so that it is the same after a round trip through a `Date`. */
-function expiryIn(lifetimeMs: number): Expression<Date> {
+export function expiryIn(lifetimeMs: number): Expression<Date> {
   return expression`date_trunc('milliseconds', ${fromNow(lifetimeMs)})`;
 }
 
 /**
- * Stores a proposal or a question, together with all that its turn needs to go on. The race is lost
+ * Stores a proposal, a question or a page's action, together with all that its turn needs to go on. The race is lost
  * if the turn was cancelled or closed, or the same proposal is already open.
  */
 @Injectable()
@@ -120,6 +127,15 @@ export class PauseTurn {
     ]);
   }
 
+  /** A page answers by itself, so the turn keeps its count of calls. It could otherwise go on for ever. */
+  async forPage(turn: Turn, lastEvent: number, action: AwaitedAction): Promise<Stored | LostRace> {
+    if (turn.stoppedAs) return LOST_RACE;
+    const terms = { action, callsMade: turn.callsMade, waitMs: PAGE_WAIT_MS };
+    return this.commit(this.pausing(turn, 'waiting-for-page', lastEvent, terms), [
+      this.conversations.touch(turn.identity, 'waiting-for-page'),
+    ]);
+  }
+
   /** For a proposal that the turn does not wait for. */
   defer(turn: Turn, draft: Draft): Promise<Stored | LostRace> {
     const expiresAt = expiryIn(draft.proposal.policy.lifetimeMs);
@@ -129,16 +145,15 @@ export class PauseTurn {
     );
   }
 
-  /** With `lifetimeMs` the turn gets no deadline, because what it waits for has an expiry of its own. */
   private pausing(
     turn: Turn,
     status: Pause,
     lastEvent: number,
-    { consultation, mayPause = ALWAYS, lifetimeMs }: PauseTerms = {},
+    { consultation, action, callsMade, mayPause = ALWAYS, lifetimeMs, waitMs }: PauseTerms = {},
   ): Guard<{ expiresAt: Date }> {
-    // `callsMade` is left out, since a person's decision gives the turn a new allowance of calls.
-    const checkpoint = { ...turn.checkpoint, consultation, callsMade: undefined, lastEvent };
-    const expiresAt = expiryIn(lifetimeMs ?? this.settings.limits.approvalLifetimeMs);
+    // `callsMade` is left out unless given, since a person's decision gives the turn a new allowance of calls.
+    const checkpoint = { ...turn.checkpoint, consultation, action, callsMade, lastEvent };
+    const expiresAt = expiryIn(lifetimeMs ?? waitMs ?? this.settings.limits.approvalLifetimeMs);
     const deadlineAt = lifetimeMs === undefined ? expiresAt : null;
     return TURNS.where({ isCancelRequested: false }, stillOwned(turn.identity), mayPause)
       .update({
@@ -148,6 +163,7 @@ export class PauseTurn {
         context: contextOf(turn),
         slot: null,
         deadlineAt,
+        leaseExpiresAt: null,
       })
       .asGuard([], { expiresAt });
   }

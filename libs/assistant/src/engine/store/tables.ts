@@ -2,8 +2,14 @@ import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { TurnKind } from '../../conversations/index.js';
 import type { ModelStep, ToolResultEntry } from '../../models/index.js';
 import { tableOf } from '../../platform/index.js';
-import type { ToolOutcome } from '../../tools/index.js';
-import type { ApprovalConsultation, SourcePart, TurnErrorCode, TurnStatus } from '../../wire.js';
+import type { DeclaredPage, ToolOutcome } from '../../tools/index.js';
+import type {
+  ActionRequest,
+  ApprovalConsultation,
+  SourcePart,
+  TurnErrorCode,
+  TurnStatus,
+} from '../../wire.js';
 import type { FrozenContext } from '../prompt/context.js';
 import type { Screen } from '../prompt/screen.js';
 
@@ -23,7 +29,7 @@ export interface Checkpoint {
   refusals: Record<string, ToolOutcome>;
   /** Only for a run or a plan: the ids under which the calls of the last step are on record, in their order. */
   invocationIds?: string[];
-  /** Only for a run, so that a crash gives it no new allowance. */
+  /** So that a run gets no new allowance from a crash, nor a turn from its page's answer. */
   callsMade?: number;
   /** How many searches for tools it has made beside its allowance of calls. */
   searchesMade?: number;
@@ -31,7 +37,13 @@ export interface Checkpoint {
   passages?: Omit<SourcePart, 'type' | 'number'>[];
   /** While the turn waits for a decision on what a consulted agent proposed. */
   consultation?: { shown: ApprovalConsultation; result: ConsultationResult };
+  /** The page from which the person's message came, if it has actions that the agent may call. */
+  page?: DeclaredPage;
+  /** While the turn waits for that page. */
+  action?: AwaitedAction;
 }
+
+export type AwaitedAction = Omit<ActionRequest, 'expiresAt'>;
 
 /** What the asking model is told. A part of the checkpoint. */
 export interface ConsultationResult {
@@ -82,6 +94,8 @@ export class TurnEntity {
    * running or queued, it is when a worker may take it. One that waits for approval has none.
    */
   @Column('timestamptz', { nullable: true }) deadlineAt!: Date | null;
+  /** Of a person's turn that runs: until when its node counts as alive. That node renews it. */
+  @Column('timestamptz', { nullable: true }) leaseExpiresAt!: Date | null;
   @Column('timestamptz', { nullable: true }) endedAt!: Date | null;
 }
 

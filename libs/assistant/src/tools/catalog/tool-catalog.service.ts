@@ -80,6 +80,12 @@ export class ToolCatalog {
     return this.byName.get(name) ?? this.byId.get(name);
   }
 
+  /** The name for providers of a tool that is not in here. No tool that is has the same. */
+  freeNameFor(toolId: string): string {
+    const name = plainName(toolId);
+    return name.length > MAX_NAME_CHARS || this.named(name) ? suffixedName(toolId) : name;
+  }
+
   /** For the `load` stage. A run that was interrupted may make the call again, so it must be idempotent. */
   addOwn<Definition extends ToolDefinition>(
     definition: Definition,
@@ -159,8 +165,11 @@ export function providerNames(allIds: readonly string[]): (toolId: string) => st
   for (const name of allIds.map(plainName)) uses.set(name, (uses.get(name) ?? 0) + 1);
   return (toolId) => {
     const name = plainName(toolId);
-    if (name.length <= MAX_NAME_CHARS && uses.get(name) === 1) return name;
-    const suffix = sha256(toolId).slice(0, SUFFIX_CHARS);
-    return `${name.slice(0, MAX_NAME_CHARS - SUFFIX_CHARS - 1)}_${suffix}`;
+    return name.length <= MAX_NAME_CHARS && uses.get(name) === 1 ? name : suffixedName(toolId);
   };
+}
+
+function suffixedName(toolId: string): string {
+  const suffix = sha256(toolId).slice(0, SUFFIX_CHARS);
+  return `${plainName(toolId).slice(0, MAX_NAME_CHARS - SUFFIX_CHARS - 1)}_${suffix}`;
 }
