@@ -124,6 +124,7 @@ export type {
   AuditEvent,
   Change,
   Feedback,
+  RatingFeedback,
   Message,
   Page,
   PlanStep,

@@ -32,6 +32,8 @@ const KNOWN: Record<Named<AuditEvent['type']>, true> = {
   ConsultationStarted: true,
   ConsultationEnded: true,
   FeedbackGiven: true,
+  AnswerRated: true,
+  RatingRemoved: true,
   ActorExported: true,
   ActorErased: true,
   SubjectErased: true,

@@ -44,10 +44,11 @@ function statusOf({ status }: TurnState): ConversationStatus {
 }
 
 export function toMessages(
-  { messages, turns, calls, proposals, questions }: MessageRecords,
+  { messages, turns, calls, proposals, questions, ratings }: MessageRecords,
   locale?: string,
 ): Message[] {
   const turnsById = new Map(turns.map((turn) => [turn.id, turn]));
+  const ratingsById = new Map(ratings.map(({ messageId, ...rating }) => [messageId, rating]));
   const callParts = new Map<string, Part[]>(
     calls.map((call) => [call.id, isPlan(call) ? [] : [toToolCallPart(call)]]),
   );
@@ -77,6 +78,7 @@ export function toMessages(
       parts,
       status: turn?.status,
       errorCode: turn?.errorCode ?? undefined,
+      rating: ratingsById.get(message.id),
     };
   });
 }

@@ -27,6 +27,7 @@ import {
   type PageQuery,
   pageSchema,
 } from '../wire.js';
+import { RatingsRepository } from './store/ratings.repository.js';
 import { type FeedbackSelection, ReportsRepository } from './store/reports.repository.js';
 
 const MAX_EXPORTED = 50_000;
@@ -59,6 +60,7 @@ class ExportQueryDto
 export class AdminFeedbackController {
   constructor(
     private readonly reports: ReportsRepository,
+    private readonly ratings: RatingsRepository,
     private readonly records: AgentRecords,
     private readonly clock: Clock,
   ) {}
@@ -78,7 +80,7 @@ export class AdminFeedbackController {
 
   @Endpoint('GET summary', {
     id: 'summarizeFeedback',
-    summary: 'Decisions and feedback by tool and version.',
+    summary: 'Decisions and feedback by tool and version, and ratings by version.',
     answers: { 200: feedbackSummarySchema },
   })
   async summary(
@@ -92,6 +94,7 @@ export class AdminFeedbackController {
       from: start.toISOString(),
       to: (end ? new Date(end.getTime() - 1) : selection.now).toISOString(),
       items: await this.reports.summary(selection),
+      ratings: query.toolId === undefined ? await this.ratings.count(selection) : [],
     };
   }
 

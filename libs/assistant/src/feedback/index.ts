@@ -1,3 +1,4 @@
-// What people say of proposals, and replays of recorded situations against a draft.
+// What people say of proposals and answers, and replays of recorded situations against a draft.
 export { FeedbackSink } from './feedback-sink.decorator.js';
 export { FeedbackModule } from './feedback.module.js';
+export { type OwnRating, readOwnRatings } from './store/ratings.repository.js';

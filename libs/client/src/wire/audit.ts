@@ -39,6 +39,8 @@ export type AuditEventType =
   | 'ConsultationStarted'
   | 'ConsultationEnded'
   | 'FeedbackGiven'
+  | 'AnswerRated'
+  | 'RatingRemoved'
   | 'ActorExported'
   | 'ActorErased'
   | 'SubjectErased'

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { PeriodQuery } from './admin.js';
 import { approvalStatusSchema, presentationSchema } from './approval.js';
+import type { Rating } from './ratings.js';
 import { turnUsageSchema } from './usage.js';
 
 export type FeedbackCategory = z.infer<typeof feedbackCategorySchema>;
@@ -38,6 +39,17 @@ export const feedbackSchema = z.object({
   subjectType: z.string().nullable(),
   subjectId: z.string().nullable(),
 });
+
+/**
+ * A rating of an answer, as a sink gets it. It is also a `Feedback`, whose `approvalId` is the id of
+ * the message, whose `toolId` is `assistant.answer`, and whose `category` is `other`.
+ */
+export interface RatingFeedback extends Feedback {
+  conversationId: string;
+  messageId: string;
+  /** `null` when the person has taken their rating back. */
+  value: Rating['value'] | null;
+}
 
 export type FeedbackItem = z.infer<typeof feedbackItemSchema>;
 export const feedbackItemSchema = z.object({
@@ -86,6 +98,16 @@ export const feedbackSummarySchema = z.object({
       people: z.number().describe('The different people who gave feedback.'),
     }),
   ),
+  ratings: z
+    .array(
+      z.object({
+        agentVersion: z.number().describe('The one that gave the answers.'),
+        up: z.number(),
+        down: z.number(),
+        people: z.number().describe('The different people who rated.'),
+      }),
+    )
+    .describe('Of answers, by when they were rated. None with a `toolId`.'),
 });
 
 /** What is left out is as the agent has it now. */

@@ -9,6 +9,7 @@ import {
   QuestionsRepository,
 } from '../../conversations/index.js';
 import { TurnsRepository, type TurnState } from '../../engine/index.js';
+import { type OwnRating, readOwnRatings } from '../../feedback/index.js';
 import { type Actor, Database } from '../../platform/index.js';
 import { type ShownCall, ToolCallsRepository } from '../../tools/index.js';
 import type { PageQuery } from '../../wire.js';
@@ -22,6 +23,7 @@ export interface MessageRecords {
   calls: ShownCall[];
   proposals: StoredProposal[];
   questions: QuestionEntity[];
+  ratings: OwnRating[];
 }
 
 /**
@@ -52,6 +54,7 @@ export class ConversationPagesRepository {
       open: this.turns.readOpen(id),
       awaited: this.proposals.awaitedBy(this.calls.idsOfTurns(this.turns.openIdIn(id))).proposal,
       pending: this.proposals.readPendingIn(id),
+      ratings: readOwnRatings(actor, id),
       ...this.recordsIn(this.messages.window(id, MESSAGES_PER_PAGE, before)),
     });
   }
@@ -59,6 +62,7 @@ export class ConversationPagesRepository {
   message(actor: Actor, id: string, messageId: string) {
     return this.database.read({
       conversation: this.conversations.readReachable(id, actor),
+      ratings: readOwnRatings(actor, id),
       ...this.recordsIn(this.messages.windowUpTo(id, 1, messageId)),
     });
   }

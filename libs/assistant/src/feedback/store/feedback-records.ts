@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { PROPOSALS_VIEW as PROPOSALS } from '../../approvals/index.js';
+import { CONVERSATIONS_VIEW as CONVERSATIONS } from '../../conversations/index.js';
 import {
   type ActorKey,
   type AgentMove,
@@ -12,10 +13,15 @@ import {
   RecordRegistry,
   type SubjectKey,
 } from '../../governance/index.js';
-import { below, discardQueued, query, type Write } from '../../platform/index.js';
-import { FEEDBACK, REPLAYS } from './tables.js';
+import { below, type Condition, discardQueued, query, type Write } from '../../platform/index.js';
+import { FEEDBACK, RATINGS, REPLAYS } from './tables.js';
 
-/** Feedback is deleted with its proposal, which also says whose tenant it is. */
+function isRatingOf({ tenantId, actorId }: ActorKey): Condition {
+  const conversation = CONVERSATIONS.where({ id: RATINGS.c.conversationId, tenantId });
+  return RATINGS.matches({ actorId }, conversation.exists());
+}
+
+/** Feedback is deleted with its proposal and a rating with its conversation, which also says whose tenant it is. */
 @Injectable()
 export class FeedbackRecords implements AreaRecords {
   readonly expire: AreaRecords['expire'] = {
@@ -37,6 +43,11 @@ export class FeedbackRecords implements AreaRecords {
         columns: ['approvalId', 'category', 'text', 'givenAt'],
         key: ['approvalId'],
       }),
+      exportOf('rating', RATINGS, {
+        where: isRatingOf(actor),
+        columns: ['conversationId', 'messageId', 'value', 'text', 'givenAt'],
+        key: ['conversationId', 'messageId'],
+      }),
       exportOf('replay', REPLAYS, {
         where: REPLAYS.matches(actor),
         columns: ['id', 'agentId', 'instructions', 'createdAt'],
@@ -54,6 +65,7 @@ export class FeedbackRecords implements AreaRecords {
     return {
       words: { removals: { given } },
       writes: [
+        RATINGS.where({}, isRatingOf(actor)).delete().asWrite(),
         REPLAYS.where(actor).delete().asWrite(),
         discardQueued('feedback', { tenantId, actorId }),
       ],

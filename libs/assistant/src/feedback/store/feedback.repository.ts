@@ -1,22 +1,19 @@
 import { Injectable } from '@nestjs/common';
 import { ProposalsRepository, type StoredProposal } from '../../approvals/index.js';
 import { Audit, originOf } from '../../governance/index.js';
-import { type Caller, Database, Lifecycle, Outbox, type Topic } from '../../platform/index.js';
+import { type Caller, Database } from '../../platform/index.js';
 import type { Feedback } from '../../wire.js';
-import { FEEDBACK_SINK } from '../feedback-sink.decorator.js';
+import { FeedbackOutbox } from './feedback-outbox.js';
+import { scopeKeyOf } from './scope.js';
 import { FEEDBACK, FeedbackEntity } from './tables.js';
 
 @Injectable()
 export class FeedbackRepository {
-  /** Absent if the host has no feedback sink. */
-  private topic?: Topic;
-
   constructor(
     private readonly database: Database,
     private readonly audit: Audit,
+    private readonly outbox: FeedbackOutbox,
     proposals: ProposalsRepository,
-    outbox: Outbox,
-    lifecycle: Lifecycle,
   ) {
     database.register(FeedbackEntity);
     proposals.readFeedbackWith((approvalId, limit) =>
@@ -25,14 +22,6 @@ export class FeedbackRepository {
         .limit(limit)
         .select(['category', 'text', 'givenAt']),
     );
-    lifecycle.on('load', () => {
-      // What 0.1.0 queued has no name.
-      const receivers = outbox.receivers(FEEDBACK_SINK, (queued: Omit<Feedback, 'actorName'>) => ({
-        actorName: queued.actorId,
-        ...queued,
-      }));
-      this.topic = outbox.open('feedback', receivers);
-    });
   }
 
   find(approvalId: string, actorId: string): Promise<FeedbackEntity | null> {
@@ -42,12 +31,11 @@ export class FeedbackRepository {
   /** Replaces what the same person said before, audits it, and queues it for the host's sinks. */
   async give(caller: Caller, row: FeedbackEntity, feedback: Feedback): Promise<void> {
     const { approvalId, agentId, agentVersion, toolId, category } = feedback;
-    const { topic } = this;
     const details = { approvalId, agentVersion, toolId, category };
     const upsert = FEEDBACK.insert(row).onConflict(['approvalId', 'actorId'], row);
     await this.database.commit(upsert.asGuard(), [
       this.audit.event('FeedbackGiven', originOf(caller, agentId), details),
-      ...(topic ? [topic.send(feedback)] : []),
+      ...this.outbox.send(feedback),
     ]);
   }
 }
@@ -64,7 +52,6 @@ export function toFeedback(
 ): Feedback {
   const { id, approvalId, actorId, category, text, givenAt } = given;
   const { tenantId, divisionId, agentId, agentVersion, toolId, subjectType, subjectId } = proposal;
-  const wider = tenantId === '' ? 'global' : `tenant:${tenantId}`;
   return {
     id,
     approvalId,
@@ -74,7 +61,7 @@ export function toFeedback(
     text,
     at: givenAt.toISOString(),
     tenantId: tenantId || null,
-    scopeKey: divisionId === null ? wider : `division:${divisionId}`,
+    scopeKey: scopeKeyOf(tenantId, divisionId),
     agentId,
     agentVersion,
     toolId,

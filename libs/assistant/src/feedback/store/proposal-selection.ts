@@ -2,7 +2,6 @@ import { PROPOSALS_VIEW } from '../../approvals/index.js';
 import { OWN_SAY, type Period, visibleTo, within } from '../../governance/index.js';
 import {
   type Actor,
-  ALWAYS,
   anyOf,
   type Condition,
   condition,
@@ -11,6 +10,7 @@ import {
   oneOf,
 } from '../../platform/index.js';
 import type { FeedbackQuery } from '../../wire.js';
+import { inScope } from './scope.js';
 
 /** The proposals of one agent that an administrator asks about. */
 export interface Selection extends Pick<FeedbackQuery, 'scopeKey' | 'toolId' | 'agentVersion'> {
@@ -37,16 +37,6 @@ export function isSelected(selection: Selection): Condition {
     { agentId, toolId: ifGiven(toolId), agentVersion: ifGiven(agentVersion) },
     visibleTo(reader),
     within(PROPOSALS_VIEW.c.createdAt, period),
-    inScope(scopeKey),
-  );
-}
-
-/** A tenant includes its divisions. */
-function inScope(scopeKey: string | undefined): Condition {
-  if (scopeKey === undefined) return ALWAYS;
-  if (scopeKey === 'global') return PROPOSALS_VIEW.matches({ tenantId: '', divisionId: null });
-  const id = scopeKey.slice(scopeKey.indexOf(':') + 1);
-  return PROPOSALS_VIEW.matches(
-    scopeKey.startsWith('tenant:') ? { tenantId: id } : { divisionId: id },
+    inScope(scopeKey, PROPOSALS_VIEW.c),
   );
 }

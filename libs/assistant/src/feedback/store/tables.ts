@@ -1,6 +1,6 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import { tableOf } from '../../platform/index.js';
-import type { FeedbackCategory, ReplayOutcome } from '../../wire.js';
+import type { FeedbackCategory, Rating, ReplayOutcome } from '../../wire.js';
 
 @Entity('feedback')
 export class FeedbackEntity {
@@ -9,6 +9,20 @@ export class FeedbackEntity {
   /** New with each replacement, so that a sink can tell one from a repeat. */
   @Column('uuid') id!: string;
   @Column('text') category!: FeedbackCategory;
+  @Column('text', { nullable: true }) text!: string | null;
+  @Column('timestamptz') givenAt!: Date;
+}
+
+/** Its conversation says whose tenant and agent it is. It still counts once its answer has been replaced. */
+@Entity('ratings')
+export class RatingEntity {
+  @PrimaryColumn('uuid') conversationId!: string;
+  @PrimaryColumn('text') actorId!: string;
+  @PrimaryColumn('uuid') messageId!: string;
+  /** The one that gave the answer. */
+  @Column('integer') agentVersion!: number;
+  @Column('text', { nullable: true }) divisionId!: string | null;
+  @Column('text') value!: Rating['value'];
   @Column('text', { nullable: true }) text!: string | null;
   @Column('timestamptz') givenAt!: Date;
 }
@@ -47,5 +61,6 @@ export class ReplayCaseEntity {
 }
 
 export const FEEDBACK = tableOf(FeedbackEntity);
+export const RATINGS = tableOf(RatingEntity);
 export const REPLAYS = tableOf(ReplayEntity);
 export const REPLAY_CASES = tableOf(ReplayCaseEntity);

@@ -15,6 +15,7 @@ export const RECORD_TYPES = [
   'reason',
   'proposal-event',
   'feedback',
+  'rating',
   'consultation',
   'replay',
   'membership',
