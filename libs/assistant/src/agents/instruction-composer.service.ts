@@ -70,7 +70,10 @@ const FIXED_RULES: Record<RulesKind, FixedRules> = {
 };
 
 type Sentences = {
-  [Choice in Exclude<keyof Preferences, 'customInstructions'>]: Record<Preferences[Choice], string>;
+  [Choice in Exclude<keyof Preferences, 'customInstructions' | 'language'>]: Record<
+    Preferences[Choice],
+    string
+  >;
 } & { custom: string };
 
 const ENGLISH: Sentences = {

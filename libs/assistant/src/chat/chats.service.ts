@@ -71,10 +71,9 @@ export class Chats {
     const { open, awaited, pending } = page;
     const conversation = found(page.conversation);
     const membership = await this.access.requireMembership(actor, conversation, 'reader');
-    // Close an expired wait first, so that no one is shown a proposal or question that they cannot settle.
-    const hasWaitedTooLong = open?.isOverdue && open.status !== 'running';
-    if (hasWaitedTooLong && (await this.closer.closeOverdue(open)))
-      return this.get(caller, id, before);
+    // Close an expired wait or a lost node's turn first, so that no one is shown what cannot go on.
+    const isOver = open?.isOverdue && (open.status !== 'running' || open.isLost);
+    if (isOver && (await this.closer.closeOverdue(open))) return this.get(caller, id, before);
     const viewer = await this.access.viewerAt(actor, membership);
     const consultation = open?.checkpoint?.consultation?.shown;
     const messages = toMessages(page, locale)
@@ -86,7 +85,7 @@ export class Chats {
     return {
       ...toSummary(conversation, open),
       messages: membership ? await this.inThread(conversation, messages, page) : messages,
-      hasOlderMessages: (page.messages[0]?.sequence ?? 1) > 1,
+      hasOlderMessages: page.hasOlderMessages,
       pendingApproval: awaited
         ? viewer.approval({ ...toApproval(awaited, locale), consultation })
         : null,

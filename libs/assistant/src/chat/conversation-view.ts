@@ -44,7 +44,7 @@ function statusOf({ status }: TurnState): ConversationStatus {
 }
 
 export function toMessages(
-  { messages, turns, calls, proposals, questions, ratings }: MessageRecords,
+  { messages, turns, calls, proposals, questions, ratings = [] }: MessageRecords,
   locale?: string,
 ): Message[] {
   const turnsById = new Map(turns.map((turn) => [turn.id, turn]));
@@ -73,12 +73,13 @@ export function toMessages(
   return messages.map((message) => {
     const turn = message.role === 'assistant' ? turnsById.get(message.turnId ?? '') : undefined;
     const parts = message.content.parts.flatMap(expand);
+    const plain = toPlainMessage(message);
     return {
-      ...toPlainMessage(message),
+      ...plain,
       parts,
       status: turn?.status,
       errorCode: turn?.errorCode ?? undefined,
-      rating: ratingsById.get(message.id),
+      rating: plain.isReplaced ? undefined : ratingsById.get(message.id),
     };
   });
 }

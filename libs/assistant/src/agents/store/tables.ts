@@ -73,6 +73,7 @@ export class PreferencesEntity implements Preferences {
   @Column('text') addressForm!: Preferences['addressForm'];
   @Column('text') responseLength!: Preferences['responseLength'];
   @Column('text') customInstructions!: string;
+  @Column('text', { nullable: true }) language!: string | null;
 }
 
 /** A schema that a provider has refused, kept so that every node can tell an administrator. */

@@ -23,7 +23,8 @@ export interface MessageRecords {
   calls: ShownCall[];
   proposals: StoredProposal[];
   questions: QuestionEntity[];
-  ratings: OwnRating[];
+  /** The reader's own. */
+  ratings?: OwnRating[];
 }
 
 /**
@@ -54,6 +55,7 @@ export class ConversationPagesRepository {
       open: this.turns.readOpen(id),
       awaited: this.proposals.awaitedBy(this.calls.idsOfTurns(this.turns.openIdIn(id))).proposal,
       pending: this.proposals.readPendingIn(id),
+      hasOlderMessages: this.messages.readHasOlder(id, MESSAGES_PER_PAGE, before),
       ratings: readOwnRatings(actor, id),
       ...this.recordsIn(this.messages.window(id, MESSAGES_PER_PAGE, before)),
     });
@@ -74,7 +76,7 @@ export class ConversationPagesRepository {
     });
   }
 
-  private recordsIn({ messages, turnIds }: MessageWindow) {
+  recordsIn({ messages, turnIds }: MessageWindow) {
     const callIds = this.calls.idsOfTurns(turnIds);
     return {
       messages,

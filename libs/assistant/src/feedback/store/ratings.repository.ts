@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import {
   type ConversationEntity,
   CONVERSATIONS_VIEW as CONVERSATIONS,
+  IS_CURRENT,
   MESSAGES_VIEW as MESSAGES,
 } from '../../conversations/index.js';
 import { TURNS_VIEW as TURNS } from '../../engine/index.js';
@@ -49,9 +50,9 @@ export class RatingsRepository {
     database.register(RatingEntity);
   }
 
-  /** The agent's version that wrote this message. Nothing unless it is an answer in that conversation. */
+  /** The agent's version that wrote this message. Nothing unless it is a current answer in that conversation. */
   async findVersionBehind(conversationId: string, messageId: string): Promise<number | undefined> {
-    const answer = MESSAGES.where({ id: messageId, conversationId, role: 'assistant' });
+    const answer = MESSAGES.where({ id: messageId, conversationId, role: 'assistant' }, IS_CURRENT);
     const [turn] = await this.database.rows(
       TURNS.where({ id: answer.value('turnId') }).select(['agentVersion']),
     );
