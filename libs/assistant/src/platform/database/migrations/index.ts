@@ -31,7 +31,6 @@ import { addMemories } from './1798761600006-add-memories.js';
 import { addCallImages } from './1798761600007-add-call-images.js';
 import { addReplacing } from './1798761600008-add-replacing.js';
 import { addRatings } from './1798761600009-add-ratings.js';
-import { addPageActions } from './1798761600010-add-page-actions.js';
 import { addDisplays } from './1798761600011-add-displays.js';
 import { addLanguage } from './1798761600012-add-language.js';
 import type { SqlMigration } from './migration.js';
@@ -70,7 +69,6 @@ export const MIGRATIONS: readonly SqlMigration[] = [
   addCallImages,
   addReplacing,
   addRatings,
-  addPageActions,
   addDisplays,
   addLanguage,
 ];
