@@ -12,7 +12,7 @@ import {
 import { useTexts } from '../i18n/texts';
 import { onFirstClick } from '../ui/first-click';
 import { IconButton } from '../ui/icon-button';
-import { isInputMethodKey } from '../ui/input-method';
+import { isSendKey, TOUCH_SCREEN } from '../ui/submit-keys';
 import { useMediaQuery } from '../ui/use-media-query';
 import { pastedFiles, useFileDrops } from './files/file-drops';
 import { UnsentFiles } from './files/unsent-files';
@@ -55,8 +55,8 @@ export function Composer(props: Props) {
     [attachments, conversationId],
   );
   const isDropping = useFileDrops(input, attach);
-  // On a touch screen, focus brings up a keyboard, and that has no other key for a new line.
-  const isTouchScreen = useMediaQuery('(pointer: coarse)');
+  // On a touch screen, focus brings up a keyboard.
+  const isTouchScreen = useMediaQuery(TOUCH_SCREEN);
   useLayoutEffect(() => {
     if (takesFocus && !isTouchScreen) input.current?.focus();
   }, [takesFocus, isTouchScreen]);
@@ -95,9 +95,7 @@ export function Composer(props: Props) {
   }
 
   function sendOnEnter(event: KeyboardEvent) {
-    if (event.key !== 'Enter' || event.shiftKey || isInputMethodKey(event)) return;
-    // A tablet may have a real keyboard as well, which can still send with Ctrl or ⌘.
-    if (isTouchScreen && !event.ctrlKey && !event.metaKey) return;
+    if (!isSendKey(event)) return;
     event.preventDefault();
     send();
   }
@@ -148,6 +146,7 @@ export function Composer(props: Props) {
           <textarea
             ref={input}
             rows={1}
+            dir={draft ? 'auto' : undefined}
             aria-label={texts.label}
             aria-describedby={hintId}
             aria-invalid={excess > 0}

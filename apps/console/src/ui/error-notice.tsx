@@ -1,6 +1,6 @@
 import { CircleAlert } from 'lucide-react';
 import { AssistantClientError } from 'nest-assistant/client';
-import { createContext, use, type ReactNode } from 'react';
+import { createContext, useContext, type ReactNode } from 'react';
 import type { Texts } from '../i18n/en';
 import { sentenceFor, TOKEN_UNAVAILABLE } from '../i18n/errors';
 import { useTexts } from '../i18n/texts';
@@ -64,7 +64,7 @@ export function ErrorNotice({ error, onRetry }: ErrorProps) {
 /** Trying again is offered beside signing in, which may have happened in another tab. */
 export function WayOn({ error, onRetry, isSmall }: ErrorProps & { isSmall?: boolean }) {
   const texts = useTexts();
-  const signInUrl = use(SignInUrlContext);
+  const signInUrl = useContext(SignInUrlContext);
   const offersSignIn = signInUrl && needsSignIn(error);
   const [first, second] = isSmall ? ['button small', 'button small'] : ['button primary', 'button'];
   return (

@@ -8,11 +8,14 @@ let hold: ReturnType<typeof setTimeout> | undefined;
 let controlCount = 0;
 let pressedAt = -Infinity;
 
-addEventListener('pointerdown', () => (pressedAt = performance.now()), { capture: true });
-// Enter repeats while it is held, and would send a form that takes the focus, however late that opens.
-addEventListener('keydown', ({ key, repeat }) => key === 'Enter' && repeat && holdDecisions(), {
-  capture: true,
-});
+// A host that renders on its server imports this there too.
+if (typeof window !== 'undefined') {
+  addEventListener('pointerdown', () => (pressedAt = performance.now()), { capture: true });
+  // Enter repeats while it is held, and would send a form that takes the focus, however late that opens.
+  addEventListener('keydown', ({ key, repeat }) => key === 'Enter' && repeat && holdDecisions(), {
+    capture: true,
+  });
+}
 
 function subscribe(listener: () => void) {
   listeners.add(listener);
@@ -54,6 +57,10 @@ export function useGestureGuard(shown: string | undefined) {
     controlCount += 1;
     return () => void (controlCount -= 1);
   }, [shown]);
-  const isHeld = useSyncExternalStore(subscribe, () => shown !== undefined && hold !== undefined);
+  const isHeld = useSyncExternalStore(
+    subscribe,
+    () => shown !== undefined && hold !== undefined,
+    () => false,
+  );
   return { isHeld, admit: () => shown === undefined || admit() };
 }

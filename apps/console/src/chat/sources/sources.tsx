@@ -1,6 +1,6 @@
 import { ChevronDown } from 'lucide-react';
 import type { Message, SourcePart } from 'nest-assistant/client';
-import { createContext, use, useState, type ComponentProps, type ReactNode } from 'react';
+import { createContext, useContext, useState, type ComponentProps, type ReactNode } from 'react';
 import { useTexts } from '../../i18n/texts';
 import { IconButton } from '../../ui/icon-button';
 import { safeLink } from '../safe-link';
@@ -19,7 +19,7 @@ export function WithSources({ message, children }: { message: Message; children:
     .sort((one, other) => one.number - other.number);
   // The same empty list each time, so that a delta does not redraw the texts before it.
   return (
-    <SourcesContext value={sources.length > 0 ? sources : NONE}>
+    <SourcesContext.Provider value={sources.length > 0 ? sources : NONE}>
       {children}
       {sources.length > 0 && (
         <div className="sources">
@@ -31,7 +31,7 @@ export function WithSources({ message, children }: { message: Message; children:
           </ol>
         </div>
       )}
-    </SourcesContext>
+    </SourcesContext.Provider>
   );
 }
 
@@ -68,7 +68,7 @@ function Source({ number, title, text, link }: SourcePart) {
 export function Citation({ children }: ComponentProps<'cite'>) {
   const texts = useTexts().sources;
   const number = Number(children);
-  const title = use(SourcesContext).find((source) => source.number === number)?.title;
+  const title = useContext(SourcesContext).find((source) => source.number === number)?.title;
   return (
     <a
       className="citation"
