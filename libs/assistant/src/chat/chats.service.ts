@@ -9,7 +9,7 @@ import {
   found,
   type StoredPart,
 } from '../conversations/index.js';
-import { type OpenTurn, TurnCloser } from '../engine/index.js';
+import { type OpenTurn, pendingActionOf, TurnCloser } from '../engine/index.js';
 import { originOf, People } from '../governance/index.js';
 import { type Actor, asId, AssistantError, type Caller, toSingleLine } from '../platform/index.js';
 import { personBehind, Threads } from '../runs/index.js';
@@ -89,6 +89,7 @@ export class Chats {
       pendingApproval: awaited
         ? viewer.approval({ ...toApproval(awaited, locale), consultation })
         : null,
+      pendingAction: pendingActionOf(open, actor),
       thread: membership && toThreadDetails(membership, await this.rights.judgeAll(actor, pending)),
     };
   }
