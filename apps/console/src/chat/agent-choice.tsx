@@ -15,8 +15,10 @@ export function AgentChoice({ agents, value, onChange }: Props) {
       {agents.map(({ id, displayName, description }) => (
         <label key={id}>
           <input type="radio" name={name} checked={id === value} onChange={() => onChange(id)} />
-          <strong>{displayName}</strong>
-          {description && <span>{description}</span>}
+          <strong>
+            <bdi>{displayName}</bdi>
+          </strong>
+          {description && <span dir="auto">{description}</span>}
         </label>
       ))}
     </div>

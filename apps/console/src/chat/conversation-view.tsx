@@ -9,17 +9,19 @@ import { EmptyState } from '../ui/empty-state';
 import { codeOf, describeCode, ErrorNotice, WayOn } from '../ui/error-notice';
 import { Skeleton } from '../ui/skeleton';
 import { Composer } from './composer';
-import { filesOf, repeatOf, textOf } from './message-text';
+import { filesOf, textOf } from './message-text';
 import { useChatStore } from './state/chat-context';
 import type { Outgoing } from './state/chat-store';
 import { useConversation } from './state/queries';
 import { Transcript, type TranscriptHandle } from './transcript';
+import type { Found } from './use-found-message';
 import './chat.css';
 
 interface Props {
   conversationId: string;
   maxMessageChars: number;
   takesFocus?: boolean;
+  found?: Found;
   renderHeading: (title: string, agentId: string) => ReactNode;
   onNewChat: () => void;
 }
@@ -83,9 +85,8 @@ export function ConversationView({ conversationId: id, ...props }: Props) {
       <Transcript
         ref={transcript}
         conversation={conversation}
-        onAskAgain={(message) => {
-          if (!send.isPending) send.mutate(repeatOf(message));
-        }}
+        maxMessageChars={props.maxMessageChars}
+        found={props.found}
       />
       <p className="sr-only" role="status">
         {announcement(conversation, texts)}
@@ -99,7 +100,7 @@ export function ConversationView({ conversationId: id, ...props }: Props) {
           hint={waitingHint}
           takesFocus={props.takesFocus}
           onSend={(text) => send.mutate({ text, isDraft: true })}
-          onStop={status === 'running' ? stopTurn : undefined}
+          onStop={status === 'running' || status === 'waiting-for-page' ? stopTurn : undefined}
         />
       </div>
     </div>
@@ -120,7 +121,7 @@ function titleOf({ title, messages }: Conversation, texts: Texts): string {
 
 /** For screen readers, which would stutter if every delta were announced. */
 function announcement({ messages }: Conversation, texts: Texts): string {
-  const last = messages.findLast((message) => message.role === 'assistant');
+  const last = messages.findLast(({ role, isReplaced }) => role === 'assistant' && !isReplaced);
   const isNews = messages.at(-1)?.role === 'application';
   if (isNews && (!last || last.status === 'completed')) return texts.application.arrived;
   if (last?.errorCode) return describeCode(texts, endingCodeOf(last));
@@ -128,6 +129,7 @@ function announcement({ messages }: Conversation, texts: Texts): string {
   if (last?.status === 'running') return texts.chat.working;
   if (last?.status === 'waiting-for-approval') return texts.approval.status.pending;
   if (last?.status === 'waiting-for-answer') return texts.question.status.open;
+  if (last?.status === 'waiting-for-page') return texts.chat.waitingForPage;
   if (last?.status === 'cancelled') return texts.chat.stopped;
   return last?.status === 'completed' ? texts.chat.answered : '';
 }

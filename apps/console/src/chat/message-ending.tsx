@@ -2,6 +2,7 @@ import type { Message, TurnErrorCode } from 'nest-assistant/client';
 import { endingCodeOf } from '../i18n/errors';
 import { useTexts } from '../i18n/texts';
 import { describeCode, Notice } from '../ui/error-notice';
+import { onFirstClick } from '../ui/first-click';
 
 /** After these the same message would fail in the same way. */
 const LASTING_FAILURES: readonly (string | undefined)[] = [
@@ -14,6 +15,11 @@ const LASTING_FAILURES: readonly (string | undefined)[] = [
   'assistant-budget-exhausted',
 ] satisfies TurnErrorCode[];
 
+/** Whether the notice of a failure has a button to try again. */
+export function offersRetry({ status, errorCode }: Message): boolean {
+  return status === 'failed' && !LASTING_FAILURES.includes(errorCode);
+}
+
 interface Props {
   message: Message;
   /** Given when the request can be made again. */
@@ -21,25 +27,28 @@ interface Props {
 }
 
 /** Shows that an answer is still being written, or why it was cut short. */
-export function MessageEnding({ message: { status, errorCode, isThinking }, onRetry }: Props) {
+export function MessageEnding({ message, onRetry }: Props) {
   const texts = useTexts();
-  if (status === 'running' || status === 'queued') {
+  const { status, errorCode, isThinking } = message;
+  const isWaiting = status === 'waiting-for-page';
+  if (status === 'running' || status === 'queued' || isWaiting) {
+    const note = isWaiting
+      ? texts.chat.waitingForPage
+      : isThinking
+        ? texts.chat.thinking
+        : undefined;
     return (
-      <div
-        className="working"
-        role="img"
-        aria-label={isThinking ? texts.chat.thinking : texts.chat.working}
-      >
+      <div className="working" role="img" aria-label={note ?? texts.chat.working}>
         <span />
         <span />
         <span />
-        {isThinking && <p className="message-note">{texts.chat.thinking}</p>}
+        {note && <p className="message-note">{note}</p>}
       </div>
     );
   }
   if (errorCode || status === 'failed') {
-    const retry = onRetry && !LASTING_FAILURES.includes(errorCode) && (
-      <button type="button" className="button small" onClick={onRetry}>
+    const retry = onRetry && offersRetry(message) && (
+      <button type="button" className="button small" onClick={onFirstClick(onRetry)}>
         {texts.common.retry}
       </button>
     );

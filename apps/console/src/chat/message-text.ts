@@ -9,6 +9,10 @@ export function filesOf(message: Message): FilePart[] {
   return message.parts.filter((part) => part.type === 'file');
 }
 
+export function hasEnded({ status }: Message): boolean {
+  return status === 'completed' || status === 'failed' || status === 'cancelled';
+}
+
 /** A person's message, to be sent once more. */
 export function repeatOf(message: Message): Outgoing {
   return { text: textOf(message), files: filesOf(message), isDraft: false };

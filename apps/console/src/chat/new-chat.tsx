@@ -14,8 +14,13 @@ import './new-chat.css';
 
 interface Props {
   agents: AgentSummary[];
+  /** The only agent to offer, also if it is not meant for chats. */
+  agentId?: string;
   maxMessageChars: number;
+  /** The page's own, which take the place of the agent's. */
   suggestions?: string[];
+  /** For an agent that has none. */
+  defaultSuggestions?: string[];
   takesFocus?: boolean;
   onStarted: (conversationId: string) => void;
 }
@@ -26,7 +31,10 @@ interface FirstMessage extends Outgoing {
 
 /** A conversation is only created with its first message, so that looking around leaves none behind. */
 export function NewChat(props: Props) {
-  const { agents, maxMessageChars, suggestions = [], takesFocus, onStarted } = props;
+  const { maxMessageChars, takesFocus, onStarted } = props;
+  const agents = props.agents.filter(({ id, canChat }) =>
+    props.agentId ? id === props.agentId : canChat,
+  );
   const texts = useTexts().chat;
   const store = useChatStore();
   const [chosenId, setChosenId] = useState(() => store.messages.attemptOf(undefined)?.agentId);
@@ -41,6 +49,7 @@ export function NewChat(props: Props) {
     );
   }
 
+  const suggestions = props.suggestions ?? agent.suggestions ?? props.defaultSuggestions ?? [];
   const open = (id: string | undefined) => {
     if (id === undefined) return;
     store.moveDraft(undefined, id);
@@ -55,7 +64,7 @@ export function NewChat(props: Props) {
       <div className="chat-column">
         <div className="greeting">
           <h1>{texts.greeting}</h1>
-          {agents.length === 1 && agent.description && <p>{agent.description}</p>}
+          {agents.length === 1 && agent.description && <p dir="auto">{agent.description}</p>}
         </div>
         {agents.length > 1 && (
           <AgentChoice agents={agents} value={agent.id} onChange={setChosenId} />
@@ -72,7 +81,7 @@ export function NewChat(props: Props) {
             {suggestions.map((suggestion, index) => (
               <li key={index}>
                 <button type="button" onClick={() => send(suggestion, false)}>
-                  {suggestion}
+                  <bdi>{suggestion}</bdi>
                   <ArrowUpRight />
                 </button>
               </li>

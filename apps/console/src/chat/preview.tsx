@@ -9,7 +9,9 @@ export function Preview({ label, json }: { label: string; json: string }) {
       {json === '[redacted]' ? (
         <p>{texts.tool.redacted}</p>
       ) : (
-        <pre tabIndex={0}>{indent(json)}</pre>
+        <pre dir="ltr" tabIndex={0}>
+          {indent(json)}
+        </pre>
       )}
     </figure>
   );

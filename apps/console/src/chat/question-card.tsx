@@ -41,7 +41,9 @@ export function QuestionCard({ question, message, onAnswer }: Props) {
       data-state={state}
     >
       <div className="question-head">
-        <h2 id={titleId}>{question.question}</h2>
+        <h2 id={titleId} dir="auto">
+          {question.question}
+        </h2>
         <span className="badge" data-tone={tones[state]}>
           {texts.status[state]}
         </span>
@@ -49,7 +51,7 @@ export function QuestionCard({ question, message, onAnswer }: Props) {
       {state === 'answered' && (
         <p className="question-choice">
           <Check />
-          {question.choice}
+          <bdi>{question.choice}</bdi>
         </p>
       )}
       {state === 'open' && (
@@ -65,7 +67,7 @@ export function QuestionCard({ question, message, onAnswer }: Props) {
                   if (admit() && canAnswer) answer.mutate(choice);
                 }}
               >
-                {choice}
+                <bdi>{choice}</bdi>
               </button>
             ))}
           </div>

@@ -27,11 +27,13 @@ export function ToolCall({ call }: { call: ToolCallPart }) {
   const texts = useTexts();
   const Icon = icons[call.status] ?? CircleHelp;
   const explanation = sentenceFor(texts.errors, call.resultCode);
+  const isPageAction = call.toolId.startsWith('page:');
   return (
     <details className="tool-call" data-status={call.status}>
       <summary>
         <Icon className={call.status === 'running' ? 'spin' : 'tool-call-icon'} />
-        <span className="tool-call-name">{call.displayName}</span>
+        <bdi className="tool-call-name">{call.displayName}</bdi>
+        {isPageAction && <span className="badge">{texts.tool.onPage}</span>}
         <span className={call.status === 'succeeded' ? 'sr-only' : 'tool-call-status'}>
           {texts.tool.status[call.status]}
         </span>

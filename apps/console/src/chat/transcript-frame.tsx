@@ -2,7 +2,7 @@ import { useMutation } from '@tanstack/react-query';
 import { ArrowDown } from 'lucide-react';
 import type { Conversation } from 'nest-assistant/client';
 import type { ReactNode } from 'react';
-import { useChatStore } from './state/chat-context';
+import { useConversationActions } from './state/use-conversation-actions';
 import type { useTranscriptScroll } from './use-transcript-scroll';
 import { useTexts } from '../i18n/texts';
 import { ErrorNotice } from '../ui/error-notice';
@@ -17,9 +17,9 @@ interface Props {
 
 export function TranscriptFrame({ conversation, scroll, children }: Props) {
   const texts = useTexts().chat;
-  const store = useChatStore();
+  const { loadOlder } = useConversationActions(conversation.id);
   const { viewportRef, contentRef, isAtEnd, stopFollowing, scrollToEnd } = scroll;
-  const older = useMutation({ mutationFn: () => store.loadOlder(conversation) });
+  const older = useMutation({ mutationFn: () => loadOlder() });
 
   return (
     <div className="transcript">

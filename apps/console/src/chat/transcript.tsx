@@ -1,8 +1,17 @@
-import type { Approval, Conversation, Decision, Message, Question } from 'nest-assistant/client';
-import { useCallback, useImperativeHandle, type Ref } from 'react';
+import { X } from 'lucide-react';
+import type { Approval, Conversation, Decision, Question } from 'nest-assistant/client';
+import { useCallback, useImperativeHandle, useMemo, type Ref } from 'react';
+import { useTexts } from '../i18n/texts';
+import { CalmNotice } from '../ui/calm-notice';
+import { describeCode, ErrorNotice } from '../ui/error-notice';
+import { IconButton } from '../ui/icon-button';
+import { useMediaQuery } from '../ui/use-media-query';
+import type { Editing } from './editing/own-message';
+import { useEdits } from './editing/use-edits';
 import { MessageView } from './message-view';
-import { useChatStore } from './state/chat-context';
+import { useConversationActions } from './state/use-conversation-actions';
 import { TranscriptFrame } from './transcript-frame';
+import { useFoundMessage, type Found } from './use-found-message';
 import { useTranscriptScroll } from './use-transcript-scroll';
 
 export interface TranscriptHandle {
@@ -12,46 +21,103 @@ export interface TranscriptHandle {
 interface Props {
   ref: Ref<TranscriptHandle>;
   conversation: Conversation;
-  onAskAgain: (request: Message) => void;
+  maxMessageChars: number;
+  found?: Found;
 }
 
-export function Transcript({ ref, conversation, onAskAgain }: Props) {
-  const store = useChatStore();
+export function Transcript({ ref, conversation, maxMessageChars, found }: Props) {
+  const texts = useTexts();
   const { id, messages } = conversation;
+  const actions = useConversationActions(id);
   const scroll = useTranscriptScroll(messages[0]?.sequence);
-  const { scrollToEnd } = scroll;
+  const { viewportRef, scrollToEnd, scrollToMessage } = scroll;
   useImperativeHandle(ref, () => ({ scrollToEnd }));
   const decide = useCallback(
     async (approval: Approval, decision: Decision) => {
-      await store.decide(id, approval, decision);
+      await actions.decide(approval, decision);
       scrollToEnd();
     },
-    [store, id, scrollToEnd],
+    [actions, scrollToEnd],
   );
   const answer = useCallback(
     async (question: Question, choice: string) => {
-      await store.answer(id, question, choice);
+      await actions.answer(question, choice);
       scrollToEnd();
     },
-    [store, id, scrollToEnd],
+    [actions, scrollToEnd],
   );
 
-  const last = messages.findLast((message) => message.role === 'assistant');
-  const request = messages.findLast((message) => message.role === 'user');
-  const retry = request && last?.status === 'failed' ? () => onAskAgain(request) : undefined;
+  // The control that was used is about to go. On a touch screen the field would bring up a keyboard.
+  const isTouchScreen = useMediaQuery('(pointer: coarse)');
+  const followNewAnswer = useCallback(() => {
+    const viewport = viewportRef.current;
+    const field = viewport?.closest('.chat')?.querySelector<HTMLElement>('.composer textarea');
+    (isTouchScreen ? viewport : field)?.focus({ preventScroll: true });
+    scrollToEnd();
+  }, [viewportRef, isTouchScreen, scrollToEnd]);
+  const retry = useCallback(async () => {
+    await actions.retry();
+    followNewAnswer();
+  }, [actions, followNewAnswer]);
+  const { edits, setEdit } = useEdits(conversation);
+  const editing = useMemo<Editing>(
+    () => ({
+      maxChars: maxMessageChars,
+      setDraft: setEdit,
+      async send(message, text) {
+        await actions.edit(message, text);
+        setEdit(message);
+        followNewAnswer();
+      },
+    }),
+    [actions, maxMessageChars, setEdit, followNewAnswer],
+  );
 
+  const showFound = useCallback(() => {
+    const message = viewportRef.current?.querySelector<HTMLElement>('.message[aria-current]');
+    message?.focus({ preventScroll: true });
+    if (message) scrollToMessage(message);
+  }, [viewportRef, scrollToMessage]);
+  const search = useFoundMessage(conversation, found, showFound);
+
+  const isIdle = conversation.status === 'idle';
+  const last = messages.findLast(({ role }) => role !== 'application');
   return (
-    <TranscriptFrame conversation={conversation} scroll={scroll}>
-      {messages.map((message) => (
-        <MessageView
-          key={message.id}
-          conversationId={id}
-          message={message}
-          onDecide={decide}
-          onAnswer={answer}
-          onRetry={message === last ? retry : undefined}
-        />
-      ))}
-    </TranscriptFrame>
+    <>
+      <div className="chat-column chat-top">
+        {search.isLoading && <CalmNotice>{texts.chat.finding}</CalmNotice>}
+        {search.isGone && (
+          <CalmNotice
+            action={
+              <IconButton
+                className="small"
+                icon={X}
+                label={texts.common.close}
+                onClick={search.giveUp}
+              />
+            }
+          >
+            {describeCode(texts, 'assistant-message-not-found')}
+          </CalmNotice>
+        )}
+        <ErrorNotice error={search.error} onRetry={search.tryAgain} />
+      </div>
+      <TranscriptFrame conversation={conversation} scroll={scroll}>
+        {messages.map((message) => (
+          <MessageView
+            key={message.id}
+            conversationId={id}
+            message={message}
+            onDecide={decide}
+            onAnswer={answer}
+            onRetry={isIdle && message === last ? retry : undefined}
+            editing={editing}
+            canEdit={isIdle && message.role === 'user'}
+            draft={edits[message.id]?.text}
+            isFound={message.id === found?.messageId}
+          />
+        ))}
+      </TranscriptFrame>
+    </>
   );
 }

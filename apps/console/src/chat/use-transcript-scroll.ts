@@ -1,6 +1,8 @@
 import { useCallback, useLayoutEffect, useRef, useState } from 'react';
 
 const NEAR_END_PX = 48;
+/** Leaves the end of the message before in sight. */
+const ABOVE_MESSAGE_PX = 64;
 
 /**
  * Follows the end of a growing transcript until the reader scrolls up, and holds their place when
@@ -10,7 +12,17 @@ export function useTranscriptScroll(firstSequence: number | undefined) {
   const viewportRef = useRef<HTMLDivElement>(null);
   const contentRef = useRef<HTMLDivElement>(null);
   const place = useRef({ isFollowing: true, top: 0, height: 0 });
+  /** Stays in its place while what is above it is still being drawn, until the reader scrolls. */
+  const held = useRef<HTMLElement>(undefined);
   const [isAtEnd, setAtEnd] = useState(true);
+
+  const scrollToMessage = useCallback((message: HTMLElement) => {
+    const viewport = viewportRef.current;
+    if (!viewport) return;
+    held.current = message;
+    viewport.scrollTop = message.offsetTop - ABOVE_MESSAGE_PX;
+    place.current = { isFollowing: false, top: viewport.scrollTop, height: viewport.scrollHeight };
+  }, []);
 
   useLayoutEffect(() => {
     const viewport = viewportRef.current;
@@ -23,11 +35,13 @@ export function useTranscriptScroll(firstSequence: number | undefined) {
       const wentUp = scrollTop < place.current.top && distance > 1;
       const cameBack = scrollTop > place.current.top && distance < NEAR_END_PX;
       const isFollowing = !wentUp && (place.current.isFollowing || cameBack || distance <= 1);
+      if (isFollowing || scrollTop !== place.current.top) held.current = undefined;
       place.current = { isFollowing, top: scrollTop, height: scrollHeight };
       setAtEnd(isFollowing);
     };
     const observer = new ResizeObserver(() => {
       if (place.current.isFollowing) viewport.scrollTop = viewport.scrollHeight;
+      else if (held.current?.isConnected) scrollToMessage(held.current);
       noticeScroll();
     });
     observer.observe(viewport);
@@ -37,17 +51,21 @@ export function useTranscriptScroll(firstSequence: number | undefined) {
       observer.disconnect();
       viewport.removeEventListener('scroll', noticeScroll);
     };
-  }, []);
+  }, [scrollToMessage]);
 
   useLayoutEffect(() => {
     const viewport = viewportRef.current;
     const { top, height } = place.current;
-    viewport?.scrollTo({ top: top + viewport.scrollHeight - height });
+    if (!viewport) return;
+    viewport.scrollTop = top + viewport.scrollHeight - height;
+    // The next page may come before the browser has reported this scroll.
+    place.current = { ...place.current, top: viewport.scrollTop, height: viewport.scrollHeight };
   }, [firstSequence]);
 
   /** For when the reader makes the transcript grow, by unfolding something that they want to read. */
   const stopFollowing = useCallback(() => {
     place.current.isFollowing = false;
+    held.current = undefined;
   }, []);
 
   const scrollToEnd = useCallback(() => {
@@ -55,5 +73,5 @@ export function useTranscriptScroll(firstSequence: number | undefined) {
     viewportRef.current?.scrollTo({ top: viewportRef.current.scrollHeight });
   }, []);
 
-  return { viewportRef, contentRef, isAtEnd, stopFollowing, scrollToEnd };
+  return { viewportRef, contentRef, isAtEnd, stopFollowing, scrollToEnd, scrollToMessage };
 }

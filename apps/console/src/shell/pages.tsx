@@ -1,6 +1,6 @@
 import { Compass } from 'lucide-react';
-import { lazy, useEffect } from 'react';
-import { Link, Route, Routes, useNavigate, useParams } from 'react-router';
+import { lazy, useEffect, useMemo } from 'react';
+import { Link, Route, Routes, useLocation, useNavigate, useParams } from 'react-router';
 import { ConversationView } from '../chat/conversation-view';
 import { NewChat } from '../chat/new-chat';
 import { useTexts } from '../i18n/texts';
@@ -31,7 +31,7 @@ export function Pages({ status, suggestions }: { status: EnabledStatus; suggesti
           <NewChat
             agents={status.agents}
             maxMessageChars={status.limits.maxMessageChars}
-            suggestions={suggestions}
+            defaultSuggestions={suggestions}
             onStarted={(id) => void navigate(chatPath(id))}
           />
         }
@@ -88,17 +88,23 @@ export function Pages({ status, suggestions }: { status: EnabledStatus; suggesti
 function ChatPage({ status: { agents, limits } }: { status: EnabledStatus }) {
   const { conversationId = '' } = useParams();
   const navigate = useNavigate();
+  const location = useLocation();
+  const found = useMemo(() => {
+    const messageId = new URLSearchParams(location.search).get('message');
+    return messageId ? { messageId } : undefined;
+  }, [location]);
   return (
     <ConversationView
       key={conversationId}
       conversationId={conversationId}
       maxMessageChars={limits.maxMessageChars}
+      found={found}
       onNewChat={() => void navigate('/')}
       renderHeading={(title, agentId) => (
         <div className="page-heading">
-          <h1>{title}</h1>
+          <h1 dir="auto">{title}</h1>
           {agents.length > 1 && (
-            <span className="badge">
+            <span className="badge" dir="auto">
               {agents.find(({ id }) => id === agentId)?.displayName ?? agentId}
             </span>
           )}

@@ -3,8 +3,9 @@ import { generatePath } from 'react-router';
 
 export const CHAT_ROUTE = '/chats/:conversationId';
 
-export function chatPath(conversationId: string): string {
-  return generatePath(CHAT_ROUTE, { conversationId });
+export function chatPath(conversationId: string, messageId?: string): string {
+  const query = messageId ? `?message=${encodeURIComponent(messageId)}` : '';
+  return generatePath(CHAT_ROUTE, { conversationId }) + query;
 }
 
 export function subjectTypePath(type: string): string {

@@ -44,8 +44,8 @@ export function Sidebar({ homeUrl, canAdminister, action, onNavigate }: Props) {
         {texts.chat.new}
       </Link>
       <ConversationList
-        renderLink={(id, content) => (
-          <NavLink to={chatPath(id)} onClick={onNavigate}>
+        renderLink={(id, content, messageId) => (
+          <NavLink to={chatPath(id, messageId)} onClick={onNavigate}>
             {content}
           </NavLink>
         )}

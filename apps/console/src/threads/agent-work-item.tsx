@@ -28,14 +28,20 @@ export function AgentWorkItem({ threadKey, subjectName, work, maxMessageChars }:
   return (
     <li className="area-item">
       <div className="area-item-head">
-        <h2>{haltedAgent?.displayName ?? displayName}</h2>
+        <h2>
+          <bdi>{haltedAgent?.displayName ?? displayName}</bdi>
+        </h2>
         {haltedAgent && <HaltBadge halt={haltedAgent.state} />}
         {activeRun && <RunBadge status={activeRun.status} />}
         {!activeRun && !haltedAgent && (
           <span className="badge">{conversationId ? texts.idle : texts.notStarted}</span>
         )}
       </div>
-      {description && <p className="area-note">{description}</p>}
+      {description && (
+        <p className="area-note" dir="auto">
+          {description}
+        </p>
+      )}
       {(conversationId ?? canStart) && (
         <div className="actions">
           {conversationId && (

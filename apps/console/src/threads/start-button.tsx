@@ -84,6 +84,7 @@ function StartDialog({
             <textarea
               {...control}
               data-initial-focus
+              dir="auto"
               rows={2}
               maxLength={maxMessageChars}
               value={message}

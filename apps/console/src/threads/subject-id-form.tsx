@@ -20,7 +20,13 @@ export function SubjectIdForm({ type }: { type: SubjectTypeSummary }) {
     >
       <Field label={`${type.name} · ${texts.id}`} hint={texts.idHint}>
         {(control) => (
-          <input {...control} required value={id} onChange={(event) => setId(event.target.value)} />
+          <input
+            {...control}
+            dir="auto"
+            required
+            value={id}
+            onChange={(event) => setId(event.target.value)}
+          />
         )}
       </Field>
       <div className="actions">

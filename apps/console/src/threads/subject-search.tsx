@@ -44,6 +44,7 @@ export function SubjectSearch({ type }: { type: SubjectTypeSummary }) {
         <input
           className="input"
           type="search"
+          dir="auto"
           aria-label={texts.search}
           placeholder={texts.search}
           maxLength={MAX_SEARCH_CHARS}
@@ -58,7 +59,9 @@ export function SubjectSearch({ type }: { type: SubjectTypeSummary }) {
             <li key={id} className="subject-match">
               <Link to={subjectPath(type.id, id)} state={displayName}>
                 <Box />
-                <strong>{displayName}</strong>
+                <strong>
+                  <bdi>{displayName}</bdi>
+                </strong>
                 <Activity summary={summaries?.find(({ subjectId }) => subjectId === id)} />
                 <ChevronRight />
               </Link>

@@ -87,7 +87,7 @@ export function ThreadPage({ maxMessageChars }: { maxMessageChars: number }) {
             {texts.navigation.threads}
           </Link>,
           <Link key="subject" to={subjectPath(subjectType, subjectId)} state={subjectName}>
-            {subjectName}
+            <bdi>{subjectName}</bdi>
           </Link>,
         ]}
         actions={

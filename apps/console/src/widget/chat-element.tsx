@@ -4,14 +4,28 @@ import type { AssistantClientOptions } from 'nest-assistant/client';
 import { createRoot, type Root } from 'react-dom/client';
 import { refuseStrayDrops } from '../chat/files/file-drops';
 import { textsFor } from '../i18n/texts';
-import type { AssistantChatElement, PageContextProvider } from './public-types';
+import { openLinksInPlace } from './open-links';
+import type {
+  AssistantChatElement,
+  DisplayRenderer,
+  LinkOpener,
+  PageAction,
+  PageContextProvider,
+} from './public-types';
 import { createSession, type Session } from './session';
 import { Widget } from './widget';
 
 /** The build puts all the CSS that the components import in its place. */
 declare const WIDGET_STYLES: string;
 
-const PROPERTIES = ['options', 'pageContext', 'suggestions'] as const;
+const PROPERTIES = [
+  'options',
+  'pageContext',
+  'suggestions',
+  'renderers',
+  'pageActions',
+  'openLink',
+] as const;
 
 export class ChatElement extends HTMLElement implements AssistantChatElement {
   static readonly observedAttributes = ['lang', 'theme', 'agent-id', 'sign-in-url'];
@@ -25,6 +39,7 @@ export class ChatElement extends HTMLElement implements AssistantChatElement {
   constructor() {
     super();
     refuseStrayDrops(this.#shadow);
+    openLinksInPlace(this.#shadow, this);
     // What a page set before the element was defined would hide the accessors.
     for (const name of PROPERTIES) {
       Object.assign(this.#given, { [name]: this[name] });
@@ -59,6 +74,31 @@ export class ChatElement extends HTMLElement implements AssistantChatElement {
   set suggestions(suggestions: string[] | undefined) {
     this.#given.suggestions = suggestions;
     this.#updateSoon();
+  }
+
+  get renderers(): Record<string, DisplayRenderer> | undefined {
+    return this.#given.renderers;
+  }
+
+  set renderers(renderers: Record<string, DisplayRenderer> | undefined) {
+    this.#given.renderers = renderers;
+    this.#updateSoon();
+  }
+
+  get pageActions(): Record<string, PageAction> | undefined {
+    return this.#given.pageActions;
+  }
+
+  set pageActions(pageActions: Record<string, PageAction> | undefined) {
+    this.#given.pageActions = pageActions;
+  }
+
+  get openLink(): LinkOpener | undefined {
+    return this.#given.openLink;
+  }
+
+  set openLink(openLink: LinkOpener | undefined) {
+    this.#given.openLink = openLink;
   }
 
   connectedCallback(): void {
@@ -104,6 +144,7 @@ export class ChatElement extends HTMLElement implements AssistantChatElement {
     this.#root ??= createRoot(this.#shadow);
     this.#root.render(
       <Widget
+        host={this}
         session={this.#session}
         texts={this.#texts()}
         theme={this.getAttribute('theme') ?? undefined}

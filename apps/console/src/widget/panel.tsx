@@ -6,6 +6,7 @@ import { ConversationList } from '../chat/list/conversation-list';
 import { MemoryButton } from '../chat/memory/memory-button';
 import { useHasMemory } from '../chat/memory/use-memories';
 import { NewChat } from '../chat/new-chat';
+import type { Found } from '../chat/use-found-message';
 import { useTexts } from '../i18n/texts';
 import { IconButton } from '../ui/icon-button';
 import { Skeleton } from '../ui/skeleton';
@@ -14,14 +15,16 @@ import type { Session } from './session';
 interface Props {
   session: Session;
   agents: AgentSummary[];
+  agentId: string | undefined;
   maxMessageChars: number;
   suggestions: string[] | undefined;
 }
 
 /** One chat, or the list to choose it from: a panel has no room for both. */
-export function Panel({ session, agents, maxMessageChars, suggestions }: Props) {
+export function Panel({ session, agents, agentId, maxMessageChars, suggestions }: Props) {
   const texts = useTexts();
   const [chatId, setChatId] = useState(session.openChatId);
+  const [found, setFound] = useState<Found>();
   const [showsList, setShowsList] = useState(false);
   // The focus is the page's, until the person goes somewhere in the panel.
   const [takesFocus, setTakesFocus] = useState(false);
@@ -45,8 +48,9 @@ export function Panel({ session, agents, maxMessageChars, suggestions }: Props) 
     setChatId(id);
   }
 
-  function open(id: string | undefined) {
+  function open(id: string | undefined, messageId?: string) {
     choose(id);
+    setFound(messageId ? { messageId } : undefined);
     setShowsList(false);
     setTakesFocus(true);
   }
@@ -69,17 +73,20 @@ export function Panel({ session, agents, maxMessageChars, suggestions }: Props) 
           icon={History}
           label={texts.list.label}
           aria-pressed={showsList}
-          onClick={() => setShowsList(!showsList)}
+          onClick={() => {
+            setFound(undefined);
+            setShowsList(!showsList);
+          }}
         />
         <IconButton icon={SquarePen} label={texts.chat.new} onClick={() => open(undefined)} />
       </div>
       {showsList && (
         <ConversationList
-          renderLink={(id, content) => (
+          renderLink={(id, content, messageId) => (
             <button
               type="button"
               aria-current={id === chatId || undefined}
-              onClick={() => open(id)}
+              onClick={() => open(id, messageId)}
             >
               {content}
             </button>
@@ -94,12 +101,13 @@ export function Panel({ session, agents, maxMessageChars, suggestions }: Props) 
           {...shared}
           key={chatId}
           conversationId={chatId}
+          found={found}
           renderHeading={() => null}
           onNewChat={() => open(undefined)}
         />
       )}
       {!showsList && !chatId && (
-        <NewChat {...shared} agents={agents} suggestions={suggestions} onStarted={open} />
+        <NewChat {...shared} {...{ agents, agentId, suggestions }} onStarted={open} />
       )}
     </>
   );

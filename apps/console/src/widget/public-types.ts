@@ -9,6 +9,38 @@ export type PageContextProvider = () =>
   ClientContext | undefined | Promise<ClientContext | undefined>;
 
 /**
+ * Draws a call's `display` into `element`, which is part of the page and takes its styles. It runs
+ * once each time that the call comes on screen. If it throws or rejects, the display is shown plainly.
+ * A function that it returns is called when the call leaves the screen.
+ *
+ * @example
+ * const showProject: DisplayRenderer<{ name: string }> = ({ name }, element) => {
+ *   element.textContent = name;
+ * };
+ */
+// eslint-disable-next-line @typescript-eslint/no-explicit-any -- Each renderer knows its own tool's display.
+export type DisplayRenderer<Display = any> = (
+  display: Display,
+  element: HTMLElement,
+  call: { toolId: string; invocationId: string },
+) => void | (() => void) | Promise<void | (() => void)>;
+
+/** Something that the model may ask the page to do, if the agent's `pageActions` names it. */
+export interface PageAction {
+  description: string;
+  /** The JSON Schema of an object. Without one, the action takes no arguments. */
+  inputSchema?: Record<string, unknown>;
+  /** What it returns goes to the model, as JSON. If it throws, the model is told that it failed. */
+  run(input: Record<string, unknown>): unknown;
+}
+
+/**
+ * Gets the path, query and fragment of a link to the page's own origin. If it returns `false`, the
+ * link opens in a new tab after all.
+ */
+export type LinkOpener = (path: string) => unknown;
+
+/**
  * `<nest-assistant-chat>`. Its attributes are `lang`, `theme`, `agent-id` and `sign-in-url`.
  *
  * @example
@@ -23,8 +55,13 @@ export interface AssistantChatElement extends HTMLElement {
   /** The chat appears once it has these. Another `baseUrl` starts it afresh. */
   options: AssistantClientOptions | undefined;
   pageContext: PageContextProvider | undefined;
-  /** Messages to start an empty chat with. */
+  /** Messages to start an empty chat with, in place of the agent's own. */
   suggestions: string[] | undefined;
+  /** By the id of the tool. */
+  renderers: Record<string, DisplayRenderer> | undefined;
+  /** By the name of the action. */
+  pageActions: Record<string, PageAction> | undefined;
+  openLink: LinkOpener | undefined;
 }
 
 declare global {

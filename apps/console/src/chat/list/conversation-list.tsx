@@ -40,6 +40,7 @@ export function ConversationList({ renderLink, onDeleted }: Props) {
         <Search />
         <input
           type="search"
+          dir="auto"
           aria-label={texts.search}
           placeholder={texts.search}
           maxLength={200}

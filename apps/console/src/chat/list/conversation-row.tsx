@@ -1,10 +1,15 @@
 import { Pencil, Trash2 } from 'lucide-react';
-import type { ConversationSummary } from 'nest-assistant/client';
+import type { ConversationSummary, SearchMatch } from 'nest-assistant/client';
 import type { ReactNode } from 'react';
 import { useTexts } from '../../i18n/texts';
 import { IconButton } from '../../ui/icon-button';
 
-export type RenderLink = (conversationId: string, content: ReactNode) => ReactNode;
+/** `messageId` is that of the message in which a search has found its words. */
+export type RenderLink = (
+  conversationId: string,
+  content: ReactNode,
+  messageId: string | undefined,
+) => ReactNode;
 
 interface Props {
   conversation: ConversationSummary;
@@ -15,21 +20,23 @@ interface Props {
 
 export function ConversationRow({ conversation, renderLink, onRename, onDelete }: Props) {
   const texts = useTexts();
-  const { id, status } = conversation;
+  const { id, status, match } = conversation;
   const title = conversation.title ?? texts.chat.new;
   const activity = {
     idle: undefined,
     running: texts.chat.working,
     'waiting-for-approval': texts.approval.status.pending,
     'waiting-for-answer': texts.question.status.open,
-    'waiting-for-page': texts.chat.working,
+    'waiting-for-page': texts.chat.waitingForPage,
   }[status];
   return (
     <li className="conversation-row">
       {renderLink(
         id,
         <>
-          <span className="conversation-title">{title}</span>
+          <span className="conversation-title" dir="auto">
+            {title}
+          </span>
           {activity && (
             <span
               className="activity"
@@ -39,7 +46,9 @@ export function ConversationRow({ conversation, renderLink, onRename, onDelete }
               title={activity}
             />
           )}
+          {match && <Snippet {...match} />}
         </>,
+        match?.messageId,
       )}
       <div className="conversation-actions">
         <IconButton
@@ -58,5 +67,17 @@ export function ConversationRow({ conversation, renderLink, onRename, onDelete }
         />
       </div>
     </li>
+  );
+}
+
+function Snippet({ snippet, highlights }: SearchMatch) {
+  return (
+    <span className="conversation-snippet" dir="auto">
+      {highlights.flatMap(({ start, end }, index) => [
+        snippet.slice(highlights[index - 1]?.end, start),
+        <mark key={start}>{snippet.slice(start, end)}</mark>,
+      ])}
+      {snippet.slice(highlights.at(-1)?.end)}
+    </span>
   );
 }

@@ -3,6 +3,7 @@ import type { ConversationSummary } from 'nest-assistant/client';
 import { useTexts } from '../../i18n/texts';
 import { Dialog } from '../../ui/dialog';
 import { Form } from '../../ui/form';
+import { editsKey } from '../editing/use-edits';
 import { useChatStore } from '../state/chat-context';
 
 interface Props {
@@ -17,6 +18,7 @@ export function DeleteDialog({ conversation, onDeleted, onClose }: Props) {
   const { mutate, isPending, error } = useMutation({
     mutationFn: () => store.delete(conversation.id),
     onSuccess: () => {
+      store.drafts.set(editsKey(conversation.id), '');
       onClose();
       onDeleted(conversation.id);
     },

@@ -36,6 +36,7 @@ export function RenameDialog(props: { conversation: ConversationSummary; onClose
             <input
               {...control}
               data-initial-focus
+              dir="auto"
               value={title}
               onFocus={(event) => event.target.select()}
               onChange={(event) => setDraft(JSON.stringify(event.target.value))}

@@ -94,7 +94,12 @@ export function MemoryDialog({ onClose }: { onClose: () => void }) {
                 <section key={agentId}>
                   <h3>
                     <AgentName id={agentId} />{' '}
-                    <span>{texts.fullness(own.length, data.maxPerAgent)}</span>
+                    <span>
+                      {(own.length < data.maxPerAgent ? texts.fullness : texts.full)(
+                        own.length,
+                        data.maxPerAgent,
+                      )}
+                    </span>
                   </h3>
                   <ul>{own.map(renderMemory)}</ul>
                 </section>
@@ -148,6 +153,7 @@ function Correction({ text, maxChars, onSave, ...form }: CorrectionProps) {
           <textarea
             {...control}
             ref={takeFocus}
+            dir="auto"
             required
             maxLength={maxChars}
             value={draft}

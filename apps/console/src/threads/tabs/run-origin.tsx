@@ -7,7 +7,8 @@ import { useThreadTexts } from '../texts';
 export function useRunTitle(run: Run): string {
   const texts = useThreadTexts().runs;
   const starter = useStarter(run);
-  return run.retryOf ? texts.retriedBy(run.retryAskedBy?.name) : texts.startedBy(starter);
+  if (!run.retryOf) return texts.startedBy(starter);
+  return run.retryAskedBy?.name ? texts.retriedBy(run.retryAskedBy.name) : texts.bareRetry;
 }
 
 /** What the title leaves out: the run that it retries, and the people behind a trigger. */

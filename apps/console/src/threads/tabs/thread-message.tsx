@@ -1,8 +1,10 @@
 import { Bot, UserRound, Zap } from 'lucide-react';
 import type { Message, Part } from 'nest-assistant/client';
-import { memo, useId } from 'react';
+import { Fragment, memo, useId } from 'react';
+import { AnswerTools } from '../../chat/answer-tools';
 import { ApplicationMessage } from '../../chat/application-message';
 import { proposedBy } from '../../chat/approval/proposed';
+import { CallDisplay } from '../../chat/display/call-display';
 import { SentFiles } from '../../chat/files/sent-files';
 import { Markdown } from '../../chat/markdown';
 import { MessageEnding } from '../../chat/message-ending';
@@ -62,7 +64,7 @@ export const ThreadMessage = memo(function ThreadMessage({
       <p className="area-facts">
         <strong id={authorId}>
           <Icon />
-          {author}
+          <bdi>{author}</bdi>
         </strong>
         <TimeAgo at={message.createdAt} />
       </p>
@@ -70,18 +72,21 @@ export const ThreadMessage = memo(function ThreadMessage({
       {isAgent ? (
         <WithSources message={message}>
           {message.parts.map((part, index) => (
-            <PartView
-              key={part.type === 'tool-call' ? part.invocationId : index}
-              threadId={threadId}
-              message={message}
-              part={part}
-            />
+            <Fragment key={part.type === 'tool-call' ? part.invocationId : index}>
+              <PartView threadId={threadId} message={message} part={part} />
+              <CallDisplay part={part} />
+            </Fragment>
           ))}
         </WithSources>
       ) : (
-        input !== '' && <p className={isBareStart ? 'message-note' : 'thread-input'}>{input}</p>
+        input !== '' && (
+          <p className={isBareStart ? 'message-note' : 'thread-input'} dir="auto">
+            {input}
+          </p>
+        )
       )}
       {isHeld ? <p className="message-note">{own.held}</p> : <MessageEnding message={message} />}
+      {isAgent && <AnswerTools conversationId={threadId} message={message} />}
       {message.isUnanswered && (
         <p className="thread-unanswered">
           <span className="badge" data-tone="attention">
