@@ -73,7 +73,8 @@ export class PreferencesEntity implements Preferences {
   @Column('text') addressForm!: Preferences['addressForm'];
   @Column('text') responseLength!: Preferences['responseLength'];
   @Column('text') customInstructions!: string;
-  @Column('text', { nullable: true }) language!: string | null;
+  /** Empty for the browser's or the page's. */
+  @Column('text') language!: string;
 }
 
 /** A schema that a provider has refused, kept so that every node can tell an administrator. */
