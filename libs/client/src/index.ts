@@ -4,6 +4,7 @@ export type { AssistantHub, AssistantHubEvents } from './assistant-hub.js';
 export { addUserMessage, applyTurnEvent } from './conversation-reducer.js';
 export type { WebhookDelivery } from './routes/trigger-routes.js';
 export type { AssistantClientOptions, RequestOptions } from './transport.js';
+export type { PageAction, PageActions } from './page-action.js';
 export type { TurnOutcome } from './turn-outcome.js';
 export type { TurnStream } from './turn-stream.js';
 // By name, so that a new wire type becomes public only on purpose.
@@ -101,6 +102,7 @@ export type {
   Question,
   QuestionPart,
   Rating,
+  RatingFeedback,
   RatingRequest,
   Receipt,
   RefusalCode,

@@ -38,6 +38,9 @@ export function createSession(
   });
   const page = new PageWatcher(element, (place) => store.messages.goTo(place));
   const store: ChatStore = new ChatStore(client, createQueryClient(), new Drafts(tabStorage), {
+    baseUrl,
+    name: () => `widget#${element.id}`,
+    actions: () => (element.isConnected ? (element.pageActions ?? {}) : undefined),
     context: () => page.look(),
     onTurnEnd(conversationId) {
       const event = { detail: { conversationId }, bubbles: true, composed: true };

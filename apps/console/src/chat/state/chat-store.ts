@@ -21,11 +21,12 @@ import type { Drafts } from './drafts';
 import { joinHistory, withOlder } from './history';
 import { type Attempt, type ChatId, editOf, MessageDrafts } from './message-drafts';
 import { hasArrivedBefore, newMessageId } from './message-id';
+import { ActionRunner, type ActionSource } from './page-actions/action-runner';
 import { expectAccepted } from './receipt';
 import { TurnStreams } from './turn-streams';
 
 /** The host's page, when the chat is embedded in one. */
-interface HostPage {
+interface HostPage extends ActionSource {
   /** It also brings the place of the drafts up to date. */
   context: () => Promise<ClientContext | undefined>;
   onTurnEnd: (conversationId: string) => void;
@@ -54,6 +55,7 @@ export class ChatStore {
   /** Known once the status has been read. */
   actorId?: string;
   private readonly cache: ConversationCache;
+  private readonly actions?: ActionRunner;
   /** The hub reports a deletion before the page has left the chat, which would flash an error. */
   private readonly deleting = new Set<string>();
 
@@ -67,6 +69,7 @@ export class ChatStore {
     this.attachments = new Attachments(client, drafts);
     this.cache = new ConversationCache(queries);
     this.streams = new TurnStreams(this.cache, page?.onTurnEnd);
+    this.actions = page && new ActionRunner(client, this.cache, this.streams, page);
   }
 
   async status(signal: AbortSignal): Promise<AssistantStatus> {
@@ -75,6 +78,7 @@ export class ChatStore {
       this.actorId = status.actor.id;
       this.attachments.maxBytes = status.limits.maxFileBytes;
       this.drafts.belongTo(status.actor);
+      this.actions?.resume();
     }
     return status;
   }
@@ -175,6 +179,7 @@ export class ChatStore {
       this.client.retry(id, {
         expectedMessageId: shown?.id,
         clientContext,
+        page: this.actions?.declare(id),
         onDisconnect: 'continue',
       }),
     );
@@ -286,6 +291,7 @@ export class ChatStore {
         clientMessageId,
         replacesMessageId,
         clientContext,
+        page: this.actions?.declare(id),
         onDisconnect: 'continue',
       });
       if (turn.receipt) {

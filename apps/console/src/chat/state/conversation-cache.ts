@@ -27,6 +27,16 @@ export class ConversationCache {
     this.queries.setQueryData<Conversation>(conversationKey(id), (old) => old && change(old));
   }
 
+  /** After every fetch of a conversation, and every event that is folded into one. */
+  onChange(listener: (conversation: Conversation) => void): void {
+    this.queries.getQueryCache().subscribe((event) => {
+      if (event.type !== 'updated' || event.action.type !== 'success') return;
+      const [kind, id] = event.query.queryKey as string[];
+      const conversation = kind === allConversationsKey[0] && id && this.get(id);
+      if (conversation) listener(conversation);
+    });
+  }
+
   remove(id: string): void {
     this.queries.removeQueries({ queryKey: conversationKey(id) });
   }

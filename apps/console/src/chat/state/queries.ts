@@ -13,6 +13,7 @@ const POLL_THREAD_MS = 30_000;
 /** Without a stream, this is how the end of an answer and the expiry of a wait are noticed. */
 const POLL_MS: Partial<Record<ConversationStatus, number>> = {
   running: 1_000,
+  'waiting-for-page': 2_000,
   'waiting-for-approval': 15_000,
   'waiting-for-answer': 15_000,
 };
