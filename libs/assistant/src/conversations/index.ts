@@ -21,11 +21,18 @@ export { ConversationsRepository, WITH_FILES } from './store/conversations.repos
 export {
   type HistoryMessage,
   IS_CURRENT,
+  IS_IN_TRANSCRIPT,
   MessagesRepository,
   type MessageWindow,
+  type Replaced,
 } from './store/messages.repository.js';
 export { QuestionsRepository } from './store/questions.repository.js';
-export { eraseSummaries, SummariesRepository, type Summary } from './store/summaries.repository.js';
+export {
+  eraseSummaries,
+  rewound,
+  SummariesRepository,
+  type Summary,
+} from './store/summaries.repository.js';
 export {
   ConversationEntity,
   CONVERSATIONS_VIEW,

@@ -28,6 +28,6 @@ import { Uploads } from './uploads.service.js';
   ],
   controllers: [FilesController],
   providers: [FileRecords, MessageFiles, ReadFileTool, Uploads],
-  exports: [MessageFiles, StoredFilesModule],
+  exports: [MessageFiles, StoredFilesModule, Uploads],
 })
 export class FilesModule {}

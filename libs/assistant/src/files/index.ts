@@ -5,3 +5,4 @@ export { MessageFiles } from './message-files.service.js';
 export { type FileContent, FileReader } from './reading/file-reader.service.js';
 export type { StoredFile } from './store/tables.js';
 export { StoredFiles } from './stored-files.service.js';
+export { Uploads } from './uploads.service.js';

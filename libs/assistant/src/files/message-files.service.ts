@@ -1,7 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import type { FilesToSend, StoredFilePart } from '../conversations/index.js';
+import {
+  type FilesToSend,
+  MessagesRepository,
+  type StoredFilePart,
+} from '../conversations/index.js';
 import { ChatModels } from '../models/index.js';
-import { abbreviate, type Actor, asId, AssistantError } from '../platform/index.js';
+import { abbreviate, type Actor, asId, AssistantError, type Write } from '../platform/index.js';
 import { FilesRepository } from './store/files.repository.js';
 import type { StoredFile } from './store/tables.js';
 import { StoredFiles } from './stored-files.service.js';
@@ -30,6 +34,7 @@ export function partOf({ id, name, mediaType, size, shape }: StoredFile): Stored
 export class MessageFiles {
   constructor(
     private readonly files: FilesRepository,
+    private readonly messages: MessagesRepository,
     private readonly stored: StoredFiles,
     private readonly models: ChatModels,
   ) {}
@@ -69,5 +74,12 @@ export class MessageFiles {
       parts.push(part);
     }
     return { parts, ...this.files.sending(uploader, ids) };
+  }
+
+  /** Takes from the model the files that only the messages from `place` on have, unless their replacement has them too. */
+  replaceFrom(conversationId: string, place: number, sent: FilesToSend | undefined): Write {
+    const earlierIds = this.messages.fileIdsBefore(conversationId, place);
+    const ownIds = sent?.parts.map(({ id }) => id) ?? [];
+    return this.files.replaceAllBut(conversationId, earlierIds, ownIds);
   }
 }

@@ -61,10 +61,10 @@ export class StoredFiles {
     return this.files.listSent(conversationId, via);
   }
 
-  /** A file that was sent, or that a tool returned, and never an upload that waits. `id` may be any text. */
+  /** A file that was sent, or that a tool returned, and never one that waits or was edited away. `id` may be any text. */
   async find(conversationId: string, id: string, via?: Via): Promise<StoredFile | undefined> {
     const file = await this.files.find(conversationId, asId(id), via);
-    return file?.status === 'unsent' ? undefined : file;
+    return file?.status === 'unsent' || file?.status === 'replaced' ? undefined : file;
   }
 
   /** Holds no connection between two pieces. It throws if the file is deleted meanwhile. */

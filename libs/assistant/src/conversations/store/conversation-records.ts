@@ -131,7 +131,7 @@ export class ConversationRecords implements AreaRecords {
     const messages = (where: Condition): ExportSource =>
       exportOf('message', MESSAGES, {
         where,
-        columns: ['id', 'conversationId', 'sequence', 'role', 'createdAt'],
+        columns: ['id', 'conversationId', 'sequence', 'role', 'createdAt', 'replacedAt'],
         computed: {
           parts: expression`${content} -> 'parts'`,
           title: expression`${content} -> 'title'`,

@@ -62,6 +62,8 @@ interface TurnStart {
   agentVersion: number;
   title: string;
   bringsFiles: boolean;
+  /** Of an edit. `outdatedTitle` was made from the message that it replaces. */
+  edit?: { outdatedTitle?: string };
 }
 
 /** What a message with files makes of its conversation. */
@@ -126,6 +128,11 @@ export class ConversationsRepository {
   /** For the application itself, whoever owns it. */
   readAny(id: string): Read<ConversationEntity | undefined> {
     return firstRow(CONVERSATIONS.where({ id, archivedAt: null }).select());
+  }
+
+  /** The actor's chats. `isWanted` may use the columns of `CONVERSATIONS_VIEW`. */
+  owned(actor: Actor, isWanted = ALWAYS): Selection<ConversationEntity> {
+    return CONVERSATIONS.where(ownedBy(actor), isWanted);
   }
 
   /** `ids` are those of the chats on the page. */
@@ -237,16 +244,24 @@ export class ConversationsRepository {
       .exists();
   }
 
-  /** For the start of a turn. `title` counts only for a chat that has none yet. */
-  advance(turn: TurnInConversation, { title, bringsFiles, ...change }: TurnStart): Write {
+  /** For the start of a turn. `title` counts only for a chat that has none yet, or an outdated one. */
+  advance(turn: TurnInConversation, { title, bringsFiles, edit, ...change }: TurnStart): Write {
+    const needsTitle = condition`${c.title} IS NULL OR ${c.title} = ${edit?.outdatedTitle ?? null}`;
+    // It keeps out a summary that is being made of the replaced words.
+    const erasures = edit && expression<number>`${c.erasures} + 1`;
     const ofItsKind: Values<ConversationEntity> =
       turn.kind === 'thread'
         ? { participantIds: withItems(c.participantIds, [turn.actorId]) }
         : {
-            title: expression`coalesce(${c.title}, ${title})`,
-            searchTitle: expression`coalesce(${c.searchTitle}, ${fold(title)})`,
+            title: expression`CASE WHEN ${needsTitle} THEN ${title} ELSE ${c.title} END`,
+            searchTitle: expression`CASE WHEN ${needsTitle} THEN ${fold(title)} ELSE ${c.searchTitle} END`,
           };
-    return this.touch(turn, 'running', { ...change, ...ofItsKind, ...(bringsFiles && WITH_FILES) });
+    return this.touch(turn, 'running', {
+      ...change,
+      erasures,
+      ...ofItsKind,
+      ...(bringsFiles && WITH_FILES),
+    });
   }
 
   /** Goes with every transition that gives the conversation a new status, and announces it afterwards. */

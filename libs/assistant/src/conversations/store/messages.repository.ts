@@ -12,8 +12,11 @@ import {
   expression,
   type Expression,
   firstRow,
+  json,
   mapRead,
+  noneOf,
   NOW,
+  oneOf,
   otherThan,
   query,
   type Query,
@@ -43,7 +46,10 @@ const HISTORY = [
 
 /** No retry or edit has replaced the message. */
 export const IS_CURRENT = MESSAGES.matches({ replacedAt: null });
-const IS_IN_TRANSCRIPT = anyOf(IS_CURRENT, MESSAGES.matches({ keptCallIds: otherThan(null) }));
+export const IS_IN_TRANSCRIPT = anyOf(
+  IS_CURRENT,
+  MESSAGES.matches({ keptCallIds: otherThan(null) }),
+);
 
 export type HistoryMessage = Pick<MessageEntity, (typeof HISTORY)[number]>;
 
@@ -54,6 +60,21 @@ export interface MessageWindow {
   history: Read<HistoryMessage[]>;
   /** The turns that they belong to. */
   turnIds: Query;
+  /** The calls that are left of its replaced answers. */
+  keptCallIds: Query;
+}
+
+/** The messages that a retry or an edit replaces. */
+export interface Replaced {
+  /** The place of the first. */
+  start: number;
+  messageIds: string[];
+  /** By the id of an answer that has made changes. */
+  keptCallIds: Record<string, string[]>;
+}
+
+function keptCallsOf(messages: Selection<MessageEntity>): Query {
+  return query`SELECT unnest(kept_call_ids) FROM (${messages.select(['keptCallIds'])}) kept`;
 }
 
 /** Without a key it finds nothing, and not the messages that have no key. */
@@ -120,7 +141,32 @@ export class MessagesRepository {
       messages: oldestFirst(newest.select()),
       history: oldestFirst(newest.select(HISTORY)),
       turnIds: newest.select(['turnId']),
+      keptCallIds: keptCallsOf(newest),
     };
+  }
+
+  /** The window as it will be once these messages are replaced. */
+  windowWithout(
+    conversationId: string,
+    size: number,
+    { messageIds, keptCallIds }: Replaced,
+    isWanted: Condition,
+  ): Omit<MessageWindow, 'messages'> {
+    const goneIds = messageIds.filter((id) => !(id in keptCallIds));
+    const stays = MESSAGES.matches({ id: noneOf(goneIds) }, isWanted);
+    const window = this.windowWhere(conversationId, size, stays);
+    const reduced = (message: HistoryMessage): HistoryMessage =>
+      inTranscript({ ...message, keptCallIds: keptCallIds[message.id] ?? message.keptCallIds });
+    const newlyKept = Object.values(keptCallIds).flat();
+    return {
+      history: mapRead(window.history, (messages) => messages.map(reduced)),
+      turnIds: window.turnIds,
+      keptCallIds: query`${window.keptCallIds} UNION SELECT unnest(${newlyKept}::uuid[])`,
+    };
+  }
+
+  readOne(id: Query): Read<HistoryMessage | undefined> {
+    return firstRow(MESSAGES.where({ id: oneOf(id) }).select(HISTORY));
   }
 
   /** The first messages from `start` up to, and without, `end`. */
@@ -135,7 +181,11 @@ export class MessagesRepository {
       MESSAGES.matches({ sequence: below(end) }),
     );
     const oldest = transcriptOf(conversationId, isInSpan, isWanted).orderBy('sequence').limit(size);
-    return { history: readShown(oldest.select(HISTORY)), turnIds: oldest.select(['turnId']) };
+    return {
+      history: readShown(oldest.select(HISTORY)),
+      turnIds: oldest.select(['turnId']),
+      keptCallIds: keptCallsOf(oldest),
+    };
   }
 
   /** What was written for each of `runs`, from its first input on. Each has the place of its answer. */
@@ -184,6 +234,31 @@ export class MessagesRepository {
     return MESSAGES.insert({ ...message, content, createdAt: NOW })
       .expecting(...MESSAGES.uniqueIndexes)
       .asWrite();
+  }
+
+  replace({ messageIds, keptCallIds }: Replaced): Write {
+    const kept = expression<string[] | null>`(
+      SELECT array_agg(call_id::uuid)
+      FROM json_array_elements_text(${json(keptCallIds)}::json -> ${MESSAGES.c.id}::text) call_id)`;
+    return MESSAGES.where({ id: oneOf(messageIds) })
+      .update({ replacedAt: NOW, keptCallIds: kept })
+      .asWrite();
+  }
+
+  /** For a message that is answered again. In a thread its turn decides whose history it is in. */
+  moveToTurn(id: string, turnId: string): Write {
+    return MESSAGES.where({ id }).update({ turnId }).asWrite();
+  }
+
+  /** The files that people's messages before this place have. */
+  fileIdsBefore(conversationId: string, place: number): Query {
+    const earlier = MESSAGES.matches(
+      { conversationId, role: 'user', sequence: below(place) },
+      IS_CURRENT,
+    );
+    return query`
+      SELECT (part ->> 'id')::uuid FROM ${MESSAGES}, json_array_elements(${MESSAGES.c.content} -> 'parts') part
+      WHERE ${earlier} AND part ->> 'type' = 'file'`;
   }
 
   setParts(id: string, parts: StoredPart[]): Write {

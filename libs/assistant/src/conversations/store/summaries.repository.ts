@@ -8,6 +8,7 @@ import {
   mapRead,
   type Query,
   type Read,
+  type Write,
 } from '../../platform/index.js';
 import { type ConversationEntity, CONVERSATIONS, SUMMARIES, SummaryEntity } from './tables.js';
 
@@ -18,7 +19,14 @@ export type Summary = Pick<SummaryEntity, (typeof FIELDS)[number]>;
 /** Of a conversation that has not outgrown the model's window. */
 const NONE: Summary = { windowStart: 0, text: null, coversBefore: 0, failures: 0, retryAt: 0 };
 
-/** A window never moves back. */
+/** What is left of a summary once the messages from `place` on are replaced. One that covers any of them is made anew. */
+export function rewound(summary: Summary, place: number): Summary {
+  const { coversBefore, windowStart } = summary;
+  if (coversBefore > place) return NONE;
+  return windowStart > place ? { ...summary, windowStart: coversBefore } : summary;
+}
+
+/** Only an edit moves a window back. */
 function laterStart(start: number): Expression<number> {
   return expression`greatest(${SUMMARIES.c.windowStart}, ${start})`;
 }
@@ -55,8 +63,25 @@ export class SummariesRepository {
     await this.database.rows(move.alone());
   }
 
+  /** Stores what `rewound` gives. As an upsert it also finds a summary that was stored after its statement began. */
+  rewind(conversationId: string, place: number): Write {
+    const { text, coversBefore, windowStart, failures, retryAt } = SUMMARIES.c;
+    const unlessCovered = <Value>(value: Expression<Value>, none: Value): Expression<Value> =>
+      expression`CASE WHEN ${coversBefore} > ${place} THEN ${none} ELSE ${value} END`;
+    const start = expression<number>`CASE WHEN ${windowStart} > ${place} THEN ${coversBefore} ELSE ${windowStart} END`;
+    return SUMMARIES.insert({ ...NONE, conversationId })
+      .onConflict(['conversationId'], {
+        text: unlessCovered(text, NONE.text),
+        coversBefore: unlessCovered(coversBefore, 0),
+        windowStart: unlessCovered(start, 0),
+        failures: unlessCovered(failures, 0),
+        retryAt: unlessCovered(retryAt, 0),
+      })
+      .asWrite();
+  }
+
   /**
-   * False if words were erased from the conversation since it was read, or another node has replaced
+   * False if words were edited or erased from the conversation since it was read, or another node has replaced
    * `earlier`. The lock makes an erasure wait, so that it finds this row and deletes it.
    */
   async replace(

@@ -25,6 +25,12 @@ export class Viewer {
   /** `toolId` is that of the call which the event is about. */
   redact(event: TurnEvent, toolId = ''): TurnEvent {
     switch (event.type) {
+      case 'turn.started': {
+        const { replaced } = event.data;
+        if (replaced === undefined) return event;
+        const kept = replaced.kept.map((message) => this.message(message));
+        return { ...event, data: { ...event.data, replaced: { ...replaced, kept } } };
+      }
       case 'tool.started':
         return this.maySeeTool(event.data.toolId)
           ? event

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { PROPOSALS_VIEW } from '../../approvals/index.js';
 import {
   type ConversationEntity,
   ConversationsRepository,
@@ -9,14 +10,23 @@ import {
 } from '../../conversations/index.js';
 import {
   allRows,
+  condition,
   type Condition,
   Database,
+  expression,
   mapRead,
   oneOf,
+  type Query,
   type Read,
   Settings,
 } from '../../platform/index.js';
-import { ToolCallsRepository } from '../../tools/index.js';
+import {
+  isPlan,
+  MAX_PREVIEW_CHARS,
+  type PastCall,
+  TOOL_CALLS_VIEW as CALLS,
+  ToolCallsRepository,
+} from '../../tools/index.js';
 import { CALL_ARGUMENT_CHARS, type Past, type StoredMessages } from '../prompt/history.js';
 import { TURNS } from './tables.js';
 
@@ -28,6 +38,25 @@ export interface Unsummarized extends StoredMessages {
   summary: Summary;
   /** The place before which there is no other. */
   end: number;
+}
+
+/** Of a call of `TOOL_CALLS_VIEW`. The status is written out, so that the planner can use the index of undos. */
+export const IS_UNDONE = PROPOSALS_VIEW.where(
+  { undoOf: CALLS.c.approvalId },
+  condition`${PROPOSALS_VIEW.c.status} = 'executed'`,
+).exists();
+
+function readChanges(ids: Query): Read<PastCall[]> {
+  const changes = CALLS.where({ id: oneOf(ids) }).select(
+    ['id', 'toolId', 'classification', 'status'],
+    {
+      arguments: expression<string>`left(${CALLS.c.arguments}, ${MAX_PREVIEW_CHARS + 1})`,
+      resultCode: expression<
+        string | null
+      >`CASE WHEN ${IS_UNDONE} THEN 'undone since' ELSE ${CALLS.c.resultCode} END`,
+    },
+  );
+  return mapRead(allRows(changes), (calls) => calls.filter((call) => !isPlan(call)));
 }
 
 type Reads<Parts> = { [Name in keyof Parts]: Read<Parts[Name]> };
@@ -48,7 +77,10 @@ export class HistoriesRepository {
    * The parts of a `Past`, to be read in one statement. `windowOf` is asked for one earlier message
    * more than the model may get, which shows whether any is left out.
    */
-  read(conversationId: string, windowOf: (size: number) => MessageWindow): Reads<Past> {
+  read(
+    conversationId: string,
+    windowOf: (size: number) => Omit<MessageWindow, 'messages'>,
+  ): Reads<Past> {
     const maxMessages = this.settings.limits.maxHistoryMessages;
     return {
       ...this.partsOf(windowOf(maxMessages), CALL_ARGUMENT_CHARS),
@@ -72,7 +104,7 @@ export class HistoriesRepository {
   }
 
   private partsOf(
-    { history, turnIds }: Omit<MessageWindow, 'messages'>,
+    { history, turnIds, keptCallIds }: Omit<MessageWindow, 'messages'>,
     argumentChars: number,
   ): Reads<StoredMessages> {
     const runs = TURNS.where({ id: oneOf(turnIds), kind: 'run' });
@@ -86,6 +118,7 @@ export class HistoriesRepository {
         runs.select(['userMessageId', 'assistantMessageId']),
       ),
       calls: this.calls.readForHistory(turnIds, argumentChars),
+      changes: readChanges(keptCallIds),
     };
   }
 }

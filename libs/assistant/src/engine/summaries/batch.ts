@@ -52,8 +52,9 @@ function exchangesOf(unsummarized: Unsummarized): PastMessage[][] {
   const isThread = unsummarized.conversation.kind === 'thread';
   const hidden = { arguments: REDACTED, ...(isThread && { answer: null }) };
   const calls = unsummarized.calls.map((call) => ({ ...call, ...hidden }));
+  const changes = unsummarized.changes?.map((call) => ({ ...call, ...hidden }));
   const exchanges: PastMessage[][] = [];
-  for (const message of pastMessages({ ...unsummarized, calls }, isThread)) {
+  for (const message of pastMessages({ ...unsummarized, calls, changes }, isThread)) {
     const open = exchanges.at(-1);
     if (open?.at(-1)?.role === 'user') open.push(message);
     else exchanges.push([message]);
@@ -79,7 +80,13 @@ function linesOf(exchange: PastMessage[], tokens: number): string[] {
 }
 
 /** A file gets lines of its own, since the summarizer reads every tag escaped, and could not tell where one ends. */
-function piecesOf({ role, text, withFiles }: PastMessage): { from: string; text: string }[] {
+function piecesOf({
+  role,
+  text,
+  withFiles,
+  isReplaced,
+}: PastMessage): { from: string; text: string }[] {
+  if (isReplaced) return [{ from: 'application', text }];
   if (withFiles === undefined) return [{ from: role, text }];
   const files = withFiles.files.map((file) => {
     const { id: fileId, name, text = announcementOf(file) } = file;

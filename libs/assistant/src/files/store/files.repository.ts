@@ -14,6 +14,7 @@ import {
   fromNow,
   list,
   name,
+  noneOf,
   NOW,
   oneOf,
   type OpenTransaction,
@@ -84,7 +85,7 @@ function freeSlots({ tenantId, actorId }: NewFile): Query {
 }
 
 function sendable({ conversationId, actorId }: Uploader, ids: string[]): Selection<FileEntity> {
-  const status = oneOf(['unsent', 'sent']);
+  const status = oneOf(['unsent', 'sent', 'replaced']);
   return FILES.where({ id: oneOf(ids), conversationId, actorId, status });
 }
 
@@ -160,11 +161,21 @@ export class FilesRepository {
   /** For the statement that stores a message. The condition's lock makes a removal wait, and then fail. */
   sending(uploader: Uploader, ids: string[]): { areThere: Condition; markSent: Write } {
     const locked = sendable(uploader, ids).orderBy('id').lockFor('NO KEY UPDATE').select(['id']);
-    const unsent = FILES.where({ id: oneOf(ids), status: 'unsent' });
+    const unsent = FILES.where({ id: oneOf(ids), status: oneOf(['unsent', 'replaced']) });
     return {
       areThere: condition`cardinality(ARRAY(${locked})) = ${ids.length}::integer`,
       markSent: unsent.update({ status: 'sent', slot: null }).asWrite(),
     };
+  }
+
+  /** For an edit: all that was sent in the conversation, but for the files of earlier messages and of the edit itself. */
+  replaceAllBut(conversationId: string, earlierIds: Query, ownIds: string[]): Write {
+    return FILES.where(
+      { conversationId, status: 'sent', id: noneOf(earlierIds) },
+      FILES.matches({ id: noneOf(ownIds) }),
+    )
+      .update({ status: 'replaced' })
+      .asWrite();
   }
 
   /** In short rows of Base64. For one long row the driver allocates several times its size, which piles up between collections. */

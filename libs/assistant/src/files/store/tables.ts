@@ -27,8 +27,8 @@ export class FileEntity {
   @Column('text', { nullable: true }) actorId!: string | null;
   /** The call that returned it. */
   @Column('uuid', { nullable: true }) callId!: string | null;
-  /** An upload ends as `sent`, and a tool's image as `returned`. */
-  @Column('text') status!: 'arriving' | 'unsent' | 'sent' | 'returned';
+  /** An upload ends as `sent`, and a tool's image as `returned`. It is `replaced` once edits have left no message with it. */
+  @Column('text') status!: 'arriving' | 'unsent' | 'sent' | 'replaced' | 'returned';
   /** Unique among a person's files until it is sent, which makes their limit exact without a counter. */
   @Column('integer', { nullable: true }) slot!: number | null;
   @Column('text') name!: string;

@@ -25,5 +25,6 @@ import { HubServer } from './sockets/hub-server.service.js';
   ],
   controllers: [TurnJoinsController],
   providers: [Cluster, ConversationFeed, HubGateway, HubNews, HubServer, Readers, TurnJoins],
+  exports: [TurnJoins],
 })
 export class HubModule {}
