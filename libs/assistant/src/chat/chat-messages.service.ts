@@ -20,6 +20,7 @@ import {
   Settings,
 } from '../platform/index.js';
 import { entryBy, Threads, withFiles } from '../runs/index.js';
+import { readPage } from '../tools/index.js';
 import type { Receipt } from '../wire.js';
 import { PersonTurns } from './person-turns.service.js';
 import { TurnInputsRepository } from './store/turn-inputs.repository.js';
@@ -122,6 +123,7 @@ export class ChatMessages {
     // The turn goes by what the conversation will be once the message is stored.
     if (files) Object.assign(conversation, WITH_FILES);
     const turn = this.personTurns.forMessage(person, parts, clientContext);
+    turn.checkpoint.page = await readPage(message.page, agent);
     const stored = { parts, clientMessageId, files };
     const started = await this.startTurn.commit(conversation, stored, turn);
     if (started.outcome === 'lost-race') return started;

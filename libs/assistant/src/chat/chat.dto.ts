@@ -2,6 +2,7 @@ import { Allow, IsArray, IsIn, IsInt, IsOptional, IsString, Max, Min } from 'cla
 import { z } from 'zod';
 import { DecisionDto } from '../approvals/index.js';
 import { type Accepts, Describe, IsNotBlank, MaxChars, MaxItems, PageDto } from '../http/index.js';
+import { sendingPageSchema } from '../tools/index.js';
 import {
   type AnswerRequest,
   clientContextSchema,
@@ -56,7 +57,7 @@ export class RenameConversationDto implements Accepts<
   title!: string;
 }
 
-class StreamedDto {
+export class StreamedDto {
   @Describe('What becomes of the turn when the client goes away. The default is `cancel`.')
   @IsIn(['cancel', 'continue'])
   onDisconnect: 'cancel' | 'continue' = 'cancel';
@@ -103,6 +104,7 @@ export class SendMessageDto
   @Allow()
   clientContext?: unknown;
 
+  @Describe(sendingPageSchema.optional())
   @Allow()
   page?: unknown;
 }

@@ -20,6 +20,8 @@ import { ChatMessages } from './chat-messages.service.js';
 import { Chats } from './chats.service.js';
 import { ConversationsController } from './conversations.controller.js';
 import { OutcomeMessages } from './outcome-messages.service.js';
+import { PageActionsController } from './page-actions.controller.js';
+import { PageAnswers } from './page-answers.service.js';
 import { PersonTurns } from './person-turns.service.js';
 import { StatusController } from './status.controller.js';
 import { ConversationPagesRepository } from './store/conversation-pages.repository.js';
@@ -35,6 +37,7 @@ const shared = [
   Chats,
   ConversationMessages,
   ConversationTurns,
+  PageAnswers,
   Proposals,
 ];
 
@@ -53,7 +56,7 @@ const shared = [
     ToolsModule,
     EngineModule,
   ],
-  controllers: [ConversationsController, StatusController, TurnsController],
+  controllers: [ConversationsController, PageActionsController, StatusController, TurnsController],
   providers: [
     ...shared,
     ChannelCallers,

@@ -12,3 +12,4 @@ export { AnswerDto } from './chat.dto.js';
 export { ChatModule } from './chat.module.js';
 export { Chats } from './chats.service.js';
 export { EventStream, STREAM_HEADERS, TURN_STREAM } from './event-stream.js';
+export { PageAnswers } from './page-answers.service.js';

@@ -73,7 +73,10 @@ export class TurnsController {
   }
 }
 
-function streamTo(response: HttpResponse, onDisconnect: 'cancel' | 'continue'): TurnListener {
+export function streamTo(
+  response: HttpResponse,
+  onDisconnect: 'cancel' | 'continue',
+): TurnListener {
   const stream = new EventStream(response);
   return {
     emit: (event) => stream.send(event),

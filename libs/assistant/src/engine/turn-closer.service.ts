@@ -60,7 +60,9 @@ export class TurnCloser {
     const errorCode =
       turn.status === 'waiting-for-answer'
         ? 'assistant-question-expired'
-        : 'assistant-approval-expired';
+        : turn.status === 'waiting-for-page'
+          ? 'assistant-page-unanswered'
+          : 'assistant-approval-expired';
     return this.closeWaiting(turn, 'expired', { status: 'cancelled', errorCode });
   }
 
@@ -84,10 +86,11 @@ export class TurnCloser {
     const closed = await this.endTurn.closeWaiting(turn, status, end, closing);
     if (closed.outcome !== 'closed') return false;
 
-    const { awaited } = closed;
+    const { awaited, action } = closed;
     let sequence = turn.checkpoint?.lastEvent ?? 0;
     const publish = (event: TurnEvent, toolId?: string): void =>
       publishEvent(this.events, turn, ++sequence, event, toolId);
+    if (action) publish(callCompletion(action), action.toolId);
     if (awaited) {
       const consultation = turn.checkpoint?.consultation?.shown;
       publish(approvalEvent('approval.updated', awaited.proposal, consultation));

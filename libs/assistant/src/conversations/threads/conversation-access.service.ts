@@ -120,7 +120,7 @@ export class ConversationAccess {
 
   async viewerAt(actor: Actor, membership: Membership | undefined): Promise<Viewer> {
     return membership
-      ? new Viewer(true, await this.toolSightOf(actor), membership.role === 'approver')
+      ? new Viewer(true, await this.toolSightOf(actor), membership.role === 'approver', actor.id)
       : Viewer.OWNER;
   }
 

@@ -20,6 +20,7 @@ export class Viewer {
     readonly maySeeTool: (toolId: string) => boolean,
     /** An approver needs the card, which is written for approvers, whatever tools they may use. */
     private readonly seesCards: boolean,
+    private readonly actorId?: string,
   ) {}
 
   /** `toolId` is that of the call which the event is about. */
@@ -38,7 +39,11 @@ export class Viewer {
       case 'tool.completed':
         return this.maySeeTool(toolId)
           ? event
-          : { ...event, data: { ...event.data, resultPreview: REDACTED } };
+          : { ...event, data: { ...event.data, resultPreview: REDACTED, display: undefined } };
+      case 'action.requested':
+        return event.data.actorId === this.actorId
+          ? event
+          : { ...event, data: { ...event.data, pageId: '', arguments: {} } };
       case 'approval.required':
       case 'approval.updated':
         return { ...event, data: this.approval(event.data) };
@@ -72,7 +77,7 @@ export class Viewer {
     if (part.type === 'approval') return this.approval(part);
     if (part.type !== 'tool-call' || this.maySeeTool(part.toolId)) return part;
     const resultPreview = part.resultPreview === null ? null : REDACTED;
-    return { ...part, argumentsPreview: REDACTED, resultPreview };
+    return { ...part, argumentsPreview: REDACTED, resultPreview, display: undefined };
   }
 }
 
