@@ -53,6 +53,8 @@ const KNOWN: Record<Named<AuditEvent['type']>, true> = {
   ConversationCreated: true,
   ConversationRenamed: true,
   ConversationDeleted: true,
+  AnswerRetried: true,
+  MessageEdited: true,
   TurnStarted: true,
   TurnCompleted: true,
   TurnCancelled: true,

@@ -60,6 +60,8 @@ export type AuditEventType =
   | 'ConversationCreated'
   | 'ConversationRenamed'
   | 'ConversationDeleted'
+  | 'AnswerRetried'
+  | 'MessageEdited'
   | 'TurnStarted'
   | 'TurnCompleted'
   | 'TurnCancelled'
