@@ -65,8 +65,9 @@ export function callStart(call: ToolCall): TurnEvent {
 }
 
 export function callCompletion(call: EndedCall): TurnEvent {
-  const { invocationId, status, resultCode, resultPreview } = toToolCallPart(call);
-  return { type: 'tool.completed', data: { invocationId, status, resultCode, resultPreview } };
+  const { invocationId, status, resultCode, resultPreview, display } = toToolCallPart(call);
+  const data = { invocationId, status, resultCode, resultPreview };
+  return { type: 'tool.completed', data: display === undefined ? data : { ...data, display } };
 }
 
 export function noteEnd(turn: Turn, call: EndedCall): void {

@@ -105,6 +105,7 @@ export {
   ToolFilter,
   Undoes,
 } from './definition/tool.decorators.js';
+export { Displays } from './display/displays.service.js';
 export {
   type FileSource,
   type FoundFile,

@@ -130,7 +130,9 @@ export class ToolInvoker {
       arguments: admitted.json,
       subject: subjectNamedBy(admitted),
     };
-    const earlier = mayBeProposed(tool) ? site.refusals[fingerprintOf(valid)] : undefined;
+    // A request to another agent and a hand-off start runs, which a retry must not do again either.
+    const isRefusable = mayBeProposed(tool) || tool.isOwn || tool.consulted !== undefined;
+    const earlier = isRefusable ? site.refusals[fingerprintOf(valid)] : undefined;
     if (earlier) return { call: valid, refusal: earlier };
     const approvalId = (await needsApproval(site, tool, valid)) ? randomUUID() : null;
     return {

@@ -16,6 +16,7 @@ import { NestEnhancers } from './catalog/nest-enhancers.service.js';
 import { ToolCatalog } from './catalog/tool-catalog.service.js';
 import { ToolDefinitions } from './catalog/tool-definitions.service.js';
 import { ToolOffers } from './catalog/tool-offers.service.js';
+import { Displays } from './display/displays.service.js';
 import { RegisteredFiles } from './files/file-source.js';
 import { ResultImages } from './files/result-images.service.js';
 import { Previewer } from './previews/previewer.service.js';
@@ -30,6 +31,7 @@ import { ToolRecords } from './store/tool-records.js';
 import { ToolInvoker } from './tool-invoker.service.js';
 
 const shared = [
+  Displays,
   EndCall,
   ClaimCall,
   RegisteredFiles,

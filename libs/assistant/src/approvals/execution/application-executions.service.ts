@@ -13,6 +13,7 @@ import {
   ToolError,
 } from '../../platform/index.js';
 import {
+  Displays,
   EndCall,
   openAttemptsOf,
   type Recipient,
@@ -63,6 +64,7 @@ export class ApplicationExecutions {
   constructor(
     private readonly proposals: ProposalsRepository,
     private readonly endCall: EndCall,
+    private readonly displays: Displays,
     private readonly catalog: ToolCatalog,
     providers: HostProviders,
     problems: StartupProblems,
@@ -95,9 +97,10 @@ export class ApplicationExecutions {
 
   async report(report: ExecutionReport): Promise<boolean> {
     const { approvalId, attempt, outcome, code } = validated(ExecutionReportDto, report);
+    const json = await toResultJson(report.result).catch(() => null);
     const ending =
       outcome === 'executed'
-        ? succeeded(await toResultJson(report.result).catch(() => null))
+        ? succeeded(json)
         : refusedByHost(
             new ToolError(code ?? 'ai-tool-failed', 'The application could not carry this out.'),
           );
@@ -107,7 +110,9 @@ export class ApplicationExecutions {
       const isAwaited =
         proposal.status === 'awaiting-application' || proposal.status === 'execution-unknown';
       if (!isAwaited || call.attempts !== attempt || openAttemptsOf(call) === 0) return false;
-      const result = await this.endCall.endLate({ ...call, channel: SYSTEM_CHANNEL }, ending);
+      const shown =
+        outcome === 'executed' ? await this.displays.addTo(ending, call, () => json) : ending;
+      const result = await this.endCall.endLate({ ...call, channel: SYSTEM_CHANNEL }, shown);
       return result.outcome === 'ended' || result;
     };
     return retryOnLostRace(Infinity, tryToRecord, () => false);

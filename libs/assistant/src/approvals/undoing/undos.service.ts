@@ -120,6 +120,7 @@ function undoCall(original: ToolCall, { actor, channel, locale }: Caller): ToolC
     status: 'awaiting-approval',
     resultCode: null,
     result: null,
+    display: null,
     attempts: 0,
     settledAttempts: 0,
     fence: 0,

@@ -11,7 +11,7 @@ type Alternative = JsonObject[];
  * Many models write `null` for an optional field that they do not need. It is dropped wherever the
  * JSON Schema that the model was shown has the field as optional and takes no null for it.
  */
-export function withoutAbsentNulls(value: JsonObject, schema: JsonObject): Json {
+export function withoutAbsentNulls(value: Json, schema: JsonObject): Json {
   return hasNull(value) ? new NullDropper(schema).drop(value, [schema]) : value;
 }
 
@@ -74,7 +74,7 @@ class NullDropper {
     const expand = (part: Json | undefined): Alternative[] => this.alternatives(part, depth + 1);
     const choices = [schema.anyOf, schema.oneOf].filter((options) => Array.isArray(options));
     const demands = [
-      ...(typeof schema.$ref === 'string' ? [expand(this.referred(schema.$ref))] : []),
+      ...(typeof schema.$ref === 'string' ? [expand(referredTo(schema.$ref, this.root))] : []),
       ...listOf(schema.allOf).map(expand),
       ...choices.map((options) => options.flatMap(expand)),
     ];
@@ -86,16 +86,6 @@ class NullDropper {
       },
       [[schema]],
     );
-  }
-
-  private referred(reference: string): Json | undefined {
-    const [document, ...keys] = reference.split('/');
-    return keys
-      .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'))
-      .reduce<Json | undefined>(
-        (schema, key) => (isRecord(schema) ? schema[key] : undefined),
-        document === '#' ? this.root : undefined,
-      );
   }
 }
 
@@ -125,7 +115,18 @@ function mayFit(value: Json, schema: JsonObject): boolean {
   );
 }
 
-function listOf(value: Json | undefined): Json[] {
+/** Nothing for a reference to another document. */
+export function referredTo(reference: string, root: JsonObject): Json | undefined {
+  const [document, ...keys] = reference.split('/');
+  return keys
+    .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'))
+    .reduce<Json | undefined>(
+      (schema, key) => (isRecord(schema) ? schema[key] : undefined),
+      document === '#' ? root : undefined,
+    );
+}
+
+export function listOf(value: Json | undefined): Json[] {
   return Array.isArray(value) ? value : [];
 }
 

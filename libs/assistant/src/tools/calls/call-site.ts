@@ -174,6 +174,7 @@ export function newCall(
     status: 'running',
     resultCode: null,
     result: null,
+    display: null,
     images: null,
     attempts: 0,
     settledAttempts: 0,

@@ -1,6 +1,6 @@
 // How a call appears outside its row: in previews, hashes, audit events, notices and traces.
 import type { Notifications } from '../../governance/index.js';
-import { abbreviate, type Cause, hashJson, traced } from '../../platform/index.js';
+import { abbreviate, type Cause, cut, hashJson, traced } from '../../platform/index.js';
 import type { AuditDetails, ToolCallPart } from '../../wire.js';
 import type { CatalogTool } from '../catalog/tool-source.js';
 import type { Classification } from '../definition/tool-definition.js';
@@ -24,6 +24,7 @@ export type ShownCall = Pick<
   | 'status'
   | 'resultCode'
   | 'result'
+  | 'display'
 >;
 
 export function isSensitive(classification: Classification): boolean {
@@ -38,6 +39,21 @@ export function preview(
   return isSensitive(classification) ? REDACTED : abbreviate(text, maxChars);
 }
 
+/** The result of a call that succeeded is JSON, and stays JSON when it is shortened. */
+function resultPreviewOf({ result, status, classification }: ShownCall): string | null {
+  if (result === null) return null;
+  const isCutJson = status === 'succeeded' && result.length > MAX_PREVIEW_CHARS;
+  if (!isCutJson || isSensitive(classification)) return preview(result, classification);
+  let start = cut(result, MAX_PREVIEW_CHARS);
+  for (;;) {
+    const json = JSON.stringify({ truncated: true, start });
+    const excess = json.length - MAX_PREVIEW_CHARS;
+    if (excess <= 0) return json;
+    // Escaping makes at most two characters of each one in JSON text.
+    start = cut(start, start.length - Math.ceil(excess / 2));
+  }
+}
+
 /** The stream and a reload both show a call through this, so they cannot differ. */
 export function toToolCallPart(call: ShownCall): ToolCallPart {
   const { toolId, toolVersion, displayName, status, resultCode, classification } = call;
@@ -49,8 +65,9 @@ export function toToolCallPart(call: ShownCall): ToolCallPart {
     displayName,
     argumentsPreview: preview(call.arguments, classification),
     status,
-    resultPreview: call.result === null ? null : preview(call.result, classification),
+    resultPreview: resultPreviewOf(call),
     resultCode,
+    ...(call.display && { display: JSON.parse(call.display) as unknown }),
     grantSource: call.grantSource ?? undefined,
   };
 }

@@ -2,12 +2,14 @@ import { Injectable } from '@nestjs/common';
 import {
   type HostCall,
   HostCode,
+  type Json,
   scopeOf,
   Settings,
   TimeoutError,
   withCause,
 } from '../../platform/index.js';
 import type { HandlerContext } from '../definition/tool.decorators.js';
+import { Displays } from '../display/displays.service.js';
 import type { Via } from '../files/file-source.js';
 import { ImageMarks, ResultImages } from '../files/result-images.service.js';
 import { staleError } from '../previews/preview.js';
@@ -50,6 +52,7 @@ export class Handlers {
   constructor(
     private readonly hostCode: HostCode,
     private readonly images: ResultImages,
+    private readonly displays: Displays,
     private readonly settings: Settings,
   ) {}
 
@@ -108,13 +111,18 @@ export class Handlers {
     const result = await arrivalOf(await start(step, { ...extras, files }), extras.signal);
     const output = undoes ? undefined : tool.output;
     const isJson = tool.givesJson && !undoes && !(result instanceof ToolImage);
-    if (isJson && output === undefined) return succeeded(result);
+    if (isJson && output === undefined)
+      return this.displays.addTo(succeeded(result), step.call, () => result as Json);
     try {
       const options = (await tool.serializerOptions?.()) ?? {};
       const waitMs = this.settings.limits.toolTimeoutMs / 4;
       const marks = new ImageMarks();
-      const json = await serializeResult(result, output, options, { waitMs, markOf: marks.markOf });
-      return await this.images.outcomeOf(json, marks, step.call, files);
+      const { whole, json } = await serializeResult(result, output, options, {
+        waitMs,
+        markOf: marks.markOf,
+      });
+      const outcome = await this.images.outcomeOf(json, marks, step.call, files);
+      return await this.displays.addTo(outcome, step.call, () => marks.removedFrom(whole));
     } catch (error) {
       if (tool.effect === 'read-only') throw error;
       // The change has been made. Calling that a failure would invite a repeat.

@@ -16,6 +16,8 @@ export interface ToolOutcome {
   resultCode: string | null;
   /** JSON when it succeeded, and otherwise a sentence for the model. */
   result: string;
+  /** The JSON for the person's screen. */
+  display?: string | null;
   /** What the model is shown beside the result. */
   images?: readonly StoredImage[] | null;
   /** Those that the handler has just made, with their bytes. They are no part of the call's record. */

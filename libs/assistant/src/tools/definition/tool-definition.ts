@@ -30,6 +30,11 @@ export interface ToolDefinition<
   input: Input;
   /** Strips from the result what the model should not see. */
   output?: z.ZodType;
+  /**
+   * What the person's screen gets of the result, whole, whatever `output` leaves for the model. `[Dto]`
+   * is a list.
+   */
+  display?: z.ZodType | OtherInput | readonly [z.ZodType | DtoClass];
   effect: ToolEffect;
   /** The policy that the actor must pass. */
   policy?: string;
@@ -69,8 +74,10 @@ export interface ToolDefinition<
 
 export type InputOf<Definition extends ToolDefinition> = z.output<Definition['input']>;
 
+type DtoClass = new (...parameters: never[]) => object;
+
 /** A class with class-validator's or Swagger's decorators, or a schema that can give JSON Schema. */
-type OtherInput = (new (...parameters: never[]) => object) | StandardSchema;
+type OtherInput = DtoClass | StandardSchema;
 
 type OutputOf<Input> = Input extends { '~standard': { types?: { output: infer Output } } }
   ? Output
@@ -175,6 +182,7 @@ export const toolDefinitionSchema = z
     displayName: localizedSchema.optional(),
     input: inputSchema,
     output: zodSchema.optional(),
+    display: z.unknown().optional(),
     effect: z.enum(['read-only', 'mutation']),
     policy: z.string().optional(),
     subject: functionSchema<(input: unknown) => unknown>().optional(),

@@ -29,6 +29,14 @@ export class ImageMarks {
     return mark;
   };
 
+  /** `json` with null in the place of each image. */
+  removedFrom(json: Json): Json {
+    if (this.marks.size === 0) return json;
+    const marks = new Set<unknown>(this.marks.values());
+    const text = JSON.stringify(json, (_key, value: unknown) => (marks.has(value) ? null : value));
+    return JSON.parse(text) as Json;
+  }
+
   /** Those that `json` still has, in its order. */
   keptIn(json: Json): { image: ToolImage; mark: string }[] {
     const text = this.marks.size > 0 ? JSON.stringify(json) : '';

@@ -75,7 +75,7 @@ export interface Discriminator {
   subTypes: { name: string; value: Type }[];
 }
 
-/** What class-transformer does to a property on the way in. */
+/** What class-transformer does to a property on the way in, or out. */
 export interface Transformation {
   /** Its key in JSON. */
   name: string;
@@ -89,9 +89,16 @@ export interface Transformation {
   discriminator?: Discriminator;
 }
 
-export function transformationOf(dto: Type, property: string): Transformation {
+/** The properties that have `@Expose` on the way out. */
+export function exposedPropertiesOf(dto: Type): string[] {
   const storage = defaultMetadataStorage as MetadataStorage;
-  const inwards = TransformationType.PLAIN_TO_CLASS;
+  return storage.getExposedProperties(dto, TransformationType.CLASS_TO_PLAIN);
+}
+
+/** `isShown` asks for the way out. */
+export function transformationOf(dto: Type, property: string, isShown = false): Transformation {
+  const storage = defaultMetadataStorage as MetadataStorage;
+  const way = isShown ? TransformationType.CLASS_TO_PLAIN : TransformationType.PLAIN_TO_CLASS;
   const exposed = storage.findExposeMetadata(dto, property) as
     ReturnType<MetadataStorage['findExposeMetadata']> | undefined;
   const typed = storage.findTypeMetadata(dto, property) as
@@ -101,10 +108,10 @@ export function transformationOf(dto: Type, property: string): Transformation {
   return {
     name: exposed?.options.name ?? property,
     isExcluded:
-      storage.getExcludedProperties(dto, inwards).includes(property) ||
+      storage.getExcludedProperties(dto, way).includes(property) ||
       (storage.getStrategy(dto) === 'excludeAll' &&
-        !storage.getExposedProperties(dto, inwards).includes(property)),
-    isCustom: storage.findTransformMetadatas(dto, property, inwards).length > 0,
+        !storage.getExposedProperties(dto, way).includes(property)),
+    isCustom: storage.findTransformMetadatas(dto, property, way).length > 0,
     type: isChosen ? undefined : typeFunction ? typeFunction() : (typed?.reflectedType as unknown),
     isChosen,
     discriminator: typed?.options?.discriminator,

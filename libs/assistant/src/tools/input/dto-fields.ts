@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Type } from '@nestjs/common';
 import {
+  exposedPropertiesOf,
   isHiddenInSwagger,
   type SwaggerOptions,
   swaggerPropertiesOf,
@@ -75,29 +76,37 @@ export function fieldsOf(dto: Type): DtoField[] {
   return fields;
 }
 
+/** The same for a class that describes a result. It has read-only fields, and no write-only ones. */
+export function shownFieldsOf(dto: Type): DtoField[] {
+  return readFields(dto, true);
+}
+
 /** Swagger takes a type as `Item`, `[Item]`, or a function that gives either. */
 export function swaggerTypeOf({ type: given }: SwaggerOptions): unknown {
   const isLazy = typeof given === 'function' && (!isClass(given) || given.name === 'type');
   return isLazy && given !== (BigInt as unknown) ? (given as () => unknown)() : given;
 }
 
-function readFields(dto: Type): DtoField[] {
+function readFields(dto: Type, isShown = false): DtoField[] {
   const allRules = rulesOf(dto);
   const documented = swaggerPropertiesOf(dto);
-  const properties = [...new Set([...allRules.keys(), ...documented.keys()])];
+  const exposed = isShown ? exposedPropertiesOf(dto) : [];
+  const properties = [...new Set([...allRules.keys(), ...documented.keys(), ...exposed])];
   if (properties.length === 0) return [];
   const prototype = dto.prototype as object;
   const [first, second] = [instanceOf(dto), instanceOf(dto)];
   return properties.flatMap((property): DtoField[] => {
     const rules = allRules.get(property) ?? [];
     const swagger = documented.get(property);
-    const transformation = transformationOf(dto, property);
-    const isHidden =
+    const transformation = transformationOf(dto, property, isShown);
+    const isOnlyShown =
       swagger?.readOnly === true ||
-      transformation.isExcluded ||
-      isHiddenInSwagger(prototype, property) ||
       isComputed(prototype, property) ||
       (hasRule({ rules }, 'isEmpty') && !hasRule({ rules }, CONDITION));
+    const isHidden =
+      transformation.isExcluded ||
+      isHiddenInSwagger(prototype, property) ||
+      (isShown ? swagger?.writeOnly === true : isOnlyShown);
     if (isHidden) return [];
     const initial = first.get(property);
     const declared = { property, rules, swagger: swagger ?? {}, transformation };

@@ -50,6 +50,8 @@ export class SchemaWriter {
   /** The classes that `getSchemaPath` may refer to. */
   private readonly models = new Map<string, Type>();
 
+  constructor(private readonly fieldsOfDto: (dto: Type) => DtoField[] = fieldsOf) {}
+
   /** `root` with the definitions that it refers to. */
   finish(root: JsonObject): JsonObject {
     const used = new Map<string, Json>();
@@ -92,7 +94,8 @@ export class SchemaWriter {
     }
     const standard = standardSchemaOf(type);
     if (standard) return this.ofStandard(standard, isClass(type) ? type.name : 'Input');
-    if (isDto(type)) return this.reference(type, type.name, () => this.ofDto(type));
+    if (isClass(type) && this.fieldsOfDto(type).length > 0)
+      return this.reference(type, type.name, () => this.ofDto(type));
     if (!isRecord(type)) return {};
     // The plugin writes an object literal's fields out, and SWC records an enum as itself.
     return Object.values(type).some(isRecord)
@@ -169,7 +172,9 @@ export class SchemaWriter {
   private ofDto(dto: Type): JsonObject {
     this.addModels([dto]);
     this.addModelsOf(dto);
-    return objectOf(fieldsOf(dto).map((field) => ({ ...field, schema: this.ofField(field) })));
+    return objectOf(
+      this.fieldsOfDto(dto).map((field) => ({ ...field, schema: this.ofField(field) })),
+    );
   }
 
   private ofSubTypes({ property, subTypes }: Discriminator): JsonObject {

@@ -54,13 +54,13 @@ export function wordsOf(response: Json): string {
   return JSON.stringify(response);
 }
 
-/** Rejects when the result does not fit `output`, or the host's code fails on the way. */
+/** Gives the result before and after `output`. Rejects when the result does not fit `output`, or the host's code fails on the way. */
 export async function serializeResult(
   result: unknown,
   output: z.ZodType | undefined,
   { type, ...options }: ClassSerializerContextOptions,
   how: Pick<Serialization, 'waitMs' | 'markOf'>,
-): Promise<Json> {
+): Promise<{ whole: Json; json: Json }> {
   const asType = (item: unknown): unknown =>
     type && isObject(item) && !(item instanceof type || item instanceof ToolImage)
       ? plainToInstance(type, item, { ...options, enableCircularCheck: true })
@@ -68,16 +68,16 @@ export async function serializeResult(
   const origin = type && Array.isArray(result) ? result.map(asType) : asType(result);
   const serialize = (value: unknown): Promise<Json> =>
     toResultJson(value, { ...how, options, origin });
-  if (output === undefined) return serialize(origin);
+  const whole = await serialize(origin);
+  if (output === undefined) return { whole, json: whole };
 
   // A schema that is given what a route would send can reveal nothing more, whatever it transforms.
-  const serialized = await serialize(origin);
-  for (const candidate of [serialized, withDates(serialized)]) {
+  for (const candidate of [whole, withDates(whole)]) {
     const parsed = await z.safeParseAsync(output, candidate).catch(() => undefined);
-    if (parsed?.success) return toResultJson(parsed.data, how);
+    if (parsed?.success) return { whole, json: await toResultJson(parsed.data, how) };
   }
   // It asks for something that only the objects have, such as a getter. Their rules then hold for its copy.
-  return serialize(await z.parseAsync(output, origin));
+  return { whole, json: await serialize(await z.parseAsync(output, origin)) };
 }
 
 function withDates(json: Json): unknown {

@@ -37,11 +37,18 @@ import { stillHeld, ToolCallsRepository } from './tool-calls.repository.js';
 
 const STRANDED_PER_SWEEP = 500;
 
-function ending({ status, resultCode, result, images }: ToolOutcome): Values<ToolCallEntity> {
+function ending({
+  status,
+  resultCode,
+  result,
+  display,
+  images,
+}: ToolOutcome): Values<ToolCallEntity> {
   return {
     status,
     resultCode,
     result,
+    ...(display && { display }),
     ...(images && { images }),
     leaseExpiresAt: null,
     exclusiveKey: null,
@@ -136,9 +143,9 @@ export class EndCall {
       SELECT ${c.id}, ${c.toolId}, ${c.toolVersion}, coalesce(own.status, ${outcome.status}::text) AS status,
         CASE WHEN own.id IS NULL THEN ${outcome.resultCode}::text ELSE own."resultCode" END AS code,
         coalesce(own.result, ${outcome.result}::text) AS result,
-        coalesce(own.preview, ${c.preview}) AS preview, own.images
+        coalesce(own.preview, ${c.preview}) AS preview, own.display, own.images
       FROM ${TOOL_CALLS} LEFT JOIN json_to_recordset(${json(own)})
-        AS own (id uuid, status text, "resultCode" text, result text, preview json, images json) ON own.id = ${c.id}
+        AS own (id uuid, status text, "resultCode" text, result text, preview json, display text, images json) ON own.id = ${c.id}
       WHERE ${open} AND (own.id IS NOT NULL OR NOT ${onlyNamed}::boolean)`;
     const each = query`
       SELECT id AS "invocationId", tool_id AS "toolId", tool_version AS "toolVersion", status, code
@@ -147,7 +154,7 @@ export class EndCall {
       this.audit.event('ToolCallEnded', plan, auditDetailsOf(plan), each),
       write`UPDATE ${TOOL_CALLS}
         SET status = ending.status, result_code = ending.code, result = ending.result, ended_at = ${NOW},
-          preview = ending.preview, images = ending.images, approval_id = ${plan.approvalId}::text::uuid
+          preview = ending.preview, display = ending.display, images = ending.images, approval_id = ${plan.approvalId}::text::uuid
         FROM (${endings}) ending WHERE ${c.id} = ending.id AND ${GUARD_HELD}`,
     ];
   }

@@ -89,6 +89,8 @@ export class ToolCallEntity {
   @Column('text', { nullable: true }) resultCode!: string | null;
   /** JSON when it succeeded, and a sentence otherwise. */
   @Column('text', { nullable: true }) result!: string | null;
+  /** The JSON for the person's screen, if it succeeded and its tool declares `display`. */
+  @Column('text', { nullable: true }) display!: string | null;
   /** The files that the model is shown beside the result. */
   @Column('json', { nullable: true }) images!: readonly StoredImage[] | null;
   /** How often the handler of a mutation was started. */

@@ -26,7 +26,10 @@ import { TOOL_CALLS, type ToolCall, ToolCallEntity } from './tables.js';
 /** One more than a preview, so that it still shows that something was left out. */
 const SHOWN_CHARS = MAX_PREVIEW_CHARS + 1;
 
-export type PastCall = Omit<ShownCall, 'result' | 'displayName' | 'toolVersion' | 'grantSource'> & {
+export type PastCall = Omit<
+  ShownCall,
+  'result' | 'display' | 'displayName' | 'toolVersion' | 'grantSource'
+> & {
   /** The person's answer, if the call was a question. History keeps no other result. */
   answer?: string | null;
 };
@@ -84,7 +87,7 @@ export class ToolCallsRepository {
   readShown(turnIds: Query): Read<ShownCall[]> {
     return allRows(
       TOOL_CALLS.where({ turnId: oneOf(turnIds) }).select(
-        [...OUTLINE, 'toolVersion', 'displayName', 'grantSource'],
+        [...OUTLINE, 'toolVersion', 'displayName', 'grantSource', 'display'],
         { arguments: startOf(c.arguments, SHOWN_CHARS), result: startOf(c.result, SHOWN_CHARS) },
       ),
     );

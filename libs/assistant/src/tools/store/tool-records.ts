@@ -84,7 +84,7 @@ export function eraseArguments(callIds: Query): Query {
     WHEN ${c.result} IS NULL OR ${c.status} = 'rejected' THEN ${c.result}
     WHEN ${c.status} = 'succeeded' THEN ${JSON.stringify(ERASED)} ELSE ${ERASED} END`;
   return TOOL_CALLS.where({ id: among(callIds) })
-    .update({ arguments: '{}', preview: null, result })
+    .update({ arguments: '{}', preview: null, result, display: null })
     .alone();
 }
 
@@ -175,6 +175,7 @@ export class ToolRecords implements AreaRecords {
         computed: {
           arguments: unlessSensitive(c.arguments, c.classification),
           result: unlessSensitive(c.result, c.classification),
+          display: unlessSensitive(c.display, c.classification),
         },
         key: ['id'],
       }),

@@ -4,6 +4,6 @@ export const addDisplays: SqlMigration = {
   name: 'AddDisplays',
   timestamp: 1798761600011,
   sql: `
-SELECT 1;
+ALTER TABLE nhai.tool_calls ADD display text;
 `,
 };
