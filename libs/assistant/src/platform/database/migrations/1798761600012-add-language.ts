@@ -4,6 +4,6 @@ export const addLanguage: SqlMigration = {
   name: 'AddLanguage',
   timestamp: 1798761600012,
   sql: `
-ALTER TABLE nhai.preferences ADD language text;
+ALTER TABLE nhai.preferences ADD language text NOT NULL DEFAULT '';
 `,
 };
