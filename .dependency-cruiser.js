@@ -32,7 +32,7 @@ const areaRules = AREAS.flatMap((area, level) => [
     from: { path: `${SOURCE}/${area}/` },
     to: {
       path: `${SOURCE}/`,
-      pathNot: `${SOURCE}/(wire\\.ts|(${AREAS.slice(0, level + 1).join('|')})/)`,
+      pathNot: `${SOURCE}/((wire|texts)\\.ts|(${AREAS.slice(0, level + 1).join('|')})/)`,
     },
   },
   {
@@ -66,7 +66,8 @@ export default {
       comment: 'Import nest-assistant or one of its subpaths, as any host does.',
       severity: 'error',
       from: { path: '^apps/' },
-      to: { path: '^libs/', dependencyTypesNot: ['aliased-tsconfig-paths'] },
+      // The console shares its texts with the server, which checks a host's dictionaries against them.
+      to: { path: '^libs/(?!client/src/texts/)', dependencyTypesNot: ['aliased-tsconfig-paths'] },
     },
     {
       name: 'libs-know-no-app',

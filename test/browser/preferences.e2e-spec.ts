@@ -37,12 +37,12 @@ it('saves how answers are written, and keeps the form over a reload and when sav
   await expectValue(instructions, 'Use lists.');
 });
 
-it('remembers the language and appearance chosen on this device', async () => {
+it('remembers the chosen language and appearance', async () => {
   const ui = await open({ colorScheme: 'light' });
   const background = () => ui.page.evaluate('getComputedStyle(document.body).backgroundColor');
   const light = await background();
   await ui.button('Preferences').click();
-  await ui.page.getByRole('radio', { name: 'Nederlands' }).check();
+  await ui.page.getByLabel('Language').selectOption('Nederlands');
   await ui.page.getByRole('radio', { name: 'Dark' }).check();
   await ui.button('Save').click();
   await ui.button('Voorkeuren').waitFor();

@@ -6,6 +6,7 @@ import type { ConsoleOptions } from './http/index.js';
 import type { KnowledgeOptions } from './knowledge/index.js';
 import type { CoreOptions, McpOptions, PathOptions, QueueOptions } from './platform/index.js';
 import type { ScheduleOptions, TriggerOptions } from './runs/index.js';
+import type { Dictionary } from './texts.js';
 import type { RouteToolsOptions } from './tools/index.js';
 
 export interface AssistantOptions
@@ -33,6 +34,13 @@ export interface AssistantOptions
   knowledge?: KnowledgeOptions;
   /** 32 bytes each, in base64. The first encrypts secrets and OAuth tokens, and any decrypts them. */
   encryptionKeys?: readonly (string | undefined)[];
+  /**
+   * By language tag: a new language for the screens, or some texts over a shipped one.
+   *
+   * @example
+   * dictionaries: { it: textFile('languages/it.json'), en: { shell: { product: 'Ada' } } }
+   */
+  dictionaries?: Record<string, Dictionary | TextFile>;
   console?: ConsoleOptions;
   /** `false` keeps the assistant's routes and their schemas out of the application's Swagger document. */
   openApi?: boolean;

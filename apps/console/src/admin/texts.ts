@@ -1,5 +1,6 @@
-import { areaTexts } from '../i18n/area-texts';
-import { en } from './en';
-import { nl } from './nl';
+import { admin } from '../../../../libs/client/src/texts/english/admin';
+import { areaTexts } from '../i18n/texts';
 
-export const useAdminTexts = areaTexts(en, nl);
+export const useAdminTexts = areaTexts('admin', admin);
+
+export type AdminTexts = ReturnType<typeof useAdminTexts>;

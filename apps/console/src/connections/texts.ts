@@ -1,5 +1,4 @@
-import { areaTexts } from '../i18n/area-texts';
-import { en } from './en';
-import { nl } from './nl';
+import { connections } from '../../../../libs/client/src/texts/english/connections';
+import { areaTexts } from '../i18n/texts';
 
-export const useConnectionTexts = areaTexts(en, nl);
+export const useConnectionTexts = areaTexts('connections', connections);

@@ -1,24 +1,11 @@
-import type {
-  ClientErrorCode,
-  RefusalCode,
-  ToolResultCode,
-  TurnErrorCode,
-} from 'nest-assistant/client';
+import type { Texts } from './texts';
 
 /** The console's own code, for a token callback of the host's that has failed. */
 export const TOKEN_UNAVAILABLE = 'assistant-token-unavailable';
 
 const NO_ANSWER = 'assistant-answer-not-begun';
 
-export type ErrorSentences = Record<
-  | RefusalCode
-  | TurnErrorCode
-  | ToolResultCode
-  | ClientErrorCode
-  | typeof TOKEN_UNAVAILABLE
-  | typeof NO_ANSWER,
-  string
->;
+type ErrorSentences = Texts['errors'];
 
 /** A turn that fails at the model's length limit has no answer, so there is no rest to ask for. */
 export function endingCodeOf({

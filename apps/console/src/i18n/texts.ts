@@ -1,20 +1,54 @@
-import { createContext, use } from 'react';
-import { en, type Texts } from './en';
-import { nl } from './nl';
-import { over } from './translation';
+import { createContext, useContext } from 'react';
+import { chat } from '../../../../libs/client/src/texts/english/chat';
+import { layersBelow, readable, type Readable } from '../../../../libs/client/src/texts/format';
+import type {
+  ServedDictionary,
+  TextGroup,
+} from '../../../../libs/client/src/texts/served-dictionary';
 
-const languages = [en, over(en, nl)];
+export type Texts = Readable<typeof chat> & ServedDictionary;
 
-/** In the first of the wanted languages that there is a translation for, or else in English. */
-export function textsFor(languageTags: readonly string[]): Texts {
-  const translations = languageTags.map((tag) =>
-    languages.find(({ locale }) => locale === tag.toLowerCase().split('-')[0]),
-  );
-  return translations.find((texts) => texts !== undefined) ?? en;
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
+
+function wordingOf({ layers, locale, direction }: ServedDictionary) {
+  const isolate = (value: string) =>
+    direction === 'rtl' || RIGHT_TO_LEFT.test(value) ? `\u2068${value}\u2069` : value;
+  return { layers, locale, isolate };
 }
 
-export const TextsContext = createContext(en);
+export function textsOf(dictionary: ServedDictionary): Texts {
+  return { ...readable(chat, wordingOf(dictionary)), ...dictionary };
+}
+
+/** What is shown when the server gives no dictionary. */
+export const ENGLISH = textsOf({
+  language: 'en',
+  locale: 'en',
+  direction: 'ltr',
+  layers: [],
+  available: [{ tag: 'en', name: 'English', isModelTranslated: false }],
+});
+
+export const TextsContext = createContext(ENGLISH);
+
+export const textsFor = (_tags: string[]) => ENGLISH;
 
 export function useTexts(): Texts {
-  return use(TextsContext);
+  return useContext(TextsContext);
+}
+
+/** Makes the hook for an area whose English loads with that area, and not with the chat. */
+export function areaTexts<English extends TextGroup>(
+  area: string,
+  english: English,
+): () => Readable<English> {
+  const made = new WeakMap<Texts, Readable<English>>();
+  return function useAreaTexts() {
+    const texts = useTexts();
+    const own =
+      made.get(texts) ??
+      readable(english, { ...wordingOf(texts), layers: layersBelow(texts.layers, area) });
+    made.set(texts, own);
+    return own;
+  };
 }

@@ -1,5 +1,6 @@
-import { areaTexts } from '../i18n/area-texts';
-import { en } from './en';
-import { nl } from './nl';
+import { inbox } from '../../../../libs/client/src/texts/english/inbox';
+import { areaTexts } from '../i18n/texts';
 
-export const useInboxTexts = areaTexts(en, nl);
+export const useInboxTexts = areaTexts('inbox', inbox);
+
+export type InboxTexts = ReturnType<typeof useInboxTexts>;

@@ -1,3 +1,4 @@
+import { LoaderCircle } from 'lucide-react';
 import { useLayoutEffect, useState } from 'react';
 import { BrowserRouter } from 'react-router';
 import { ChatProvider } from '../chat/state/chat-context';
@@ -5,13 +6,15 @@ import { ChatStore } from '../chat/state/chat-store';
 import { Drafts } from '../chat/state/drafts';
 import { LiveUpdates } from '../chat/state/live-updates';
 import { createQueryClient } from '../chat/state/query-client';
-import { TextsContext } from '../i18n/texts';
+import { shownLanguage } from '../i18n/shown-language';
+import { useTexts } from '../i18n/texts';
+import { TextsProvider } from '../i18n/texts-provider';
 import { SignInUrlContext } from '../ui/error-notice';
 import { followWork } from './agent-work';
 import { tabStorage } from './browser-storage';
 import { ConsoleClient } from './console-client';
 import { credentials } from './credentials';
-import { displayTexts, useDisplay } from './display';
+import { useDisplay } from './display';
 import { Gate } from './gate';
 import { Layout } from './layout';
 import { NoticeBanner } from './notice-banner';
@@ -21,41 +24,59 @@ import './shell.css';
 
 export function App({ settings }: { settings: ConsoleSettings }) {
   const [store] = useState(() => createStore(settings));
-  const display = useDisplay();
-  const texts = displayTexts(display);
+  const { theme, language } = useDisplay();
 
   useLayoutEffect(() => {
-    document.documentElement.lang = texts.locale;
-    document.documentElement.dataset.theme = display.theme;
-  }, [texts.locale, display.theme]);
+    document.documentElement.dataset.theme = theme;
+  }, [theme]);
+
+  const starting = (
+    <main className="page" aria-busy>
+      <div className="starting">
+        <LoaderCircle className="spin" />
+      </div>
+    </main>
+  );
+  return (
+    <SignInUrlContext value={settings.signInUrl}>
+      <ChatProvider store={store}>
+        <TextsProvider scope="console" pageLang={language} fallback={starting}>
+          <Console settings={settings} />
+        </TextsProvider>
+      </ChatProvider>
+    </SignInUrlContext>
+  );
+}
+
+function Console({ settings }: { settings: ConsoleSettings }) {
+  const { language, direction } = useTexts();
+
+  useLayoutEffect(() => {
+    document.documentElement.lang = language;
+    document.documentElement.dir = direction;
+  }, [language, direction]);
 
   return (
-    <TextsContext value={texts}>
-      <SignInUrlContext value={settings.signInUrl}>
-        <ChatProvider store={store}>
-          {/* The inbox writes the address, and must not do that over a navigation that is still pending. */}
-          <BrowserRouter basename={settings.path} useTransitions={false}>
-            {settings.notice && <NoticeBanner text={settings.notice} />}
-            <Gate homeUrl={settings.homeUrl}>
-              {(status) => (
-                <LiveUpdates>
-                  <Layout homeUrl={settings.homeUrl} canAdminister={status.canAdminister}>
-                    <Pages status={status} suggestions={settings.suggestions} />
-                  </Layout>
-                </LiveUpdates>
-              )}
-            </Gate>
-          </BrowserRouter>
-        </ChatProvider>
-      </SignInUrlContext>
-    </TextsContext>
+    // The inbox writes the address, and must not do that over a navigation that is still pending.
+    <BrowserRouter basename={settings.path} useTransitions={false}>
+      {settings.notice && <NoticeBanner text={settings.notice} />}
+      <Gate homeUrl={settings.homeUrl}>
+        {(status) => (
+          <LiveUpdates>
+            <Layout homeUrl={settings.homeUrl} canAdminister={status.canAdminister}>
+              <Pages status={status} suggestions={settings.suggestions} />
+            </Layout>
+          </LiveUpdates>
+        )}
+      </Gate>
+    </BrowserRouter>
   );
 }
 
 function createStore(settings: ConsoleSettings): ChatStore {
-  const client = new ConsoleClient({
+  const client: ConsoleClient = new ConsoleClient({
     baseUrl: settings.apiPath,
-    locale: () => displayTexts().locale,
+    locale: () => shownLanguage(client),
     ...credentials(settings),
   });
   // Drafts are stored with the tab, so that they survive a reload and a visit to the sign-in page.

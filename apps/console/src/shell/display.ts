@@ -1,11 +1,10 @@
 import { useSyncExternalStore } from 'react';
-import type { Texts } from '../i18n/en';
-import { textsFor } from '../i18n/texts';
 import { deviceStorage } from './browser-storage';
 
 /** How the console looks on this device. */
 export interface Display {
-  language: 'auto' | 'en' | 'nl';
+  /** Chosen here before the language was among the person's preferences. It counts until they save those. */
+  language?: string | undefined;
   theme: 'auto' | 'light' | 'dark';
 }
 
@@ -15,11 +14,11 @@ const THEME_KEY = 'nest-assistant.theme';
 const listeners = new Set<() => void>();
 let display: Display = {
   language: stored(LANGUAGE_KEY, ['en', 'nl']),
-  theme: stored(THEME_KEY, ['light', 'dark']),
+  theme: stored(THEME_KEY, ['light', 'dark'] as const) ?? 'auto',
 };
 
-function stored<Value>(key: string, values: Value[]): Value | 'auto' {
-  return values.find((value) => value === deviceStorage.getItem(key)) ?? 'auto';
+function stored<Value>(key: string, values: readonly Value[]): Value | undefined {
+  return values.find((value) => value === deviceStorage.getItem(key));
 }
 
 function subscribe(listener: () => void) {
@@ -31,13 +30,9 @@ export function useDisplay(): Display {
   return useSyncExternalStore(subscribe, () => display);
 }
 
-export function setDisplay(next: Display): void {
-  display = next;
-  deviceStorage.setItem(LANGUAGE_KEY, next.language);
-  deviceStorage.setItem(THEME_KEY, next.theme);
+export function saveDisplay(theme: Display['theme']): void {
+  display = { theme };
+  deviceStorage.removeItem(LANGUAGE_KEY);
+  deviceStorage.setItem(THEME_KEY, theme);
   for (const listener of listeners) listener();
-}
-
-export function displayTexts({ language }: Display = display): Texts {
-  return textsFor(language === 'auto' ? navigator.languages : [language]);
 }

@@ -4,6 +4,7 @@ import { useState } from 'react';
 import { MemoryButton } from '../chat/memory/memory-button';
 import { useHasMemory } from '../chat/memory/use-memories';
 import { useChatStore } from '../chat/state/chat-context';
+import { refetch as reload } from '../chat/state/query-client';
 import { useDraft } from '../chat/state/use-draft';
 import { useTexts } from '../i18n/texts';
 import { Dialog } from '../ui/dialog';
@@ -12,7 +13,7 @@ import { Field, fieldErrorsOf } from '../ui/field';
 import { Form } from '../ui/form';
 import { Segmented } from '../ui/segmented';
 import { Skeleton } from '../ui/skeleton';
-import { setDisplay, useDisplay } from './display';
+import { saveDisplay, useDisplay } from './display';
 
 const MAX_INSTRUCTION_CHARS = 1000;
 const DRAFT_KEY = 'preferences';
@@ -48,19 +49,25 @@ export function PreferencesDialog({ onClose }: { onClose: () => void }) {
 }
 
 function PreferencesForm({ saved, onClose }: { saved: Preferences; onClose: () => void }) {
-  const { preferences: texts, common } = useTexts();
-  const { client } = useChatStore();
+  const { preferences: texts, common, available } = useTexts();
+  const { client, queries } = useChatStore();
   const [draft, setDraft] = useDraft(DRAFT_KEY);
-  const changes = JSON.parse(draft || '{}') as Partial<Preferences>;
+  const display = useDisplay();
+  const changes = {
+    ...(!saved.language && display.language && { language: display.language }),
+    ...(JSON.parse(draft || '{}') as Partial<Preferences>),
+  };
   const preferences = { ...saved, ...changes };
-  const [display, setChosenDisplay] = useState(useDisplay());
+  const [theme, setTheme] = useState(display.theme);
   const change = (part: Partial<Preferences>) => setDraft(JSON.stringify({ ...changes, ...part }));
   const { mutate, isPending, error } = useMutation({
     // Read again, so that what another window has saved meanwhile stays.
     mutationFn: async () =>
       client.setPreferences({ ...(await client.getPreferences()), ...changes }),
-    onSuccess: () => {
-      setDisplay(display);
+    onSuccess: async () => {
+      // The screen takes its language from the status.
+      await reload(queries, ['status']);
+      saveDisplay(theme);
       onClose();
     },
   });
@@ -73,6 +80,26 @@ function PreferencesForm({ saved, onClose }: { saved: Preferences; onClose: () =
       onSubmit={mutate}
       onCancel={onClose}
     >
+      <Field label={texts.language} hint={texts.languageHint}>
+        {(control) => (
+          <select
+            {...control}
+            value={preferences.language ?? ''}
+            onChange={(event) => change({ language: event.target.value })}
+          >
+            <option value="">{texts.automatic}</option>
+            {available.map(({ tag, name, isModelTranslated }) => (
+              <option key={tag} value={tag} lang={tag}>
+                {isModelTranslated ? texts.modelTranslated(name) : name}
+              </option>
+            ))}
+            {/* Another client may have saved a regional tag, and a host may have dropped a language. */}
+            {saved.language && !available.some(({ tag }) => tag === saved.language) && (
+              <option>{saved.language}</option>
+            )}
+          </select>
+        )}
+      </Field>
       <h3>{texts.answers}</h3>
       <Segmented
         label={texts.style}
@@ -109,16 +136,10 @@ function PreferencesForm({ saved, onClose }: { saved: Preferences; onClose: () =
       </Field>
       <h3>{texts.device}</h3>
       <Segmented
-        label={texts.language}
-        options={{ auto: texts.automatic, en: 'English', nl: 'Nederlands' }}
-        value={display.language}
-        onChange={(language) => setChosenDisplay({ ...display, language })}
-      />
-      <Segmented
         label={texts.theme}
         options={{ auto: texts.automatic, light: texts.light, dark: texts.dark }}
-        value={display.theme}
-        onChange={(theme) => setChosenDisplay({ ...display, theme })}
+        value={theme}
+        onChange={setTheme}
       />
     </Form>
   );

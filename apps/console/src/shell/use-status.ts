@@ -9,6 +9,7 @@ export function useStatus({ refetchOnMount = false } = {}) {
     queryKey: ['status'],
     queryFn: ({ signal }) => store.status(signal),
     refetchOnMount,
+    retryOnMount: refetchOnMount,
   });
 }
 

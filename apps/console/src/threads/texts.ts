@@ -1,5 +1,4 @@
-import { areaTexts } from '../i18n/area-texts';
-import { en } from './en';
-import { nl } from './nl';
+import { threads } from '../../../../libs/client/src/texts/english/threads';
+import { areaTexts } from '../i18n/texts';
 
-export const useThreadTexts = areaTexts(en, nl);
+export const useThreadTexts = areaTexts('threads', threads);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Agents } from '../agents/index.js';
+import { Agents, PreferencesRepository } from '../agents/index.js';
 import { WebPush } from '../governance/index.js';
 import { AnswersWhenOff, AssistantController, CurrentCaller, Endpoint } from '../http/index.js';
 import { type Caller, Policies, Settings } from '../platform/index.js';
@@ -15,6 +15,7 @@ export class StatusController {
   constructor(
     private readonly agents: Agents,
     private readonly policies: Policies,
+    private readonly preferences: PreferencesRepository,
     private readonly push: WebPush,
     private readonly settings: Settings,
   ) {}
@@ -34,6 +35,7 @@ export class StatusController {
       actor: { id: actor.id, tenantId: actor.tenantId ?? null },
       agents: await this.agents.summariesFor(actor, locale),
       limits: { maxMessageChars, maxToolCallsPerTurn, maxFileBytes },
+      language: (await this.preferences.find(actor)).language,
       canAdminister: await this.policies.canAdminister(actor),
       hubPath,
       pushPublicKey: this.push.publicKey,

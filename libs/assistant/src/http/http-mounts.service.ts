@@ -1,11 +1,18 @@
 import { Injectable, Logger } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
-import { Lifecycle, OptionReader, Settings, StartupProblems } from '../platform/index.js';
+import {
+  Languages,
+  Lifecycle,
+  OptionReader,
+  Settings,
+  StartupProblems,
+} from '../platform/index.js';
 import { type ConsoleOptions, consoleSchema } from './console/console-page.js';
+import { dictionaryServer } from './console/dictionary-server.js';
 import { adapterOf } from './exchange.js';
 import { HostServer } from './host-server.service.js';
 import { mountConsole } from './mount-console.js';
-import { PublicAddress } from './public-address.service.js';
+import { PublicAddress, withOneSlash } from './public-address.service.js';
 
 /** What the library puts on the host's HTTP server besides its controllers, under its own paths. */
 @Injectable()
@@ -19,6 +26,7 @@ export class HttpMounts {
     private readonly address: PublicAddress,
     private readonly settings: Settings,
     private readonly problems: StartupProblems,
+    private readonly languages: Languages,
     lifecycle: Lifecycle,
   ) {
     this.console = options.read('console', consoleSchema);
@@ -36,6 +44,11 @@ export class HttpMounts {
       return;
     }
     adapter.afterRoutes();
+    // Also when the assistant is off, so that the widget can say so in the person's language.
+    adapter.serveBelow(
+      withOneSlash(`${this.address.apiPath}/dictionary`),
+      dictionaryServer(this.languages),
+    );
     if (this.console && this.settings.enabled)
       mountConsole(adapter, this.console, this.address.apiPath, this.problems);
   }

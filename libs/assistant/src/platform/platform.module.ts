@@ -8,6 +8,7 @@ import { Actors } from './host/actors.service.js';
 import { HostCode } from './host/host-code.service.js';
 import { HostProviders } from './host/host-providers.service.js';
 import { Policies } from './host/policies.service.js';
+import { Languages } from './languages/languages.service.js';
 import { Lifecycle } from './lifecycle.service.js';
 import { AuthSettings } from './options/auth-settings.service.js';
 import { McpSettings } from './options/mcp-settings.service.js';
@@ -33,6 +34,7 @@ const providers = [
   HostProviders,
   HostResolver,
   HostTransactions,
+  Languages,
   Lifecycle,
   Maintenance,
   McpSettings,

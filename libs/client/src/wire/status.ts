@@ -28,6 +28,7 @@ export const assistantStatusSchema = z.union([
       maxToolCallsPerTurn: z.number(),
       maxFileBytes: z.number(),
     }),
+    language: z.string().optional().describe('The language in their preferences.'),
     canAdminister: z.boolean(),
     hubPath: z.string(),
     pushPublicKey: z

@@ -8,7 +8,7 @@ import {
   MaxChars,
   ValidBody,
 } from '../../http/index.js';
-import type { Actor, Caller } from '../../platform/index.js';
+import { type Actor, type Caller, invalidField, languageTagOf } from '../../platform/index.js';
 import { type Preferences, preferencesSchema } from '../../wire.js';
 import { PreferencesRepository } from '../store/preferences.repository.js';
 import { stripMarkup } from './strip-markup.js';
@@ -30,6 +30,11 @@ class PreferencesDto implements Accepts<
   @IsString()
   @MaxChars(1000)
   customInstructions?: string;
+
+  @IsOptional()
+  @IsString()
+  @MaxChars(35)
+  language?: string;
 }
 
 @AssistantController('Chat', 'preferences')
@@ -54,9 +59,19 @@ export class PreferencesController {
     @CurrentCaller() caller: Caller,
     @ValidBody() body: PreferencesDto,
   ): Promise<Preferences> {
-    const { customInstructions = '', ...choices } = body;
-    const preferences = { ...choices, customInstructions: stripMarkup(customInstructions) };
-    await this.preferences.save(caller, preferences);
-    return preferences;
+    const { customInstructions = '', language: given, ...choices } = body;
+    const language = given && languageTagOf(given);
+    if (given && !language)
+      throw invalidField(
+        'language',
+        'invalid',
+        'The language must be a language tag, such as de or pt-BR.',
+      );
+    await this.preferences.save(caller, {
+      ...choices,
+      customInstructions: stripMarkup(customInstructions),
+      ...(language !== undefined && { language }),
+    });
+    return this.preferences.find(caller.actor);
   }
 }

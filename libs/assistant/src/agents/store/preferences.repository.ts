@@ -52,11 +52,18 @@ export class PreferencesRepository implements AreaRecords {
     const stored = await this.database.using(PreferencesEntity, (all) =>
       all.findOneBy(actorKeyOf(actor)),
     );
-    const { style, addressForm, responseLength, customInstructions } =
+    const { style, addressForm, responseLength, customInstructions, language } =
       stored ?? INITIAL_PREFERENCES;
-    return { style, addressForm, responseLength, customInstructions };
+    return {
+      style,
+      addressForm,
+      responseLength,
+      customInstructions,
+      ...(language && { language }),
+    };
   }
 
+  /** Without a `language`, the stored one stays. */
   async save(caller: Caller, preferences: Preferences): Promise<void> {
     const first = { ...actorKeyOf(caller.actor), ...preferences, version: 1 };
     const saving = PREFERENCES.insert(first).onConflict(['tenantId', 'actorId'], {
@@ -72,7 +79,7 @@ export class PreferencesRepository implements AreaRecords {
     return [
       exportOf('preferences', PREFERENCES, {
         where: PREFERENCES.matches(actor),
-        columns: ['style', 'addressForm', 'responseLength', 'customInstructions'],
+        columns: ['style', 'addressForm', 'responseLength', 'customInstructions', 'language'],
         key: ['actorId'],
       }),
     ];

@@ -10,7 +10,7 @@ import {
   UseGuards,
   VERSION_NEUTRAL,
 } from '@nestjs/common';
-import { AssistantError, Settings } from '../../platform/index.js';
+import { AssistantError, Languages, Settings } from '../../platform/index.js';
 import { AssistantExceptionFilter } from '../assistant-exception.filter.js';
 import { Authentication } from '../authentication.service.js';
 import { activeDivisionOf, CALLER, type HttpRequest } from '../exchange.js';
@@ -23,9 +23,6 @@ const ANSWERS_WHEN_OFF = Symbol('answers when off');
 const SPANS_TENANTS = Symbol('spans tenants');
 const SERVES_MCP = Symbol('serves MCP');
 const BODY_READER = Symbol('body reader');
-
-/** The languages that the library itself has sentences in. */
-const BUILT_IN_LOCALES = ['en', 'nl'];
 
 /** The heading under which OpenAPI lists a controller's routes. */
 export type RouteTag =
@@ -68,8 +65,9 @@ class AssistantGuard implements CanActivate {
     private readonly authentication: Authentication,
     private readonly origins: Origins,
     private readonly settings: Settings,
+    languages: Languages,
   ) {
-    this.locales = [...settings.locales, ...BUILT_IN_LOCALES];
+    this.locales = [...settings.locales, ...languages.tags];
   }
 
   async canActivate(context: ExecutionContext): Promise<boolean> {

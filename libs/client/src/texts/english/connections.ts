@@ -1,6 +1,6 @@
-import type { McpConnection } from 'nest-assistant/client';
+import type { McpConnection } from '../../wire/index.js';
 
-export const en = {
+export const connections = {
   intro: 'Connect your own account at these services, so that the assistant can use them for you.',
   emptyTitle: 'Nothing to connect',
   emptyText: 'No service here asks for an account of your own.',
@@ -12,17 +12,14 @@ export const en = {
   connect: 'Connect',
   reconnect: 'Connect again',
   disconnect: 'Disconnect',
-  disconnectTitle: (name: string) => `Disconnect ${name}?`,
+  disconnectTitle: 'Disconnect {name}?',
   disconnectText: 'The assistant and its agents can then no longer use your account there.',
-  scope: (scope: string) => `Access: ${scope}`,
-  missingScope: (scope: string) =>
-    `The service asks for more access (${scope}). Connect again to give it.`,
+  scope: 'Access: {scope}',
+  missingScope: 'The service asks for more access ({scope}). Connect again to give it.',
   background: 'Allow use in the background',
   backgroundHint: 'Agents that work for you may use this account while you are away.',
   completing: 'Finishing the connection…',
-  completed: (name: string) => `${name} is connected.`,
+  completed: '{name} is connected.',
   denied: 'Access was not given, so nothing was connected.',
   failed: 'The service did not complete the connection. Try again.',
-};
-
-export type ConnectionTexts = typeof en;
+} as const;

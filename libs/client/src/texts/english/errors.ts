@@ -1,6 +1,10 @@
-import type { ErrorSentences } from './errors';
+import type { ClientErrorCode } from '../../assistant-client-error.js';
+import type { RefusalCode, ToolResultCode, TurnErrorCode } from '../../wire/index.js';
 
-export const enErrors: ErrorSentences = {
+/** The screens make these two up themselves. */
+type ScreenCode = 'assistant-token-unavailable' | 'assistant-answer-not-begun';
+
+export const errors = {
   'assistant-unreachable': 'The assistant cannot be reached. Check your connection.',
   'assistant-token-unavailable':
     'The application could not confirm who you are. Sign in to it again, or try again. If this goes on, tell your administrator.',
@@ -151,4 +155,7 @@ export const enErrors: ErrorSentences = {
   'assistant-proposal-vetoed': 'The application did not allow this to be carried out.',
   'assistant-actor-unavailable': 'Your rights could not be checked, so this was not carried out.',
   'assistant-turn-interrupted': 'The answer ended before this action did.',
-};
+} as const satisfies Record<
+  RefusalCode | TurnErrorCode | ToolResultCode | ClientErrorCode | ScreenCode,
+  string
+>;

@@ -1,10 +1,8 @@
-import type { Consultation, FailureClass, Role, RunStatus } from 'nest-assistant/client';
-import type { Halt } from './thread-context';
+import type { AgentWork, Consultation, FailureClass, Role, RunStatus } from '../../wire/index.js';
 
-const counted = (count: number, noun: string) =>
-  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+type Halt = NonNullable<AgentWork['haltedAgent']>['state'];
 
-export const en = {
+export const threads = {
   finder: {
     intro:
       'An agent keeps a thread on each thing that it works on. Find one to follow that work, or to start it.',
@@ -15,12 +13,12 @@ export const en = {
     noneTitle: 'Nothing to show',
     noneText: 'Search by name. You only find what you have a role on.',
     noMatchTitle: 'Nothing found',
-    noMatchText: (search: string) => `Nothing that you have a role on is called “${search}”.`,
+    noMatchText: 'Nothing that you have a role on is called “{search}”.',
     narrow: 'Only the first matches are shown. Search by name to find others.',
     id: 'ID',
     idHint: 'These cannot be searched by name, so enter the ID that the application uses.',
     open: 'Open',
-    toDecide: (count: number) => `${count} to decide`,
+    toDecide: '{count} to decide',
   },
   subject: {
     failedTitle: 'This did not open',
@@ -35,11 +33,11 @@ export const en = {
     notStarted: 'Not started yet',
     idle: 'Idle',
     openThread: 'Open the thread',
-    openProposals: (count: number) => counted(count, 'open proposal'),
+    openProposals: { one: '{count} open proposal', other: '{count} open proposals' },
   },
   start: {
     button: 'Start',
-    title: (agent: string) => `Start ${agent}`,
+    title: 'Start {agent}',
     message: 'Message (optional)',
     hint: 'Say what it should look at. Everyone who follows the thread can read this.',
     queued: 'The agent is busy, and takes this up next.',
@@ -83,17 +81,16 @@ export const en = {
   runs: {
     emptyTitle: 'No runs yet',
     emptyText: 'Each time that the agent works on its own, it shows here.',
-    startedBy: (starter: string) => `Started by ${starter}`,
-    retriedBy: (person: string | undefined) => (person ? `Retry by ${person}` : 'Retry'),
+    startedBy: 'Started by {starter}',
+    retriedBy: 'Retry by {person}',
     bareRetry: 'Retry',
-    retryOf: (time: string, starter: string) =>
-      `Retries the run of ${time}. First started by ${starter}.`,
-    onBehalfOf: (people: string) => `On behalf of ${people}.`,
+    retryOf: 'Retries the run of {time}. First started by {starter}.',
+    onBehalfOf: 'On behalf of {people}.',
     someone: 'a person',
-    agent: (name: string) => `the agent ${name}`,
+    agent: 'the agent {name}',
     triggers: { event: 'the event', webhook: 'the webhook', schedule: 'the schedule' },
     trigger: 'the trigger',
-    named: (noun: string, name: string) => `${noun} “${name}”`,
+    named: '{noun} “{name}”',
     held: 'It waits because the agent is paused.',
     status: {
       queued: 'Queued',
@@ -118,9 +115,9 @@ export const en = {
     retry: { resume: 'Resume', restart: 'Start over' },
   },
   usage: {
-    proposals: (count: number) => counted(count, 'proposal'),
-    toolCalls: (count: number) => counted(count, 'tool call'),
-    tokens: (count: number) => counted(count, 'token'),
+    proposals: { one: '{count} proposal', other: '{count} proposals' },
+    toolCalls: { one: '{count} tool call', other: '{count} tool calls' },
+    tokens: { one: '{count} token', other: '{count} tokens' },
   },
   proposals: {
     emptyTitle: 'No proposals yet',
@@ -135,7 +132,7 @@ export const en = {
     emptyTitle: 'No consultations yet',
     emptyText: 'When another agent asks this one for advice, it shows here.',
     intro: 'Questions and answers stay with whoever asked.',
-    askedBy: (agent: string, person: string) => `${agent} asked on behalf of ${person}`,
+    askedBy: '{agent} asked on behalf of {person}',
     outcomes: {
       running: 'Working',
       answered: 'Answered',
@@ -145,6 +142,4 @@ export const en = {
       failed: 'Failed',
     } satisfies Record<Consultation['outcome'], string>,
   },
-};
-
-export type ThreadTexts = typeof en;
+} as const;

@@ -1,8 +1,6 @@
-import type { FeedbackCategory } from 'nest-assistant/client';
+import type { FeedbackCategory } from '../../wire/index.js';
 
-const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
-export const enCards = {
+export const cards = {
   changes: {
     proposed: 'Proposed change',
     made: 'Change made',
@@ -13,18 +11,17 @@ export const enCards = {
     empty: 'empty',
     nothing: 'The preview shows no changes.',
     depends: 'What this step finds depends on an earlier one, so it could not be shown in full.',
-    rows: (count: number) => counted(count, 'row'),
-    omitted: (count: number) => `Not shown: ${counted(count, 'more change')}.`,
+    rows: { one: '{count} row', other: '{count} rows' },
+    omitted: { one: 'Not shown: {count} more change.', other: 'Not shown: {count} more changes.' },
   },
   plan: {
     summary: 'The steps are carried out together, or not at all.',
     skipHint: 'Untick a step to leave it out.',
-    step: (place: number, name: string) => `Step ${place}: ${name}`,
-    showAll: (count: number) => `Show all ${count} steps`,
+    step: 'Step {place}: {name}',
+    showAll: 'Show all {count} steps',
     leftOut: 'Left out',
-    approve: (kept: number, all: number) =>
-      `Approve ${kept === all ? '' : `${kept} of `}${counted(all, 'step')}`,
-    approveAll: (count: number) => `Approve ${counted(count, 'step')}`,
+    approve: { one: 'Approve {kept} of {count} step', other: 'Approve {kept} of {count} steps' },
+    approveAll: { one: 'Approve {count} step', other: 'Approve {count} steps' },
     noneKept: 'Every step is left out. Keep at least one, or reject the plan.',
   },
   undo: {
@@ -68,4 +65,4 @@ export const enCards = {
       other: 'Something else',
     } satisfies Record<FeedbackCategory, string>,
   },
-};
+} as const;

@@ -1,0 +1,36 @@
+/** What the server itself writes for a screen. A browser never gets this part. */
+export const server = {
+  tools: {
+    askQuestion: 'Ask a question',
+    searchTools: 'Search for tools',
+    searchDocuments: 'Search the documents',
+    readFile: 'Read a file',
+    remember: 'Remember',
+    forget: 'Forget',
+    updateWorkingMemory: 'Update the working memory',
+    consult: 'Consult {agent}',
+    putToWork: 'Put {agent} to work',
+    handOff: 'Hand off to {agent}',
+  },
+  cards: {
+    change: 'The assistant asks for your approval of this action.',
+    outward:
+      "This sends the arguments outside the application. The conversation holds both the application's data and text from outside, so check that they reveal nothing that should stay here.",
+    plan: 'They are made in this order, all or none.',
+    changes: { one: '{count} change', other: '{count} changes' },
+    undo: 'Undo: {name}',
+    missing: 'Not shown',
+    fields: '{count} of {all} fields do not fit on this card.',
+    shortened: 'Texts that end in … are shortened.',
+  },
+  outcomes: {
+    executed: 'was approved and has been carried out.',
+    'execution-failed': 'was approved, but could not be carried out.',
+    'execution-unknown':
+      'was approved, but it is not known whether it was carried out. Someone has to check.',
+    stale: 'was approved, but not carried out, because things have changed since it was proposed.',
+    rejected: 'was rejected.',
+    expired: 'was not approved in time.',
+    reason: 'Reason:',
+  },
+} as const;
