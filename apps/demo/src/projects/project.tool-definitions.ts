@@ -19,11 +19,25 @@ export const searchProjects = defineTool({
   exposure: ['agent', 'mcp'],
 });
 
+export const listProjects = defineTool({
+  id: 'projects.list',
+  displayName: { en: 'List your projects', nl: 'Je projecten tonen' },
+  description: 'Show the person a table of their projects. They see it, so do not repeat it.',
+  input: z.object({}),
+  display: z.array(z.object({ name: z.string(), status: z.string(), notes: z.number() })),
+  effect: 'read-only',
+});
+
 export const getProject = defineTool({
   id: 'projects.get',
   displayName: { en: 'Read a project', nl: 'Project lezen' },
   description: 'Get the status and notes of a project.',
   input: z.object({ projectId }),
+  display: z.object({
+    name: z.string(),
+    status: z.string(),
+    notes: z.array(z.object({ text: z.string() })),
+  }),
   effect: 'read-only',
   exposure: ['agent', 'mcp'],
   subject: projectOf,

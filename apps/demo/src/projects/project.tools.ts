@@ -5,6 +5,7 @@ import {
   addNote,
   getBudget,
   getProject,
+  listProjects,
   notifyClient,
   searchProjects,
   setStatus,
@@ -12,6 +13,7 @@ import {
 import { ProjectsRepository } from './projects.repository.js';
 
 const MAX_FOUND = 20;
+const MAX_LISTED = 500;
 
 /** No handler checks a role: the assistant has done that for the tool's `subject`. */
 @Injectable()
@@ -23,11 +25,18 @@ export class ProjectTools {
     private readonly config: DemoConfig,
   ) {}
 
-  /** It has no subject, so it is the one tool that has to filter by the actor itself. */
+  /** It has no subject, so it has to filter by the actor itself. */
   @Tool(searchProjects)
   async search({ query }: InputOf<typeof searchProjects>, { actor }: ToolContext): Promise<object> {
     const found = await this.projects.search(actor.id, query, MAX_FOUND);
     return found.map(({ id, name, status }) => ({ id, name, status }));
+  }
+
+  @Tool(listProjects)
+  async list(_input: InputOf<typeof listProjects>, { actor }: ToolContext): Promise<object> {
+    const own = await this.projects.search(actor.id, '', MAX_LISTED);
+    const views = await this.projects.withNotes(own);
+    return views.map(({ id, name, status, notes }) => ({ id, name, status, notes: notes.length }));
   }
 
   @Tool(getProject)

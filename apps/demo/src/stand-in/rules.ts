@@ -28,6 +28,7 @@ const ONE_AT_A_TIME =
 const EXAMPLES = `I follow a few fixed rules, so ask in one of these ways:
 
 - Tell me about Apollo
+- List my projects
 - What is the budget of Apollo?
 - Add a note to Apollo: kick-off is on Monday
 - Put Apollo on hold

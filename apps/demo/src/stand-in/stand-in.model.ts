@@ -1,6 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BaseChatModel } from '@langchain/core/language_models/chat_models';
+import {
+  BaseChatModel,
+  type BaseChatModelCallOptions,
+  type BindToolsInput,
+} from '@langchain/core/language_models/chat_models';
 import {
   AIMessageChunk,
   type AIMessageChunkFields,
@@ -8,10 +12,12 @@ import {
   type UsageMetadata,
 } from '@langchain/core/messages';
 import { ChatGenerationChunk, type ChatResult } from '@langchain/core/outputs';
+import { convertToOpenAITool } from '@langchain/core/utils/function_calling';
 import type { ClientContext } from 'nest-assistant/client';
 import { FILES, nextMoveOnFiles } from './file-rules.js';
 import { nextMoveOfLibrarian } from './librarian-rules.js';
 import { nextMoveOfOperator } from './operator-rules.js';
+import { nextMoveOnPage } from './page-rules.js';
 import { nextMoveOfPlanner } from './planner-rules.js';
 import { type Move, nextMove, type ToolResult } from './rules.js';
 import { nextMoveInThread } from './thread-rules.js';
@@ -25,6 +31,10 @@ const CHARS_PER_TOKEN = 4;
 /** What the assistant adds to a message, such as the time and the person's screen. */
 const CONTEXT_DATA = /<context-data>.*?<\/context-data>\s*/gs;
 const NO_SUMMARY: Move = { say: 'There were earlier messages, which rules cannot summarize.' };
+
+interface CallOptions extends BaseChatModelCallOptions {
+  toolNames?: string[];
+}
 
 function chunk(fields: AIMessageChunkFields): ChatGenerationChunk {
   const message = new AIMessageChunk({ content: '', ...fields });
@@ -46,7 +56,7 @@ function usageOf(messages: BaseMessage[], move: Move): UsageMetadata {
 }
 
 /** Lets the demo run with no key. To the assistant it is a LangChain chat model like any other. */
-export class StandInModel extends BaseChatModel {
+export class StandInModel extends BaseChatModel<CallOptions> {
   constructor() {
     super({});
   }
@@ -55,9 +65,11 @@ export class StandInModel extends BaseChatModel {
     return 'stand-in';
   }
 
-  /** Its rules know the demo's tools already. */
-  override bindTools(): this {
-    return this;
+  /** Its rules know the demo's tools already, and only need to hear which of them are on offer. */
+  override bindTools(tools: BindToolsInput[]): ReturnType<StandInModel['withConfig']> {
+    return this.withConfig({
+      toolNames: tools.map((tool) => convertToOpenAITool(tool).function.name),
+    });
   }
 
   async _generate(
@@ -72,7 +84,7 @@ export class StandInModel extends BaseChatModel {
 
   override async *_streamResponseChunks(
     messages: BaseMessage[],
-    { signal }: this['ParsedCallOptions'],
+    { signal, toolNames = [] }: this['ParsedCallOptions'],
   ): AsyncGenerator<ChatGenerationChunk> {
     const textsOf = (wanted: string): string[] =>
       messages.filter(({ type }) => type === wanted).map(({ text }) => text);
@@ -88,6 +100,7 @@ export class StandInModel extends BaseChatModel {
         nextMoveOfOperator(instructions, written.at(-1) ?? '', results) ??
         nextMoveOfPlanner(instructions, written.at(-1) ?? '', results) ??
         nextMoveOfLibrarian(instructions, written.at(-1) ?? '', results) ??
+        nextMoveOnPage(written.at(-1) ?? '', results, toolNames) ??
         nextMove(written, results, projectOnScreen(instructions)));
     if ('say' in move) {
       for (const word of move.say.split(/(?<= )/)) {
