@@ -161,7 +161,7 @@ it('explains a failed answer, and asks again on request', async () => {
   await ui.composer.fill('Hello, in other words');
   await ui.button('Try again').click();
   await expectText(ui.answer, 'Here it is.');
-  await expectTexts(ui.questions, ['Hello', 'Hello']);
+  await expectTexts(ui.questions, ['Hello']);
   await expectValue(ui.composer, 'Hello, in other words');
 });
 

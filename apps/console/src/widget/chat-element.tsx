@@ -1,6 +1,6 @@
 import '../ui/theme.css';
 import '../ui/controls.css';
-import type { AssistantClientOptions } from 'nest-assistant/client';
+import type { AssistantClientOptions, PageActions } from 'nest-assistant/client';
 import { createRoot, type Root } from 'react-dom/client';
 import { refuseStrayDrops } from '../chat/files/file-drops';
 import { textsFor } from '../i18n/texts';
@@ -9,7 +9,6 @@ import type {
   AssistantChatElement,
   DisplayRenderer,
   LinkOpener,
-  PageAction,
   PageContextProvider,
 } from './public-types';
 import { createSession, type Session } from './session';
@@ -85,11 +84,11 @@ export class ChatElement extends HTMLElement implements AssistantChatElement {
     this.#updateSoon();
   }
 
-  get pageActions(): Record<string, PageAction> | undefined {
+  get pageActions(): PageActions | undefined {
     return this.#given.pageActions;
   }
 
-  set pageActions(pageActions: Record<string, PageAction> | undefined) {
+  set pageActions(pageActions: PageActions | undefined) {
     this.#given.pageActions = pageActions;
   }
 

@@ -1,5 +1,5 @@
 // The package ships this file as the types of `nest-assistant/widget`, so it holds nothing but types.
-import type { AssistantClientOptions, ClientContext } from 'nest-assistant/client';
+import type { AssistantClientOptions, ClientContext, PageActions } from 'nest-assistant/client';
 
 /**
  * Asked for each message, and whenever the page may have changed, since unsent text stays with its
@@ -24,15 +24,6 @@ export type DisplayRenderer<Display = any> = (
   element: HTMLElement,
   call: { toolId: string; invocationId: string },
 ) => void | (() => void) | Promise<void | (() => void)>;
-
-/** Something that the model may ask the page to do, if the agent's `pageActions` names it. */
-export interface PageAction {
-  description: string;
-  /** The JSON Schema of an object. Without one, the action takes no arguments. */
-  inputSchema?: Record<string, unknown>;
-  /** What it returns goes to the model, as JSON. If it throws, the model is told that it failed. */
-  run(input: Record<string, unknown>): unknown;
-}
 
 /**
  * Gets the path, query and fragment of a link to the page's own origin. If it returns `false`, the
@@ -59,8 +50,8 @@ export interface AssistantChatElement extends HTMLElement {
   suggestions: string[] | undefined;
   /** By the id of the tool. */
   renderers: Record<string, DisplayRenderer> | undefined;
-  /** By the name of the action. */
-  pageActions: Record<string, PageAction> | undefined;
+  /** What the model may ask the page to do, by name. */
+  pageActions: PageActions | undefined;
   openLink: LinkOpener | undefined;
 }
 
