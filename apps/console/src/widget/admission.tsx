@@ -6,8 +6,7 @@ import { Skeleton } from '../ui/skeleton';
 
 /** Shows the chat to whoever may use it. A later failure never takes it away. */
 export function Admission({ children }: { children: (status: EnabledStatus) => ReactNode }) {
-  // Someone else may have signed in while the element was out of the page.
-  const query = useStatus({ refetchOnMount: true });
+  const query = useStatus();
   if (query.data?.enabled) return children(query.data);
   if (!query.isPending) return <NoEntry query={query} />;
   return (

@@ -3,7 +3,7 @@ import '../ui/controls.css';
 import type { AssistantClientOptions, PageActions } from 'nest-assistant/client';
 import { createRoot, type Root } from 'react-dom/client';
 import { refuseStrayDrops } from '../chat/files/file-drops';
-import { textsFor } from '../i18n/texts';
+import { shownLanguage } from '../i18n/shown-language';
 import { openLinksInPlace } from './open-links';
 import type {
   AssistantChatElement,
@@ -134,7 +134,8 @@ export class ChatElement extends HTMLElement implements AssistantChatElement {
     const { options } = this;
     if (this.#session?.baseUrl !== options?.baseUrl) {
       this.#unmount();
-      this.#session = options && createSession(this, options.baseUrl, () => this.#texts().locale);
+      const language = () => (this.#session && shownLanguage(this.#session.store.client)) ?? '';
+      this.#session = options && createSession(this, options.baseUrl, language);
     }
     if (!this.#session || !this.isConnected) {
       this.#unmount();
@@ -145,7 +146,11 @@ export class ChatElement extends HTMLElement implements AssistantChatElement {
       <Widget
         host={this}
         session={this.#session}
-        texts={this.#texts()}
+        lang={this.lang}
+        pageLang={
+          this.parentElement?.closest('[lang]')?.getAttribute('lang') ||
+          document.documentElement.lang
+        }
         theme={this.getAttribute('theme') ?? undefined}
         agentId={this.getAttribute('agent-id') ?? undefined}
         signInUrl={this.getAttribute('sign-in-url') ?? undefined}
@@ -157,10 +162,5 @@ export class ChatElement extends HTMLElement implements AssistantChatElement {
   #unmount(): void {
     this.#root?.unmount();
     this.#root = undefined;
-  }
-
-  #texts() {
-    const language = this.closest('[lang]')?.getAttribute('lang') || document.documentElement.lang;
-    return textsFor([language, ...navigator.languages]);
   }
 }

@@ -1,9 +1,11 @@
 import { DrawDisplayContext, type DrawDisplay } from '../chat/display/call-display';
 import { ChatProvider } from '../chat/state/chat-context';
 import { LiveUpdates } from '../chat/state/live-updates';
-import type { Texts } from '../i18n/en';
 import { TextsContext } from '../i18n/texts';
+import { useLoadedTexts } from '../i18n/texts-provider';
+import { useStatus } from '../shell/use-status';
 import { SignInUrlContext } from '../ui/error-notice';
+import { Skeleton } from '../ui/skeleton';
 import { Admission } from './admission';
 import { HostDisplay } from './host-display';
 import { Panel } from './panel';
@@ -14,23 +16,35 @@ import './widget.css';
 interface Props {
   host: AssistantChatElement;
   session: Session;
-  texts: Texts;
+  lang: string;
+  pageLang: string;
   theme: string | undefined;
   agentId: string | undefined;
   signInUrl: string | undefined;
   suggestions: string[] | undefined;
 }
 
-export function Widget({ host, session, texts, theme, agentId, signInUrl, suggestions }: Props) {
+export function Widget(props: Props) {
+  return (
+    <ChatProvider store={props.session.store}>
+      <Frame {...props} />
+    </ChatProvider>
+  );
+}
+
+function Frame({ host, session, lang, pageLang, theme, agentId, signInUrl, suggestions }: Props) {
+  // Someone else may have signed in while the element was out of the page.
+  useStatus({ refetchOnMount: true });
+  const texts = useLoadedTexts({ lang, pageLang });
   const drawDisplay: DrawDisplay = (call, plain) => {
     const renderer = new Map(Object.entries(host.renderers ?? {})).get(call.toolId);
     return renderer ? <HostDisplay {...{ host, renderer, call }}>{plain}</HostDisplay> : plain;
   };
   return (
-    <div className="widget" lang={texts.locale} data-theme={theme}>
-      <TextsContext value={texts}>
-        <SignInUrlContext value={signInUrl}>
-          <ChatProvider store={session.store}>
+    <div className="widget" lang={texts?.language} dir={texts?.direction} data-theme={theme}>
+      {texts ? (
+        <TextsContext value={texts}>
+          <SignInUrlContext value={signInUrl}>
             <Admission>
               {({ agents, limits }) => (
                 <LiveUpdates>
@@ -46,9 +60,13 @@ export function Widget({ host, session, texts, theme, agentId, signInUrl, sugges
                 </LiveUpdates>
               )}
             </Admission>
-          </ChatProvider>
-        </SignInUrlContext>
-      </TextsContext>
+          </SignInUrlContext>
+        </TextsContext>
+      ) : (
+        <div className="chat-column chat-loading" aria-hidden>
+          <Skeleton lines={5} />
+        </div>
+      )}
     </div>
   );
 }

@@ -1,7 +1,6 @@
 import { RotateCw, X } from 'lucide-react';
 import { AssistantClientError } from 'nest-assistant/client';
-import type { Texts } from '../../i18n/en';
-import { useTexts } from '../../i18n/texts';
+import { useTexts, type Texts } from '../../i18n/texts';
 import { codeOf, describeCode } from '../../ui/error-notice';
 import { onFirstClick } from '../../ui/first-click';
 import { IconButton } from '../../ui/icon-button';
