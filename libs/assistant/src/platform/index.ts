@@ -125,7 +125,7 @@ export {
 export { whileRenewing } from './lease-renewal.js';
 export { Lifecycle } from './lifecycle.service.js';
 export { languageTagOf } from './languages/language-tags.js';
-export { Languages } from './languages/languages.service.js';
+export { Languages, type ServerTexts } from './languages/languages.service.js';
 export { forLocale, languageOf, localize, type Localized, localizedSchema } from './localized.js';
 export {
   contextFor,

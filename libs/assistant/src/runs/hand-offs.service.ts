@@ -2,7 +2,14 @@ import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { CodeAgents } from '../agents/index.js';
 import { ConversationsRepository, found, handOffToolId } from '../conversations/index.js';
-import { Database, hashJson, Lifecycle, Settings, ToolError } from '../platform/index.js';
+import {
+  Database,
+  hashJson,
+  Languages,
+  Lifecycle,
+  Settings,
+  ToolError,
+} from '../platform/index.js';
 import {
   causeOf,
   defineTool,
@@ -26,6 +33,7 @@ export class HandOffs {
     private readonly agents: CodeAgents,
     private readonly catalog: ToolCatalog,
     private readonly settings: Settings,
+    private readonly languages: Languages,
     lifecycle: Lifecycle,
   ) {
     lifecycle.on('load', () => this.load());
@@ -38,7 +46,7 @@ export class HandOffs {
       const { displayName, description } = settings;
       const tool = defineTool({
         id: handOffToolId(id),
-        displayName: { en: `Hand off to ${displayName}`, nl: `Overdragen aan ${displayName}` },
+        displayName: this.languages.inEach(({ agents }) => agents.handOff(displayName)),
         description: `Start the agent "${displayName}" on this subject. It sees only your message, and does not answer you. ${description ?? ''}`,
         input: z.object({
           message: z.string().trim().min(1).max(this.settings.limits.maxMessageChars),

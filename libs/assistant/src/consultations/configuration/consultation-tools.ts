@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Agent } from '../../agents/index.js';
+import type { Languages } from '../../platform/index.js';
 import type { CatalogTool, SuppliedTool } from '../../tools/index.js';
 import type { ConsultationSettings } from '../../wire.js';
 
@@ -30,6 +31,7 @@ export function toolsOf(
   agent: Agent,
   consultation: ConsultationSettings & { subjectType: string; dataVersion: number | null },
   maxChars: number,
+  languages: Languages,
 ): SuppliedTool[] {
   const { subjectType, policy, allowMcp, dataVersion } = consultation;
   const { id: agentId, displayName: name } = agent;
@@ -38,12 +40,12 @@ export function toolsOf(
   const about = agent.description ? ` ${agent.description}` : '';
   const texts = {
     consult: {
-      displayName: { en: `Consult ${name}`, nl: `${name} raadplegen` },
+      displayName: languages.inEach(({ agents }) => agents.consult(name)),
       description: `Ask the agent "${name}" about one ${subjectType}, and get its answer. It sees only your question, and may propose a change.${about}`,
       input: z.object({ subjectId, question: text }),
     },
     request: {
-      displayName: { en: `Put ${name} to work`, nl: `${name} aan het werk zetten` },
+      displayName: languages.inEach(({ agents }) => agents.putToWork(name)),
       description: `Start the agent "${name}" on one ${subjectType}, in the background. You get a receipt and no answer. Everyone who reads the ${subjectType} sees your message.${about}`,
       input: z.object({ subjectId, message: text }),
     },

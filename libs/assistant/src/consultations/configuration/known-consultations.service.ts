@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { type Agent, AgentEntity, Agents, LiveConfiguration } from '../../agents/index.js';
 import type { Fault } from '../../governance/index.js';
-import { Actors, AssistantError, Settings } from '../../platform/index.js';
+import { Actors, AssistantError, Languages, Settings } from '../../platform/index.js';
 import { type SuppliedTool, ToolCatalog, type ToolSource } from '../../tools/index.js';
 import type { AdminConsultation, ConsultationRoute } from '../../wire.js';
 import { ConsultationRules, withLimits } from './consultation-rules.service.js';
@@ -24,6 +24,7 @@ export class KnownConsultations implements ToolSource {
     private readonly actors: Actors,
     private readonly catalog: ToolCatalog,
     private readonly settings: Settings,
+    private readonly languages: Languages,
     configuration: LiveConfiguration,
   ) {
     configuration.onChange(({ agents: rows }) => this.load(rows));
@@ -45,7 +46,9 @@ export class KnownConsultations implements ToolSource {
     return [...this.byAgent].flatMap(([agentId, consultations]) => {
       const agent = this.agents.get(agentId);
       const inEffect = consultations.filter(({ problems }) => problems.length === 0);
-      return agent ? inEffect.flatMap((each) => toolsOf(agent, each, maxMessageChars)) : [];
+      return agent
+        ? inEffect.flatMap((each) => toolsOf(agent, each, maxMessageChars, this.languages))
+        : [];
     });
   }
 

@@ -34,6 +34,7 @@ export class Languages {
   /** Every language that has a dictionary. */
   readonly tags: readonly string[];
   private readonly ofHost: ReadonlyMap<string, ReadDictionary>;
+  private readonly serverTexts = new Map<string, ServerTexts>();
   private choices?: LanguageChoice[];
 
   constructor(options: OptionReader, lifecycle: Lifecycle) {
@@ -64,11 +65,29 @@ export class Languages {
   }
 
   serverTextsIn(locale: string): ServerTexts {
-    const { language } = this.choose([locale]);
-    return readable(ENGLISH.server, {
-      layers: layersBelow(this.layersOf(language), 'server'),
-      locale: language,
-    });
+    return this.serverTextsOf(this.choose([locale]).language);
+  }
+
+  /** One of the server's texts, by language and with English first. */
+  inEach<Text>(pick: (texts: ServerTexts) => Text): Record<string, Text> {
+    return Object.fromEntries(this.tags.map((tag) => [tag, pick(this.serverTextsOf(tag))]));
+  }
+
+  /** `undefined` for a tool that is not one of the library's own. */
+  namesOfTool(toolId: string): Record<string, string> | undefined {
+    if (!Object.hasOwn(ENGLISH.server.tools, toolId)) return undefined;
+    return this.inEach(({ tools }) => tools[toolId as keyof typeof tools]);
+  }
+
+  private serverTextsOf(language: string): ServerTexts {
+    const texts =
+      this.serverTexts.get(language) ??
+      readable(ENGLISH.server, {
+        layers: layersBelow(this.layersOf(language), 'server'),
+        locale: language,
+      });
+    this.serverTexts.set(language, texts);
+    return texts;
   }
 
   private layersOf(language: string): Layer[] {

@@ -1,13 +1,15 @@
 /** What the server itself writes for a screen. A browser never gets this part. */
 export const server = {
   tools: {
-    askQuestion: 'Ask a question',
-    searchTools: 'Search for tools',
-    searchDocuments: 'Search the documents',
-    readFile: 'Read a file',
-    remember: 'Remember',
-    forget: 'Forget',
-    updateWorkingMemory: 'Update the working memory',
+    'assistant.ask': 'Ask a question',
+    'assistant.tools.search': 'Search for tools',
+    'assistant.knowledge.search': 'Search the documents',
+    'assistant.files.read': 'Read a file',
+    'assistant.person.remember': 'Remember',
+    'assistant.person.forget': 'Forget',
+    'assistant.memory.update': 'Update the working memory',
+  },
+  agents: {
     consult: 'Consult {agent}',
     putToWork: 'Put {agent} to work',
     handOff: 'Hand off to {agent}',
