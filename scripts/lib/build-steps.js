@@ -29,6 +29,12 @@ const STEPS = [
     outputs: ['dist/widget'],
     build: () => bundle('apps/console/vite.widget.config.ts'),
   },
+  {
+    name: 'react',
+    inputs: ['apps/console', 'libs/client'],
+    outputs: ['dist/react'],
+    build: () => bundle('apps/console/vite.react.config.ts'),
+  },
 ];
 
 /** Staleness goes by content, because a checkout or a copy changes every file's time. */

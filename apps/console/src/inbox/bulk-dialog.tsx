@@ -8,7 +8,7 @@ import { Dialog } from '../ui/dialog';
 import { Notice } from '../ui/error-notice';
 import { Form } from '../ui/form';
 import { submitOnModifiedEnter } from '../ui/submit-keys';
-import { decideMany } from './proposal/decide';
+import { decideMany } from './proposal/decide-many';
 import { Marks } from './proposal/marks';
 import { nameOf, useGist } from './proposal/presentation';
 import { ReasonForm } from '../chat/approval/reason-form';

@@ -1,8 +1,7 @@
 import { CircleCheckBig } from 'lucide-react';
 import type { Proposal } from 'nest-assistant/client';
 import { useEffect, useLayoutEffect, useRef, useState } from 'react';
-import { useChatStore } from '../chat/state/chat-context';
-import { useWorkPages } from '../shell/use-work-pages';
+import { useInbox } from '../react/use-inbox';
 import { LoadState } from '../ui/load-state';
 import { Placeholder } from '../ui/placeholder';
 import { ShowMore } from '../ui/show-more';
@@ -28,18 +27,8 @@ const ROWS_AHEAD = 2;
 
 export function InboxView({ kind }: { kind: InboxKind }) {
   const texts = useInboxTexts();
-  const { client } = useChatStore();
-  const {
-    items = [],
-    total,
-    query,
-    drop,
-    findFurther,
-  } = useWorkPages(
-    ['inbox', kind],
-    (page, options) => client.approvals.inbox({ ...page, status: kind }, options),
-    ({ approvalId }) => approvalId,
-  );
+  const { proposals: items, total, pages } = useInbox({ status: kind });
+  const { query, drop, findFurther } = pages;
   const isSplit = useMediaQuery('(min-width: 70rem)');
   const selection = useSelection(items, total);
   const followUp = useFollowUp();

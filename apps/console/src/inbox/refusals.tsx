@@ -1,7 +1,7 @@
 import { useTexts } from '../i18n/texts';
 import { describeCode } from '../ui/error-notice';
 import type { BulkResult } from './bulk-dialog';
-import { UNSENT_EDIT } from './proposal/decide';
+import { UNSENT_EDIT } from './proposal/decide-many';
 import { lineOf } from './proposal/presentation';
 import { Report } from './report';
 import { useInboxTexts } from './texts';

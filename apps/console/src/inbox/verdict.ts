@@ -1,5 +1,5 @@
 import type { HistoryEntry, Proposal } from 'nest-assistant/client';
-import type { InboxTexts } from './en';
+import type { InboxTexts } from './texts';
 
 /** What ended a proposal's wait, in a form that a list can show. */
 export interface Verdict {

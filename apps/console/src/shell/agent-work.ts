@@ -1,5 +1,5 @@
 import type { QueryClient } from '@tanstack/react-query';
-import type { AssistantHub } from 'nest-assistant/client';
+import type { AssistantHub, Proposal } from 'nest-assistant/client';
 import { conversationKey } from '../chat/state/conversation-cache';
 import type { ChatStore } from '../chat/state/chat-store';
 import { useIsLive } from '../chat/state/live-updates';
@@ -12,6 +12,13 @@ const BATCH_MS = 200;
 const POLL_WITHOUT_HUB_MS = 5_000;
 /** The hub tells a subject's members, and an approver need not be one. */
 const POLL_WITH_HUB_MS = 30_000;
+
+export const POLL_UNDER_WAY_MS = 1_000;
+
+/** It is approved, and its outcome is about to come. */
+export function isUnderWay({ status }: Proposal): boolean {
+  return status === 'approved' || status === 'executing';
+}
 
 export function useWorkPollMs(): number {
   return useIsLive() ? POLL_WITH_HUB_MS : POLL_WITHOUT_HUB_MS;

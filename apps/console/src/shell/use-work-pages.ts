@@ -1,18 +1,17 @@
 import { useInfiniteQuery, useQueryClient, type InfiniteData } from '@tanstack/react-query';
 import type { Page, PageQuery, RequestOptions } from 'nest-assistant/client';
-import { useTexts } from '../i18n/texts';
 import { useWorkPollMs, WORK } from './agent-work';
 
 const PAGE_SIZE = 25;
 
 /** A live list of agents' work, which grows a page at a time. */
 export function useWorkPages<Item>(
-  key: string[],
+  key: unknown[],
   load: (query: PageQuery, options: RequestOptions) => Promise<Page<Item>>,
   idOf: (item: Item) => string,
 ) {
   const queries = useQueryClient();
-  const queryKey = [WORK, ...key, useTexts().locale];
+  const queryKey = [WORK, ...key];
   const query = useInfiniteQuery({
     queryKey,
     queryFn: ({ pageParam: page, signal }) => load({ page, itemsPerPage: PAGE_SIZE }, { signal }),

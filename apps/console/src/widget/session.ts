@@ -1,10 +1,6 @@
-import type { AssistantClientOptions } from 'nest-assistant/client';
-import { ChatStore } from '../chat/state/chat-store';
-import { Drafts } from '../chat/state/drafts';
-import { createQueryClient } from '../chat/state/query-client';
-import { followWork } from '../shell/agent-work';
+import type { ChatStore } from '../chat/state/chat-store';
+import { createEmbeddedStore } from '../chat/state/embedded-store';
 import { tabStorage } from '../shell/browser-storage';
-import { ConsoleClient } from '../shell/console-client';
 import { PageWatcher } from './page-watcher';
 import type { AssistantChatElement } from './public-types';
 
@@ -22,23 +18,10 @@ export interface Session {
 export function createSession(
   element: AssistantChatElement,
   baseUrl: string,
-  displayLocale: () => string,
+  _locale?: unknown,
 ): Session {
-  // A framework hands over new options with every render, so each request reads the latest.
-  const current = (name: Exclude<keyof AssistantClientOptions, 'fetch'>) => {
-    const value = element.options?.[name];
-    return typeof value === 'function' ? value() : value;
-  };
-  const client = new ConsoleClient({
-    baseUrl,
-    token: () => current('token'),
-    activeDivisionId: () => current('activeDivisionId'),
-    locale: async () => (await current('locale')) ?? displayLocale(),
-    fetch: (url, init, send) => (element.options?.fetch ?? send ?? fetch)(url, init, send),
-  });
   const page = new PageWatcher(element, (place) => store.messages.goTo(place));
-  const store: ChatStore = new ChatStore(client, createQueryClient(), new Drafts(tabStorage), {
-    baseUrl,
+  const store: ChatStore = createEmbeddedStore(baseUrl, () => element.options, {
     name: () => `widget#${element.id}`,
     actions: () => (element.isConnected ? (element.pageActions ?? {}) : undefined),
     context: () => page.look(),
@@ -47,7 +30,6 @@ export function createSession(
       element.dispatchEvent(new CustomEvent('assistant-turn-end', event));
     },
   });
-  client.onHubOpened = (hub) => followWork(hub, store);
 
   const key = `nest-assistant.widget.${baseUrl}#${element.id}`;
   let openChatId = tabStorage.getItem(key) ?? undefined;
@@ -61,8 +43,6 @@ export function createSession(
       if (id) tabStorage.setItem(key, id);
       else tabStorage.removeItem(key);
     },
-    retryFailedQueries() {
-      void store.queries.invalidateQueries({ predicate: ({ state }) => state.status === 'error' });
-    },
+    retryFailedQueries: () => store.retryFailedQueries(),
   };
 }

@@ -1,5 +1,5 @@
 import type { Approval, Presentation } from 'nest-assistant/client';
-import type { Texts } from '../../i18n/en';
+import type { Texts } from '../../i18n/texts';
 import { memoryChangeOf } from '../memory/memory-change';
 import { listArguments } from './argument-labels';
 

@@ -1,11 +1,9 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { Approval, Proposal } from 'nest-assistant/client';
-import { useTexts } from '../../i18n/texts';
-import { WORK } from '../../shell/agent-work';
+import { isUnderWay, POLL_UNDER_WAY_MS, WORK } from '../../shell/agent-work';
 import { useChatStore } from '../state/chat-context';
 import { outcomeAfterLeaving } from './history';
 
-const POLL_UNDER_WAY_MS = 1_000;
 /** The assistant is not told when the application changes an object, so it has to be asked. */
 const POLL_WAITING_MS = 15_000;
 
@@ -19,7 +17,7 @@ interface Options {
 export function useCardProposal(id: string, { enabled, status }: Options) {
   const { client } = useChatStore();
   return useQuery({
-    queryKey: [WORK, 'card', id, status, useTexts().locale],
+    queryKey: [WORK, 'card', id, status],
     queryFn: ({ signal }) => client.approvals.get(id, { signal }),
     enabled,
     staleTime: POLL_WAITING_MS,
@@ -27,8 +25,7 @@ export function useCardProposal(id: string, { enabled, status }: Options) {
     placeholderData: status && keepPreviousData,
     // A message follows its own call to the end, so only a proposal without one is asked often.
     refetchInterval: ({ state: { data } }) => {
-      if (data && !status && ['approved', 'executing'].includes(data.status))
-        return POLL_UNDER_WAY_MS;
+      if (data && !status && isUnderWay(data)) return POLL_UNDER_WAY_MS;
       return (!data || isWaiting(data)) && POLL_WAITING_MS;
     },
   });

@@ -1,5 +1,5 @@
 import { QueryClientProvider } from '@tanstack/react-query';
-import { createContext, use, type ReactNode } from 'react';
+import { createContext, useContext, type ReactNode } from 'react';
 import type { ChatStore } from './chat-store';
 
 const ChatContext = createContext<ChatStore | null>(null);
@@ -8,13 +8,14 @@ const ChatContext = createContext<ChatStore | null>(null);
 export function ChatProvider({ store, children }: { store: ChatStore; children: ReactNode }) {
   return (
     <QueryClientProvider client={store.queries}>
-      <ChatContext value={store}>{children}</ChatContext>
+      <ChatContext.Provider value={store}>{children}</ChatContext.Provider>
     </QueryClientProvider>
   );
 }
 
 export function useChatStore(): ChatStore {
-  const store = use(ChatContext);
-  if (!store) throw new Error('Chat components need a ChatProvider around them.');
+  const store = useContext(ChatContext);
+  if (!store)
+    throw new Error('The assistant’s hooks and card need an AssistantProvider around them.');
   return store;
 }

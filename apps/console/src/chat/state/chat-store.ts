@@ -26,7 +26,7 @@ import { expectAccepted } from './receipt';
 import { TurnStreams } from './turn-streams';
 
 /** The host's page, when the chat is embedded in one. */
-interface HostPage extends ActionSource {
+export interface HostPage extends ActionSource {
   /** It also brings the place of the drafts up to date. */
   context: () => Promise<ClientContext | undefined>;
   onTurnEnd: (conversationId: string) => void;
@@ -198,6 +198,11 @@ export class ChatStore {
       ),
     }));
     void this.cache.refresh(id);
+  }
+
+  /** For when the page has given other options, which may hold the token that was missing. */
+  retryFailedQueries(): void {
+    void this.queries.invalidateQueries({ predicate: ({ state }) => state.status === 'error' });
   }
 
   /** Hands the unsent text and files of one chat to another. */

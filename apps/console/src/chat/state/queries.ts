@@ -18,14 +18,16 @@ const POLL_MS: Partial<Record<ConversationStatus, number>> = {
   'waiting-for-answer': 15_000,
 };
 
-export function useConversation(id: string) {
+/** Without an id, it asks nothing. */
+export function useConversationQuery(id = '') {
   const store = useChatStore();
   const isLive = useIsLive();
-  const isStreaming = useSyncExternalStore(store.streams.subscribe, () => store.streams.isOpen(id));
+  const isOpen = () => store.streams.isOpen(id);
+  const isStreaming = useSyncExternalStore(store.streams.subscribe, isOpen, isOpen);
   const query = useQuery({
     queryKey: conversationKey(id),
     queryFn: ({ signal }) => store.load(id, signal),
-    enabled: !isStreaming,
+    enabled: id !== '' && !isStreaming,
     refetchInterval: ({ state: { data } }) => {
       const interval = data && (POLL_MS[data.status] ?? (data.thread ? POLL_THREAD_MS : undefined));
       return isLive ? interval : Math.min(interval ?? Infinity, POLL_WITHOUT_HUB_MS);
@@ -63,3 +65,5 @@ function distinct(pages: Page<ConversationSummary>[]): ConversationSummary[] {
   const items = pages.flatMap((page) => page.items);
   return [...new Map(items.map((item) => [item.id, item])).values()];
 }
+
+export { useConversationQuery as useConversation };

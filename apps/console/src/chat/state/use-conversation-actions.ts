@@ -1,22 +1,22 @@
-import type { Approval, Decision, Message, Question, RatingRequest } from 'nest-assistant/client';
 import { useMemo } from 'react';
+import type { ConversationActions } from '../../react/public-types';
 import { useChatStore } from './chat-context';
 
-export type ConversationActions = ReturnType<typeof useConversationActions>;
-
-/** Each resolves once the server has agreed. They keep their identity, so memoized views can take them. */
-export function useConversationActions(id: string) {
+export function useConversationActions(conversationId: string | undefined): ConversationActions {
   const store = useChatStore();
-  return useMemo(
-    () => ({
-      stop: () => store.stop(id),
-      retry: () => store.retry(id),
-      edit: (message: Message, text: string) => store.edit(id, message, text),
-      rate: (message: Message, rating: RatingRequest | null) => store.rate(id, message, rating),
-      decide: (approval: Approval, decision: Decision) => store.decide(id, approval, decision),
-      answer: (question: Question, choice: string) => store.answer(id, question, choice),
-      loadOlder: (until?: Pick<Message, 'sequence'>) => store.loadOlder({ id }, until),
-    }),
-    [store, id],
-  );
+  return useMemo(() => {
+    const withId = async (act: (id: string) => Promise<void>) => {
+      if (!conversationId) throw new Error('There is no conversation yet: send a message first.');
+      await act(conversationId);
+    };
+    return {
+      stop: () => withId((id) => store.stop(id)),
+      retry: () => withId((id) => store.retry(id)),
+      edit: (message, text) => withId((id) => store.edit(id, message, text)),
+      rate: (message, rating) => withId((id) => store.rate(id, message, rating)),
+      decide: (approval, decision) => withId((id) => store.decide(id, approval, decision)),
+      answer: (question, choice) => withId((id) => store.answer(id, question, choice)),
+      loadOlder: (until) => withId((id) => store.loadOlder({ id }, until)),
+    };
+  }, [store, conversationId]);
 }

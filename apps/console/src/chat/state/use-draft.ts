@@ -18,5 +18,6 @@ export function useMessageDraft(conversationId: string | undefined): string {
 /** The unsent files of a conversation, or of the new chat. */
 export function useAttachments(conversationId: string | undefined): Attachment[] {
   const { drafts, attachments } = useChatStore();
-  return useSyncExternalStore(drafts.subscribe, () => attachments.of(conversationId));
+  const read = () => attachments.of(conversationId);
+  return useSyncExternalStore(drafts.subscribe, read, read);
 }

@@ -1,13 +1,5 @@
-import type {
-  BulkDecision,
-  BulkOutcome,
-  Decision,
-  Proposal,
-  ResolveRequest,
-} from 'nest-assistant/client';
-import { hasUnsentEdit } from '../../chat/approval/decision-drafts';
+import type { Decision, Proposal, ResolveRequest } from 'nest-assistant/client';
 import type { ChatStore } from '../../chat/state/chat-store';
-import { codeOf } from '../../ui/error-notice';
 import { findOnRecord, isUnanswered } from './on-record';
 
 /** What a person did with a proposal. */
@@ -18,11 +10,8 @@ export interface Done {
   proposal: Proposal;
 }
 
-/** The console's own reason to refuse: an approval of many would carry out the original arguments. */
-export const UNSENT_EDIT = 'unsent-edit';
-
 /** The conversation in which a person's turn waits for it. Only a decision there resumes that turn. */
-function waitingIn({ mode, runId, conversationId }: Proposal): string | null {
+export function waitingIn({ mode, runId, conversationId }: Proposal): string | null {
   return mode === 'inline' && runId === null ? conversationId : null;
 }
 
@@ -65,49 +54,4 @@ async function send(
 async function replacementOf({ client }: ChatStore, { approvalId }: Proposal) {
   const edited = await client.approvals.get(approvalId);
   return edited.replacedBy ? client.approvals.get(edited.replacedBy.approvalId) : edited;
-}
-
-export async function decideMany(
-  store: ChatStore,
-  proposals: Proposal[],
-  decision: BulkDecision,
-): Promise<BulkOutcome[]> {
-  const isHeldBack = ({ approvalId }: Proposal) =>
-    decision.decision === 'approve' && hasUnsentEdit(store.drafts, approvalId);
-  const heldBack = proposals
-    .filter(isHeldBack)
-    .map(({ approvalId }) => ({ approvalId, ok: false, code: UNSENT_EDIT }));
-  const sent = proposals.filter((proposal) => !isHeldBack(proposal));
-  const together = sent.filter((proposal) => !waitingIn(proposal));
-  const outcomes = together.length > 0 ? await sendMany(store, together, decision) : [];
-  for (const proposal of sent.filter(waitingIn)) {
-    const outcome = await decide(store, proposal, decision).then(
-      () => ({ ok: true, code: null }),
-      (error: unknown) => ({ ok: false, code: codeOf(error) }),
-    );
-    outcomes.push({ approvalId: proposal.approvalId, ...outcome });
-  }
-  // What an earlier attempt decided is refused this time, and must still be followed.
-  const checked = outcomes.map(async (outcome) =>
-    !outcome.ok && (await findOnRecord(store, outcome.approvalId, decision.decision))
-      ? accepted(outcome)
-      : outcome,
-  );
-  return [...(await Promise.all(checked)), ...heldBack];
-}
-
-async function sendMany(store: ChatStore, proposals: Proposal[], decision: BulkDecision) {
-  try {
-    return await store.client.approvals.decideMany(proposals, decision);
-  } catch (error) {
-    if (!isUnanswered(error)) throw error;
-    for (const { approvalId } of proposals) {
-      if (!(await findOnRecord(store, approvalId, decision.decision))) throw error;
-    }
-    return proposals.map(accepted);
-  }
-}
-
-function accepted({ approvalId }: { approvalId: string }): BulkOutcome {
-  return { approvalId, ok: true, code: null };
 }

@@ -1,7 +1,7 @@
 import type { ApprovalStatus, Proposal } from 'nest-assistant/client';
-import type { Texts } from '../../i18n/en';
+import type { Texts } from '../../i18n/texts';
 import { describeCode } from '../../ui/error-notice';
-import type { InboxTexts } from '../en';
+import type { InboxTexts } from '../texts';
 
 type Halt = keyof InboxTexts['proposal']['halted'];
 

@@ -25,7 +25,7 @@ export interface ProposalActionsProps {
   proposal: Proposal;
   mayResolve: boolean;
   hasShortcuts?: boolean;
-  onDone: (done: Done) => void;
+  onDone?: (done: Done) => void;
   /** Offered when there turns out to be nothing left to do. */
   onNext?: () => void;
 }
@@ -51,7 +51,7 @@ export function ProposalActions({
       const refreshed = refreshWork(store.queries);
       forgetDecisionDrafts(store.drafts, proposal.approvalId);
       close();
-      onDone(done);
+      onDone?.(done);
       // The buttons stay busy until the card shows what became of the proposal.
       await refreshed;
     },

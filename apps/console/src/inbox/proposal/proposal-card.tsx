@@ -84,7 +84,7 @@ export function ProposalCard({ showsTime, children, onDone, ...actions }: Props)
         {...actions}
         onDone={(done) => {
           keepFocus();
-          onDone(done);
+          onDone?.(done);
         }}
       />
       <UndoPanel {...undoing} onDecided={keepFocus} />

@@ -1,11 +1,10 @@
 import type { Proposal } from 'nest-assistant/client';
 import { useState } from 'react';
 import { useToast } from '../../ui/use-toast';
-import type { InboxTexts } from '../en';
 import type { Followed } from '../outcomes/followed';
 import { Outcomes } from '../outcomes/outcomes';
 import { useOutcomes } from '../outcomes/use-outcomes';
-import { useInboxTexts } from '../texts';
+import { type InboxTexts, useInboxTexts } from '../texts';
 import type { Done } from './decide';
 import { FeedbackDialog, type FeedbackAsk } from './feedback-dialog';
 import { nameOf } from './presentation';

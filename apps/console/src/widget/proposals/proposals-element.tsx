@@ -1,0 +1,92 @@
+import { adoptStyles } from '../shadow-styles';
+import type { AssistantClientOptions, Proposal } from 'nest-assistant/client';
+import { createRoot, type Root } from 'react-dom/client';
+import { ChatProvider } from '../../chat/state/chat-context';
+import type { ChatStore } from '../../chat/state/chat-store';
+import { createEmbeddedStore } from '../../chat/state/embedded-store';
+import { LiveUpdates } from '../../chat/state/live-updates';
+import { SignInUrlContext } from '../../ui/error-notice';
+import { CardsFrame } from './cards-frame';
+import { SubjectProposals } from './subject-proposals';
+
+export class ProposalsElement extends HTMLElement {
+  static readonly observedAttributes = [
+    'subject-type',
+    'subject-id',
+    'lang',
+    'theme',
+    'sign-in-url',
+  ];
+
+  readonly #shadow = this.attachShadow({ mode: 'open' });
+  #options?: AssistantClientOptions;
+  #shown?: { baseUrl: string; store: ChatStore; root: Root };
+
+  constructor() {
+    super();
+    // What a page set before the element was defined would hide the accessor.
+    this.#options = this.options;
+    Reflect.deleteProperty(this, 'options');
+  }
+
+  get options(): AssistantClientOptions | undefined {
+    return this.#options;
+  }
+
+  set options(options: AssistantClientOptions | undefined) {
+    this.#options = options;
+    this.#shown?.store.retryFailedQueries();
+    this.#updateSoon();
+  }
+
+  connectedCallback(): void {
+    adoptStyles(this.#shadow);
+    this.#updateSoon();
+  }
+
+  disconnectedCallback(): void {
+    this.#updateSoon();
+  }
+
+  attributeChangedCallback(): void {
+    this.#updateSoon();
+  }
+
+  /** A move is a removal and an insertion, and must not close a form that is half filled in. */
+  #updateSoon(): void {
+    queueMicrotask(() => this.#update());
+  }
+
+  #update(): void {
+    const attribute = (name: string) => this.getAttribute(name) || undefined;
+    const [type, id] = [attribute('subject-type'), attribute('subject-id')];
+    const baseUrl = this.isConnected && type && id ? this.#options?.baseUrl : undefined;
+    if (this.#shown?.baseUrl !== baseUrl) {
+      this.#shown?.root.unmount();
+      this.#shown = undefined;
+    }
+    if (baseUrl === undefined || !type || !id) return;
+
+    const { store, root } = (this.#shown ??= {
+      baseUrl,
+      store: createEmbeddedStore(baseUrl, () => this.#options),
+      root: createRoot(this.#shadow),
+    });
+    root.render(
+      <ChatProvider store={store}>
+        <SignInUrlContext value={attribute('sign-in-url')}>
+          <CardsFrame host={this} lang={attribute('lang')} theme={attribute('theme')}>
+            <LiveUpdates>
+              <SubjectProposals key={`${type} ${id}`} {...{ type, id }} onChange={this.#tell} />
+            </LiveUpdates>
+          </CardsFrame>
+        </SignInUrlContext>
+      </ChatProvider>,
+    );
+  }
+
+  readonly #tell = (proposal: Proposal) => {
+    const event = { detail: { proposal }, bubbles: true, composed: true };
+    this.dispatchEvent(new CustomEvent('assistant-proposal-change', event));
+  };
+}
