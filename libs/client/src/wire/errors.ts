@@ -140,6 +140,7 @@ export type ToolResultCode =
   | 'assistant-consult-proposal-refused'
   | 'assistant-consult-proposal-left'
   | 'assistant-mcp-unauthorized'
+  | 'assistant-already-done'
   | 'assistant-memory-full'
   | 'assistant-actor-unavailable'
   | 'assistant-budget-exhausted'
