@@ -15,6 +15,7 @@ import { plans } from './measures/plans.js';
 import { protocols } from './measures/protocols.js';
 import { routes } from './measures/routes.js';
 import { scale } from './measures/scale.js';
+import { search } from './measures/search.js';
 import { streams } from './measures/streams.js';
 import { turns } from './measures/turns.js';
 import { uploads } from './measures/uploads.js';
@@ -27,6 +28,7 @@ const PARTS = {
   growth,
   streams,
   scale,
+  search,
   burst,
   claims,
   routes,

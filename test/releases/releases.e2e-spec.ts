@@ -61,6 +61,16 @@ describe.each(releases())('what release %s stored', (version) => {
     }
   });
 
+  test('has answers that can be found and rated', async () => {
+    const { client } = ann.person;
+    const { id, messages } = await chatThatIs('idle');
+    const answer = messages.findLast(({ role }) => role === 'assistant');
+    const { text } = answer.parts.findLast(({ type }) => type === 'text');
+    const { items } = await client.listConversations({ search: text.toUpperCase() });
+    expect(items.find((chat) => chat.id === id).match.snippet).toContain(text);
+    expect(await client.rate(id, answer.id, { value: 'up' })).toEqual({ value: 'up', text: null });
+  });
+
   test('has proposals that tell their story', async () => {
     const { items } = await ann.person.client.approvals.inbox({
       status: 'decided',

@@ -23,7 +23,9 @@ import type {
   Part,
 } from '../wire.js';
 import { ListConversationsDto } from './chat.dto.js';
-import { toMessages, toSummary, toThreadDetails } from './conversation-view.js';
+import { toMessages, toSummaries, toSummary, toThreadDetails } from './conversation-view.js';
+import { matchesByChat } from './search/search-match.js';
+import { patternsOf } from './search/word-patterns.js';
 import {
   ConversationPagesRepository,
   type MessageRecords,
@@ -45,9 +47,16 @@ export class Chats {
   ) {}
 
   async list(actor: Actor, query: ListConversationsDto): Promise<Page<ConversationSummary>> {
-    const { page, total, open } = await this.pages.list(actor, toSingleLine(query.search), query);
-    const openTurns = new Map(open.map((turn) => [turn.conversationId, turn]));
-    return { items: page.map((chat) => toSummary(chat, openTurns.get(chat.id))), total };
+    const search = toSingleLine(query.search);
+    if (search === '') {
+      const listing = await this.pages.list(actor, query);
+      return { items: toSummaries(listing), total: listing.total };
+    }
+    const patterns = patternsOf(search);
+    const listing = await this.pages.search(actor, patterns, query);
+    const matches = matchesByChat(listing.found, patterns);
+    const items = toSummaries(listing).map((chat) => ({ ...chat, match: matches.get(chat.id) }));
+    return { items, total: listing.total };
   }
 
   /** With the `id` of a chat that the caller already has, it gives that one. */

@@ -35,6 +35,17 @@ export function toSummary(
   };
 }
 
+export function toSummaries({
+  chats,
+  open,
+}: {
+  chats: ConversationEntity[];
+  open: TurnState[];
+}): ConversationSummary[] {
+  const openTurns = new Map(open.map((turn) => [turn.conversationId, turn]));
+  return chats.map((chat) => toSummary(chat, openTurns.get(chat.id)));
+}
+
 function statusOf({ status }: TurnState): ConversationStatus {
   const isWaiting =
     status === 'waiting-for-approval' ||

@@ -30,7 +30,8 @@ export class ConversationsController {
 
   @Endpoint('GET', {
     id: 'listConversations',
-    summary: "The caller's chats, newest activity first.",
+    summary:
+      "The caller's chats, newest activity first. `search` finds words in titles and messages.",
     answers: { 200: pageSchema(conversationSummarySchema) },
   })
   list(

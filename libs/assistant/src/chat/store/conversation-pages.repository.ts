@@ -1,8 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { ProposalsRepository, type StoredProposal } from '../../approvals/index.js';
 import {
+  type ConversationEntity,
+  CONVERSATIONS_VIEW,
   ConversationsRepository,
   type MessageEntity,
+  MESSAGES_VIEW,
   MessagesRepository,
   type MessageWindow,
   type QuestionEntity,
@@ -10,9 +13,10 @@ import {
 } from '../../conversations/index.js';
 import { TurnsRepository, type TurnState } from '../../engine/index.js';
 import { type OwnRating, readOwnRatings } from '../../feedback/index.js';
-import { type Actor, Database } from '../../platform/index.js';
+import { type Actor, allRows, Database, oneOf, type Selection } from '../../platform/index.js';
 import { type ShownCall, ToolCallsRepository } from '../../tools/index.js';
 import type { PageQuery } from '../../wire.js';
+import { hitsAmong } from './search-queries.js';
 
 const MESSAGES_PER_PAGE = 100;
 
@@ -28,7 +32,7 @@ export interface MessageRecords {
 }
 
 /**
- * Reads what people see of conversations. Each answer is one statement, so its parts agree. It has no
+ * Reads what people see of conversations. Each answer but a search is one statement, so its parts agree. It has no
  * `conversation` if that is out of the actor's reach. Their role on a thread has yet to be checked.
  */
 @Injectable()
@@ -43,9 +47,23 @@ export class ConversationPagesRepository {
     private readonly questions: QuestionsRepository,
   ) {}
 
-  list(actor: Actor, search: string, page: Required<PageQuery>) {
-    const { ids, ...listing } = this.conversations.listOwned(actor, search, page);
-    return this.database.read({ ...listing, open: this.turns.readOpenStates(ids) });
+  list(actor: Actor, page: Required<PageQuery>) {
+    const all = this.conversations.owned(actor);
+    const paged = all.orderBy('-updatedAt', 'id').page(page);
+    return this.database.read({ ...this.rowsOf(paged), total: all.count() });
+  }
+
+  /** `found` has the message that was found in each chat. Only the hits on the page are read whole. */
+  async search(actor: Actor, patterns: string[], { page, itemsPerPage }: Required<PageQuery>) {
+    const hits = await this.database.rows(hitsAmong(this.conversations.owned(actor), patterns));
+    const shown = hits.slice((page - 1) * itemsPerPage, page * itemsPerPage);
+    const isShown = CONVERSATIONS_VIEW.matches({ id: oneOf(shown.map(({ id }) => id)) });
+    const messageIds = shown.flatMap(({ messageId }) => messageId ?? []);
+    const listing = await this.database.read({
+      ...this.rowsOf(this.conversations.owned(actor, isShown).orderBy('-updatedAt', 'id')),
+      found: allRows(MESSAGES_VIEW.where({ id: oneOf(messageIds) }).select()),
+    });
+    return { ...listing, total: hits.length };
   }
 
   /** `awaited` is the proposal that the open turn waits for. */
@@ -84,6 +102,13 @@ export class ConversationPagesRepository {
       calls: this.calls.readShown(turnIds),
       proposals: this.proposals.readOfCalls(callIds),
       questions: this.questions.readOfCalls(callIds),
+    };
+  }
+
+  private rowsOf(chats: Selection<ConversationEntity>) {
+    return {
+      chats: allRows(chats.select()),
+      open: this.turns.readOpenStates(chats.select(['id'])),
     };
   }
 }
