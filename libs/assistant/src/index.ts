@@ -117,6 +117,7 @@ export {
   ToolImage,
   Undoes,
 } from './tools/index.js';
+export type { Dictionary } from './texts.js';
 export type {
   AdminAgent,
   AgentStateView,

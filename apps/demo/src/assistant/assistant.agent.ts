@@ -13,6 +13,7 @@ Keep notes short, and in the person's own words.`,
   allowQuestions: true,
   pageActions: ['navigate', 'fill-form'],
   suggestions: [
+    { en: 'List my projects', nl: 'Toon mijn projecten' },
     { en: 'Tell me about Apollo', nl: 'Vertel me over Apollo' },
     {
       en: 'Add a note to Apollo: kick-off is on Monday',

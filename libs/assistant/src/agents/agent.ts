@@ -1,4 +1,4 @@
-import { type Localized, sha256, withoutUndefined } from '../platform/index.js';
+import { sha256, withoutUndefined } from '../platform/index.js';
 import { type Autonomy, MCP_CLIENT_ID } from '../tools/index.js';
 import type {
   AgentFields,
@@ -29,11 +29,6 @@ export interface CodeSettings extends AgentSettings {
   plans?: boolean;
   knowledge?: string[];
   memory?: boolean;
-  /** The names of the page's actions that its model may call. None unless given. */
-  pageActions?: string[];
-  suggestions?: Localized[];
-  /** Left out where the default holds, which `Agents` works out. */
-  canChat?: boolean;
 }
 
 export interface CodeAgent {
@@ -85,6 +80,11 @@ export function settingsOf(
     autonomy: all.autonomy,
     requiredPolicy: all.requiredPolicy,
     run: all.run,
+    ...withoutUndefined({
+      canChat: all.canChat ?? undefined,
+      suggestions: all.suggestions,
+      pageActions: all.pageActions,
+    }),
   };
 }
 

@@ -142,6 +142,19 @@ export const agentFieldsSchema = z.object({
   autonomy: z.enum(['observe', 'propose', 'execute']),
   isEnabled: z.boolean(),
   run: runSettingsSchema.nullable(),
+  canChat: z
+    .boolean()
+    .nullable()
+    .optional()
+    .describe('Whether a new chat offers it. Without it, that depends on `run`.'),
+  suggestions: z
+    .array(z.union([z.string(), z.record(z.string(), z.string())]))
+    .optional()
+    .describe('Messages to start a chat with. Each is one text, or a text per language.'),
+  pageActions: z
+    .array(z.string())
+    .optional()
+    .describe("The names of the page's actions that its model may call."),
 });
 
 export type AdminAgent = z.infer<typeof adminAgentSchema>;

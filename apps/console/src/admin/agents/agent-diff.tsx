@@ -1,7 +1,6 @@
 import type { AgentFields, RunSettings } from 'nest-assistant/client';
-import type { AdminTexts } from '../en';
 import { type Setting, SettingsDiff } from '../parts/settings-diff';
-import { useAdminTexts } from '../texts';
+import { type AdminTexts, useAdminTexts } from '../texts';
 
 /** Without words, no limit and the default would both read as "None". */
 function spelledOut(budget: RunSettings['dailyBudget'], { run }: AdminTexts) {
@@ -14,7 +13,7 @@ function spelledOut(budget: RunSettings['dailyBudget'], { run }: AdminTexts) {
 
 /** Those of background work stand each by itself. */
 function settingsOf(agent: AgentFields, texts: AdminTexts): Setting[] {
-  const names = Object.keys(texts.fields) as (keyof AgentFields)[];
+  const names = Object.keys(texts.fields) as (keyof AdminTexts['fields'])[];
   const own = names.map((name): Setting => {
     if (name === 'autonomy') return [texts.fields[name], texts.settings.autonomy[agent.autonomy]];
     return [texts.fields[name], name === 'run' ? agent.run !== null : agent[name]];
@@ -23,7 +22,13 @@ function settingsOf(agent: AgentFields, texts: AdminTexts): Setting[] {
     texts.run[name as keyof RunSettings],
     name === 'dailyBudget' ? spelledOut(value as RunSettings['dailyBudget'], texts) : value,
   ]);
-  return [...own, ...ofRun];
+  const { offered, suggestions, pageActions } = texts.chatSettings;
+  const ofChat: Setting[] = [
+    [offered, agent.canChat ?? null],
+    [suggestions, agent.suggestions ?? null],
+    [pageActions, agent.pageActions ?? null],
+  ];
+  return [...own, ...ofChat, ...ofRun];
 }
 
 export function AgentDiff(props: { before: AgentFields | undefined; after: AgentFields }) {

@@ -11,6 +11,7 @@ import { type Edit, useEdit, useForgetEdits } from '../parts/use-edit';
 import { useAdminAction, useChoices, useServers } from '../queries';
 import { useAdminTexts } from '../texts';
 import { AgentDiff } from './agent-diff';
+import { ChatFields, withoutBlankLines } from './chat-fields';
 import { ToolPicker } from './tool-picker';
 
 const AUTONOMIES = ['observe', 'propose', 'execute'] as const;
@@ -25,7 +26,7 @@ export function SettingsTab({ agent }: { agent: AdminAgent }) {
   const edit = useSettingsEdit(agent);
   const { values, set } = edit;
   const action = useAdminAction(({ admin }, expectedVersion: number) =>
-    admin.saveAgent(id, { ...edit.changes, expectedVersion }),
+    admin.saveAgent(id, { ...withoutBlankLines(edit.changes), expectedVersion }),
   );
   const errors = fieldErrorsOf(action.error);
   const choices = useChoices();
@@ -106,6 +107,7 @@ export function SettingsTab({ agent }: { agent: AdminAgent }) {
           />
         )}
       </Section>
+      {!code && <ChatFields edit={edit} errors={errors} />}
     </EditPage>
   );
 }

@@ -17,11 +17,33 @@ export function FeedbackTab({ agent: { id } }: { agent: AdminAgent }) {
     admin.feedback.summary(id, { from }, options),
   );
   const items = query.data?.items;
+  const ratings = query.data?.ratings ?? [];
   const percent = new Intl.NumberFormat(useTexts().locale, { style: 'percent' });
   return (
     <Page>
       <div className="admin-fields">{field}</div>
       <LoadState query={query} />
+      {ratings.length > 0 && (
+        <Section title={texts.ratings}>
+          <Table
+            label={texts.ratings}
+            heads={[
+              texts.version,
+              texts.ratingsUp,
+              texts.ratingsDown,
+              texts.ratingsShare,
+              texts.ratingsPeople,
+            ]}
+            rows={ratings.map(({ agentVersion, up, down, people }) => [
+              common.version(agentVersion),
+              up,
+              down,
+              percent.format(up / (up + down)),
+              people,
+            ])}
+          />
+        </Section>
+      )}
       {items?.length === 0 && (
         <Placeholder icon={ThumbsDown} title={texts.emptyTitle} text={texts.emptyText} />
       )}

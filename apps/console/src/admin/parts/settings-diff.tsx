@@ -1,5 +1,4 @@
-import type { AdminTexts } from '../en';
-import { useAdminTexts } from '../texts';
+import { type AdminTexts, useAdminTexts } from '../texts';
 import { TextDiff } from './diff';
 
 export type Setting = [label: string, value: unknown];

@@ -24,6 +24,9 @@ type Setting = keyof RunSettings;
 /** Only the code may set these, since they give an agent rights that its administrator may lack. */
 const CODE_ONLY: Setting[] = ['grants', 'delegateFromInitiator', 'handOffTo'];
 
+/** An agent of the code has these as the code says. */
+const CHAT_SETTINGS = ['canChat', 'suggestions', 'pageActions'] as const;
+
 const POLICIES = ['runPolicy', 'viewPolicy'] as const;
 
 function runFault(place: string, reason: Fault['reason'], clause: string): Fault {
@@ -173,6 +176,10 @@ function* ceilingFaults(wanted: AgentSettings, code: AgentSettings): Iterable<Fa
   }
   if (lowerAutonomy(wanted.autonomy, code.autonomy) !== wanted.autonomy) {
     yield { field: 'autonomy', reason, clause: `must not exceed the code's "${code.autonomy}"` };
+  }
+  for (const field of CHAT_SETTINGS) {
+    if (!isDeepStrictEqual(wanted[field], code[field]))
+      yield { field, reason, clause: 'must be as it is in the code' };
   }
 }
 

@@ -19,12 +19,15 @@ import {
   dailyBudgetSchema,
   MAX_INSTRUCTION_CHARS,
   MAX_SELECTORS,
+  pageActionNameSchema,
   SELECTOR,
 } from '../agent-definition.schema.js';
 
 const MAX_NAME_CHARS = 200;
 const MAX_DESCRIPTION_CHARS = 2000;
 const MAX_SCHEDULES = 32;
+const MAX_SUGGESTIONS = 12;
+const MAX_SUGGESTION_CHARS = 500;
 const MAX_CRON_CHARS = 200;
 const MAX_MESSAGE_CHARS = 8000;
 
@@ -53,6 +56,11 @@ const scheduleSchema = z.strictObject(
       .default('coalesce'),
   },
   NOT_AN_OBJECT,
+);
+
+const suggestionSchema = z.union(
+  [filledText(MAX_SUGGESTION_CHARS), z.record(nameField, filledText(MAX_SUGGESTION_CHARS))],
+  `must be a text of 1 to ${MAX_SUGGESTION_CHARS} characters, or one for each language`,
 );
 
 const grantSchema = z.strictObject(
@@ -105,6 +113,9 @@ const fieldsSchema = z
     isEnabled: flagField,
     mcpServerIds: z.array(z.string(NOT_SERVERS), NOT_SERVERS).max(MAX_SELECTORS, NOT_SERVERS),
     run: runChangeSchema.nullable(),
+    canChat: flagField.nullable(),
+    suggestions: listOf(suggestionSchema, MAX_SUGGESTIONS),
+    pageActions: listOf(pageActionNameSchema),
   })
   .partial();
 
