@@ -68,7 +68,7 @@ describe('The size of arguments and results', () => {
     read.handle = () => text;
     const [part] = await (await bench.call(read.with({ text }))).parts('tool-call');
     expect(part.argumentsPreview).toMatch(/🙂…$/u);
-    expect(part.resultPreview).toMatch(/🙂…$/u);
+    expect(JSON.parse(part.resultPreview).start).toMatch(/🙂$/u);
   });
 });
 

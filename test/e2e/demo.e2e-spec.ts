@@ -102,6 +102,37 @@ describe('on PostgreSQL, named in a .env file saved on Windows', () => {
     });
   });
 
+  test("the stand-in shows a table, and uses the page's actions", async () => {
+    const client = new AssistantClient({ baseUrl: demo.baseUrl, token: await demo.login('lead') });
+    const { id } = await client.createConversation({ agentId: 'assistant' });
+    const inputSchema = { type: 'object' };
+    const actions = ['navigate', 'fill-form'].map((name) => ({
+      name,
+      description: name,
+      inputSchema,
+    }));
+    const say = async (text) =>
+      (await client.send(id, { text, page: { id: 'tab', actions } })).collect();
+
+    const listed: any = (await say('List my projects')).events.find(
+      ({ type }) => type === 'tool.completed',
+    );
+    expect(listed.data.display).toContainEqual({
+      name: 'Borealis',
+      status: 'on-hold',
+      notes: expect.any(Number),
+    });
+    for (const [text, given, answer] of [
+      ['Open Borealis', { path: '/project.html?id=p2' }, '[Borealis](/project.html?id=p2)'],
+      ['Fill in the form: It is slow', { fields: { issue: 'It is slow' } }, 'I filled in'],
+    ]) {
+      const { action } = await say(text);
+      expect(action?.arguments).toEqual(given);
+      const resumed = await client.answerAction(id, action!, { status: 'succeeded' });
+      expect((await resumed.collect()).text).toContain(answer);
+    }
+  });
+
   test("the operator works through the demo's routes, whose guards decide who is asked", async () => {
     const [lead, member] = [
       await chatAs(demo, 'lead', 'operator'),
