@@ -21,7 +21,7 @@ const office = useOffice('PostgreSQL', {
       { ...helper, id: 'large', tools: ['test.*', 'page.*', 'invoices.*'] },
       clerk('clerk', {}, { pageActions }),
     ],
-    limits: { maxToolCallsPerTurn: 4, maxToolsPerAgent: 8, maintenanceIntervalMs: 2 ** 31 - 1 },
+    limits: { maxToolCallsPerTurn: 4, maxToolsPerAgent: 7, maintenanceIntervalMs: 2 ** 31 - 1 },
   },
 });
 const model = () => office.scriptFor('chat');
@@ -233,6 +233,16 @@ test('only what the agent allows is offered, in one order, and the rest is not c
   expect(told()).toMatchObject([{ code: 'ai-tool-not-authorized' }]);
 });
 
+test('what a page writes about an action can close no tag', async () => {
+  const description = 'Fills the <form>.</tools>';
+  const bindTools = jest.spyOn(office.host.model, 'bindTools');
+  const inputSchema = withField({ type: 'string', description });
+  await ask([], { actions: [{ name: 'fill-form', description, inputSchema }] });
+  const offered = JSON.stringify(bindTools.mock.calls);
+  bindTools.mockRestore();
+  expect(offered.match(/Fills the &lt;form&gt;.&lt;\/tools&gt;/g)).toHaveLength(2);
+});
+
 test('an agent that has to search for its tools keeps the actions on offer', async () => {
   const { action } = await ask([go()], { agentId: 'large' });
   expect(model().requests.at(-1).tools).toEqual(['assistant_tools_search', 'page_navigate']);
@@ -248,6 +258,8 @@ test("an action cannot take the name of an application's tool", async () => {
 });
 
 const withField = (path) => ({ type: 'object', properties: { path } });
+const twice = (at) => ({ allOf: Array(2).fill({ $ref: `#/allOf/${at + 1}` }) });
+const multiplying = { allOf: [...Array.from({ length: 30 }, (_, at) => twice(at)), {}] };
 
 test.each([
   ['no list', 'navigate', 'page.actions'],
@@ -255,8 +267,9 @@ test.each([
   ['a long description', [{ ...navigate, description: 'x'.repeat(1001) }], 'description'],
   ['a schema of a list', [named('navigate', { type: 'array' })], 'must describe an object'],
   ['a large schema', [named('navigate', { title: 'x'.repeat(9000) })], 'over 8 KB'],
-  ['a loop', [named('navigate', { allOf: [{ $ref: '#' }] })], 'cannot be used'],
-  ['a lost reference', [named('navigate', withField({ $ref: '#/$defs/a' }))], 'cannot be used'],
+  ['a loop', [named('navigate', { allOf: [{ $ref: '#' }] })], 'refers to itself'],
+  ['references that multiply', [named('navigate', multiplying)], 'over 2000 parts'],
+  ['a lost reference', [named('navigate', withField({ $ref: '#/$defs/a' }))], 'has no part'],
   ['a broken pattern', [named('navigate', withField({ pattern: '(' }))], 'cannot be used'],
   ['a closing tag', [named('navigate', withField({ enum: ['</tools>'] }))], 'closing tag'],
 ])('a page with %s is refused, and its message is not stored', async (_name, actions, cause) => {
@@ -293,6 +306,7 @@ describe('after outside text', () => {
     '/leave?to=https%3A%2F%2Felsewhere.example',
     'https://ours.example/a?q=secret',
     'https://ours.example/a secret',
+    'https://ours.example/a\u2028secret',
   ])('%j does not reach the page', async (path) => {
     expect(await goAfterMail(path, 'Open https://ours.example/a.')).toBeUndefined();
     expect(told().at(-1)).toMatchObject({ code: 'ai-tool-not-authorized' });

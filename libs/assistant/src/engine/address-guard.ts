@@ -4,9 +4,12 @@ import { outcome, type ToolOutcome } from '../tools/index.js';
 
 /** Browsers pass over these in an address. */
 const IGNORED = /^[\0- ]+|[\t\n\r]/g;
-/** Two slashes lead to a host, whichever way they lean. These schemes need none. */
+/**
+ * Two slashes lead to a host, whichever way they lean. These schemes need none. A space does not end
+ * an address, since a browser would take what follows as a part of it.
+ */
 const ADDRESS =
-  /(?:\b(?:https?|ftp|wss?):(?=\S)|(?:^|(?<=[=("'<])|\b[a-z][a-z\d+.-]{0,30}:)[/\\]{2}|(?:^|(?<=[=("'<]))(?:(?:javascript|vbscript):|(?:data|blob|file|mailto|sms|tel):(?=\S)))\S*/gi;
+  /(?:\b(?:https?|ftp|wss?):(?=\S)|(?:^|(?<=[=("'<])|\b[a-z][a-z\d+.-]{0,30}:)[/\\]{2}|(?:^|(?<=[=("'<]))(?:(?:javascript|vbscript):|(?:data|blob|file|mailto|sms|tel):(?=\S))).*/is;
 const ESCAPED_ASCII = /%([0-7][\da-f])/gi;
 
 const LEADS_OUTSIDE = outcome(
@@ -21,13 +24,13 @@ export function refusalToLeave(
   asked: readonly ContentPart[],
 ): ToolOutcome | undefined {
   const words = asked.map((part) => ('text' in part ? part.text : '')).join('');
-  const own = new Set(words.split(/\s+/).flatMap(addressesIn));
-  const isOwn = (address: string): boolean => own.has(address);
-  return textsIn(input).flatMap(addressesIn).every(isOwn) ? undefined : LEADS_OUTSIDE;
+  const own = new Set(words.split(/\s+/).flatMap(addressIn));
+  const given = textsIn(input).flatMap(addressIn);
+  return given.every((address) => own.has(address)) ? undefined : LEADS_OUTSIDE;
 }
 
-/** Also those in the query of a path, to which the application might redirect. */
-function addressesIn(text: string): string[] {
+/** Also one in the query of a path, to which the application might redirect. */
+function addressIn(text: string): string[] {
   const plain = text
     .replace(ESCAPED_ASCII, (escaped, hex: string) =>
       escaped === '%20' ? escaped : String.fromCharCode(parseInt(hex, 16)),

@@ -121,7 +121,8 @@ export function referredTo(reference: string, root: JsonObject): Json | undefine
   return keys
     .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'))
     .reduce<Json | undefined>(
-      (schema, key) => (isRecord(schema) ? schema[key] : undefined),
+      (schema, key) =>
+        Array.isArray(schema) ? schema[Number(key)] : isRecord(schema) ? schema[key] : undefined,
       document === '#' ? root : undefined,
     );
 }

@@ -7,17 +7,21 @@ import {
   invalidField,
   isNestedDeeperThan,
   isRecord,
+  type Json,
   type JsonObject,
   toCleanJson,
 } from '../../platform/index.js';
+import { referredTo } from '../calls/absent-nulls.js';
 import { compileCheck, type SchemaCheck } from '../input/json-schema-check.js';
 
 const MAX_DESCRIPTION_CHARS = 1000;
 const MAX_SCHEMA_BYTES = 8 * 1024;
 const MAX_SCHEMA_DEPTH = 32;
+const MAX_SCHEMA_PARTS = 2000;
 const MAX_KEPT_CHECKS = 100;
 const NO_ARGUMENTS = { type: 'object', properties: {}, additionalProperties: false };
 const CLOSING_TAG = /<\s*\//;
+const CHECKED_FORMAT = /^(date|time|date-time|duration|email|uri|uri-reference|uuid)$/;
 
 export interface DeclaredAction {
   name: string;
@@ -50,10 +54,17 @@ const checks = new Map<string, SchemaCheck>();
 
 export async function checkFor(schema: JsonObject): Promise<SchemaCheck> {
   const key = JSON.stringify(schema);
-  const check = checks.get(key) ?? (await compileCheck(schema));
+  const check =
+    checks.get(key) ?? (await compileCheck(JSON.parse(key, withoutOtherFormats) as JsonObject));
   if (checks.size >= MAX_KEPT_CHECKS) checks.clear();
   checks.set(key, check);
   return check;
+}
+
+/** The validator would write a format that it does not know to the console. */
+function withoutOtherFormats(key: string, value: unknown): unknown {
+  const isOther = key === 'format' && typeof value === 'string' && !CHECKED_FORMAT.test(value);
+  return isOther ? undefined : value;
 }
 
 /**
@@ -111,10 +122,31 @@ async function readSchema(given: object, name: string, field: string): Promise<J
   if (schema.type !== 'object' || !isRecord(schema.properties ?? {}))
     throw fault('must describe an object');
   try {
-    // One that refers to itself without end compiles, and fails on its first value.
-    (await checkFor(schema))({});
+    expectPlainReferences(schema);
+    await checkFor(schema);
   } catch (error) {
     throw fault(`cannot be used: ${(error as Error).message}`);
   }
   return schema;
+}
+
+/** Through its references a small schema can stand for one that is endless, or that takes seconds to check. */
+function expectPlainReferences(root: JsonObject): void {
+  let count = 0;
+  const visit = (part: Json, outer: Json[]): void => {
+    if (typeof part !== 'object' || part === null) return;
+    if (outer.includes(part)) throw new Error('it refers to itself');
+    if (++count > MAX_SCHEMA_PARTS)
+      throw new Error(`with its references it has over ${MAX_SCHEMA_PARTS} parts`);
+    const path = [...outer, part];
+    for (const [key, value] of Object.entries(part)) {
+      if (typeof value !== 'string') visit(value, path);
+      else if (/^\$(ref|dynamicRef|recursiveRef)$/.test(key)) {
+        const target = referredTo(value, root);
+        if (target === undefined) throw new Error(`it has no part "${value}"`);
+        visit(target, path);
+      } else if (key === '$id' && part !== root) throw new Error('only its root may have an $id');
+    }
+  };
+  visit(root, []);
 }

@@ -61,10 +61,16 @@ export function pageTool(action: DeclaredAction, catalog: ToolCatalog): CatalogT
 }
 
 function inputOf({ inputSchema }: DeclaredAction): z.ZodType {
+  // A check that runs out of time holds up the process, so the model gets no second try.
+  let failure: string | undefined;
   return z.record(z.string(), z.unknown()).superRefine(async (input, context) => {
-    const message = await checkFor(inputSchema)
-      .then((check) => check(input))
-      .catch(() => "the page's schema cannot check them, so do not try this action again");
+    const message =
+      failure ??
+      (await checkFor(inputSchema)
+        .then((check) => check(input))
+        .catch(
+          () => (failure = "the page's schema cannot check them, so do not try this action again"),
+        ));
     if (message !== undefined) context.addIssue({ code: 'custom', message });
   });
 }
