@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { HostCode, scopeOf, Settings } from '../../platform/index.js';
+import { HostCode, Languages, scopeOf, Settings } from '../../platform/index.js';
 import { type Admitted, type CatalogTool, displayNameOf, isSensitive } from '../../tools/index.js';
 import type { Presentation } from '../../wire.js';
 import type { DraftProposal, ProposedStep } from '../store/tables.js';
-import { cardSchema, cardWordsFor, fitted } from './card.js';
+import { cardSchema, type CardWords, fitted } from './card.js';
 
 const PRESENTER_TIMEOUT_MS = 2000;
 
@@ -15,6 +15,7 @@ export class ProposalCards {
   constructor(
     private readonly hostCode: HostCode,
     private readonly settings: Settings,
+    private readonly languages: Languages,
   ) {}
 
   async ofCall(admitted: Admitted, isShared: boolean): Promise<Cards> {
@@ -28,16 +29,26 @@ export class ProposalCards {
   /** For a front end that shows no steps. It has a line for each. */
   ofPlan(plan: Admitted, steps: ProposedStep[], isShared: boolean): Promise<Cards> {
     return this.inEachLanguage(plan, isShared, async (locale) => {
-      const words = cardWordsFor(locale);
+      const words = this.wordsIn(locale);
       const fields = steps.map((step) => {
         const card = step.presentations?.[locale] ?? step.presentation;
         return { label: card?.toolDisplayName ?? step.displayName, value: card?.summary ?? '' };
       });
       return fitted(
-        { toolDisplayName: nameOfPlan(plan, locale), summary: words.plan, fields },
-        locale,
+        { toolDisplayName: this.nameOfPlan(plan, locale), summary: words.plan, fields },
+        words,
       );
     });
+  }
+
+  nameOfPlan({ steps = [] }: Admitted, locale: string): string {
+    const words = this.wordsIn(locale);
+    const name = words.changes(steps.length);
+    return steps[0]?.admitted.undoes ? words.undo(name) : name;
+  }
+
+  private wordsIn(locale: string): CardWords {
+    return this.languages.serverTextsIn(locale).cards;
   }
 
   private async inEachLanguage(
@@ -59,16 +70,13 @@ export class ProposalCards {
   private async cardOf(admitted: Admitted): Promise<Presentation> {
     const card = await this.presented(admitted);
     if (!admitted.undoes) return card;
-    const { locale } = admitted.setting;
-    return fitted(
-      { ...card, toolDisplayName: cardWordsFor(locale).undo(card.toolDisplayName) },
-      locale,
-    );
+    const words = this.wordsIn(admitted.setting.locale);
+    return fitted({ ...card, toolDisplayName: words.undo(card.toolDisplayName) }, words);
   }
 
   private async presented({ tool, input, setting, request }: Admitted): Promise<Presentation> {
     const { presenter } = tool;
-    const words = cardWordsFor(setting.locale);
+    const words = this.wordsIn(setting.locale);
     const generic = {
       toolDisplayName: displayNameOf(tool, setting.locale),
       summary: tool.effect === 'mutation' ? words.change : words.outward,
@@ -85,14 +93,8 @@ export class ProposalCards {
     if (!card) return generic;
     // A tool that has a name has that one on every screen.
     const { toolDisplayName } = tool.displayName === undefined ? card : generic;
-    return fitted({ ...card, toolDisplayName }, setting.locale);
+    return fitted({ ...card, toolDisplayName }, words);
   }
-}
-
-export function nameOfPlan({ steps = [] }: Admitted, locale: string): string {
-  const words = cardWordsFor(locale);
-  const name = words.changes(steps.length);
-  return steps[0]?.admitted.undoes ? words.undo(name) : name;
 }
 
 /** A read is proposed only because it reaches outside, which its card has to say. */

@@ -39,7 +39,7 @@ import {
   type ProposedStep,
   type StoredProposal,
 } from '../store/tables.js';
-import { nameOfPlan, ProposalCards } from './proposal-cards.service.js';
+import { ProposalCards } from './proposal-cards.service.js';
 
 /** A proposal that is not stored yet, and its call as it will then be. */
 export interface Draft {
@@ -119,7 +119,7 @@ export class ProposalDrafts {
     const isOutdated = basis && 'replaces' in basis && (await basis.isOutdated(previewed));
     const call = {
       ...previewed.call,
-      displayName: admitted.steps ? nameOfPlan(admitted, locale) : displayName,
+      displayName: admitted.steps ? this.cards.nameOfPlan(admitted, locale) : displayName,
       preview: isOutdated ? { ...(preview ?? NO_CHANGES), isOutdated } : preview,
     };
     const { subject: about, target } = admitted.setting;

@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from 'node:util';
 import { ERASED } from '../../governance/index.js';
 import { abbreviate, forLocale, isRecord } from '../../platform/index.js';
 import type { EditedField, HistoryEntry, Presentation } from '../../wire.js';
-import { isGenericSummary } from '../proposing/card.js';
 import type { RevisionContent } from '../store/stories.repository.js';
 import type { ProposedStep } from '../store/tables.js';
 import { inPlainWords } from './plain-words.js';
@@ -19,7 +18,7 @@ function cardOf({ presentation, presentations }: Cards, locale: string): Present
 export function differencesBetween(
   before: RevisionContent,
   after: RevisionContent,
-  locale: string,
+  { locale, genericSummaries }: { locale: string; genericSummaries: string[] },
   maySee: (step: ProposedStep) => boolean,
 ): Pick<HistoryEntry, 'fields' | 'skipped'> {
   if (before.steps) {
@@ -27,7 +26,9 @@ export function differencesBetween(
     const left = before.steps.filter(({ invocationId }) => !kept.has(invocationId));
     const nameOf = (step: ProposedStep): string => {
       const summary = maySee(step) ? cardOf(step, locale)?.summary : undefined;
-      return summary === undefined || isGenericSummary(summary) ? step.displayName : summary;
+      return summary === undefined || genericSummaries.includes(summary)
+        ? step.displayName
+        : summary;
     };
     return { skipped: left.map(nameOf) };
   }

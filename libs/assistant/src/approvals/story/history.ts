@@ -14,6 +14,8 @@ export type Happening = Omit<HistoryEntry, 'actorName'>;
 export interface Reader {
   id: string;
   locale: string;
+  /** They stand on a card that no presenter has written, and say nothing of the call. */
+  genericSummaries: string[];
   seesArguments: boolean;
   /** They may use the tool themselves, and so may read what it says. */
   seesResults: boolean;
@@ -85,7 +87,7 @@ function beginningOf(
     reader.subjects.some((each) => each?.type === target.type && each.id === target.id);
   const differences =
     type === 'edited' && maySeeBoth && previous.content && content
-      ? differencesBetween(previous.content, content, reader.locale, maySeeStep)
+      ? differencesBetween(previous.content, content, reader, maySeeStep)
       : {};
   return happening(type, revision, createdAt, { actorId: previous.decidedBy, ...differences });
 }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { ERASED, type NameOf, People } from '../../governance/index.js';
-import { abbreviate, type Caller, tenantKey } from '../../platform/index.js';
+import { abbreviate, type Caller, Languages, tenantKey } from '../../platform/index.js';
 import { isSensitive, ToolCatalog } from '../../tools/index.js';
 import type { CauseType, HistoryEntry, Presentation, Proposal, ProposalCause } from '../../wire.js';
 import type { toProposal } from '../approval-views.js';
@@ -37,6 +37,7 @@ export class Stories {
     private readonly repository: StoriesRepository,
     private readonly people: People,
     private readonly catalog: ToolCatalog,
+    private readonly languages: Languages,
   ) {}
 
   /** Two statements, however many proposals there are. */
@@ -75,6 +76,7 @@ export class Stories {
     const reader = {
       id: actor.id,
       locale,
+      genericSummaries: Object.values(this.languages.inEach(({ cards }) => cards.change)),
       seesArguments: !isSecret && [shown, ...(shown.steps ?? [])].every((it) => it.arguments),
       seesResults: !isSecret && untold.seesResults,
       subjects: subjectsOfProposal(proposal),

@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Mandates } from '../../conversations/index.js';
 import { isAtLeast } from '../../governance/index.js';
-import { AssistantError, type Caller } from '../../platform/index.js';
+import { AssistantError, type Caller, Languages } from '../../platform/index.js';
 import { authorityFor, isPlan, type Step, type ToolCall, ToolInvoker } from '../../tools/index.js';
 import { isOpenToUndo } from '../approval-views.js';
 import { Decisions } from '../deciding/decisions.service.js';
-import { cardWordsFor } from '../proposing/card.js';
+import type { CardWords } from '../proposing/card.js';
 import { ProposalDrafts } from '../proposing/proposal-drafts.service.js';
 import { DecisionRights } from '../rights/decision-rights.service.js';
 import { DENIED, mayAskToUndo } from '../rights/decision-rules.js';
@@ -26,6 +26,7 @@ export class Undos {
     private readonly invoker: ToolInvoker,
     private readonly drafts: ProposalDrafts,
     private readonly openUndo: OpenUndo,
+    private readonly languages: Languages,
   ) {}
 
   /** Gives the id of the new proposal. */
@@ -66,7 +67,8 @@ export class Undos {
   /** A plan's steps are taken back from the last to the first. */
   private async undoOf(original: ToolCall, caller: Caller): Promise<Step> {
     const done = isPlan(original) ? ((await this.invoker.stepsOfPlan(original)) ?? []) : [original];
-    const calls = done.toReversed().map((call) => undoCall(call, caller));
+    const words = this.languages.serverTextsIn(caller.locale).cards;
+    const calls = done.toReversed().map((call) => undoCall(call, caller, words));
     const mandate = calls[0] && (await this.mandates.forCall(calls[0], caller.actor));
     const authority =
       mandate && 'authorities' in mandate ? authorityFor(original, mandate) : undefined;
@@ -98,7 +100,11 @@ function notUndoable(message: string): AssistantError {
 }
 
 /** It belongs to the conversation of the original, and to no turn, run or consultation there. */
-function undoCall(original: ToolCall, { actor, channel, locale }: Caller): ToolCall {
+function undoCall(
+  original: ToolCall,
+  { actor, channel, locale }: Caller,
+  words: CardWords,
+): ToolCall {
   const { thread } = original;
   return {
     ...original,
@@ -115,7 +121,7 @@ function undoCall(original: ToolCall, { actor, channel, locale }: Caller): ToolC
     },
     channel,
     locale,
-    displayName: cardWordsFor(locale).undo(original.displayName),
+    displayName: words.undo(original.displayName),
     preview: null,
     status: 'awaiting-approval',
     resultCode: null,

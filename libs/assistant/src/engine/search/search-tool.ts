@@ -9,7 +9,6 @@ const MAX_GROUPS_CHARS = 2000;
 /** The library's own tool for an agent that has more tools than a model is sent. */
 export const searchTool = defineTool({
   id: SEARCH_TOOL_ID,
-  displayName: { en: 'Search for tools', nl: 'Hulpmiddelen zoeken' },
   description:
     'Find more tools. You have many more than are listed, so search before you say that you cannot do or know something. The best matches are added to your tools, and you can then call them. Search once for each thing that you need to do.',
   input: z.object({

@@ -1,6 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { type JsonObject, Lifecycle, sha256, StartupProblems } from '../../platform/index.js';
+import {
+  type JsonObject,
+  Languages,
+  Lifecycle,
+  sha256,
+  StartupProblems,
+} from '../../platform/index.js';
 import {
   askTool,
   type InputOf,
@@ -44,6 +50,7 @@ export class ToolCatalog {
     private readonly decorated: DecoratedTools,
     private readonly routes: RouteTools,
     private readonly problems: StartupProblems,
+    private readonly languages: Languages,
     lifecycle: Lifecycle,
     effects: EffectMethods,
   ) {
@@ -91,9 +98,10 @@ export class ToolCatalog {
     definition: Definition,
     handle: (input: InputOf<Definition>, call: ToolCall, context: HandlerContext) => unknown,
   ): void {
+    const displayName = this.languages.namesOfTool(definition.id) ?? definition.displayName;
     const tool: SuppliedTool = {
       definition,
-      settings: toolDefinitionSchema.parse(definition),
+      settings: toolDefinitionSchema.parse({ ...definition, displayName }),
       checks: [],
       handle: (input, context, call) => handle(input as InputOf<Definition>, call, context),
     };

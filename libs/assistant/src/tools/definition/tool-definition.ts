@@ -134,7 +134,6 @@ export function defineTool(definition: { input: unknown }): { input: unknown } {
 /** The library's own tool for agents with `allowQuestions`. A person's answer is its result. */
 export const askTool = defineTool({
   id: 'assistant.ask',
-  displayName: { en: 'Ask a question', nl: 'Een vraag stellen' },
   description:
     'Let the person pick one of a few choices, when you cannot go on without it. Never use it to ask for approval.',
   input: z.object({
