@@ -1,6 +1,7 @@
 import { ArrowUpRight, Bell } from 'lucide-react';
 import type { Message } from 'nest-assistant/client';
 import { useTexts } from '../i18n/texts';
+import { containDirectionMarks, directionOf } from '../ui/direction';
 import { useNow } from '../ui/use-now';
 import { Markdown } from './markdown';
 import { textOf } from './message-text';
@@ -23,13 +24,18 @@ export function ApplicationMessage({ message }: { message: Message }) {
         <Bell />
         <span>
           {texts.application.origin}
-          {sender && ` · ${sender}`}
+          {sender && (
+            <>
+              {' · '}
+              <bdi>{containDirectionMarks(sender)}</bdi>
+            </>
+          )}
         </span>
         <time dateTime={createdAt} title={sentAt.toLocaleString(texts.locale)}>
           {sentAt.toLocaleString(texts.locale, isToday ? TIME : DAY)}
         </time>
       </p>
-      {title && <h2>{title}</h2>}
+      {title && <h2 dir={directionOf(title)}>{title}</h2>}
       <Markdown text={textOf(message)} />
       {address && (
         <a

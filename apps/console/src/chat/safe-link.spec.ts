@@ -17,6 +17,11 @@ it.each([
   'file:///a',
   '#note',
   'a/b',
+  '//other.test/a',
+  '/\\other.test',
+  '/\t/other.test',
+  '/.//other.test',
+  'https://host.test//other.test',
   '',
 ])('refuses "%s"', (href) => {
   expect(safeLink(href, ORIGIN)).toBeUndefined();

@@ -1,8 +1,8 @@
-import { useEffect, useEffectEvent } from 'react';
+import { useEffect, useLayoutEffect, useRef } from 'react';
 import { isInputMethodKey } from './input-method';
 
 /** Where a key is for typing, or for a form. */
-const OCCUPIED = 'form, dialog, textarea, input:not([type="checkbox"])';
+const OCCUPIED = 'form, dialog, textarea, select, [contenteditable], input:not([type="checkbox"])';
 
 const OF_ANOTHER_SCRIPT = /^(?!\p{sc=Latin})[\p{L}\p{M}]+$/u;
 
@@ -14,18 +14,24 @@ function nameOf({ key, code }: KeyboardEvent): string {
 
 /** Single keys, by their lowercase `key`. Holding one down acts once, since it may approve something. */
 export function useShortcuts(actions: Record<string, (() => void) | undefined>): void {
-  const handle = useEffectEvent((event: KeyboardEvent) => {
-    const action = actions[nameOf(event)];
-    if (!action || event.repeat || event.defaultPrevented || isInputMethodKey(event)) return;
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if ((event.target as Element).closest(OCCUPIED) || document.querySelector('dialog[open]'))
-      return;
-    event.preventDefault();
-    action();
+  const latest = useRef(actions);
+  useLayoutEffect(() => {
+    latest.current = actions;
   });
+  const hasActions = Object.keys(actions).length > 0;
   useEffect(() => {
-    const listener = (event: KeyboardEvent) => handle(event);
-    addEventListener('keydown', listener);
-    return () => removeEventListener('keydown', listener);
-  }, []);
+    if (!hasActions) return;
+    function handle(event: KeyboardEvent) {
+      const target = event.target as Element;
+      if (target.closest(OCCUPIED) || document.querySelector('dialog[open]')) return;
+      if (event.repeat || event.defaultPrevented || isInputMethodKey(event)) return;
+      if (event.ctrlKey || event.metaKey || event.altKey) return;
+      const action = latest.current[nameOf(event)];
+      if (!action) return;
+      event.preventDefault();
+      action();
+    }
+    addEventListener('keydown', handle);
+    return () => removeEventListener('keydown', handle);
+  }, [hasActions]);
 }

@@ -1,7 +1,8 @@
 import { ChevronDown } from 'lucide-react';
 import type { Message, SourcePart } from 'nest-assistant/client';
-import { createContext, useContext, useState, type ComponentProps, type ReactNode } from 'react';
+import { createContext, useContext, useState, type ReactNode } from 'react';
 import { useTexts } from '../../i18n/texts';
+import { containDirectionMarks, directionOf } from '../../ui/direction';
 import { IconButton } from '../../ui/icon-button';
 import { safeLink } from '../safe-link';
 import './sources.css';
@@ -39,18 +40,19 @@ function Source({ number, title, text, link }: SourcePart) {
   const texts = useTexts().sources;
   const [isOpen, setOpen] = useState(false);
   const address = safeLink(link ?? undefined, location.origin);
+  const name = <bdi>{containDirectionMarks(title)}</bdi>;
   return (
     <li value={number} tabIndex={-1}>
       <span className="citation">{number}</span>
       <div>
         {address ? (
           <a href={address} title={address} target="_blank" rel="noopener noreferrer">
-            <bdi>{title}</bdi>
+            {name}
           </a>
         ) : (
-          <bdi>{title}</bdi>
+          name
         )}
-        <p dir="auto">{text}</p>
+        <p dir={directionOf(text)}>{text}</p>
       </div>
       <IconButton
         className="small"
@@ -65,9 +67,8 @@ function Source({ number, title, text, link }: SourcePart) {
 }
 
 /** Leads to its passage below the answer. */
-export function Citation({ children }: ComponentProps<'cite'>) {
+export function Citation({ number }: { number: number }) {
   const texts = useTexts().sources;
-  const number = Number(children);
   const title = useContext(SourcesContext).find((source) => source.number === number)?.title;
   return (
     <a
