@@ -47,6 +47,7 @@ export function applyTurnEvent(
   if (event.type === 'turn.snapshot') return joinTurn(conversation, event.data.message);
   if (event.type === 'turn.started') return startTurn(conversation, event.data);
   if (event.type === 'turn.completed') return endTurn(conversation, event.data);
+  if (event.type === 'action.requested') return { ...conversation, pendingAction: event.data };
 
   const next = updateMessage(conversation, indexFor(conversation, event), (answer) => {
     const parts = applyToParts(answer.parts, event);
@@ -67,6 +68,12 @@ function withThinking(message: Message, isThinking: boolean): Message {
 
 /** A deferred proposal outlives its turn, so news of a call goes to the message that holds it. */
 function indexFor(conversation: Conversation, event: TurnEvent): number {
+  // A node that was frozen may still send words of an answer that has ended, or been replaced.
+  if (event.type === 'message.delta') {
+    const { messageId } = event.data;
+    const isLater = conversation.messages[answerIndex(conversation)]?.id !== messageId;
+    if (isLater) return -1;
+  }
   if (event.type !== 'approval.updated' && event.type !== 'tool.completed')
     return answerIndex(conversation);
   const { invocationId } = event.data;
@@ -101,24 +108,51 @@ function startTurn(conversation: Conversation, ids: TurnEventData['turn.started'
     if (message.id !== ids.assistantMessageId) return message;
     return { ...withThinking(message, false), status: 'running' };
   });
-  const started: Conversation = {
-    ...conversation,
-    messages,
-    status: 'running',
-    pendingApproval: null,
-  };
+  const started = running({ ...conversation, messages });
   const isResumed = has(started, ids.assistantMessageId);
-  if (isResumed) return started;
-  return append(started, {
-    id: ids.assistantMessageId,
-    role: 'assistant',
-    parts: [],
-    status: 'running',
+  // The answer is added first, since its place comes after that of every replaced message.
+  const answered = isResumed
+    ? started
+    : append(started, {
+        id: ids.assistantMessageId,
+        role: 'assistant',
+        parts: [],
+        status: 'running',
+      });
+  return ids.replaced ? replace(answered, ids.replaced) : answered;
+}
+
+/** What is kept of an answer stays in its place. No decision is left open on the rest. */
+function replace(
+  conversation: Conversation,
+  { messageIds, kept }: NonNullable<TurnEventData['turn.started']['replaced']>,
+): Conversation {
+  const { messages, thread } = conversation;
+  const replacedIds = new Set(messageIds);
+  const keptIds = new Set(kept.map(({ id }) => id));
+  const closedIds = messages
+    .flatMap(({ id, parts }) => (replacedIds.has(id) ? parts : []))
+    .flatMap((part) => (part.type === 'approval' ? part.approvalId : []));
+  const isOpen = ({ approvalId }: { approvalId: string }) => !closedIds.includes(approvalId);
+  return kept.reduce(put, {
+    ...conversation,
+    messages: messages.filter(({ id }) => !replacedIds.has(id) || keptIds.has(id)),
+    ...(thread && { thread: { ...thread, decisions: thread.decisions.filter(isOpen) } }),
   });
 }
 
+function running(conversation: Conversation): Conversation {
+  return { ...withoutAction(conversation), status: 'running', pendingApproval: null };
+}
+
+function withoutAction(conversation: Conversation): Conversation {
+  const rest = { ...conversation };
+  delete rest.pendingAction;
+  return rest;
+}
+
 function joinTurn(conversation: Conversation, answer: Message): Conversation {
-  return { ...put(conversation, answer), status: 'running', pendingApproval: null };
+  return running(put(conversation, answer));
 }
 
 /** The hub also tells a person of their own message, which may be there already without its id. */
@@ -138,8 +172,9 @@ function endTurn(conversation: Conversation, end: TurnEventData['turn.completed'
     status === 'waiting-for-approval' ||
     status === 'waiting-for-answer' ||
     status === 'waiting-for-page';
+  const ended = status === 'waiting-for-page' ? conversation : withoutAction(conversation);
   return {
-    ...updateMessage(conversation, answerIndex(conversation), (answer) => ({
+    ...updateMessage(ended, answerIndex(conversation), (answer) => ({
       ...withThinking(answer, false),
       status,
       ...(errorCode !== null && { errorCode }),

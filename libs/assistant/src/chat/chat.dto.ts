@@ -11,6 +11,7 @@ import {
   type DecisionRequest,
   type MessagesQuery,
   type RenameConversationRequest,
+  type RetryAnswerRequest,
   type SendMessageRequest,
 } from '../wire.js';
 
@@ -99,6 +100,33 @@ export class SendMessageDto
   @IsOptional()
   @IsString()
   replacesMessageId?: string;
+
+  @Describe(clientContextSchema.optional())
+  @Allow()
+  clientContext?: unknown;
+
+  @Describe(sendingPageSchema.optional())
+  @Allow()
+  page?: unknown;
+}
+
+export class RetryAnswerDto
+  extends StreamedDto
+  implements
+    Accepts<
+      RetryAnswerDto,
+      Omit<RetryAnswerRequest, 'clientContext' | 'page'> & {
+        clientContext?: unknown;
+        page?: unknown;
+      }
+    >
+{
+  @Describe(
+    'The answer that the person sees. If another has taken its place, the retry is refused.',
+  )
+  @IsOptional()
+  @IsString()
+  expectedMessageId?: string;
 
   @Describe(clientContextSchema.optional())
   @Allow()

@@ -23,9 +23,12 @@ import { OutcomeMessages } from './outcome-messages.service.js';
 import { PageActionsController } from './page-actions.controller.js';
 import { PageAnswers } from './page-answers.service.js';
 import { PersonTurns } from './person-turns.service.js';
+import { Replacements } from './replacing/replacements.service.js';
 import { StatusController } from './status.controller.js';
 import { ConversationPagesRepository } from './store/conversation-pages.repository.js';
 import { PostMessage } from './store/post-message.transition.js';
+import { ReplaceMessages } from './store/replace-messages.transition.js';
+import { ReplacementsRepository } from './store/replacements.repository.js';
 import { ResumeTurn } from './store/resume-turn.transition.js';
 import { TurnInputsRepository } from './store/turn-inputs.repository.js';
 import { TurnsController } from './turns.controller.js';
@@ -62,10 +65,13 @@ const shared = [
     ChannelCallers,
     OutcomeMessages,
     PersonTurns,
+    Replacements,
     WaitingTurns,
     ConversationPagesRepository,
     TurnInputsRepository,
+    ReplacementsRepository,
     PostMessage,
+    ReplaceMessages,
     ResumeTurn,
   ],
   exports: shared,

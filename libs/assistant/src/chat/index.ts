@@ -7,7 +7,7 @@ export { type ChannelTurn, ConversationTurns } from './channels/conversation-tur
 export { escapeMarkdown } from './channels/escape-markdown.js';
 export { Proposals } from './channels/proposals.service.js';
 export { ChatDecisions } from './chat-decisions.service.js';
-export { ChatMessages, type NewMessage } from './chat-messages.service.js';
+export { ChatMessages, type NewMessage, type Retry } from './chat-messages.service.js';
 export { AnswerDto } from './chat.dto.js';
 export { ChatModule } from './chat.module.js';
 export { Chats } from './chats.service.js';

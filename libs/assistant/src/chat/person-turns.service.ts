@@ -28,6 +28,7 @@ export interface PersonTurn extends TurnInputs {
   /** In a thread: someone else resumes it, and the caller's rights could not be established. */
   hasNoRights?: boolean;
   listener: TurnListener;
+  replaced?: TurnDriver['replaced'];
 }
 
 /** Puts a person's turn together for the engine, in a chat or in a thread. It stores nothing. */
@@ -42,8 +43,12 @@ export class PersonTurns {
     private readonly runs: RunsRepository,
   ) {}
 
-  /** The message is not stored yet, so it is not in `person.messages`. */
-  forMessage(person: PersonTurn, parts: StoredPart[], clientContext: unknown): Turn {
+  /** The message is not in `person.messages`. It has an id only if it is answered again. */
+  forMessage(
+    person: PersonTurn,
+    { id: userMessageId = randomUUID(), parts }: { id?: string; parts: StoredPart[] },
+    clientContext: unknown,
+  ): Turn {
     const { id: conversationId, kind, hasOutsideText } = person.conversation;
     const authorActorId = person.caller.actor.id;
     const message = {
@@ -51,7 +56,7 @@ export class PersonTurns {
       authorActorId,
       content: { version: 1, parts },
     } as const;
-    const ids = { id: randomUUID(), userMessageId: randomUUID(), assistantMessageId: randomUUID() };
+    const ids = { id: randomUUID(), userMessageId, assistantMessageId: randomUUID() };
     return newTurn(
       { ...ids, kind, conversationId, fence: 1 },
       this.driverOf(person, historyOf(person, [message], kind === 'thread')),
@@ -60,14 +65,14 @@ export class PersonTurns {
     );
   }
 
-  /** The paused turn under its next fence. `person.messages` end with its message and its answer so far. */
+  /** The paused turn under its next fence. `person.messages` end with its answer so far. */
   resumed(person: PersonTurn, open: OpenTurn): Turn {
     const { checkpoint, context } = open;
-    const { messages, conversation } = person;
-    const [message, answer] = messages.slice(-2);
+    const { messages, conversation, asked: message } = person;
+    const answer = messages.at(-1);
     if (!checkpoint || !message || !answer)
       throw new Error('Something is pending that no turn waits for.');
-    const past = { ...person, messages: messages.slice(0, -2) };
+    const past = { ...person, messages: messages.slice(0, -1) };
     const history = historyOf(past, [message], conversation.kind === 'thread', context?.unsettled);
     const caller = { ...person.caller, locale: checkpoint.locale };
     return new Turn(
@@ -109,6 +114,7 @@ export class PersonTurns {
           ? this.briefings.forThread(agent, conversation, { facts, depth: 0, initiatorOn })
           : this.briefings.forChat(agent, actor, { hasFiles: conversation.hasFiles, memories }),
       openJournal: (turn) => this.recorder.journalOf(turn),
+      replaced: person.replaced,
       emit: listener.emit,
       onCompleted: (turn) =>
         this.summaries.keepUp(turn, this.runs.isHistoryFor(isThread ? null : actor.id)),

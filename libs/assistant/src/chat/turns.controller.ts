@@ -12,7 +12,7 @@ import type { Caller } from '../platform/index.js';
 import { type Receipt, receiptSchema } from '../wire.js';
 import { ChatDecisions } from './chat-decisions.service.js';
 import { ChatMessages } from './chat-messages.service.js';
-import { AnswerDto, SendMessageDto, StreamedDecisionDto } from './chat.dto.js';
+import { AnswerDto, RetryAnswerDto, SendMessageDto, StreamedDecisionDto } from './chat.dto.js';
 import { EventStream, TURN_STREAM } from './event-stream.js';
 
 /** The handlers return once the turn has started, so a host's time-out on handlers cannot cut it. */
@@ -36,6 +36,21 @@ export class TurnsController {
     @RawResponse() response: HttpResponse,
   ): Promise<Receipt | undefined> {
     return this.messages.send(caller, id, message, streamTo(response, onDisconnect));
+  }
+
+  @Endpoint('POST retry', {
+    id: 'retryAnswer',
+    summary: 'Answer the last message again, in the place of its answer.',
+    answers: { 200: TURN_STREAM },
+    refusals: [409, 429],
+  })
+  retry(
+    @CurrentCaller() caller: Caller,
+    @PathId('id') id: string,
+    @ValidBody() { onDisconnect, ...retry }: RetryAnswerDto,
+    @RawResponse() response: HttpResponse,
+  ): Promise<void> {
+    return this.messages.retry(caller, id, retry, streamTo(response, onDisconnect));
   }
 
   @Endpoint('POST approvals/:approvalId/decide', {

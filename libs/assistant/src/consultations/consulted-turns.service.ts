@@ -189,6 +189,7 @@ export class ConsultedTurns {
     };
     const hasOutsideText = known.hasOutsideText || addressed.hasOutsideText;
     const turn: Turn = unstoredTurn(facts.id, threadId, driver, hasOutsideText);
+    turn.checkpoint.refusals = { ...addressed.refusals };
     return turn;
   }
 }

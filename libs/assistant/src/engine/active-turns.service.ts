@@ -1,17 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { Agents } from '../agents/index.js';
-import {
-  AssistantError,
-  DomainEvents,
-  Lifecycle,
-  logFailure,
-  Settings,
-} from '../platform/index.js';
+import { AssistantError, DomainEvents, Lifecycle, Settings, sparseLog } from '../platform/index.js';
 import type { TurnEnd } from './store/tables.js';
-import { TurnsRepository } from './store/turns.repository.js';
+import { TURN_LEASE_MS, TurnsRepository } from './store/turns.repository.js';
 import { AGENT_STOPPED, CANCELLED, type Turn } from './turn.js';
 
-const WATCH_INTERVAL_MS = 5000;
+/** A lease outlasts one renewal that is missed. */
+const WATCH_INTERVAL_MS = TURN_LEASE_MS / 3;
+/** After a failure, so that a lease which has lapsed in an outage is renewed before anyone closes its turn. */
+const RENEW_AGAIN_MS = 500;
 
 const SHUT_DOWN: TurnEnd = { status: 'cancelled', errorCode: 'assistant-shutting-down' };
 
@@ -20,6 +17,7 @@ const SHUT_DOWN: TurnEnd = { status: 'cancelled', errorCode: 'assistant-shutting
 export class ActiveTurns {
   private readonly running = new Map<Turn, Promise<void>>();
   private readonly unstored = new Set<Turn>();
+  private readonly logFailure = sparseLog('Renewing the leases of turns');
   private watch?: NodeJS.Timeout;
   private isGraceOver = false;
 
@@ -51,7 +49,7 @@ export class ActiveTurns {
       .then(run)
       .finally(() => this.running.delete(turn));
     this.running.set(turn, running);
-    this.watchForCancels();
+    this.keepWatch();
     return running;
   }
 
@@ -67,6 +65,10 @@ export class ActiveTurns {
     return [...this.running.keys()].findLast(
       ({ identity }) => identity.conversationId === conversationId,
     );
+  }
+
+  runsHere(turnId: string): boolean {
+    return [...this.running.keys()].some(({ identity }) => identity.id === turnId);
   }
 
   cancel(turnId: string): void {
@@ -93,27 +95,32 @@ export class ActiveTurns {
     this.isGraceOver = true;
   }
 
-  /** For a cancel whose signal from another node was lost. One query covers all turns here. */
-  private watchForCancels(): void {
+  /**
+   * One statement for all turns here shows that this node is alive, and finds a cancel whose signal from
+   * another node was lost. A short turn is over before it is due.
+   */
+  private keepWatch(waitMs = WATCH_INTERVAL_MS): void {
     this.watch ??= setTimeout(() => {
-      void this.stopCancelled().finally(() => {
+      void this.checkIn().then((hasReached) => {
         this.watch = undefined;
-        if (this.running.size > 0) this.watchForCancels();
+        if (this.running.size > 0) this.keepWatch(hasReached ? WATCH_INTERVAL_MS : RENEW_AGAIN_MS);
       });
-    }, WATCH_INTERVAL_MS).unref();
+    }, waitMs).unref();
   }
 
-  private async stopCancelled(): Promise<void> {
+  private async checkIn(): Promise<boolean> {
     const settledBefore = performance.now() - WATCH_INTERVAL_MS / 2;
     const watched = [...this.running.keys()].filter(({ startedAt }) => startedAt < settledBefore);
-    if (watched.length === 0) return;
+    if (watched.length === 0) return true;
     try {
       const stopped = new Set(
-        await this.turns.findStopped(watched.map(({ identity }) => identity.id)),
+        await this.turns.renewAndFindStopped(watched.map(({ identity }) => identity.id)),
       );
       for (const turn of watched) if (stopped.has(turn.identity.id)) turn.stop(CANCELLED);
+      return true;
     } catch (error) {
-      logFailure('Looking for cancelled turns', error);
+      this.logFailure(error);
+      return false;
     }
   }
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import type { Origin } from '../governance/index.js';
 import {
@@ -10,6 +11,7 @@ import {
   retryOnLostRace,
 } from '../platform/index.js';
 import type { TurnErrorCode, TurnEvent } from '../wire.js';
+import { ActiveTurns } from './active-turns.service.js';
 import { type Closing, EndTurn } from './store/end-turn.transition.js';
 import type { TurnEnd } from './store/tables.js';
 import { type OpenTurn, TurnsRepository } from './store/turns.repository.js';
@@ -19,16 +21,19 @@ import { CANCELLED, failed } from './turn.js';
 const BATCH_SIZE = 100;
 /** Lets an owner that is alive record its own time-out, with the text so far. */
 const OWNER_GRACE_MS = 1000;
+/** Lets an owner renew a lease that lapsed only because the database was away. */
+const LAST_CHANCE_MS = 1500;
 /** A cancel is tried again only if the turn paused or resumed between the read and the write, which is rare. */
 const MAX_CANCEL_ATTEMPTS = 5;
 
-/** Ends turns from the outside: on request, or because their deadline has passed. */
+/** Ends turns from the outside: on request, or because their deadline has passed or their node is lost. */
 @Injectable()
 export class TurnCloser {
   constructor(
     private readonly database: Database,
     private readonly turns: TurnsRepository,
     private readonly endTurn: EndTurn,
+    private readonly active: ActiveTurns,
     private readonly events: DomainEvents,
     maintenance: Maintenance,
   ) {
@@ -52,11 +57,7 @@ export class TurnCloser {
 
   /** False, as from the methods below, if the turn has moved on since it was read. */
   async closeOverdue(turn: OpenTurn): Promise<boolean> {
-    if (turn.status === 'running')
-      return this.closeUnowned(
-        turn,
-        turn.isCancelRequested ? CANCELLED : failed('assistant-turn-timeout'),
-      );
+    if (turn.status === 'running') return this.closeRunning(turn);
     const errorCode =
       turn.status === 'waiting-for-answer'
         ? 'assistant-question-expired'
@@ -104,12 +105,43 @@ export class TurnCloser {
   /** Frees the slots that dead processes hold. True if there were any. */
   async closeOverdueOf(actor: Actor): Promise<boolean> {
     const overdue = await this.turns.findOverdueOf(actor);
-    for (const turn of overdue) await this.closeOverdue(turn);
-    return overdue.length > 0;
+    await this.closeEach(overdue);
+    return overdue.some((turn) => turn.isDue || this.isLost(turn));
+  }
+
+  /** Closes the turns of dead nodes, and gives the time that may pass before there can be another. */
+  async closeLost(): Promise<number> {
+    const waitMs = await this.turns.untilFirstLapse();
+    if (waitMs <= 0) await this.closeAllOverdue();
+    return waitMs;
+  }
+
+  private async closeRunning(turn: OpenTurn): Promise<boolean> {
+    const isLost = this.isLost(turn);
+    if (!turn.isDue) {
+      if (!isLost) return false;
+      await sleep(LAST_CHANCE_MS);
+    }
+    if (turn.isCancelRequested) return this.closeUnowned(turn, CANCELLED);
+    const errorCode = isLost ? 'assistant-server-lost' : 'assistant-turn-timeout';
+    return this.closeUnowned(turn, failed(errorCode));
+  }
+
+  /** This node knows that it is alive, whatever has kept it from renewing a lease. */
+  private isLost(turn: OpenTurn): boolean {
+    return turn.isLost && !this.active.runsHere(turn.id);
+  }
+
+  /** Lost turns have their last chance together, and the others do not take a connection each. */
+  private async closeEach(overdue: OpenTurn[]): Promise<number> {
+    const lost = overdue.filter(({ isLost }) => isLost);
+    const closed = await Promise.all(lost.map((turn) => this.closeOverdue(turn)));
+    for (const turn of overdue) if (!turn.isLost) closed.push(await this.closeOverdue(turn));
+    return closed.filter(Boolean).length;
   }
 
   private async tryToCancel(origin: Origin, turn: OpenTurn, end: TurnEnd): Promise<boolean> {
-    if (turn.isOverdue) return this.closeOverdue(turn);
+    if (turn.isOverdue && (turn.isDue || this.isLost(turn))) return this.closeOverdue(turn);
     if (turn.isDue || turn.status === 'queued') {
       if (!(await this.closeUnowned(turn, end, { origin }))) return false;
     } else if (turn.status !== 'running') {
@@ -121,9 +153,7 @@ export class TurnCloser {
 
   private async closeAllOverdue(): Promise<void> {
     for (let closed = BATCH_SIZE; closed === BATCH_SIZE;) {
-      const overdue = await this.turns.findOverdue(OWNER_GRACE_MS, BATCH_SIZE);
-      closed = 0;
-      for (const turn of overdue) if (await this.closeOverdue(turn)) closed += 1;
+      closed = await this.closeEach(await this.turns.findOverdue(OWNER_GRACE_MS, BATCH_SIZE));
     }
   }
 }

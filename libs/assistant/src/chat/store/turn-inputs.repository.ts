@@ -4,8 +4,11 @@ import {
   type ConversationEntity,
   ConversationsRepository,
   found,
+  MESSAGES_VIEW,
+  type HistoryMessage,
   MessagesRepository,
   type MessageWindow,
+  type Replaced,
 } from '../../conversations/index.js';
 import {
   HistoriesRepository,
@@ -14,7 +17,14 @@ import {
   TurnsRepository,
 } from '../../engine/index.js';
 import { MemoriesRepository } from '../../memories/index.js';
-import { type Actor, Database, type Read, type Results } from '../../platform/index.js';
+import {
+  type Actor,
+  Database,
+  noneOf,
+  otherThan,
+  type Read,
+  type Results,
+} from '../../platform/index.js';
 import { RunsRepository } from '../../runs/index.js';
 
 /** What it takes to start or to resume a person's turn. */
@@ -25,7 +35,11 @@ export interface TurnInputs extends Past {
   preferences: VersionedPreferences;
   /** Theirs, with the agent of the chat. Absent if they have turned that off, or no agent has a memory. */
   memories?: string[];
+  /** Of a paused turn: the message that it answers. After a retry, others may stand between that and its answer. */
+  asked?: HistoryMessage;
 }
+
+type HistoryWindow = Omit<MessageWindow, 'messages'>;
 
 export type Reads = Record<string, Read<unknown>>;
 
@@ -44,9 +58,19 @@ export class TurnInputsRepository {
     private readonly agents: Agents,
   ) {}
 
-  forMessage(actor: Actor, conversationId: string, clientMessageId: string) {
-    const window = (size: number): MessageWindow =>
-      this.messages.windowWhere(conversationId, size, this.runs.isHistoryFor(actor.id));
+  /** The messages are those that stay after `replaced`, without the one that it answers again. */
+  forMessage(
+    actor: Actor,
+    conversationId: string,
+    clientMessageId: string | undefined,
+    replaced?: Replaced & { message: { id: string } },
+  ) {
+    const isHistory = this.runs.isHistoryFor(actor.id);
+    const window = (size: number): HistoryWindow => {
+      if (!replaced) return this.messages.windowWhere(conversationId, size, isHistory);
+      const isOther = MESSAGES_VIEW.matches({ id: otherThan(replaced.message.id) }, isHistory);
+      return this.messages.windowWithout(conversationId, size, replaced, isOther);
+    };
     return this.read(actor, conversationId, window, {
       isDuplicate: this.messages.readIsSent(conversationId, clientMessageId),
       nextRun: this.runs.readNext(conversationId),
@@ -54,20 +78,32 @@ export class TurnInputsRepository {
     });
   }
 
-  /** The messages end with the paused turn's own two. `awaited` reads its proposal or question. */
+  /** The messages end with the paused turn's answer, and `asked` is not among them. `awaited` reads its proposal or question. */
   forResume<Awaited extends Reads>(
     actor: Actor,
     conversationId: string,
     awaited: Awaited,
   ): Promise<TurnInputs & Results<Awaited>> {
+    const askedId = this.turns.ofOpenTurn(conversationId, 'userMessageId');
     const window = (size: number): MessageWindow =>
       this.messages.windowUpTo(
         conversationId,
-        size + 2,
+        size + 1,
         this.turns.ofOpenTurn(conversationId, 'assistantMessageId'),
-        this.runs.isHistoryFor(this.turns.ofOpenTurn(conversationId, 'actorId')),
+        MESSAGES_VIEW.matches(
+          { id: noneOf(askedId) },
+          this.runs.isHistoryFor(this.turns.ofOpenTurn(conversationId, 'actorId')),
+        ),
       );
-    return this.read(actor, conversationId, window, awaited);
+    const asked = this.messages.readOne(askedId);
+    return this.read(actor, conversationId, window, { ...awaited, asked }) as Promise<
+      TurnInputs & Results<Awaited>
+    >;
+  }
+
+  async findSent(conversationId: string, clientMessageId: string) {
+    const sent = this.messages.readSent(conversationId, clientMessageId);
+    return (await this.database.read({ sent })).sent;
   }
 
   async preferencesOf(actor: Actor): Promise<VersionedPreferences> {
@@ -77,7 +113,7 @@ export class TurnInputsRepository {
   private async read<More extends Reads>(
     actor: Actor,
     conversationId: string,
-    window: (size: number) => MessageWindow,
+    window: (size: number) => HistoryWindow,
     more: More,
   ): Promise<TurnInputs & Results<More>> {
     const own = {

@@ -66,8 +66,7 @@ export interface MessageWindow {
 
 /** The messages that a retry or an edit replaces. */
 export interface Replaced {
-  /** The place of the first. */
-  start: number;
+  /** Oldest first. */
   messageIds: string[];
   /** By the id of an answer that has made changes. */
   keptCallIds: Record<string, string[]>;

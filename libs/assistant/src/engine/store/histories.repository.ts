@@ -41,7 +41,7 @@ export interface Unsummarized extends StoredMessages {
 }
 
 /** Of a call of `TOOL_CALLS_VIEW`. The status is written out, so that the planner can use the index of undos. */
-export const IS_UNDONE = PROPOSALS_VIEW.where(
+const IS_UNDONE = PROPOSALS_VIEW.where(
   { undoOf: CALLS.c.approvalId },
   condition`${PROPOSALS_VIEW.c.status} = 'executed'`,
 ).exists();
@@ -64,6 +64,8 @@ type Reads<Parts> = { [Name in keyof Parts]: Read<Parts[Name]> };
 /** Reads a conversation's past for the model. */
 @Injectable()
 export class HistoriesRepository {
+  readonly isUndone = IS_UNDONE;
+
   constructor(
     private readonly database: Database,
     private readonly conversations: ConversationsRepository,

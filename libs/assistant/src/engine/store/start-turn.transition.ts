@@ -5,7 +5,6 @@ import {
   type ConversationEntity,
   ConversationsRepository,
   type FilesToSend,
-  type MessageContent,
   MessagesRepository,
   type StoredPart,
   toPlainMessage,
@@ -31,6 +30,7 @@ import {
 } from '../../platform/index.js';
 import type { Turn } from '../turn.js';
 import { type TurnIdentity, TURNS } from './tables.js';
+import { LEASE_END } from './turns.repository.js';
 
 const TITLE_CHARS = 60;
 
@@ -49,9 +49,9 @@ export interface Replacement {
 }
 
 /** A message without words is called after its files. */
-export function titleOf({ parts, files }: Pick<FirstMessage, 'parts' | 'files'>): string {
+export function titleOf(parts: StoredPart[]): string {
   const words = parts.map((part) => (part.type === 'text' ? part.text : '')).join('');
-  const names = files?.parts.map(({ name }) => name).join(', ') ?? '';
+  const names = parts.flatMap((part) => (part.type === 'file' ? part.name : [])).join(', ');
   return abbreviate(toSingleLine(words || names), TITLE_CHARS);
 }
 
@@ -72,37 +72,48 @@ export class StartTurn {
     private readonly settings: Settings,
   ) {}
 
+  /** A retry has no `sent`, since its message is stored already. */
   async commit(
     conversation: ConversationEntity,
-    { parts, clientMessageId, files }: FirstMessage,
+    sent: FirstMessage | undefined,
     { identity, driver }: Turn,
+    replacement?: Replacement,
   ): Promise<{ outcome: 'started' } | LostRace> {
     const { id: turnId, conversationId, agentId, agentVersion } = identity;
-    const content: MessageContent = { version: 1, parts };
-    const message = {
-      id: identity.userMessageId,
-      conversationId,
-      turnId,
-      sequence: conversation.lastSequence + 1,
-      role: 'user',
-      authorKind: 'person',
-      authorActorId: identity.actorId,
-      clientMessageId,
-    } as const;
+    const files = sent?.files;
+    const content = { version: 1, parts: sent?.parts ?? [] } as const;
+    const message =
+      sent &&
+      ({
+        id: identity.userMessageId,
+        conversationId,
+        turnId,
+        sequence: conversation.lastSequence + 1,
+        role: 'user',
+        authorKind: 'person',
+        authorActorId: identity.actorId,
+        clientMessageId: sent.clientMessageId,
+      } as const);
     const answer = {
       id: identity.assistantMessageId,
       conversationId,
       turnId,
-      sequence: message.sequence + 1,
+      sequence: (message?.sequence ?? conversation.lastSequence) + 1,
       role: 'assistant',
     } as const;
-    const title = titleOf({ parts, files });
-    const change = { lastSequence: answer.sequence, agentVersion, title, bringsFiles: !!files };
+    const change = {
+      lastSequence: answer.sequence,
+      agentVersion,
+      title: titleOf(content.parts),
+      bringsFiles: !!files,
+      edit: sent && replacement,
+    };
 
     const started = await this.database.commit(this.beginning(identity, conversation, files), [
       this.conversations.advance(identity, change),
+      ...(replacement?.writes ?? []),
       ...(files ? [files.markSent] : []),
-      this.messages.insert(message, content),
+      ...(message ? [this.messages.insert(message, content)] : []),
       this.messages.insert(answer, { version: 1, parts: [] }),
       this.audit.event('TurnStarted', originOf(driver.caller, agentId), {
         conversationId,
@@ -116,8 +127,10 @@ export class StartTurn {
       await this.agents.refresh();
       return LOST_RACE;
     }
-    const shown = toPlainMessage({ ...message, content, createdAt: started.committedAt });
-    this.conversations.announceMessage(conversationId, shown);
+    if (message) {
+      const shown = toPlainMessage({ ...message, content, createdAt: started.committedAt });
+      this.conversations.announceMessage(conversationId, shown);
+    }
     return { outcome: 'started' };
   }
 
@@ -142,6 +155,7 @@ export class StartTurn {
         slot: expression`(SELECT candidate FROM free)`,
         startedAt: NOW,
         deadlineAt: fromNow(turnTimeoutMs),
+        leaseExpiresAt: LEASE_END,
       },
       condition`EXISTS (SELECT FROM free)`,
       this.agentRows.isWorking(turn.agentId),

@@ -18,6 +18,7 @@ import {
   NOW,
   oneOf,
   otherThan,
+  query,
   type Query,
   type Read,
   Settings,
@@ -37,7 +38,7 @@ export type OpenTurn = Pick<TurnEntity, keyof TurnEntity> & {
   isDue: boolean;
   /** Its node has stopped renewing its lease. */
   isLost: boolean;
-  /** It is due, and no worker is going to take it, so it has to be closed. */
+  /** It is lost or due, and no worker is going to take it, so it has to be closed. */
   isOverdue: boolean;
 };
 
@@ -46,12 +47,16 @@ const STATE = ['id', 'conversationId', 'status', 'errorCode'] as const;
 
 export const FOR_A_WORKER = TURNS.matches({ kind: 'run', status: oneOf(['running', 'queued']) });
 
+/** A person's turn whose node has not renewed its lease for this long is taken to be lost. */
+export const TURN_LEASE_MS = 15_000;
+export const LEASE_END = fromNow(TURN_LEASE_MS);
+
 const IS_DUE = condition`coalesce(${TURNS.c.deadlineAt} <= ${NOW}, false)`;
-const IS_LOST = condition`coalesce(${TURNS.c.status} = 'running' AND turns.lease_expires_at <= ${NOW}, false)`;
+const IS_LOST = condition`coalesce(${TURNS.c.status} = 'running' AND ${TURNS.c.leaseExpiresAt} <= ${NOW}, false)`;
 const DUE_MARKS = {
   isDue: IS_DUE,
   isLost: IS_LOST,
-  isOverdue: condition`${IS_DUE} AND ${not(FOR_A_WORKER)}`,
+  isOverdue: anyOf(IS_LOST, condition`${IS_DUE} AND ${not(FOR_A_WORKER)}`),
 };
 
 /** The turn is running, and nobody has taken it over since this process got it. */
@@ -105,6 +110,11 @@ export class TurnsRepository {
     return this.database.using(TurnEntity, (turns) => turns.findOneBy({ id }));
   }
 
+  /** With the marks of an open turn, whether or not it has ended. */
+  async findMarked(id: string): Promise<OpenTurn | undefined> {
+    return (await this.database.rows(TURNS.where({ id }).select('*', DUE_MARKS)))[0];
+  }
+
   readOpen(conversationId: string): Read<OpenTurn | undefined> {
     return firstRow(TURNS.where(openIn(conversationId)).select('*', DUE_MARKS));
   }
@@ -152,20 +162,43 @@ export class TurnsRepository {
 
   findOverdue(graceMs: number, limit: number): Promise<OpenTurn[]> {
     const latest = expression<Date>`CASE ${TURNS.c.status} WHEN 'running' THEN ${fromNow(-graceMs)} ELSE ${NOW} END`;
-    const overdue = TURNS.where({ endedAt: null, deadlineAt: atMost(latest) }, not(FOR_A_WORKER));
+    const overdue = TURNS.where(
+      { endedAt: null },
+      anyOf(IS_LOST, TURNS.matches({ deadlineAt: atMost(latest) }, not(FOR_A_WORKER))),
+    );
     return this.database.rows(overdue.orderBy('deadlineAt').limit(limit).select('*', DUE_MARKS));
   }
 
   findOverdueOf(actor: Actor): Promise<OpenTurn[]> {
-    const overdue = TURNS.where({ ...runningFor(actor), deadlineAt: atMost(NOW) });
+    const overdue = TURNS.where(runningFor(actor), anyOf(IS_DUE, IS_LOST));
     return this.database.rows(overdue.select('*', DUE_MARKS));
   }
 
-  /** Of these turns, those that someone has cancelled or closed. */
-  async findStopped(ids: string[]): Promise<string[]> {
+  /** How long it is until the first lease runs out, unless it is renewed. One that is taken later lasts longer. */
+  async untilFirstLapse(): Promise<number> {
+    const first = expression<Date>`coalesce(min(${TURNS.c.leaseExpiresAt}), ${LEASE_END})`;
+    const waitMs = expression<number>`(1000 * extract(epoch FROM ${first} - ${NOW}))::float8`;
+    const running = TURNS.where({ endedAt: null, status: 'running' });
+    return (await this.database.rows(running.select([], { waitMs })))[0]?.waitMs ?? TURN_LEASE_MS;
+  }
+
+  /**
+   * Renews the leases of these turns, and gives those that someone has cancelled or closed. It waits for
+   * no lock, so that one turn cannot hold up the others.
+   */
+  async renewAndFindStopped(ids: string[]): Promise<string[]> {
+    const leased = TURNS.where({
+      id: oneOf(ids),
+      status: 'running',
+      leaseExpiresAt: otherThan(null),
+    });
+    const renewal = TURNS.where({
+      id: oneOf(leased.lockFor('NO KEY UPDATE SKIP LOCKED').select(['id'])),
+    }).update({ leaseExpiresAt: LEASE_END });
     const isStopped = anyOf(TURNS.c.isCancelRequested, TURNS.matches({ endedAt: otherThan(null) }));
     const stopped = TURNS.where({ id: oneOf(ids) }, isStopped).select(['id']);
-    return (await this.database.rows(stopped)).map(({ id }) => id);
+    const both = query<{ id: string }>`WITH renewed AS (${renewal.alone()}) ${stopped}`;
+    return (await this.database.rows(both)).map(({ id }) => id);
   }
 
   isStillOwned(turn: TurnIdentity): Promise<boolean> {
@@ -175,7 +208,9 @@ export class TurnsRepository {
   /** It takes no slot: a decision is never refused for the number of running turns. */
   resume({ id, fence }: TurnIdentity): Write {
     const deadlineAt = fromNow(this.settings.limits.turnTimeoutMs);
-    return TURNS.where({ id }).update({ status: 'running', fence, deadlineAt }).asWrite();
+    return TURNS.where({ id })
+      .update({ status: 'running', fence, deadlineAt, leaseExpiresAt: LEASE_END })
+      .asWrite();
   }
 
   /** False if the turn is no longer running. */

@@ -7,6 +7,7 @@ import { AssistantHttpModule } from '../../http/index.js';
 import { PlatformModule } from '../../platform/index.js';
 import { Cluster } from './cluster/cluster.service.js';
 import { ConversationFeed } from './conversation-feed.service.js';
+import { LostTurns } from './lost-turns.service.js';
 import { Readers } from './readers.service.js';
 import { TurnJoinsController } from './rejoin/turn-joins.controller.js';
 import { TurnJoins } from './rejoin/turn-joins.service.js';
@@ -24,7 +25,16 @@ import { HubServer } from './sockets/hub-server.service.js';
     EngineModule,
   ],
   controllers: [TurnJoinsController],
-  providers: [Cluster, ConversationFeed, HubGateway, HubNews, HubServer, Readers, TurnJoins],
+  providers: [
+    Cluster,
+    ConversationFeed,
+    HubGateway,
+    HubNews,
+    HubServer,
+    LostTurns,
+    Readers,
+    TurnJoins,
+  ],
   exports: [TurnJoins],
 })
 export class HubModule {}

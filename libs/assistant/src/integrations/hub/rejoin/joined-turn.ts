@@ -12,6 +12,8 @@ export interface Position {
 export interface TurnSource {
   /** `undefined` when the turn's node does not answer. */
   locate(): Promise<Position | undefined>;
+  /** The snapshot of what the database has. */
+  stored(): Promise<TurnEvent>;
   /** The events that close the stream, if the database says that the turn no longer runs. */
   ending(): Promise<TurnEvent[] | undefined>;
 }

@@ -5,6 +5,8 @@ import { ConversationAccess, Viewer } from '../../../conversations/index.js';
 import {
   ActiveTurns,
   completion,
+  type OpenTurn,
+  TurnCloser,
   type TurnIdentity,
   TurnsRepository,
 } from '../../../engine/index.js';
@@ -36,6 +38,7 @@ export class TurnJoins {
     private readonly access: ConversationAccess,
     private readonly readers: Readers,
     private readonly active: ActiveTurns,
+    private readonly closer: TurnCloser,
     private readonly cluster: Cluster,
     lifecycle: Lifecycle,
   ) {
@@ -68,7 +71,7 @@ export class TurnJoins {
       },
     );
     try {
-      const position = await this.firstPosition(source);
+      const position = await this.firstPosition(source, turn.leaseExpiresAt !== null);
       if (this.isClosed) throw new AssistantError('assistant-shutting-down');
       if (position === undefined || follower.signal.aborted) return false;
       this.followed.add(joined);
@@ -80,11 +83,16 @@ export class TurnJoins {
     }
   }
 
-  private async firstPosition(source: TurnSource): Promise<Position | undefined> {
+  /** A turn with a lease is soon either heard from or closed as lost, so its follower may wait for that. */
+  private async firstPosition(
+    source: TurnSource,
+    hasLease: boolean,
+  ): Promise<Position | undefined> {
     for (let attempt = 0; ; attempt += 1) {
       const position = await source.locate();
       if (position || (await source.ending())) return position;
       const waitMs = RETRY_WAITS_MS[attempt];
+      if (waitMs === undefined && hasLease) return { sequence: 0, snapshot: await source.stored() };
       if (waitMs === undefined) throw new AssistantError('assistant-turn-unreachable');
       await sleep(waitMs);
     }
@@ -98,6 +106,13 @@ export class TurnJoins {
     return { sequence, parts: structuredClone(parts), isThinking };
   }
 
+  private async findAfterClosing(turnId: string): Promise<OpenTurn | undefined> {
+    const turn = await this.turns.findMarked(turnId);
+    if (!turn?.isLost) return turn;
+    await this.closer.closeOverdue(turn);
+    return this.turns.findMarked(turnId);
+  }
+
   private sourceOf(actor: Actor, turn: TurnIdentity): TurnSource {
     const { id: turnId, conversationId, assistantMessageId } = turn;
     const snapshotOf = async ({
@@ -109,6 +124,7 @@ export class TurnJoins {
       return { type: 'turn.snapshot', data: { turnId, message } };
     };
     return {
+      stored: snapshotOf,
       locate: async () => {
         const taken =
           this.snapshotHere(conversationId, turnId) ??
@@ -117,8 +133,8 @@ export class TurnJoins {
         return { sequence: taken.sequence, snapshot: await snapshotOf(taken) };
       },
       ending: async () => {
-        const stored = await this.turns.find(turnId);
-        if (stored === null) throw new AssistantError('assistant-conversation-not-found');
+        const stored = await this.findAfterClosing(turnId);
+        if (stored === undefined) throw new AssistantError('assistant-conversation-not-found');
         const { status, errorCode } = stored;
         if (status === 'running') return undefined;
         return [await snapshotOf(), completion(turnId, stored, { status, errorCode })];
