@@ -11,7 +11,7 @@ const empty = {
 const event = (type, data) => ({ type, data });
 const started = (turn = 1) =>
   event('turn.started', { userMessageId: `u${turn}`, assistantMessageId: `a${turn}` });
-const delta = (text) => event('message.delta', { text });
+const delta = (text, turn = 1) => event('message.delta', { messageId: `a${turn}`, text });
 const called = (invocationId) =>
   event('tool.started', { invocationId, argumentsPreview: 'proposed' });
 const approval = (approvalId, status, argumentsPreview = 'proposed') => ({
@@ -265,4 +265,23 @@ describe('an answer whose model reasons', () => {
   ])('keeps no trace of it after $type', (next) => {
     expect(fold(thinking, next)).toStrictEqual(ask(empty, started(), next));
   });
+});
+
+it('drops late words of an answer that a retry has replaced', () => {
+  const ids = { userMessageId: 'u1', assistantMessageId: 'a2' };
+  const retried = event('turn.started', { ...ids, replaced: { messageIds: ['a1'], kept: [] } });
+  const lost = ask(empty, started(), ended('failed', 'assistant-server-lost'));
+  expect(fold(lost, retried, delta('Old.'), delta('New.', 2), retried).messages).toMatchObject([
+    { id: 'u1' },
+    { id: 'a2', sequence: 3, parts: [{ text: 'New.' }] },
+  ]);
+});
+
+it("has a page's action for as long as the turn waits for it", () => {
+  const action = { invocationId: 'i1', name: 'navigate' };
+  const asked = [started(), called('i1'), event('action.requested', action)];
+  const paused = ask(empty, ...asked, ended('waiting-for-page'));
+  expect(paused.pendingAction).toEqual(action);
+  expect(fold(paused, started())).not.toHaveProperty('pendingAction');
+  expect(fold(paused, ended('cancelled'))).not.toHaveProperty('pendingAction');
 });

@@ -2,7 +2,6 @@ import {
   fingerprintOf,
   isPlan,
   NOT_REPEATED,
-  outcome,
   TIMED_OUT,
   type ToolOutcome,
 } from '../../tools/index.js';
@@ -10,15 +9,15 @@ import type { EndingCall } from '../store/replacements.repository.js';
 
 const ASK_ANEW = 'If the person wants it once more, they can ask for that in a new message.';
 
-const ALREADY_DONE = outcome(
-  'not-executed',
-  'assistant-already-done',
+function notAgain(result: string): ToolOutcome {
+  return { status: 'not-executed', resultCode: 'assistant-already-done', result };
+}
+
+const ALREADY_DONE = notAgain(
   `Not run again: this same change has already been made, for an earlier answer to this request. Tell the person that it is done. ${ASK_ANEW}`,
 );
 
-const ALREADY_UNDONE = outcome(
-  'not-executed',
-  'assistant-already-done',
+const ALREADY_UNDONE = notAgain(
   `Not run again: this same change was made for an earlier answer to this request, and has been undone since. ${ASK_ANEW}`,
 );
 
