@@ -1,5 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { AssistantPrivacy, ConversationMessages, defineTool, Tool } from 'nest-assistant';
+import {
+  AssistantPrivacy,
+  ConversationMessages,
+  defineTool,
+  Tool,
+  ToolError,
+} from 'nest-assistant';
 import { addUserMessage, applyTurnEvent } from 'nest-assistant/client';
 import { z } from 'zod';
 import { Summaries } from '../../libs/assistant/src/engine/index.js';
@@ -57,7 +63,7 @@ describe('in an office', () => {
   class Tags {
     @Tool(tag('tag')) tag({ text }: any) {
       tags.push(text);
-      if (text === 'lost') throw new Error('The line is dead.');
+      if (text === 'lost') throw new ToolError('ai-tool-outcome-unknown', 'The line is dead.');
     }
     @Tool(tag('seal', { classification: 'confidential' })) seal({ text }: any) {
       tags.push(text);
@@ -70,7 +76,7 @@ describe('in an office', () => {
       limits: { maxHistoryMessages: 8 },
       approvalPolicies: [{ id: 'four-eyes', fourEyes: true }],
       agents: [
-        asker(),
+        asker({ allowQuestions: true }),
         asker({ id: 'doer', autonomy: 'execute' }),
         specialist('clerk', { routes: ['asker-decides'], allowRequests: true }),
         specialist('lender', { routes: ['subject-asker-rights'] }),
@@ -205,7 +211,7 @@ describe('in an office', () => {
 
       expect(codes()).toEqual([DONE, 'ai-tool-outcome-unknown', DONE, 'ok']);
       expect(tags).toEqual([long, 'lost', 'pin-1234', 'new']);
-      expect(requests.at(-1).messages[0].text).toMatch(
+      expect(prompt()).toMatch(
         /the end"\}: succeeded\n.*: unknown.*\ninvoices.seal \[redacted\]: succeeded/,
       );
     });
@@ -297,7 +303,7 @@ describe('in an office', () => {
 
     it("keeps a title that was chosen, and takes only one's own message of this chat", async () => {
       const [{ chat, turn }, other] = [await person.ask(), await person.ask()];
-      await person.client.renameConversation(chat, { title: 'Mine' });
+      await person.client.renameConversation(chat, 'Mine');
       const replacing = (replacesMessageId) => person.send(chat, 'New.', { replacesMessageId });
       for (const id of [idsOf(other.turn).userMessageId, 'no-id', ''])
         expect(await replacing(id)).toMatchObject(refusal(404, 'assistant-message-not-found'));
@@ -359,17 +365,18 @@ describe('in an office', () => {
       const rows = (text) => office.host.database.query(text, [chat]);
       expect(
         await rows(`SELECT type FROM nhai.audit_events
-          WHERE details ->> 'conversationId' = $1 AND details ->> 'messageId' IS NOT NULL ORDER BY at`),
+          WHERE details ->> 'conversationId' = $1 AND details ->> 'messageId' IS NOT NULL ORDER BY position`),
       ).toEqual([{ type: 'MessageEdited' }, { type: 'AnswerRetried' }]);
 
       const privacy = office.host.app.get(AssistantPrivacy);
+      const by = { tenantId: null };
       const exported: any[] = [];
-      for await (const record of privacy.exportActor({ actorId: person.id })) exported.push(record);
+      for await (const record of privacy.exportActor(person.id, by)) exported.push(record);
       expect(exported.find(({ type }) => type === 'message').data).toMatchObject({
         parts: [{ text: 'Withdrawn words.' }],
         replacedAt: expect.anything(),
       });
-      await privacy.eraseActor({ actorId: person.id });
+      await privacy.eraseActor(person.id, by);
       expect(await rows('SELECT FROM nhai.messages WHERE conversation_id = $1')).toEqual([]);
     });
   });
@@ -442,25 +449,15 @@ describe('in an office', () => {
       expect(turns.map(({ outcome }) => outcome.status)).toEqual(['completed', 'completed']);
     });
 
-    it('loses it for one who only listens', async () => {
-      const chat = await orphan();
-      await lapse();
-      const tab = await connectToHub(person);
-      await tab.watch(chat);
-      await tab.until('ConversationEvent', { data: expect.objectContaining(LOST) });
-      tab.socket.close();
-    });
-
     it('keeps a slow turn that it still runs, and renews its lease', async () => {
       const { chat, turn, release } = await startSlowTurn();
       await lapse();
       expect((await person.on(second).conversation(chat)).status).toBe('running');
-      await eventually(async () =>
-        expect(await leases('SELECT FROM nhai.turns WHERE lease_expires_at > now()')).toHaveLength(
-          1,
-        ),
-      );
-      expect((await person.conversation(chat)).status).toBe('running');
+      const [{ end }] =
+        await leases(`UPDATE nhai.turns SET lease_expires_at = now() + interval '1 hour'
+        WHERE status = 'running' RETURNING lease_expires_at::text AS end`);
+      const renewed = `SELECT FROM nhai.turns WHERE lease_expires_at > now() AND lease_expires_at < '${end}'`;
+      await eventually(async () => expect(await leases(renewed)).toHaveLength(1));
       release();
       expect((await turn.ended()).outcome.status).toBe('completed');
     });
@@ -474,6 +471,15 @@ describe('in an office', () => {
       release();
       expect((await turn.ended()).outcome).toMatchObject(LOST);
       expect(await textsOf(person, chat)).toEqual(['Hello.', 'Done.']);
+    });
+
+    it('loses it for one who only listens', async () => {
+      const chat = await orphan();
+      await lapse();
+      const tab = await connectToHub(person);
+      await tab.watch(chat);
+      await tab.until('ConversationEvent', { data: expect.objectContaining(LOST) });
+      tab.socket.close();
     });
   });
 });

@@ -111,10 +111,10 @@ it('leaves its input alone, and keeps the identity of what a delta does not touc
     ask(empty, started(), ended('completed')),
     started(2),
     called('i1'),
-    delta('A'),
+    delta('A', 2),
   );
   const snapshot = JSON.stringify(before);
-  const after = applyTurnEvent(before, delta('B'));
+  const after = applyTurnEvent(before, delta('B', 2));
   expect(after.messages.map((message, index) => message === before.messages[index])).toEqual([
     true,
     true,

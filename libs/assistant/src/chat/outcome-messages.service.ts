@@ -6,40 +6,25 @@ import {
   type StoredProposal,
 } from '../approvals/index.js';
 import { RecordRegistry } from '../governance/index.js';
-import { AssistantError, forLocale, languageOf, Lifecycle } from '../platform/index.js';
+import {
+  AssistantError,
+  forLocale,
+  Languages,
+  Lifecycle,
+  type ServerTexts,
+} from '../platform/index.js';
 import { ConversationMessages } from './channels/conversation-messages.service.js';
 import { escapeMarkdown } from './channels/escape-markdown.js';
 import { eraseReasons } from './store/outcome-records.js';
 
-const SENTENCES: Record<'en' | 'nl', Record<ChatOutcome['status'] | 'reason', string>> = {
-  en: {
-    executed: 'was approved and has been carried out.',
-    'execution-failed': 'was approved, but could not be carried out.',
-    'execution-unknown':
-      'was approved, but it is not known whether it was carried out. Someone has to check.',
-    stale: 'was approved, but not carried out, because things have changed since it was proposed.',
-    rejected: 'was rejected.',
-    expired: 'was not approved in time.',
-    reason: 'Reason:',
-  },
-  nl: {
-    executed: 'is goedgekeurd en uitgevoerd.',
-    'execution-failed': 'is goedgekeurd, maar kon niet worden uitgevoerd.',
-    'execution-unknown':
-      'is goedgekeurd, maar het is niet bekend of het is uitgevoerd. Iemand moet dit nagaan.',
-    stale: 'is goedgekeurd, maar niet uitgevoerd, omdat er sinds het voorstel iets is veranderd.',
-    rejected: 'is afgewezen.',
-    expired: 'is niet op tijd goedgekeurd.',
-    reason: 'Reden:',
-  },
-};
-
 /**
- * The text of a rejection up to its reason ends in one of these. Neither the tool's name nor the reason
- * can contain one, since their asterisks are escaped. Stored messages have them too, so a sentence that
- * is reworded must stay in this list.
+ * The text of a rejection up to its reason ends in this. Neither the tool's name nor the reason can
+ * contain it, since their asterisks are escaped. A stored message whose sentence has since been reworded
+ * is erased as a whole.
  */
-const REJECTION_ENDINGS = Object.values(SENTENCES).map(({ rejected }) => `** ${rejected}`);
+function rejectionEnding({ outcomes }: ServerTexts): string {
+  return `** ${escapeMarkdown(outcomes.rejected)}`;
+}
 
 function outcomeKey(approvalId: string, attempt: number | string, status: string): string {
   return `nh-outcome:${approvalId}:${attempt}:${status}`;
@@ -51,21 +36,23 @@ export class OutcomeMessages {
   constructor(
     private readonly messages: ConversationMessages,
     private readonly proposals: ProposalsRepository,
+    private readonly languages: Languages,
     outcomes: ProposalLedger,
     registry: RecordRegistry,
     lifecycle: Lifecycle,
   ) {
     const keyFormat = outcomeKey('%s', '%%', 'rejected');
-    registry.add({ eraseActor: (actor) => eraseReasons(actor, keyFormat, REJECTION_ENDINGS) });
+    const endings = Object.values(languages.inEach(rejectionEnding));
+    registry.add({ eraseActor: (actor) => eraseReasons(actor, keyFormat, endings) });
     lifecycle.on('load', () => outcomes.deliverTo((outcome) => this.post(outcome)));
   }
 
   private async post(outcome: ChatOutcome): Promise<void> {
     const { conversationId, approvalId, attempt, status, locale, reason } = outcome;
-    const sentences = SENTENCES[languageOf(locale) === 'nl' ? 'nl' : 'en'];
+    const sentences = this.languages.serverTextsIn(locale).outcomes;
     const proposal = await this.proposals.find(approvalId);
     const message = {
-      text: `**${escapeMarkdown(titleOf(proposal, outcome))}** ${sentences[status]}`,
+      text: `**${escapeMarkdown(titleOf(proposal, outcome))}** ${escapeMarkdown(sentences[status])}`,
       withoutPersonCheck: true,
       notify: !isOwnChoice(proposal, outcome),
       idempotencyKey: outcomeKey(approvalId, attempt, status),
@@ -76,7 +63,7 @@ export class OutcomeMessages {
         reason &&
         (await this.messages.postIf(this.proposals.stillHasReason(approvalId), conversationId, {
           ...message,
-          text: `${message.text} ${sentences.reason} ${escapeMarkdown(reason)}`,
+          text: `${message.text} ${escapeMarkdown(sentences.reason)} ${escapeMarkdown(reason)}`,
         }));
       if (!explained) await this.messages.post(conversationId, message);
     } catch (error) {

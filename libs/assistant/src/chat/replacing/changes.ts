@@ -2,6 +2,7 @@ import {
   fingerprintOf,
   isPlan,
   NOT_REPEATED,
+  outcome,
   TIMED_OUT,
   type ToolOutcome,
 } from '../../tools/index.js';
@@ -10,7 +11,7 @@ import type { EndingCall } from '../store/replacements.repository.js';
 const ASK_ANEW = 'If the person wants it once more, they can ask for that in a new message.';
 
 function notAgain(result: string): ToolOutcome {
-  return { status: 'not-executed', resultCode: 'assistant-already-done', result };
+  return outcome('not-executed', 'assistant-already-done', result);
 }
 
 const ALREADY_DONE = notAgain(
