@@ -13,6 +13,7 @@ import { useTexts } from '../i18n/texts';
 import { onFirstClick } from '../ui/first-click';
 import { IconButton } from '../ui/icon-button';
 import { isSendKey, TOUCH_SCREEN } from '../ui/submit-keys';
+import { excessOf } from '../ui/use-length-limit';
 import { useMediaQuery } from '../ui/use-media-query';
 import { pastedFiles, useFileDrops } from './files/file-drops';
 import { UnsentFiles } from './files/unsent-files';
@@ -62,7 +63,7 @@ export function Composer(props: Props) {
   }, [takesFocus, isTouchScreen]);
 
   const text = draft.trim();
-  const excess = Array.from(text).length - maxChars;
+  const excess = excessOf(text, maxChars);
   const isReady = (text !== '' || files.length > 0) && excess <= 0 && !isBusy && !awaitsFiles;
   const canSend = isReady && refused.length === 0;
 

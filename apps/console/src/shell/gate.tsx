@@ -3,6 +3,7 @@ import type { AssistantStatus } from 'nest-assistant/client';
 import type { ReactNode } from 'react';
 import { useTexts } from '../i18n/texts';
 import { NoEntry } from './no-entry';
+import { useReturnAfterSignIn } from './use-return-after-sign-in';
 import { useStatus } from './use-status';
 
 export type EnabledStatus = Extract<AssistantStatus, { enabled: true }>;
@@ -16,7 +17,8 @@ interface Props {
 export function Gate({ homeUrl, children }: Props) {
   const texts = useTexts();
   const query = useStatus();
-  if (query.data?.enabled) return children(query.data);
+  const isReturning = useReturnAfterSignIn(query.data?.enabled === true);
+  if (query.data?.enabled) return isReturning ? null : children(query.data);
 
   const home = homeUrl && (
     <a className="button" href={homeUrl}>

@@ -1,5 +1,6 @@
 import { AssistantClientError } from 'nest-assistant/client';
 import { TOKEN_UNAVAILABLE } from '../i18n/errors';
+import { awaitSignIn } from '../ui/sign-in';
 
 type Callback = (request: { renew: boolean }) => unknown;
 type Ask = (after401?: { refused: string | undefined }) => Promise<string | undefined>;
@@ -8,6 +9,7 @@ type Ask = (after401?: { refused: string | undefined }) => Promise<string | unde
 export function tokenCallbackIn(tokenModule: string): Ask {
   let last: Promise<unknown> = Promise.resolve();
   let failedLoads = 0;
+  let endWait: (() => void) | undefined;
 
   async function load(): Promise<Callback> {
     // A browser remembers an import that failed, and tries again only under another address.
@@ -22,11 +24,16 @@ export function tokenCallbackIn(tokenModule: string): Ask {
   }
 
   async function call(renew: boolean): Promise<string | undefined> {
+    // The callback may itself send the person to a sign-in page.
+    endWait ??= awaitSignIn();
     try {
       const token = (await (await load())({ renew })) ?? '';
       if (typeof token !== 'string')
         throw new TypeError('It must give a string, or nothing if nobody is signed in.');
-      return token || undefined;
+      if (!token) return undefined;
+      endWait();
+      endWait = undefined;
+      return token;
     } catch (cause) {
       const message = `The console's tokenModule, ${tokenModule}, failed.`;
       console.error(message, cause);

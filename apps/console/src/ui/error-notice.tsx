@@ -1,9 +1,9 @@
 import { CircleAlert } from 'lucide-react';
 import { AssistantClientError } from 'nest-assistant/client';
-import { createContext, useContext, type ReactNode } from 'react';
-import type { Texts } from '../i18n/en';
+import { createContext, useContext, useEffect, type ReactNode, type SyntheticEvent } from 'react';
 import { sentenceFor, TOKEN_UNAVAILABLE } from '../i18n/errors';
-import { useTexts } from '../i18n/texts';
+import { useTexts, type Texts } from '../i18n/texts';
+import { awaitSignIn, signInAddress } from './sign-in';
 
 export const SignInUrlContext = createContext<string | undefined>(undefined);
 
@@ -65,12 +65,22 @@ export function ErrorNotice({ error, onRetry }: ErrorProps) {
 export function WayOn({ error, onRetry, isSmall }: ErrorProps & { isSmall?: boolean }) {
   const texts = useTexts();
   const signInUrl = useContext(SignInUrlContext);
-  const offersSignIn = signInUrl && needsSignIn(error);
+  const isSignedOut = needsSignIn(error);
+  useEffect(() => (isSignedOut ? awaitSignIn() : undefined), [isSignedOut]);
+  const offersSignIn = signInUrl && isSignedOut;
+  // The page's address may have changed since this was drawn.
+  const refresh = ({ currentTarget }: SyntheticEvent<HTMLAnchorElement>) =>
+    currentTarget.setAttribute('href', signInAddress(signInUrl ?? ''));
   const [first, second] = isSmall ? ['button small', 'button small'] : ['button primary', 'button'];
   return (
     <>
       {offersSignIn && (
-        <a className={first} href={signInUrl}>
+        <a
+          className={first}
+          href={signInAddress(signInUrl)}
+          onPointerDown={refresh}
+          onClick={refresh}
+        >
           {texts.common.signIn}
         </a>
       )}

@@ -48,7 +48,7 @@ export function assistantOptions(config: DemoConfig): AssistantOptions {
     encryptionKeys: [config.encryptionKey],
     console: {
       path: '/console',
-      signInUrl: '/',
+      signInUrl: '/?returnTo={returnTo}',
       homeUrl: '/',
       notice: noticeFor(config),
       suggestions: [
