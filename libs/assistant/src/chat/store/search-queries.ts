@@ -8,6 +8,7 @@ import {
   allOf,
   type Condition,
   condition,
+  expression,
   query,
   type Query,
   type Selection,
@@ -33,10 +34,11 @@ function hasWords(patterns: string[]): Condition {
 /** Messages are reached only through `chats`, one chat at a time, so other people's cost nothing. */
 export function hitsAmong(chats: Selection<ConversationEntity>, patterns: string[]): Query<Hit> {
   const { c } = CONVERSATIONS;
-  const messageId = MESSAGES.where({ conversationId: c.id }, IS_CURRENT, hasWords(patterns))
-    .orderBy('-sequence')
-    .limit(1)
-    .value('id');
+  const newestFirst = MESSAGES.where({ conversationId: c.id }, IS_CURRENT).orderBy('-sequence');
+  // OFFSET keeps the test outside the sort, so that a chat's messages are read only up to the first hit.
+  const messageId = expression`(
+    SELECT id FROM (${newestFirst.select(['id', 'content'])} OFFSET 0) messages
+    WHERE ${hasWords(patterns)} LIMIT 1)`;
   const isTitled = allOf(...patterns.map((pattern) => condition`${c.title} ~ ${pattern}`));
   // Without MATERIALIZED the messages would be searched twice: for the filter, and for the answer.
   return query`
