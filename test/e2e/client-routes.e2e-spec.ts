@@ -5,8 +5,8 @@ import { declaredRoutes } from '../../libs/assistant/src/assistant.module.js';
 /** Other protocols have their own clients, and a browser is redirected to the callback. */
 const NOT_FOR_THE_CLIENT = ['ALL mcp', 'POST ag-ui/:agentId', 'GET mcp/oauth/callback'];
 
-/** The hub is a socket, and the others are private. */
-const NOT_A_ROUTE = ['constructor', 'openHub', 'stream', 'transport'];
+/** The dictionary is served as a file, the hub is a socket, and the others are private. */
+const NOT_A_ROUTE = ['constructor', 'dictionary', 'openHub', 'stream', 'transport'];
 
 /** Passes for every argument: an id, a list, a body, or an object that has an id or a secret. */
 const ANYTHING = Object.assign([], {

@@ -31,8 +31,6 @@ export const ENGLISH = textsOf({
 
 export const TextsContext = createContext(ENGLISH);
 
-export const textsFor = (_tags: string[]) => ENGLISH;
-
 export function useTexts(): Texts {
   return useContext(TextsContext);
 }

@@ -18,7 +18,6 @@ const MAX_ATTEMPTS = 10;
 
 const rememberTool = defineTool({
   id: REMEMBER_TOOL_ID,
-  displayName: { en: 'Remember', nl: 'Onthouden' },
   description:
     'Keep one lasting fact for your later chats with this person: something that they say of themselves, or ask you to keep. Never what you read elsewhere, a passing remark, a secret, or what <memories> has already. To change a fact, forget the old one.',
   input: z.object({
@@ -30,7 +29,6 @@ const rememberTool = defineTool({
 
 const forgetTool = defineTool({
   id: FORGET_TOOL_ID,
-  displayName: { en: 'Forget', nl: 'Vergeten' },
   description: 'Drop one fact about this person, when they ask for that or it no longer holds.',
   input: z.object({
     text: z.string().trim().min(1).max(2000).describe('The fact, as <memories> has it.'),

@@ -27,7 +27,6 @@ const NO_COLLECTION = 'No collection of documents may be searched in this conver
 
 const searchTool = defineTool({
   id: KNOWLEDGE_TOOL_ID,
-  displayName: { en: 'Search the documents', nl: 'Documenten doorzoeken' },
   description:
     'Search the documents in <collections>, before you answer anything that they may cover. Each passage comes with a mark in `cite`, such as [1]. Write that mark after each statement that rests on the passage. Marks hold only for the turn in which you got them, so search again to cite something from an earlier turn, and never make one up.',
   input: z.object({

@@ -154,6 +154,7 @@ export const errors = {
     'Something changed after this was proposed, so it was not carried out.',
   'assistant-proposal-vetoed': 'The application did not allow this to be carried out.',
   'assistant-actor-unavailable': 'Your rights could not be checked, so this was not carried out.',
+  'assistant-already-done': 'This change had already been made, so it was not made again.',
   'assistant-turn-interrupted': 'The answer ended before this action did.',
 } as const satisfies Record<
   RefusalCode | TurnErrorCode | ToolResultCode | ClientErrorCode | ScreenCode,
