@@ -3,6 +3,7 @@ import { startHost, type Host } from '../support/host.js';
 import { eventually } from '../support/wait.js';
 import { expectAccessible, expectText, useBrowser } from './support/browser.js';
 import { ConsolePage } from './support/console-page.js';
+import { exampleIn } from './support/doc-examples.js';
 
 let host: Host;
 let source: string | undefined;
@@ -94,3 +95,23 @@ it('tries again to load a module that did not come', async () => {
   await ui.button('Try again').click();
   await ui.composer.waitFor();
 });
+
+it.each(['localStorage', 'msal'])(
+  "signs in with the manual's example that has %s",
+  async (words) => {
+    const { token } = host.person();
+    source = exampleIn('docs/console.md', words);
+    const page = await newPage(host.origin);
+    await page.addInitScript(`localStorage.setItem('accessToken', '${token}')`);
+    const body = `export const scopes = [], msal = {
+    initialize() {},
+    getAllAccounts: () => [{}],
+    acquireTokenSilent: async () => ({ accessToken: '${token}' }),
+  };`;
+    await page.route('**/auth.js', (route) =>
+      route.fulfill({ body, contentType: 'text/javascript' }),
+    );
+    await page.goto('/console');
+    await expectText(page.getByRole('main'), 'How can I help?');
+  },
+);

@@ -12,6 +12,7 @@ const echo = (id, displayName, effect: any = 'read-only') =>
     input: z.object({ value: z.any() }),
     display: z.any(),
     effect,
+    allowAgentGrant: true,
   });
 const getProject = echo('projects.get', 'Get a project');
 const listProjects = echo('projects.list', 'List projects');
