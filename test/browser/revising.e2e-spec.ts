@@ -90,13 +90,15 @@ it('edits a message in place, and keeps the words through a failure and a reload
 it('moves an edit to the message field when another window replaces its message first', async () => {
   host.model.script('First.', 'Other.');
   const person = host.person();
-  const { chat, turn } = await person.ask('One');
+  const { chat } = await person.ask('One');
   const ui = await open({ person, path: `/chats/${chat}`, ...PHONE });
   await ui.button('Edit message').tap();
   await editField(ui).fill('Mine');
   await editField(ui).press('Enter');
   await expectValue(editField(ui), 'Mine\n');
-  await person.send(chat, 'Theirs', { replacesMessageId: turn.one('turn.started').userMessageId });
+  await person.send(chat, 'Theirs', {
+    replacesMessageId: (await person.conversation(chat)).messages[0].id,
+  });
   await expectTexts(articles(ui), ['Theirs', 'Other.']);
   await expectValue(ui.composer, 'Mine');
 });
@@ -147,7 +149,8 @@ it('opens the message that a search has found, three pages back', async () => {
   const post = (text) =>
     host.app.get(ConversationMessages).post(chat, { withoutPersonCheck: true, text });
   for (let count = 0; count < 5; count++) await post('Before');
-  const { assistantMessageId } = (await person.send(chat, 'The code?')).one('turn.started');
+  await person.send(chat, 'The code?');
+  const { id: messageId } = (await person.conversation(chat)).messages.at(-1);
   for (let count = 0; count < 205; count++) await post('After');
 
   const ui = await open({ person });
@@ -164,7 +167,7 @@ it('opens the message that a search has found, three pages back', async () => {
   await expectText(found, 'zebra');
   await expectFocus(found);
   await expectInSight();
-  expect(new URL(ui.page.url()).searchParams.get('message')).toBe(assistantMessageId);
+  expect(new URL(ui.page.url()).searchParams.get('message')).toBe(messageId);
 
   await ui.button('Go to the latest message').click();
   await ui.chats.click();

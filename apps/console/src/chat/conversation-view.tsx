@@ -4,14 +4,13 @@ import type { Conversation } from 'nest-assistant/client';
 import { useRef, type ReactNode } from 'react';
 import { endingCodeOf } from '../i18n/errors';
 import { useTexts, type Texts } from '../i18n/texts';
+import { useConversation } from '../react/use-conversation';
 import { EmptyState } from '../ui/empty-state';
 import { codeOf, describeCode, ErrorNotice, WayOn } from '../ui/error-notice';
 import { Skeleton } from '../ui/skeleton';
 import { Composer } from './composer';
 import { filesOf, textOf } from './message-text';
 import { useChatStore } from './state/chat-context';
-import type { Outgoing } from './state/chat-store';
-import { useConversation } from './state/queries';
 import { Transcript, type TranscriptHandle } from './transcript';
 import type { Found } from './use-found-message';
 import './chat.css';
@@ -30,14 +29,14 @@ export function ConversationView({ conversationId: id, ...props }: Props) {
   const texts = useTexts();
   const store = useChatStore();
   const transcript = useRef<TranscriptHandle>(null);
-  const { data: conversation, error, refetch } = useConversation(id);
-  const stop = useMutation({ mutationFn: () => store.stop(id) });
+  const chat = useConversation(id);
+  const { conversation, error, reload } = chat;
+  const stop = useMutation({ mutationFn: chat.stop });
   const send = useMutation({
-    mutationFn: (message: Outgoing) => store.send({ id }, message),
+    mutationFn: (text: string) => chat.send(text, { isDraft: true }),
     onMutate: () => stop.reset(),
     onSuccess: (sentTo) => sentTo && transcript.current?.scrollToEnd(),
   });
-  const reload = () => void refetch();
   const startAnew = () => {
     store.moveDraft(id, undefined);
     props.onNewChat();
@@ -95,10 +94,10 @@ export function ConversationView({ conversationId: id, ...props }: Props) {
         <Composer
           conversationId={id}
           maxChars={props.maxMessageChars}
-          isBusy={send.isPending || status !== 'idle'}
+          isBusy={chat.isBusy}
           hint={waitingHint}
           takesFocus={props.takesFocus}
-          onSend={(text) => send.mutate({ text, isDraft: true })}
+          onSend={(text) => send.mutate(text)}
           onStop={status === 'running' || status === 'waiting-for-page' ? stopTurn : undefined}
         />
       </div>

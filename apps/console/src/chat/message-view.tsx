@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
-import { History, RotateCw } from 'lucide-react';
+import { RotateCw } from 'lucide-react';
 import type { Approval, Decision, Message, Part, Question } from 'nest-assistant/client';
 import { Fragment, memo } from 'react';
 import { useTexts } from '../i18n/texts';
@@ -18,9 +18,9 @@ import { MemoryCall } from './memory/memory-call';
 import { memoryChangeOf } from './memory/memory-change';
 import { MessageEnding, offersRetry } from './message-ending';
 import { QuestionCard } from './question-card';
+import { ReplacedNote } from './replaced-note';
 import { WithSources } from './sources/sources';
 import { ToolCall } from './tool-call';
-import './card-note.css';
 import './message-view.css';
 
 interface Props {
@@ -67,12 +67,7 @@ function Answer({ conversationId, message, onRetry, onDecide, onAnswer }: Props)
   };
   return (
     <>
-      {message.isReplaced && (
-        <p className="card-note replaced-note">
-          <History />
-          {texts.replaced}
-        </p>
-      )}
+      {message.isReplaced && <ReplacedNote />}
       <WithSources message={message}>
         {message.parts.map((part, index) => (
           <Fragment key={keyOf(part, index)}>

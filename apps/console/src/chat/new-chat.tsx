@@ -3,6 +3,7 @@ import { ArrowUpRight, MessageSquareOff } from 'lucide-react';
 import type { AgentSummary } from 'nest-assistant/client';
 import { useState } from 'react';
 import { useTexts } from '../i18n/texts';
+import { useConversation } from '../react/use-conversation';
 import { EmptyState } from '../ui/empty-state';
 import { ErrorNotice } from '../ui/error-notice';
 import { AgentChoice } from './agent-choice';
@@ -25,10 +26,6 @@ interface Props {
   onStarted: (conversationId: string) => void;
 }
 
-interface FirstMessage extends Outgoing {
-  agentId: string;
-}
-
 /** A conversation is only created with its first message, so that looking around leaves none behind. */
 export function NewChat(props: Props) {
   const { maxMessageChars, takesFocus, onStarted } = props;
@@ -39,8 +36,9 @@ export function NewChat(props: Props) {
   const store = useChatStore();
   const [chosenId, setChosenId] = useState(() => store.messages.attemptOf(undefined)?.agentId);
   const agent = agents.find(({ id }) => id === chosenId) ?? agents[0];
+  const chat = useConversation(undefined, { agentId: agent?.id });
   const start = useMutation({
-    mutationFn: ({ agentId, ...message }: FirstMessage) => store.send({ agentId }, message),
+    mutationFn: ({ text, isDraft }: Outgoing) => chat.send(text, { isDraft }),
   });
 
   if (!agent) {
@@ -51,12 +49,10 @@ export function NewChat(props: Props) {
 
   const suggestions = props.suggestions ?? agent.suggestions ?? props.defaultSuggestions ?? [];
   const open = (id: string | undefined) => {
-    if (id === undefined) return;
-    store.moveDraft(undefined, id);
-    onStarted(id);
+    if (id !== undefined) onStarted(id);
   };
   const send = (text: string, isDraft: boolean) => {
-    if (!start.isPending) start.mutate({ agentId: agent.id, text, isDraft }, { onSuccess: open });
+    if (!start.isPending) start.mutate({ text, isDraft }, { onSuccess: open });
   };
 
   return (

@@ -27,7 +27,7 @@ interface Props {
 
 export function Transcript({ ref, conversation, maxMessageChars, found }: Props) {
   const texts = useTexts();
-  const { id, messages } = conversation;
+  const { id, messages, status } = conversation;
   const actions = useConversationActions(id);
   const scroll = useTranscriptScroll(messages[0]?.sequence);
   const { viewportRef, scrollToEnd, scrollToMessage } = scroll;
@@ -80,7 +80,6 @@ export function Transcript({ ref, conversation, maxMessageChars, found }: Props)
   }, [viewportRef, scrollToMessage]);
   const search = useFoundMessage(conversation, found, showFound);
 
-  const isIdle = conversation.status === 'idle';
   const last = messages.findLast(({ role }) => role !== 'application');
   return (
     <>
@@ -110,9 +109,9 @@ export function Transcript({ ref, conversation, maxMessageChars, found }: Props)
             message={message}
             onDecide={decide}
             onAnswer={answer}
-            onRetry={isIdle && message === last ? retry : undefined}
+            onRetry={status === 'idle' && message === last ? retry : undefined}
             editing={editing}
-            canEdit={isIdle && message.role === 'user'}
+            canEdit={status !== 'running' && message.role === 'user'}
             draft={edits[message.id]?.text}
             isFound={message.id === found?.messageId}
           />

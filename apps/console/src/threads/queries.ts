@@ -1,5 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
-import { AssistantClientError, type ThreadKey } from 'nest-assistant/client';
+import type { ThreadKey } from 'nest-assistant/client';
 import { useLocation } from 'react-router';
 import { useChatStore } from '../chat/state/chat-context';
 import { useTexts } from '../i18n/texts';
@@ -9,12 +9,7 @@ import { useWorkPollMs, WORK } from '../shell/agent-work';
  * The hub tells nobody that a role has ended or that an agent's state has changed, so the page that
  * shows a subject or a thread keeps asking.
  */
-const STANDING_POLL_MS = 3_000;
-
-/** The server no longer shows this to the person, so what it gave earlier must leave the screen. */
-export function isDenied(error: unknown): boolean {
-  return error instanceof AssistantClientError && (error.status === 403 || error.status === 404);
-}
+export const STANDING_POLL_MS = 3_000;
 
 export function useSubjectTypes() {
   const { client } = useChatStore();
@@ -22,16 +17,6 @@ export function useSubjectTypes() {
     queryKey: ['subject-types', useTexts().locale],
     queryFn: ({ signal }) => client.subjects.types({ signal }),
     staleTime: Infinity,
-  });
-}
-
-export function useSubjectWork(type: string, id: string, { isPage = false } = {}) {
-  const { client } = useChatStore();
-  const pollMs = useWorkPollMs();
-  return useQuery({
-    queryKey: [WORK, 'subject', type, id, useTexts().locale],
-    queryFn: ({ signal }) => client.subjects.work(type, id, { signal }),
-    refetchInterval: isPage ? STANDING_POLL_MS : pollMs,
   });
 }
 

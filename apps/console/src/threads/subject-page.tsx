@@ -2,13 +2,14 @@ import { ArrowUpRight, BotOff } from 'lucide-react';
 import { Link, useParams } from 'react-router';
 import { safeLink } from '../chat/safe-link';
 import { useTexts } from '../i18n/texts';
+import { useOpenProposals } from '../react/use-open-proposals';
 import { subjectTypePath } from '../shell/paths';
 import { AreaHeader } from '../ui/area-header';
 import { LoadState } from '../ui/load-state';
 import { Placeholder } from '../ui/placeholder';
 import { AgentWorkItem } from './agent-work-item';
 import { FailedPage } from './failed-page';
-import { isDenied, useSubjectName, useSubjectTypes, useSubjectWork } from './queries';
+import { STANDING_POLL_MS, useSubjectName, useSubjectTypes } from './queries';
 import { useThreadTexts } from './texts';
 
 export function SubjectPage({ maxMessageChars }: { maxMessageChars: number }) {
@@ -16,14 +17,13 @@ export function SubjectPage({ maxMessageChars }: { maxMessageChars: number }) {
   const own = useThreadTexts().subject;
   const { subjectType = '', subjectId = '' } = useParams();
   const type = useSubjectTypes().data?.find(({ id }) => id === subjectType);
-  const query = useSubjectWork(subjectType, subjectId, { isPage: true });
-  const work = query.data;
+  const work = useOpenProposals(subjectType, subjectId, { pollMs: STANDING_POLL_MS });
+  const { role, error, reload } = work;
   const name = useSubjectName(
     subjectId,
-    work?.agents.find(({ conversationId }) => conversationId)?.conversationId,
+    work.agents.find(({ conversationId }) => conversationId)?.conversationId,
   );
-  if (isDenied(query.error) || (query.error && !work))
-    return <FailedPage error={query.error} onRetry={() => void query.refetch()} />;
+  if (error && !role) return <FailedPage error={error} onRetry={reload} />;
 
   const address = safeLink(
     type?.link?.replaceAll('{id}', encodeURIComponent(subjectId)),
@@ -49,10 +49,10 @@ export function SubjectPage({ maxMessageChars }: { maxMessageChars: number }) {
       />
       <div className="area-scroll">
         <div className="area-column">
-          <LoadState query={query} />
-          {work && work.agents.length > 0 && (
+          <LoadState query={{ isPending: work.isLoading, error, refetch: reload }} />
+          {role && work.agents.length > 0 && (
             <>
-              <p className="area-note">{own.roles[work.role]}</p>
+              <p className="area-note">{own.roles[role]}</p>
               <ul className="area-list">
                 {work.agents.map((agentWork) => (
                   <AgentWorkItem
@@ -66,7 +66,7 @@ export function SubjectPage({ maxMessageChars }: { maxMessageChars: number }) {
               </ul>
             </>
           )}
-          {work?.agents.length === 0 && (
+          {role && work.agents.length === 0 && (
             <Placeholder icon={BotOff} title={own.noAgentsTitle} text={own.noAgentsText} />
           )}
         </div>

@@ -5,6 +5,8 @@ import { Link, useParams } from 'react-router';
 import { useChatStore } from '../chat/state/chat-context';
 import { conversationKey } from '../chat/state/conversation-cache';
 import { useTexts } from '../i18n/texts';
+import { isDenied } from '../react/loading';
+import { useOpenProposals } from '../react/use-open-proposals';
 import { useFollowUp } from '../inbox/proposal/use-follow-up';
 import { refreshWork } from '../shell/agent-work';
 import { subjectPath, subjectTypePath, threadPath } from '../shell/paths';
@@ -14,7 +16,7 @@ import { Placeholder } from '../ui/placeholder';
 import { Skeleton } from '../ui/skeleton';
 import { FailedPage } from './failed-page';
 import { HaltBadge } from './halt-badge';
-import { isDenied, useSubjectName, useSubjectWork, useThreadLookup } from './queries';
+import { useSubjectName, useThreadLookup } from './queries';
 import { RunBadge } from './run-badge';
 import { StartButton } from './start-button';
 import { ConsultationsTab } from './tabs/consultations-tab';
@@ -40,7 +42,7 @@ export function ThreadPage({ maxMessageChars }: { maxMessageChars: number }) {
   const { subjectType = '', subjectId = '', agentId = '', tab } = useParams();
   const threadKey: ThreadKey = { agentId, subjectType, subjectId };
   const { data: lookup, error, refetch } = useThreadLookup(threadKey, { isPage: true });
-  const work = useSubjectWork(subjectType, subjectId).data?.agents.find(
+  const work = useOpenProposals(subjectType, subjectId).agents.find(
     (each) => each.agentId === agentId,
   );
   const subjectName = useSubjectName(subjectId, lookup?.thread?.id);

@@ -1,9 +1,7 @@
-import '../ui/theme.css';
-import '../ui/controls.css';
+import { adoptStyles } from './shadow-styles';
 import type { AssistantClientOptions, PageActions } from 'nest-assistant/client';
 import { createRoot, type Root } from 'react-dom/client';
 import { refuseStrayDrops } from '../chat/files/file-drops';
-import { shownLanguage } from '../i18n/shown-language';
 import { openLinksInPlace } from './open-links';
 import type {
   AssistantChatElement,
@@ -13,9 +11,6 @@ import type {
 } from './public-types';
 import { createSession, type Session } from './session';
 import { Widget } from './widget';
-
-/** The build puts all the CSS that the components import in its place. */
-declare const WIDGET_STYLES: string;
 
 const PROPERTIES = [
   'options',
@@ -101,7 +96,7 @@ export class ChatElement extends HTMLElement implements AssistantChatElement {
   }
 
   connectedCallback(): void {
-    this.#adoptStyles();
+    adoptStyles(this.#shadow);
     // A browser forgets how far something was scrolled when it is moved.
     const transcript = this.#shadow.querySelector('.transcript > section');
     transcript?.scrollTo({ top: transcript.scrollHeight });
@@ -116,15 +111,6 @@ export class ChatElement extends HTMLElement implements AssistantChatElement {
     this.#updateSoon();
   }
 
-  /** A policy that forbids inline styles allows a constructed sheet. It belongs to one document. */
-  #adoptStyles(): void {
-    const view = this.ownerDocument.defaultView;
-    if (!view || this.#shadow.adoptedStyleSheets.length > 0) return;
-    const sheet = new view.CSSStyleSheet();
-    sheet.replaceSync(WIDGET_STYLES);
-    this.#shadow.adoptedStyleSheets = [sheet];
-  }
-
   /** A move is a removal and an insertion, and must not close a form that is half filled in. */
   #updateSoon(): void {
     queueMicrotask(() => this.#update());
@@ -134,8 +120,7 @@ export class ChatElement extends HTMLElement implements AssistantChatElement {
     const { options } = this;
     if (this.#session?.baseUrl !== options?.baseUrl) {
       this.#unmount();
-      const language = () => (this.#session && shownLanguage(this.#session.store.client)) ?? '';
-      this.#session = options && createSession(this, options.baseUrl, language);
+      this.#session = options && createSession(this, options.baseUrl);
     }
     if (!this.#session || !this.isConnected) {
       this.#unmount();

@@ -1,5 +1,10 @@
 // The package ships this file as the types of `nest-assistant/widget`, so it holds nothing but types.
-import type { AssistantClientOptions, ClientContext, PageActions } from 'nest-assistant/client';
+import type {
+  AssistantClientOptions,
+  ClientContext,
+  PageActions,
+  Proposal,
+} from 'nest-assistant/client';
 
 /**
  * Asked for each message, and whenever the page may have changed, since unsent text stays with its
@@ -55,13 +60,25 @@ export interface AssistantChatElement extends HTMLElement {
   openLink: LinkOpener | undefined;
 }
 
+/**
+ * `<nest-assistant-proposals>`: a subject's open proposals, live. Its attributes are `subject-type`,
+ * `subject-id`, `lang`, `theme` and `sign-in-url`.
+ */
+export interface AssistantProposalsElement extends HTMLElement {
+  /** The proposals appear once it has these, and a subject. */
+  options: AssistantClientOptions | undefined;
+}
+
 declare global {
   interface HTMLElementTagNameMap {
     'nest-assistant-chat': AssistantChatElement;
+    'nest-assistant-proposals': AssistantProposalsElement;
   }
 
   interface GlobalEventHandlersEventMap {
     /** An answer has ended or paused, so what the page shows may have changed. It bubbles. */
     'assistant-turn-end': CustomEvent<{ conversationId: string }>;
+    /** A listed proposal has been decided, carried out or undone, here or elsewhere. It bubbles. */
+    'assistant-proposal-change': CustomEvent<{ proposal: Proposal }>;
   }
 }

@@ -71,7 +71,7 @@ function EditForm({ message, editing, draft, onCancel }: FormProps) {
   const field = useRef<HTMLTextAreaElement>(null);
   const text = draft.trim();
   const { mutate, isPending, error } = useMutation({
-    mutationFn: () => editing.send(message, text),
+    mutationFn: (edited: string) => editing.send(message, edited),
   });
   const excess = Array.from(text).length - editing.maxChars;
   const cancel = () => field.current && onCancel(field.current);
@@ -95,7 +95,7 @@ function EditForm({ message, editing, draft, onCancel }: FormProps) {
       submitLabel={texts.chat.sendEdit}
       isPending={isPending || problem !== false}
       error={error}
-      onSubmit={mutate}
+      onSubmit={() => mutate(text)}
       onCancel={cancel}
     >
       <textarea

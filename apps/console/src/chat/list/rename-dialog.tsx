@@ -19,7 +19,7 @@ export function RenameDialog(props: { conversation: ConversationSummary; onClose
     props.onClose();
   };
   const { mutate, isPending, error } = useMutation({
-    mutationFn: () => store.rename(conversation.id, title.trim()),
+    mutationFn: (typed: string) => store.rename(conversation.id, typed.trim()),
     onSuccess: onClose,
   });
   return (
@@ -28,7 +28,7 @@ export function RenameDialog(props: { conversation: ConversationSummary; onClose
         submitLabel={texts.common.save}
         isPending={isPending}
         error={error}
-        onSubmit={mutate}
+        onSubmit={() => mutate(title)}
         onCancel={onClose}
       >
         <Field label={texts.list.title} errors={fieldErrorsOf(error).title}>

@@ -5,13 +5,13 @@ import { Composer } from '../../chat/composer';
 import { repeatOf } from '../../chat/message-text';
 import { useChatStore } from '../../chat/state/chat-context';
 import type { Outgoing } from '../../chat/state/chat-store';
-import { useConversation } from '../../chat/state/queries';
+import { useConversationQuery } from '../../chat/state/queries';
 import type { TranscriptHandle } from '../../chat/transcript';
 import { useAttachments, useMessageDraft } from '../../chat/state/use-draft';
 import { useTexts } from '../../i18n/texts';
+import { isDenied } from '../../react/loading';
 import { ErrorNotice } from '../../ui/error-notice';
 import { LoadState } from '../../ui/load-state';
-import { isDenied } from '../queries';
 import { useThreadTexts } from '../texts';
 import { useThread } from '../thread-context';
 import { ThreadTranscript } from './thread-transcript';
@@ -22,7 +22,7 @@ export function ConversationTab() {
   const { composer } = useTexts();
   const store = useChatStore();
   const { id, role, canStart, maxMessageChars, halt, confirmQueued } = useThread();
-  const query = useConversation(id);
+  const query = useConversationQuery(id);
   const conversation = query.data;
   const isIdle = conversation?.status === 'idle';
   // Stop takes the place of Send, which has to come back for a message to a busy agent.

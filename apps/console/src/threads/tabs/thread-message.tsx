@@ -10,6 +10,7 @@ import { Markdown } from '../../chat/markdown';
 import { MessageEnding } from '../../chat/message-ending';
 import { textOf } from '../../chat/message-text';
 import { QuestionCard } from '../../chat/question-card';
+import { ReplacedNote } from '../../chat/replaced-note';
 import { WithSources } from '../../chat/sources/sources';
 import { useChatStore } from '../../chat/state/chat-context';
 import { ToolCall } from '../../chat/tool-call';
@@ -68,6 +69,7 @@ export const ThreadMessage = memo(function ThreadMessage({
         </strong>
         <TimeAgo at={message.createdAt} />
       </p>
+      {message.isReplaced && <ReplacedNote />}
       <SentFiles conversationId={threadId} message={message} />
       {isAgent ? (
         <WithSources message={message}>
@@ -85,8 +87,11 @@ export const ThreadMessage = memo(function ThreadMessage({
           </p>
         )
       )}
-      {isHeld ? <p className="message-note">{own.held}</p> : <MessageEnding message={message} />}
-      {isAgent && <AnswerTools conversationId={threadId} message={message} />}
+      {isHeld && <p className="message-note">{own.held}</p>}
+      {!isHeld && !message.isReplaced && <MessageEnding message={message} />}
+      {isAgent && !message.isReplaced && (
+        <AnswerTools conversationId={threadId} message={message} />
+      )}
       {message.isUnanswered && (
         <p className="thread-unanswered">
           <span className="badge" data-tone="attention">
