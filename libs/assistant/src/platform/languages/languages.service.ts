@@ -14,7 +14,7 @@ import { closestTo, isRightToLeft, languageTagOf, ownNameOf } from './language-t
 import { dictionariesSchema, dictionarySchema, type ReadDictionary } from './read-dictionary.js';
 
 /** Each is a file in `libs/languages`. */
-export const SHIPPED_LANGUAGES = ['nl'];
+export const SHIPPED_LANGUAGES = ['de', 'es', 'fr', 'nl'];
 
 export type ServerTexts = Readable<typeof ENGLISH.server>;
 
