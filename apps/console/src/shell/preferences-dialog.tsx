@@ -13,6 +13,7 @@ import { Field, fieldErrorsOf } from '../ui/field';
 import { Form } from '../ui/form';
 import { Segmented } from '../ui/segmented';
 import { Skeleton } from '../ui/skeleton';
+import { useLengthLimit } from '../ui/use-length-limit';
 import { saveDisplay, useDisplay } from './display';
 
 const MAX_INSTRUCTION_CHARS = 1000;
@@ -59,6 +60,7 @@ function PreferencesForm({ saved, onClose }: { saved: Preferences; onClose: () =
   };
   const preferences = { ...saved, ...changes };
   const [theme, setTheme] = useState(display.theme);
+  const limit = useLengthLimit(MAX_INSTRUCTION_CHARS);
   const change = (part: Partial<Preferences>) => setDraft(JSON.stringify({ ...changes, ...part }));
   const { mutate, isPending, error } = useMutation({
     // Read again, so that what another window has saved meanwhile stays.
@@ -128,7 +130,8 @@ function PreferencesForm({ saved, onClose }: { saved: Preferences; onClose: () =
           <textarea
             {...control}
             rows={2}
-            maxLength={MAX_INSTRUCTION_CHARS}
+            dir="auto"
+            onInput={limit}
             value={preferences.customInstructions}
             onChange={(event) => change({ customInstructions: event.target.value })}
           />

@@ -27,7 +27,7 @@ export interface ConsoleOptions {
   tokenModule?: string;
   /** The origins that `tokenModule` may call or frame to renew a token, such as `https://login.example.com`. */
   tokenOrigins?: string[];
-  /** Offered to someone who is not signed in. */
+  /** Offered to someone who is not signed in. `{returnTo}` in it becomes the URL-encoded path to come back to. */
   signInUrl?: string;
   /** The way back to the application. */
   homeUrl?: string;

@@ -95,7 +95,6 @@ export const chat = {
     waitingForPage: 'Waiting for the page…',
     finding: 'Looking for the message…',
     found: 'Found by your search',
-    footnotes: 'Footnotes',
     task: { done: 'Done', open: 'To do' },
   },
   rating: {
