@@ -62,6 +62,7 @@ const tooManyMarks: Rule = (cx, char) => {
 
 const LONGEST_WORD = 100;
 const ESCAPE = /\\[!-/:-@[-`{-~]/g;
+const DRIVE = /^\W*[A-Z]:\\(?!\\)/;
 /** A word, or a Windows path with spaces, such as `C:\Program Files`. */
 const LAST_WORD = /(?:[A-Z]:\\\S+(?: [A-Z(]\S*)+|\S*)$/;
 
@@ -70,10 +71,7 @@ const backslash: Rule = (cx, char, at) => {
   if (char !== '\\') return NO_MATCH;
   const before = cx.slice(Math.max(cx.offset, at - LONGEST_WORD), at).match(LAST_WORD)?.[0] ?? '';
   const word = before + cx.slice(at, at + LONGEST_WORD).split(/\s/)[0];
-  const isText = /^\W*[A-Z]:\\(?!\\)|\\[\p{L}\d]/u;
-  if (
-    isText.test(word.replace(ESCAPE, (escape, index) => (word[index - 1] === ':' ? escape : '')))
-  ) {
+  if (DRIVE.test(word) || /\\[\p{L}\d]/u.test(word.replace(ESCAPE, ''))) {
     return at + matchAt(/\\(?:_+|\*(?!\*))?/y, cx, at).length;
   }
   const breaksLine = before && charAt(cx, at + 1) === '\n';
@@ -101,7 +99,7 @@ function sidesOf(marks: string, before: string, rest: string): [boolean, boolean
   if (marks.startsWith('_')) {
     return [
       opens && !WORD.test(before) && !/[./]/.test(before),
-      closes && !WORD.test(after) && !isExtension,
+      closes && !WORD.test(after) && after !== '/' && !isExtension,
     ];
   }
   const isSingle = marks.length === 1;

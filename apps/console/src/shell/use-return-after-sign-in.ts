@@ -1,7 +1,10 @@
-import { useEffect, useLayoutEffect, useState } from 'react';
-import { createPath, useLocation, useNavigate } from 'react-router';
-import { isSignInAwaited } from '../ui/sign-in';
+// For a host whose sign-in always ends at the console's start. The tab remembers the place that was
+// left to sign in, and goes there once.
+import { useEffect, useState } from 'react';
+import { useLocation, useNavigate } from 'react-router';
+import { awaitSignIn, isSignInAwaited } from '../ui/sign-in';
 import { tabStorage } from './browser-storage';
+import { readSettings } from './settings';
 
 const PLACE_KEY = 'nest-assistant.return-to';
 const LEFT_AT_KEY = 'nest-assistant.return-to.left-at';
@@ -9,44 +12,40 @@ const LEFT_AT_KEY = 'nest-assistant.return-to.left-at';
 /** Someone who takes longer has given up, and opens the console for another reason. */
 const SIGN_IN_MS = 30 * 60_000;
 
-const START = '/';
+/** A page of the console other than its start. No other host can be written like this. */
+const INNER_PAGE = /^\/\w/;
+
+// From the first moment, since a token callback may leave for the sign-in page before anything is drawn.
+const endFirstWait = awaitSignIn();
+addEventListener('pagehide', () => {
+  const root = readSettings().path.replace(/\/$/, '');
+  const place = location.pathname.slice(root.length) + location.search + location.hash;
+  if (!isSignInAwaited() || !INNER_PAGE.test(place)) return;
+  tabStorage.setItem(PLACE_KEY, place);
+  tabStorage.setItem(LEFT_AT_KEY, String(Date.now()));
+});
 
 function placeLeft(): string | undefined {
   const place = tabStorage.getItem(PLACE_KEY) ?? '';
   const isRecent = Date.now() - Number(tabStorage.getItem(LEFT_AT_KEY)) < SIGN_IN_MS;
-  return isRecent && /^\/[\w-]/.test(place) ? place : undefined;
+  return isRecent && INNER_PAGE.test(place) ? place : undefined;
 }
 
-/**
- * For a host whose sign-in always ends at the console's start: the tab remembers the place that was
- * left to sign in, and goes there once. Returns true while the start should not be shown for that.
- */
+/** Returns true while the console is on its way from the start to that place. */
 export function useReturnAfterSignIn(isAdmitted: boolean): boolean {
-  const location = useLocation();
+  const isAtStart = useLocation().pathname === '/';
   const navigate = useNavigate();
-  const isAtStart = location.pathname === START;
-  const [goal, setGoal] = useState(() => (isAtStart ? placeLeft() : undefined));
+  const [goal, setGoal] = useState(placeLeft);
   if (goal && !isAtStart) setGoal(undefined);
 
   // Not before the person is in, since the host's token callback may need the address as it came.
   useEffect(() => {
     if (!isAdmitted) return;
+    endFirstWait();
     tabStorage.removeItem(PLACE_KEY);
     tabStorage.removeItem(LEFT_AT_KEY);
-  }, [isAdmitted]);
-  useEffect(() => {
-    if (isAdmitted && goal) void navigate(goal, { replace: true });
+    if (goal) void navigate(goal, { replace: true });
   }, [isAdmitted, goal, navigate]);
-
-  useLayoutEffect(() => {
-    function remember() {
-      if (isAtStart || (isAdmitted && !isSignInAwaited())) return;
-      tabStorage.setItem(PLACE_KEY, createPath(location));
-      tabStorage.setItem(LEFT_AT_KEY, String(Date.now()));
-    }
-    addEventListener('pagehide', remember);
-    return () => removeEventListener('pagehide', remember);
-  }, [isAdmitted, isAtStart, location]);
 
   return goal !== undefined;
 }

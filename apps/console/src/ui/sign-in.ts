@@ -8,14 +8,15 @@ export function signInAddress(signInUrl: string): string {
   return signInUrl.replaceAll(PLACEHOLDER, encodeURIComponent(place));
 }
 
-let waiting = 0;
+const waits = new Set<object>();
 
 /** Whoever leaves the page before the returned function is called is taken to be off to sign in. */
 export function awaitSignIn(): () => void {
-  waiting += 1;
-  return () => void (waiting -= 1);
+  const wait = {};
+  waits.add(wait);
+  return () => void waits.delete(wait);
 }
 
 export function isSignInAwaited(): boolean {
-  return waiting > 0;
+  return waits.size > 0;
 }
