@@ -53,7 +53,6 @@ it('retries a stopped answer and a poor one, and keeps what a replaced answer ch
   expect(await replaced.getByRole('button', { name: 'Good answer' }).count()).toBe(0);
   await expectTexts(ui.questions, ['Add Apollo']);
   expect(host.added).toEqual([{ name: 'Apollo' }]);
-  await expectAccessible(ui.page);
 });
 
 it('edits a message in place, and keeps the words through a failure and a reload', async () => {

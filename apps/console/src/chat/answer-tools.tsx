@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { ThumbsDown, ThumbsUp } from 'lucide-react';
 import type { Message, Rating, RatingRequest } from 'nest-assistant/client';
-import { useRef, type ReactNode } from 'react';
+import { useRef, type KeyboardEvent, type ReactNode } from 'react';
 import { useTexts } from '../i18n/texts';
 import { CopyButton } from '../ui/copy-button';
 import { ErrorNotice } from '../ui/error-notice';
@@ -9,6 +9,7 @@ import { Field, fieldErrorsOf } from '../ui/field';
 import { onFirstClick } from '../ui/first-click';
 import { Form } from '../ui/form';
 import { IconButton } from '../ui/icon-button';
+import { isInputMethodKey } from '../ui/input-method';
 import { submitOnModifiedEnter } from '../ui/submit-keys';
 import { hasEnded, textOf } from './message-text';
 import { useConversationActions } from './state/use-conversation-actions';
@@ -52,6 +53,13 @@ function Tools({ conversationId, message, children }: Props) {
   function cancelComment() {
     save.reset();
     closeComment();
+  }
+
+  function handleKey(event: KeyboardEvent) {
+    submitOnModifiedEnter(event);
+    if (event.key !== 'Escape' || isInputMethodKey(event)) return;
+    event.stopPropagation();
+    cancelComment();
   }
 
   function focusOnce(field: HTMLElement | null) {
@@ -121,7 +129,7 @@ function Tools({ conversationId, message, children }: Props) {
                 readOnly={save.isPending}
                 value={comment}
                 onChange={(event) => setDraft(JSON.stringify(event.target.value))}
-                onKeyDown={submitOnModifiedEnter}
+                onKeyDown={handleKey}
               />
             )}
           </Field>
@@ -129,9 +137,12 @@ function Tools({ conversationId, message, children }: Props) {
       ) : (
         <>
           {rating?.text && (
-            <p className="message-note rating-comment" dir="auto">
-              {rating.text}
+            <p className="message-note rating-comment">
+              <bdi>{rating.text}</bdi>
             </p>
+          )}
+          {save.isSuccess && rating && !rating.text && (
+            <p className="message-note">{texts.readers}</p>
           )}
           <ErrorNotice error={save.error} />
         </>

@@ -5,6 +5,7 @@ import { useTexts } from '../i18n/texts';
 import { CalmNotice } from '../ui/calm-notice';
 import { describeCode, ErrorNotice } from '../ui/error-notice';
 import { IconButton } from '../ui/icon-button';
+import { TOUCH_SCREEN } from '../ui/submit-keys';
 import { useMediaQuery } from '../ui/use-media-query';
 import type { Editing } from './editing/own-message';
 import { useEdits } from './editing/use-edits';
@@ -48,7 +49,7 @@ export function Transcript({ ref, conversation, maxMessageChars, found }: Props)
   );
 
   // The control that was used is about to go. On a touch screen the field would bring up a keyboard.
-  const isTouchScreen = useMediaQuery('(pointer: coarse)');
+  const isTouchScreen = useMediaQuery(TOUCH_SCREEN);
   const followNewAnswer = useCallback(() => {
     const viewport = viewportRef.current;
     const field = viewport?.closest('.chat')?.querySelector<HTMLElement>('.composer textarea');

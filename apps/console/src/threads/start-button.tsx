@@ -11,6 +11,7 @@ import { Dialog } from '../ui/dialog';
 import { Field, fieldErrorsOf } from '../ui/field';
 import { Form } from '../ui/form';
 import { submitOnModifiedEnter } from '../ui/submit-keys';
+import { useLengthLimit } from '../ui/use-length-limit';
 import { hasArrivedBefore, newMessageId } from '../chat/state/message-id';
 import { expectAccepted } from '../chat/state/receipt';
 import { useThreadTexts } from './texts';
@@ -48,6 +49,7 @@ function StartDialog({
   const [message, setMessage] = useDraft(`start.${threadPath(threadKey)}`);
   // It stays until the message changes, so that a second attempt never doubles the first.
   const [attemptId, setAttemptId] = useDraft(`start-attempt.${threadPath(threadKey)}`);
+  const limit = useLengthLimit(maxMessageChars);
   const { mutate, isPending, error } = useMutation({
     mutationFn: async () => {
       const clientMessageId = attemptId || newMessageId();
@@ -86,7 +88,7 @@ function StartDialog({
               data-initial-focus
               dir="auto"
               rows={2}
-              maxLength={maxMessageChars}
+              onInput={limit}
               value={message}
               onChange={(event) => {
                 setMessage(event.target.value);

@@ -9,8 +9,7 @@ export function openLinksInPlace(root: ShadowRoot, element: AssistantChatElement
     const link = (event.target as Element).closest<HTMLAnchorElement>('a[target]');
     if (!element.openLink || !link || !root.contains(link)) return;
     const { origin, pathname, search, hash } = link;
-    // A router would take a path that starts with two slashes for the address of another site.
-    if (origin !== location.origin || pathname.startsWith('//')) return;
+    if (origin !== location.origin) return;
     if (element.openLink(pathname + search + hash) !== false) event.preventDefault();
   });
 }

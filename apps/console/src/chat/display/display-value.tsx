@@ -1,4 +1,5 @@
 import { useTexts } from '../../i18n/texts';
+import { directionOf } from '../../ui/direction';
 import { humanize } from '../approval/argument-labels';
 import { columnsOf } from './columns';
 
@@ -16,7 +17,8 @@ interface Props {
 export function DisplayValue({ value, label, depth = 0 }: Props) {
   const texts = useTexts().display;
   if (typeof value === 'boolean') return value ? texts.yes : texts.no;
-  if (typeof value === 'string' || typeof value === 'number') return <p dir="auto">{value}</p>;
+  if (typeof value === 'string' || typeof value === 'number')
+    return <p dir={directionOf(String(value)) ?? 'auto'}>{value}</p>;
   const entries = Object.entries(value ?? {});
   if (entries.length === 0) return <span className="message-note">{texts.empty}</span>;
   if (depth > MAX_DEPTH) return <code dir="ltr">{JSON.stringify(value)}</code>;
@@ -29,7 +31,9 @@ export function DisplayValue({ value, label, depth = 0 }: Props) {
       <dl>
         {entries.map(([key, each]) => (
           <div key={key}>
-            <dt dir="auto">{humanize(key)}</dt>
+            <dt>
+              <bdi>{humanize(key)}</bdi>
+            </dt>
             <dd>{inner(each, humanize(key))}</dd>
           </div>
         ))}

@@ -7,6 +7,7 @@ import { Form } from '../../ui/form';
 import { IconButton } from '../../ui/icon-button';
 import { isInputMethodKey } from '../../ui/input-method';
 import { isSendKey } from '../../ui/submit-keys';
+import { excessOf } from '../../ui/use-length-limit';
 import { filesOf, textOf } from '../message-text';
 
 export interface Editing {
@@ -73,7 +74,7 @@ function EditForm({ message, editing, draft, onCancel }: FormProps) {
   const { mutate, isPending, error } = useMutation({
     mutationFn: (edited: string) => editing.send(message, edited),
   });
-  const excess = Array.from(text).length - editing.maxChars;
+  const excess = excessOf(text, editing.maxChars);
   const cancel = () => field.current && onCancel(field.current);
 
   function handleKey(event: KeyboardEvent<HTMLTextAreaElement>) {

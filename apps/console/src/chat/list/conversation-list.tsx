@@ -7,12 +7,16 @@ import { ShowMore } from '../../ui/show-more';
 import { Skeleton } from '../../ui/skeleton';
 import { useDebounced } from '../../ui/use-debounced';
 import { useNow } from '../../ui/use-now';
+import { useChatStore } from '../state/chat-context';
 import { useConversationList } from '../state/queries';
 import { ConversationRow, type RenderLink } from './conversation-row';
 import { DeleteDialog } from './delete-dialog';
 import { periodOf, PERIODS } from './period';
 import { RenameDialog } from './rename-dialog';
 import './conversation-list.css';
+
+/** In the widget and on a phone the list gives way to a result, and the next one may be wanted. */
+const searches = new WeakMap<object, string>();
 
 interface Props {
   /** Renders an `<a>` or a `<button>`, with `aria-current` on that of the open chat. */
@@ -22,7 +26,8 @@ interface Props {
 
 export function ConversationList({ renderLink, onDeleted }: Props) {
   const texts = useTexts().list;
-  const [typed, setTyped] = useState('');
+  const store = useChatStore();
+  const [typed, setTyped] = useState(searches.get(store) ?? '');
   const [renaming, setRenaming] = useState<ConversationSummary>();
   const [deleting, setDeleting] = useState<ConversationSummary>();
   const search = useDebounced(typed.trim(), 200);
@@ -45,7 +50,10 @@ export function ConversationList({ renderLink, onDeleted }: Props) {
           placeholder={texts.search}
           maxLength={200}
           value={typed}
-          onChange={(event) => setTyped(event.target.value)}
+          onChange={({ target }) => {
+            searches.set(store, target.value);
+            setTyped(target.value);
+          }}
         />
       </label>
       <nav aria-label={texts.label}>

@@ -2,6 +2,7 @@ import { Pencil, Trash2 } from 'lucide-react';
 import type { ConversationSummary, SearchMatch } from 'nest-assistant/client';
 import type { ReactNode } from 'react';
 import { useTexts } from '../../i18n/texts';
+import { directionOf } from '../../ui/direction';
 import { IconButton } from '../../ui/icon-button';
 
 /** `messageId` is that of the message in which a search has found its words. */
@@ -72,7 +73,7 @@ export function ConversationRow({ conversation, renderLink, onRename, onDelete }
 
 function Snippet({ snippet, highlights }: SearchMatch) {
   return (
-    <span className="conversation-snippet" dir="auto">
+    <span className="conversation-snippet" dir={directionOf(snippet)}>
       {highlights.flatMap(({ start, end }, index) => [
         snippet.slice(highlights[index - 1]?.end, start),
         <mark key={start}>{snippet.slice(start, end)}</mark>,

@@ -2,6 +2,7 @@ import { Bookmark } from 'lucide-react';
 import type { ToolCallPart } from 'nest-assistant/client';
 import { sentenceFor } from '../../i18n/errors';
 import { useTexts } from '../../i18n/texts';
+import { containDirectionMarks } from '../../ui/direction';
 import { MemoryButton } from './memory-button';
 import type { MemoryChange } from './memory-change';
 
@@ -20,7 +21,7 @@ export function MemoryCall({ call, change }: { call: ToolCallPart; change: Memor
     <div className="memory-call">
       <Bookmark />
       <div>
-        {outcomes[status] ?? notDone} <bdi>{factOf(call)}</bdi>{' '}
+        {outcomes[status] ?? notDone} <bdi>{containDirectionMarks(factOf(call))}</bdi>{' '}
         {resultCode === 'assistant-memory-full' && (
           <strong>{sentenceFor(texts.errors, resultCode)} </strong>
         )}

@@ -12,6 +12,7 @@ import { Form } from '../../ui/form';
 import { IconButton } from '../../ui/icon-button';
 import { LoadState } from '../../ui/load-state';
 import { Segmented } from '../../ui/segmented';
+import { useLengthLimit } from '../../ui/use-length-limit';
 import { useChatStore } from '../state/chat-context';
 import { takeFocus } from '../take-focus';
 import { useMemories } from './use-memories';
@@ -146,6 +147,7 @@ interface CorrectionProps {
 function Correction({ text, maxChars, onSave, ...form }: CorrectionProps) {
   const { common, memory } = useTexts();
   const [draft, setDraft] = useState(text);
+  const limit = useLengthLimit(maxChars ?? Infinity);
   return (
     <Form {...form} submitLabel={common.save} onSubmit={() => onSave(draft)}>
       <Field label={memory.fact} errors={fieldErrorsOf(form.error).text}>
@@ -155,7 +157,7 @@ function Correction({ text, maxChars, onSave, ...form }: CorrectionProps) {
             ref={takeFocus}
             dir="auto"
             required
-            maxLength={maxChars}
+            onInput={limit}
             value={draft}
             onChange={(event) => setDraft(event.target.value)}
           />
