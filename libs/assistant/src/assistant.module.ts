@@ -16,7 +16,13 @@ import {
   routesOf,
   withOneSlash,
 } from './http/index.js';
-import { AgUiModule, HubModule, McpClientModule, McpServerModule } from './integrations/index.js';
+import {
+  AgUiModule,
+  AiSdkModule,
+  HubModule,
+  McpClientModule,
+  McpServerModule,
+} from './integrations/index.js';
 import { KnowledgeModule } from './knowledge/index.js';
 import { MemoriesModule } from './memories/index.js';
 import {
@@ -32,6 +38,7 @@ import { RunsModule } from './runs/index.js';
 const MODULES_WITH_ROUTES = [
   AgentsModule,
   AgUiModule,
+  AiSdkModule,
   ApprovalsModule,
   ChatModule,
   ConsultationsModule,

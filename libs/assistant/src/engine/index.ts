@@ -14,7 +14,7 @@ export { pendingActionOf } from './page-actions.js';
 export { MAX_SUMMARY_CHARS, threadBlocks } from './prompt/blocks.js';
 export type { Contribution, TurnContext } from './prompt/context.js';
 export { type History, historyOf, type Past } from './prompt/history.js';
-export { readScreen } from './prompt/screen.js';
+export { readNotes, readScreen } from './prompt/screen.js';
 export { TurnContextProvider } from './prompt/situation.service.js';
 export { awaitingResult, toolResult } from './prompt/tool-result.js';
 export { type Resumption, Resumptions } from './resumptions.service.js';

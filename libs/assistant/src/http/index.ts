@@ -49,6 +49,7 @@ export { standInResponse } from './guard/guard-exchange.js';
 export { AssistantHttpModule } from './http.module.js';
 export { unverified } from './jwt-authenticator.js';
 export { type AgUiRunRequest, agUiRunRequestSchema } from './openapi/ag-ui-run-request.js';
+export { type AiSdkRequest, aiSdkRequestSchema } from './openapi/ai-sdk-request.js';
 export { Describe } from './openapi/input-schemas.js';
 export { routeDescriptions } from './openapi/route-descriptions.provider.js';
 export { Origins } from './origins.service.js';
@@ -56,7 +57,7 @@ export { PageDto } from './page.dto.js';
 export { PublicAddress, withOneSlash } from './public-address.service.js';
 export { RequestRates, TooManyRequests } from './request-rates.service.js';
 export { routePlacement } from './route-placement.js';
-export { BINARY, type IncomingFile, Upload, UploadedForm } from './upload.js';
+export { BINARY, fileTooLarge, type IncomingFile, Upload, UploadedForm } from './upload.js';
 export {
   type Accepts,
   IsNotBlank,

@@ -9,6 +9,7 @@ const NOT_FOUND_IN: Record<string, RefusalCode | undefined> = {
   memories: 'assistant-memory-not-found',
   agents: 'assistant-agent-not-found',
   'ag-ui': 'assistant-agent-not-found',
+  'ai-sdk': 'assistant-agent-not-found',
   threads: 'assistant-conversation-not-found',
   runs: 'assistant-run-not-found',
   triggers: 'assistant-trigger-not-found',
@@ -29,7 +30,9 @@ export function undecodableId(url: string): AssistantError | undefined {
         ? 'assistant-collection-not-found'
         : 'assistant-document-not-found',
     );
-  const [, collection = ''] = /(ag-ui|[a-z]+)\/[^/?]*%/.exec(url.toLowerCase()) ?? [];
+  if (/^\/ai-sdk\/[^/?%]*\//i.test(url))
+    return new AssistantError('assistant-conversation-not-found');
+  const [, collection = ''] = /(ag-ui|ai-sdk|[a-z]+)\/[^/?]*%/.exec(url.toLowerCase()) ?? [];
   const code = Object.hasOwn(NOT_FOUND_IN, collection) ? NOT_FOUND_IN[collection] : undefined;
   return code && new AssistantError(code);
 }

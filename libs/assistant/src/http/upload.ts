@@ -43,7 +43,7 @@ function malformed(problem: string): AssistantError {
   );
 }
 
-function tooLarge(maxBytes: number): AssistantError {
+export function fileTooLarge(maxBytes: number): AssistantError {
   const message = `The file is over the limit of ${maxBytes} bytes.`;
   return new AssistantError('assistant-file-too-large', { message });
 }
@@ -69,7 +69,7 @@ export class Upload {
     const stop = (refusal: AssistantError): void => this.stopped.abort(refusal);
     const form = this.newParser();
     const maxBodyBytes = maxBytes + MAX_WRAPPING_BYTES;
-    if (Number(this.node.headers['content-length']) > maxBodyBytes) throw tooLarge(maxBytes);
+    if (Number(this.node.headers['content-length']) > maxBodyBytes) throw fileTooLarge(maxBytes);
     const source = this.source();
 
     const brokenOff = (): void => stop(malformed('The upload was broken off.'));
@@ -81,7 +81,7 @@ export class Upload {
     let received = 0;
     source.pipe(form);
     source.on('data', ({ length }: Buffer) => {
-      if ((received += length) > maxBodyBytes && !signal.aborted) stop(tooLarge(maxBytes));
+      if ((received += length) > maxBodyBytes && !signal.aborted) stop(fileTooLarge(maxBytes));
     });
     signal.addEventListener('abort', () => source.unpipe(form));
     const isBroken = (): void => stop(malformed('The form is not well-formed.'));
@@ -94,7 +94,7 @@ export class Upload {
         const next = await orAbort(chunks.next(), signal).catch(() => undefined);
         signal.throwIfAborted();
         if (next === undefined || next.done) break;
-        if ((size += next.value.length) > maxBytes) throw tooLarge(maxBytes);
+        if ((size += next.value.length) > maxBytes) throw fileTooLarge(maxBytes);
         yield next.value;
       }
       await orAbort(ended, signal);

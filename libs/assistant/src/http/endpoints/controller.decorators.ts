@@ -10,11 +10,11 @@ import {
   UseGuards,
   VERSION_NEUTRAL,
 } from '@nestjs/common';
-import { AssistantError, Languages, Settings } from '../../platform/index.js';
+import { AssistantError, Languages, type Limits, Settings } from '../../platform/index.js';
 import { AssistantExceptionFilter } from '../assistant-exception.filter.js';
 import { Authentication } from '../authentication.service.js';
 import { activeDivisionOf, CALLER, type HttpRequest } from '../exchange.js';
-import { type BodyReader, jsonBodyReader, languageOf, readJsonBody } from '../read-request.js';
+import { jsonBodyReader, languageOf, readJsonBody } from '../read-request.js';
 import { Origins } from '../origins.service.js';
 import { type DeclaredEndpoint, endpointsOf } from './endpoint.decorator.js';
 
@@ -22,7 +22,7 @@ const CONTROLLER = Symbol('controller');
 const ANSWERS_WHEN_OFF = Symbol('answers when off');
 const SPANS_TENANTS = Symbol('spans tenants');
 const SERVES_MCP = Symbol('serves MCP');
-const BODY_READER = Symbol('body reader');
+const BODY_LIMIT = Symbol('body limit');
 
 /** The heading under which OpenAPI lists a controller's routes. */
 export type RouteTag =
@@ -54,8 +54,9 @@ export const ServesMcp = (): ClassDecorator => SetMetadata(SERVES_MCP, true);
 
 export const AnswersWhenOff = (): MethodDecorator => SetMetadata(ANSWERS_WHEN_OFF, true);
 
-export const BodyLimit = (maxBytes: number): MethodDecorator =>
-  SetMetadata(BODY_READER, jsonBodyReader(maxBytes));
+type MaxBytes = number | ((limits: Limits) => number);
+
+export const BodyLimit = (maxBytes: MaxBytes): MethodDecorator => SetMetadata(BODY_LIMIT, maxBytes);
 
 @Injectable()
 class AssistantGuard implements CanActivate {
@@ -90,9 +91,9 @@ class AssistantGuard implements CanActivate {
     });
     const locale = languageOf(request, this.locales) ?? this.locales[0] ?? 'en';
     request[CALLER] = { actor, locale, channel: isMcp ? 'mcp' : 'web' };
-    const ownReader = Reflect.getMetadata(BODY_READER, context.getHandler()) as
-      BodyReader | undefined;
-    await (ownReader ?? readJsonBody)(request);
+    const limit = Reflect.getMetadata(BODY_LIMIT, context.getHandler()) as MaxBytes | undefined;
+    const maxBytes = typeof limit === 'function' ? limit(this.settings.limits) : limit;
+    await (maxBytes === undefined ? readJsonBody : jsonBodyReader(maxBytes))(request);
     return true;
   }
 }

@@ -8,7 +8,9 @@ export const agUiRunRequestSchema = z.object({
   runId: z.string(),
   messages: z
     .array(z.object({ id: z.string(), role: z.string(), content: z.unknown().optional() }))
-    .describe('Only the last one with the role `user` is read.'),
+    .describe(
+      'Only the last one with the role `user` is read, and the result of a front-end tool.',
+    ),
   resume: z
     .array(
       z.object({
@@ -20,11 +22,19 @@ export const agUiRunRequestSchema = z.object({
     .max(1)
     .optional()
     .describe('At most one, since a turn waits for one thing at a time.'),
+  tools: z
+    .array(
+      z.object({ name: z.string(), description: z.string(), parameters: z.unknown().optional() }),
+    )
+    .optional()
+    .describe(
+      "The front end's own. The model gets those that are among the agent's `pageActions`.",
+    ),
   context: z
     .array(z.object({ description: z.string(), value: z.string() }))
     .optional()
     .describe(
-      "What the page tells of itself. Each becomes an entity of the turn's `clientContext`.",
+      "What the page tells of itself. Each becomes one of the `notes` of the turn's `clientContext`.",
     ),
   forwardedProps: z
     .object({ clientContext: clientContextSchema, onDisconnect: z.enum(['cancel', 'continue']) })

@@ -12,12 +12,10 @@ import {
   UncheckedBody,
 } from '../../http/index.js';
 import type { Caller } from '../../platform/index.js';
+import { maxRequestBytes } from '../front-ends/attachments.js';
 import { AgUiRuns } from './ag-ui-runs.service.js';
 import { readRunInput } from './run-input.js';
 import { RunOutput } from './run-output.js';
-
-/** A client sends the whole chat with every run, though only its newest message is used. */
-const MAX_INPUT_BYTES = 8 * 1024 * 1024;
 
 @AssistantController('Protocols', 'ag-ui')
 export class AgUiController {
@@ -37,7 +35,7 @@ export class AgUiController {
     },
     refusals: [409, 429],
   })
-  @BodyLimit(MAX_INPUT_BYTES)
+  @BodyLimit(maxRequestBytes)
   async run(
     @CurrentCaller() caller: Caller,
     @PathParam('agentId') agentId: string,

@@ -1,23 +1,18 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Interrupt } from '@ag-ui/core';
 import { Allow, IsArray, IsBoolean, IsIn, IsObject, IsOptional, IsString } from 'class-validator';
 import { ReasonDto } from '../../approvals/index.js';
 import { AnswerDto } from '../../chat/index.js';
-import { LEFT } from '../../consultations/index.js';
 import { MAX_BODY_BYTES, MaxItems, requireWithin, validated } from '../../http/index.js';
 import { asId, invalidField, isRecord } from '../../platform/index.js';
 import { MAX_PLAN_STEPS } from '../../tools/index.js';
-import type {
-  Approval,
-  ApprovalStatus,
-  Conversation,
-  DecisionRequest,
-  Question,
-} from '../../wire.js';
-
-export type Resolution =
-  | ({ kind: 'decision'; approvalId: string } & DecisionRequest)
-  | { kind: 'answer'; questionId: string; choice: string };
+import type { Approval, Conversation, DecisionRequest, Question } from '../../wire.js';
+import {
+  boundIdOf,
+  callIdsOf,
+  openQuestionOf,
+  readBoundId,
+  type Resolution,
+} from '../front-ends/replies.js';
 
 /** A resume entry, in the chat's terms. */
 export type Reply = Resolution | { kind: 'cancel'; interruptId: string };
@@ -36,12 +31,9 @@ class ApprovalPayloadDto extends ReasonDto {
 }
 
 const APPROVAL_FIELDS = ['approved', 'editedArgs', 'skip', 'reason', 'leave'];
-const NOT_APPROVED: ApprovalStatus[] = ['pending', 'rejected', 'expired', 'withdrawn'];
 
-/** Its id holds the proposal's hash, so a reply applies only to what was shown. */
 export function approvalInterrupt(approval: Approval): Interrupt {
-  const { approvalId, proposalHash, invocationId, expiresAt, presentation, toolId, steps } =
-    approval;
+  const { invocationId, expiresAt, presentation, toolId, steps } = approval;
   const properties = {
     approved: { type: 'boolean' },
     editedArgs: steps
@@ -58,7 +50,7 @@ export function approvalInterrupt(approval: Approval): Interrupt {
       : undefined,
   };
   return {
-    id: `approval:${approvalId}:${proposalHash}`,
+    id: boundIdOf(approval),
     reason: 'tool_call',
     message: presentation?.summary ?? `Approve ${toolId}?`,
     toolCallId: invocationId,
@@ -66,11 +58,6 @@ export function approvalInterrupt(approval: Approval): Interrupt {
     expiresAt,
     metadata: { approval },
   };
-}
-
-/** The calls that wait for the decision. */
-export function callIdsOf({ steps, invocationId }: Approval): string[] {
-  return steps?.map((step) => step.invocationId) ?? [invocationId];
 }
 
 /** The calls that have no result while the interrupt is open. */
@@ -94,8 +81,7 @@ export function questionInterrupt(asked: Question): Interrupt {
 
 export function openInterruptOf(chat: Conversation): Interrupt | undefined {
   if (chat.pendingApproval) return approvalInterrupt(chat.pendingApproval);
-  const waiting = chat.messages.findLast(({ status }) => status === 'waiting-for-answer');
-  const question = waiting?.parts.findLast((part) => part.type === 'question');
+  const question = openQuestionOf(chat);
   return question && questionInterrupt(question);
 }
 
@@ -105,17 +91,22 @@ function objectSchema(properties: object, required: string): Interrupt['response
 
 export function readReply(entry: object): Reply {
   const { interruptId, status, payload } = validated(ResumeEntryDto, entry);
-  const [kind, id, proposalHash = ''] = interruptId.split(':', 3);
-  if (!id || !(kind === 'question' || (kind === 'approval' && proposalHash)))
+  const approval = readBoundId(interruptId);
+  const [, questionId = ''] = /^question:([^:]+)/.exec(interruptId) ?? [];
+  if (!approval && !questionId)
     throw invalidField('interruptId', 'invalid', 'The interruptId is not that of an interrupt.');
   if (status === 'cancelled') return { kind: 'cancel', interruptId };
   if (!isRecord(payload))
     throw invalidField('payload', 'invalid', 'The payload must fit the responseSchema.');
   // The route's higher limit is for history that is thrown away, not for what is stored.
   requireWithin(payload, MAX_BODY_BYTES);
-  return kind === 'question'
-    ? { kind: 'answer', questionId: asId(id), choice: validated(AnswerDto, payload).choice }
-    : { kind: 'decision', approvalId: asId(id), ...readDecision(payload, proposalHash) };
+  return approval
+    ? { kind: 'decision', ...approval, ...readDecision(payload, approval.expectedProposalHash) }
+    : {
+        kind: 'answer',
+        questionId: asId(questionId),
+        choice: validated(AnswerDto, payload).choice,
+      };
 }
 
 function readDecision(payload: object, expectedProposalHash: string): DecisionRequest {
@@ -135,32 +126,4 @@ function readDecision(payload: object, expectedProposalHash: string): DecisionRe
     arguments: editedArgs,
     skip,
   };
-}
-
-/** Whether the chat shows this very decision or answer, so that it is a retry and no conflict. */
-export function hasTakenEffect(reply: Resolution, { messages }: Conversation): boolean {
-  const parts = messages.flatMap((message) => message.parts);
-  if (reply.kind === 'answer') {
-    const questions = parts.filter((part) => part.type === 'question');
-    return questions.some(
-      ({ questionId, choice }) => questionId === reply.questionId && choice === reply.choice.trim(),
-    );
-  }
-  const approvals = parts.filter((part) => part.type === 'approval');
-  const approval = approvals.find(({ approvalId }) => approvalId === reply.approvalId);
-  if (approval?.proposalHash !== reply.expectedProposalHash) return false;
-  if (reply.decision === 'reject') return approval.status === 'rejected';
-  if (reply.decision === 'leave') {
-    // An edit supersedes a proposal too, so only its call tells that it was left.
-    const calls = parts.filter((part) => part.type === 'tool-call');
-    const call = calls.find(({ invocationId }) => invocationId === approval.invocationId);
-    return approval.status === 'superseded' && call?.resultCode === LEFT.resultCode;
-  }
-  const keptIds = callIdsOf(approval).filter((id) => !reply.skip?.includes(id));
-  const latest = approvals.findLast((each) => callIdsOf(each).some((id) => keptIds.includes(id)));
-  if (latest === undefined || NOT_APPROVED.includes(latest.status)) return false;
-  if (reply.skip?.length) return isDeepStrictEqual(callIdsOf(latest), keptIds);
-  return reply.arguments
-    ? isDeepStrictEqual(reply.arguments, latest.arguments)
-    : latest === approval;
 }

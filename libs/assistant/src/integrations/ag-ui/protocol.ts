@@ -1,21 +1,23 @@
 import type {
   AGUIEvent,
   AssistantMessage,
+  ContentPart,
   Interrupt,
   Message as AgUiMessage,
   ToolCall,
   ToolMessage,
 } from '@ag-ui/core';
-import { isRecord } from '../../platform/index.js';
-import { askTool } from '../../tools/index.js';
+import { actionNameOf, askTool } from '../../tools/index.js';
 import type {
+  ActionRequest,
+  FilePart,
   Message,
   Question,
   QuestionPart,
   ToolCallPart,
-  TurnErrorCode,
   TurnEventData,
 } from '../../wire.js';
+import { argumentsOf, failureText } from '../front-ends/shown.js';
 
 type WithPlainType<Event> = Event extends { type: infer Type extends string }
   ? Omit<Event, 'type'> & { type: `${Type}` }
@@ -33,6 +35,8 @@ export interface Ending {
   status: TurnEventData['turn.completed']['status'];
   errorCode?: string | null;
   interrupt?: Interrupt;
+  /** The call of a front-end tool, which the client is to carry out. */
+  actionId?: string;
 }
 
 /** A chat as a client should have it, and how its last turn ended. */
@@ -42,23 +46,7 @@ export interface Snapshot extends Ending {
 
 type Call = Pick<ToolCallPart, 'invocationId' | 'toolId' | 'argumentsPreview'>;
 type CallEnd = Pick<ToolCallPart, 'invocationId' | 'status'> &
-  Partial<Pick<ToolCallPart, 'resultCode' | 'resultPreview'>>;
-
-const FAILURES: Partial<Record<string, string>> = {
-  'assistant-server-lost': 'The server stopped in the middle of the answer.',
-  'assistant-page-unanswered': 'The page did not answer in time.',
-  'assistant-turn-timeout': 'The answer took too long.',
-  'assistant-model-unavailable': 'The model cannot be reached at the moment.',
-  'assistant-model-refused': 'The model refused the request.',
-  'assistant-model-quota': "The model's credit or quota is used up. Tell an administrator.",
-  'assistant-model-misconfigured': 'The model is not set up correctly. Tell an administrator.',
-  'assistant-images-not-supported': "The agent's model takes no images.",
-  'assistant-model-refused-image': 'The model refused an image. It may be too large or unreadable.',
-  'assistant-context-too-long':
-    'This is too much for the model to read at once. Send less text, or ask for less data.',
-  'assistant-budget-exhausted': "Today's budget is used up.",
-  'assistant-answer-too-long': 'The answer grew too long.',
-} satisfies Partial<Record<TurnErrorCode, string>>;
+  Partial<Pick<ToolCallPart, 'resultCode' | 'resultPreview' | 'display'>>;
 
 /**
  * An AG-UI message cannot have text after a call, so an answer is split after each. The stream and
@@ -68,29 +56,35 @@ export function messageIdAfter(invocationId: string): string {
   return `${invocationId}:next`;
 }
 
-export function toToolCall({ invocationId, toolId, argumentsPreview }: Call): ToolCall {
-  // Clients parse the arguments, and a preview that is redacted or cut short is not JSON.
-  const text = isJsonObject(argumentsPreview)
-    ? argumentsPreview
-    : JSON.stringify({ preview: argumentsPreview });
-  return { id: invocationId, type: 'function', function: { name: toolId, arguments: text } };
+export function toToolCall(call: Call): ToolCall {
+  const name = actionNameOf(call.toolId) ?? call.toolId;
+  return functionCall(call.invocationId, name, argumentsOf(call));
+}
+
+/** With all its arguments, and not their preview. */
+export function actionCall(action: ActionRequest): ToolCall {
+  return functionCall(action.invocationId, action.name, action.arguments);
+}
+
+function functionCall(id: string, name: string, given: object): ToolCall {
+  return { id, type: 'function', function: { name, arguments: JSON.stringify(given) } };
 }
 
 export function toToolMessage(call: CallEnd): ToolMessage {
-  const { invocationId, status, resultCode, resultPreview } = call;
+  const { invocationId, status, resultCode, resultPreview, display } = call;
+  const shown = display === undefined ? resultPreview : JSON.stringify(display);
   return {
     id: `${invocationId}:result`,
     role: 'tool',
     toolCallId: invocationId,
-    content: resultPreview ?? JSON.stringify({ status }),
+    content: shown ?? JSON.stringify({ status }),
     metadata: { status, resultCode: resultCode ?? undefined },
   };
 }
 
 /** As a call, a question and its answer stay in the client's transcript. */
 export function questionCall({ questionId, question, choices }: Question): ToolCall {
-  const argumentsPreview = JSON.stringify({ question, choices });
-  return toToolCall({ invocationId: questionId, toolId: askTool.id, argumentsPreview });
+  return functionCall(questionId, askTool.id, { question, choices });
 }
 
 export function questionResult(invocationId: string, choice: string | null): ToolMessage {
@@ -103,37 +97,37 @@ export function resultEvent({ id, toolCallId, content, metadata }: ToolMessage):
   return { type: 'TOOL_CALL_RESULT', messageId: id, toolCallId, content, role: 'tool', metadata };
 }
 
-export function endEvent(ids: RunIds, { status, errorCode, interrupt }: Ending): AgUiEvent {
+export function endEvent(ids: RunIds, ending: Ending): AgUiEvent {
+  const { status, errorCode, interrupt, actionId } = ending;
   if (status === 'failed') {
     const code = errorCode ?? 'assistant-internal-error';
-    return { type: 'RUN_ERROR', code, message: FAILURES[code] ?? 'The answer was not completed.' };
+    return { type: 'RUN_ERROR', code, message: failureText(code) };
   }
   return {
     type: 'RUN_FINISHED',
     ...ids,
     outcome: interrupt
       ? { type: 'interrupt', interrupts: [interrupt] }
-      : { type: status === 'cancelled' ? 'cancelled' : 'success' },
+      : status === 'cancelled'
+        ? { type: 'cancelled' }
+        : { type: 'success', pendingToolCallIds: actionId ? [actionId] : undefined },
     metadata: errorCode ? { errorCode } : undefined,
   };
-}
-
-function isJsonObject(text: string): boolean {
-  try {
-    return isRecord(JSON.parse(text));
-  } catch {
-    return false;
-  }
 }
 
 /** A stored message as the stream would have left it in a client. `awaitedCallIds` have no result yet. */
 export function toAgUiMessages(
   { id, role, parts, sender }: Message,
+  linkTo: (file: FilePart) => string,
   awaitedCallIds: string[] = [],
 ): AgUiMessage[] {
   if (role === 'user') {
-    const content = parts.map((part) => (part.type === 'text' ? part.text : '')).join('');
-    return [{ id, role, content }];
+    const text = parts.map((part) => (part.type === 'text' ? part.text : '')).join('');
+    const files = parts.flatMap((part) =>
+      part.type === 'file' ? attachmentOf(part, linkTo(part)) : [],
+    );
+    const words: ContentPart[] = text ? [{ type: 'text', text }] : [];
+    return [{ id, role, content: files.length > 0 ? [...words, ...files] : text }];
   }
   const messages: AgUiMessage[] = [];
   let piece: AssistantMessage = { id, role: 'assistant', name: sender };
@@ -147,6 +141,14 @@ export function toAgUiMessages(
     }
   }
   return piece.content ? [...messages, piece] : messages;
+}
+
+function attachmentOf({ name, mediaType }: FilePart, link: string): ContentPart {
+  return {
+    type: mediaType.startsWith('image/') ? 'image' : 'document',
+    source: { type: 'url', value: link, mimeType: mediaType },
+    metadata: { filename: name },
+  };
 }
 
 function exchangeOf(part: ToolCallPart | QuestionPart): [ToolCall, ToolMessage] {

@@ -1,11 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import type { Interrupt, ToolCall, ToolMessage } from '@ag-ui/core';
-import { EventStream, STREAM_HEADERS } from '../../chat/index.js';
-import type { TurnListener } from '../../engine/index.js';
+import { STREAM_HEADERS } from '../../chat/index.js';
 import type { HttpResponse } from '../../http/index.js';
+import { actionNameOf } from '../../tools/index.js';
 import type { Approval, ToolCallStatus, TurnEvent, TurnEventData } from '../../wire.js';
-import { approvalInterrupt, callIdsAwaiting, callIdsOf, questionInterrupt } from './interrupts.js';
+import { type Listener, streamTo } from '../front-ends/listener.js';
+import { callIdsOf } from '../front-ends/replies.js';
+import { approvalInterrupt, callIdsAwaiting, questionInterrupt } from './interrupts.js';
 import {
+  actionCall,
   type AgUiEvent,
   endEvent,
   messageIdAfter,
@@ -21,22 +24,28 @@ import type { AgUiRunInput } from './run-input.js';
 
 /** The response to one run. Nothing is written before its first event, so a refusal keeps its status. */
 export class RunOutput {
-  readonly listener: TurnListener;
+  readonly listener: Listener;
   private readonly ids: RunIds;
   private readonly opening: AgUiEvent[];
+  private readonly results: AgUiRunInput['results'];
 
   constructor(
     private readonly response: HttpResponse,
-    { threadId, runId, onDisconnect }: AgUiRunInput,
+    { threadId, runId, onDisconnect, results, isContextCut }: AgUiRunInput,
   ) {
     this.ids = { threadId, runId };
     this.opening = [{ type: 'RUN_STARTED', ...this.ids, protocolVersion: '1.0' }];
+    if (isContextCut) this.opening.push({ type: 'CUSTOM', name: 'context.cut', value: {} });
+    this.results = results;
     const translator = new TurnTranslator(this.ids);
-    const stream = new EventStream(response, (event) => this.encode(translator.translate(event)));
-    this.listener = {
-      emit: (event) => stream.send(event),
-      signal: onDisconnect === 'cancel' ? stream.disconnected : undefined,
-    };
+    this.listener = streamTo(response, onDisconnect, (event) =>
+      this.encode(translator.translate(event)),
+    );
+  }
+
+  /** Starts the response with the stored messages, for a client that lacks those which a turn goes on from. */
+  openWithMessages({ messages }: Snapshot): void {
+    this.opening.push({ type: 'MESSAGES_SNAPSHOT', messages });
   }
 
   /** Starts the response with the result of a call that an earlier run left open. */
@@ -52,19 +61,29 @@ export class RunOutput {
 
   private encode(events: AgUiEvent[]): string {
     return [...this.opening.splice(0), ...events]
-      .map((event) => `data: ${JSON.stringify(event)}\n\n`)
+      .map((event) => `data: ${JSON.stringify(this.inPlace(event))}\n\n`)
       .join('');
+  }
+
+  /** A client writes its own reply to a call down as the result. Under that id, the true result replaces it. */
+  private inPlace(event: AgUiEvent): AgUiEvent {
+    if (event.type !== 'TOOL_CALL_RESULT') return event;
+    return { ...event, messageId: this.results.get(event.toolCallId)?.id ?? event.messageId };
   }
 }
 
 /** Translates a turn's events, up to its next pause or its end, into AG-UI's. They are redacted already. */
 class TurnTranslator {
+  private answerId = '';
   private messageId = '';
   private isInText = false;
   private reasoningId?: string;
   private isEdited = false;
   private lastAwaitedId?: string;
   private interrupt?: Interrupt;
+  private actionId?: string;
+  /** The call of a front-end tool, until it is handed over or refused. A client would run it on sight. */
+  private heldCall?: ToolCall;
   /** With the status that each is left in if no result comes. */
   private readonly openCalls = new Map<string, ToolCallStatus>();
 
@@ -83,12 +102,21 @@ class TurnTranslator {
   }: Exclude<TurnEvent, { type: `message.${string}` }>): AgUiEvent[] {
     switch (type) {
       case 'turn.started':
-        this.messageId = data.assistantMessageId;
+        this.messageId = this.answerId = data.assistantMessageId;
         return [];
       case 'tool.started':
-        return this.startCall(toToolCall(data));
-      case 'tool.completed':
-        return this.endCall(toToolMessage(data));
+        if (actionNameOf(data.toolId) === undefined) return this.startCall(toToolCall(data));
+        this.heldCall = toToolCall(data);
+        return [];
+      case 'action.requested':
+        this.actionId = data.invocationId;
+        return this.startCall(actionCall(data));
+      case 'tool.completed': {
+        const held = this.heldCall?.id === data.invocationId ? this.startCall(this.heldCall) : [];
+        // After a pause for the page, the answer goes on behind that call.
+        if (this.messageId === this.answerId) this.messageId = messageIdAfter(data.invocationId);
+        return [...held, ...this.endCall(toToolMessage(data))];
+      }
       case 'approval.required':
         if (data.mode === 'inline') this.interrupt = approvalInterrupt(data);
         return this.followApproval(data);
@@ -107,7 +135,6 @@ class TurnTranslator {
         return [{ type: 'RUN_ERROR', code: data.code, message: data.message }];
       case 'source.cited':
         return [{ type: 'CUSTOM', name: type, value: data }];
-      case 'action.requested':
       case 'turn.snapshot':
         return [];
     }
@@ -172,11 +199,12 @@ class TurnTranslator {
   private finish({ status, errorCode }: TurnEventData['turn.completed']): AgUiEvent[] {
     const isWaiting = status === 'waiting-for-approval' || status === 'waiting-for-answer';
     const interrupt = isWaiting ? this.interrupt : undefined;
-    const awaited = callIdsAwaiting(interrupt);
+    const actionId = status === 'waiting-for-page' ? this.actionId : undefined;
+    const awaited = actionId ? [actionId] : callIdsAwaiting(interrupt);
     const results = [...this.openCalls]
       .filter(([invocationId]) => !awaited.includes(invocationId))
       .map(([invocationId, left]) => resultEvent(toToolMessage({ invocationId, status: left })));
-    return [...results, endEvent(this.ids, { status, errorCode, interrupt })];
+    return [...results, endEvent(this.ids, { status, errorCode, interrupt, actionId })];
   }
 }
 
