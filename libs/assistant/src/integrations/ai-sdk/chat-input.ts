@@ -37,7 +37,7 @@ class ChatDto implements Record<keyof AiSdkRequest, unknown> {
   @IsString() id!: string;
   @IsArray() @IsObject({ each: true }) messages!: Fields[];
   @IsIn(['submit-message', 'regenerate-message']) trigger = 'submit-message';
-  @IsOptional() @IsString() messageId?: string;
+  @IsOptional() @IsString() messageId: string | undefined;
   @IsObject() tools: Fields = {};
   @IsString() system = '';
   @IsBoolean() replacesMissing = false;
