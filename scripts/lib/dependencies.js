@@ -2,20 +2,21 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readJson, ROOT, runNpm } from './run.js';
 
-// npm writes this record last, so an interrupted first installation leaves none.
-const INSTALLED = join(ROOT, 'node_modules', '.package-lock.json');
-
-export function installIfNeeded() {
-  if (matchesLockfile()) return;
-  console.error('Installing dependencies…');
+/** `folder` is that of a package, from the root. */
+export function installIfNeeded(folder = '.') {
+  const cwd = join(ROOT, folder);
+  if (matchesLockfile(cwd)) return;
+  console.error(`Installing dependencies${folder === '.' ? '' : ` in ${folder}`}…`);
   // NODE_ENV=production would leave out the compiler and everything that the demo hosts.
-  runNpm(['install', '--no-save', '--include=dev', '--loglevel=error']);
+  runNpm(['install', '--no-save', '--include=dev', '--loglevel=error'], { cwd });
 }
 
-function matchesLockfile() {
-  if (!existsSync(INSTALLED)) return false;
-  const installed = readJson(INSTALLED).packages;
-  return Object.entries(readJson('package-lock.json').packages).every(
+function matchesLockfile(folder) {
+  // npm writes this record last, so an interrupted first installation leaves none.
+  const record = join(folder, 'node_modules', '.package-lock.json');
+  if (!existsSync(record)) return false;
+  const installed = readJson(record).packages;
+  return Object.entries(readJson(join(folder, 'package-lock.json')).packages).every(
     ([path, { version, optional }]) =>
       path === '' || optional || installed[path]?.version === version,
   );
