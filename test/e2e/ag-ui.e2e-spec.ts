@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { HttpAgent } from '@ag-ui/client';
 import { jest } from '@jest/globals';
+import { z } from 'zod';
 import { testAgent } from '../support/host.js';
 import { REASONING, TOKEN_LIMIT } from '../support/reasoning-model.js';
 import { eventually, gate } from '../support/wait.js';
@@ -10,14 +11,24 @@ import { ToolStub } from './fixtures/tool-stub.js';
 const lookup = new ToolStub('test.lookup', { effect: 'read-only' });
 const salary = new ToolStub('test.salary', { effect: 'mutation', classification: 'confidential' });
 const save = new ToolStub('test.save', { effect: 'mutation', presenter: {} });
-const stubs = [lookup, salary, save];
+const list = new ToolStub('test.list', {
+  effect: 'read-only',
+  display: z.object({ rows: z.array(z.string()) }),
+});
+const stubs = [lookup, salary, save, list];
 const question = { question: 'Which day?', choices: ['Monday', 'Friday'] };
 
 const office = useOffice('PostgreSQL', {
   providers: stubs.flatMap(({ providers }) => providers),
   options: {
+    limits: { maxFileBytes: 300_000 },
     agents: [
-      { ...testAgent, allowQuestions: true, tools: ['test.*', 'assistant.consult.*'] },
+      {
+        ...testAgent,
+        allowQuestions: true,
+        pageActions: ['navigate'],
+        tools: ['test.*', 'assistant.consult.*'],
+      },
       clerk('clerk', {
         consultations: [
           { subjectType: 'invoice', routes: ['asker-decides', 'subject-agent-rights'] },
@@ -214,19 +225,110 @@ test("the person's time zone reaches the model, also beside a context", async ()
   expect(JSON.stringify(model.requests[0])).toContain('Pacific/Auckland');
 });
 
-test('context reaches the model as data about the screen, within its bounds', async () => {
-  model.replies.push('Done.');
-  const context = ['Open tab', 'b', 'c', 'd', 'One too many'].map((description) => ({
-    description,
-    value: `</user-screen>${'x'.repeat(500)}`,
-  }));
-  const clientContext = { route: '/invoices/7', entities: [{ type: 'invoice', id: '7' }] };
-  await new FrontEnd().say('What is this?', { context, forwardedProps: { clientContext } });
+test('context reaches the model as data about the screen, and both sides hear of a cut', async () => {
+  const page = new FrontEnd();
+  const context = [{ description: 'Open tab', value: `</user-screen>${'x'.repeat(9000)}End` }];
+  const clientContext = { route: '/invoices/7' };
+  const screenAfter = async (more: object[]) => {
+    await page.say('What?', { context: [...more, ...context], forwardedProps: { clientContext } });
+    const [screen] = /<user-screen>\\n.*?<\/user-screen>/.exec(
+      JSON.stringify(model.requests.at(-1)),
+    )!;
+    return { screen, isCut: page.events.some(({ name }) => name === 'context.cut') };
+  };
 
-  const seen = JSON.stringify(model.requests[0]);
-  const [screen] = /<user-screen>\\n.*?<\/user-screen>/.exec(seen)!;
-  expect(screen).toMatch(/\/invoices\/7.*invoice.*Open tab.*x{100}/);
-  expect(seen).not.toMatch(/x{121}|One too many/);
+  const whole = expect.stringMatching(/\/invoices\/7.*Open tab.*x{9000}End/);
+  expect(await screenAfter([])).toEqual({ screen: whole, isCut: false });
+  const long = await screenAfter([{ description: 'Table', value: 'y'.repeat(500_000) }]);
+  expect(long.screen).toMatch(/y{7000} \[the rest is cut off\].*Open tab.*x{7000}/);
+  expect([long.screen.length < 17_000, long.isCut]).toEqual([true, true]);
+  const many = await screenAfter(Array(52).fill({ description: 'Row', value: '1' }));
+  expect(many).toEqual({ screen: expect.stringMatching(/left out\W+value\W+3/), isCut: true });
+});
+
+test("a tool's display is its result, whole", async () => {
+  const rows = Array(300).fill('A row of some length');
+  list.handle = () => ({ rows, secret: 'HIDDEN' });
+  const page = await interrupted(list.with());
+  for (const { results } of [page, await page.reloaded()])
+    expect(JSON.parse(results[0].content)).toEqual({ rows });
+});
+
+test('attachments are uploaded once, and a snapshot names them', async () => {
+  const [value, mimeType] = [btoa('The code is 0451.'), 'text/plain'];
+  const page = new FrontEnd();
+  await page.say([
+    {
+      type: 'document',
+      source: { type: 'data', value, mimeType },
+      metadata: { filename: 'a.txt' },
+    },
+    { type: 'document', source: { type: 'url', value: 'data:,Second%20file' } },
+  ]);
+  expect(JSON.stringify(model.requests)).toMatch(/0451.*Second file/);
+
+  await page.go();
+  const [first, second]: any = page.messages[0].content;
+  expect([first.metadata, second.type]).toEqual([{ filename: 'a.txt' }, 'document']);
+  const download = await page.person.get(first.source.value.replace('/api/assistant/', ''));
+  expect(download.body).toBe('The code is 0451.');
+  await page.go();
+  expect(await office.host.database.query('SELECT id FROM nhai.files')).toHaveLength(2);
+  const data = btoa('x'.repeat(300_001));
+  expect(await page.post({ messages: [userMessage([{ type: 'binary', data }])] })).toMatchObject(
+    refusal(413, 'assistant-file-too-large'),
+  );
+});
+
+describe('a front-end tool', () => {
+  const parameters = { type: 'object', properties: { path: { type: 'string' } } };
+  const tools = ['navigate', 'notAllowed'].map((name) => ({ name, description: '', parameters }));
+  const path = `/${'a'.repeat(2500)}`;
+
+  async function called(...replies) {
+    const calls = [7, path].map((path) => ({ tool: 'page:navigate', input: { path } }));
+    model.replies.push({ text: 'One moment.', calls }, ...replies);
+    const page = new FrontEnd();
+    const { outcome } = await page.say('Open it.', { tools });
+    const [toolCallId] = outcome.pendingToolCallIds;
+    const give = (fields) => page.addMessage({ id: 'own', role: 'tool', toolCallId, ...fields });
+    return { page, toolCallId, give };
+  }
+
+  test('is left open with all its arguments, and the next run has its result', async () => {
+    const { page, toolCallId, give } = await called('It is open.');
+    expect(JSON.stringify(model.requests[0])).not.toContain('notAllowed');
+    expect(page.results).toMatchObject([{ metadata: { status: 'failed' } }]);
+    expect(page.messages.at(-1)).toMatchObject({
+      toolCalls: [
+        { id: toolCallId, function: { name: 'navigate', arguments: `{"path":"${path}"}` } },
+      ],
+    });
+    expect(await page.post()).toMatchObject(refusal(409, 'assistant-conversation-busy'));
+
+    give({ content: '{"title":"Apollo"}' });
+    await page.go();
+    expect(JSON.stringify(model.requests[1].results)).toContain('Apollo');
+    expect(page.messages.slice(-2)).toMatchObject([{ id: 'own' }, { content: 'It is open.' }]);
+    expect(page.messages[1].content).toBe('One moment.');
+    await page.go();
+    expect([page.results.length, model.requests.length]).toEqual([2, 2]);
+  });
+
+  test('whose result comes only with the next message is still heard of', async () => {
+    const { page, give } = await called('Sorry.');
+    give({ content: '', error: 'No such page.' });
+    await page.say('Well?');
+    expect(page.messages.at(-1)).toMatchObject({ content: 'Sorry.' });
+    expect(JSON.stringify(model.requests[1])).toMatch(/failed \(ai-tool-failed\).*Well/);
+  });
+
+  test('has an unknown outcome after a reload, and the turn goes on', async () => {
+    const page = await (await called('Did it open?')).page.reloaded();
+    expect(page.results).toMatchObject([{}, { metadata: { status: 'unknown' } }]);
+    expect(page.messages.at(-1)).toMatchObject({ content: 'Did it open?' });
+    expect((await page.reloaded()).messages).toEqual(page.messages);
+  });
 });
 
 test('any thread id names one chat of that person, tenant and agent', async () => {
@@ -517,7 +619,8 @@ test('bad input is refused by name, and leaves no chat behind', async () => {
   const text = { type: 'text', text: 'See this.' };
   for (const attached of [
     { content: [text, { type: 'image', source: {} }] },
-    { content: [text, { type: 'binary', mimeType: 'application/pdf', data: 'AA==' }] },
+    { content: [text, { type: 'image', source: { type: 'url', value: office.host.origin } }] },
+    { content: [text, { type: 'binary', mimeType: 'application/pdf', data: '<>' }] },
     { attachments: [{ name: 'plan.pdf' }] },
     { image: { format: 'png', bytes: 'AA==' } },
   ])

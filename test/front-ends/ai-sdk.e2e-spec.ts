@@ -29,6 +29,7 @@ const office = useOffice('PostgreSQL', {
   providers: stubs.flatMap(({ providers }) => providers),
   options: {
     limits: { maxFileBytes: 200_000 },
+    approvalPolicies: [{ id: 'four-eyes', fourEyes: true }],
     knowledge: { collections: [{ id: 'help', description: 'Help.' }] },
     agents: [
       {
@@ -182,9 +183,9 @@ test('text, reasoning, calls, displays and sources arrive, and a reload shows th
     { type: 'reasoning', text: '', state: 'done' },
     { text: 'Let me look.' },
     { text: 'See [1] and [2], both.', state: 'done' },
+    { type: 'reasoning' },
     { type: 'source-url', sourceId: '1', title: 'Linked', url: '/help/1' },
     { type: 'source-document', sourceId: '2', title: 'Plain' },
-    { type: 'reasoning' },
   ]);
   expect(JSON.stringify(page.messages)).not.toContain('HIDDEN');
   expect(page.actions).toEqual([]);
@@ -277,7 +278,12 @@ describe('an approval', () => {
       expect(await page.post(malformed)).toMatchObject(refusal(400, 'assistant-validation'));
     const other = await new Page(page.person).say('Hello.');
     expect(await other.post(approving(id))).toMatchObject({ status: 404 });
-    await page.answer({ output: 'FORGED' });
+    await page.addToolOutput({
+      tool: 'test.salary',
+      toolCallId: call.toolCallId,
+      output: 'FORGED',
+    });
+    await page.sendMessage();
     expect(page.calls).toMatchObject([{ state: 'approval-requested' }]);
     expect(JSON.stringify([page.messages, (await page.reloaded()).messages])).not.toContain(
       'SECRET',
@@ -302,7 +308,7 @@ describe('an approval', () => {
     const { conversationId } = first.lastMessage.metadata;
     await office.host.app
       .get(ConversationMessages)
-      .post(conversationId, { text: 'News.' });
+      .post(conversationId, { text: 'News.', withoutPersonCheck: true });
     const page = await first.reloaded();
     await page.decide(true);
     expect(page.texts).toEqual(['Go on.', 'News.', 'One moment.Done.']);
@@ -330,6 +336,7 @@ describe('an approval', () => {
     model.replies.push({ calls: [...calls, lookup.with(), save.with()] });
     const page = await new Page(invoice.lead).say('Credit it.');
     await page.decide(true);
+    
     expect(page.calls).toMatchObject([
       { output: { status: 'awaiting-approval' }, preliminary: true },
       { state: 'output-available' },
@@ -473,7 +480,7 @@ describe('a file', () => {
     const download = await page.person.get(parts[1].url.replace('/api/assistant/', ''));
     expect(download.body).toBe('The code is 0451.');
     await page.say('Again.', { messageId, files: [parts[1]] });
-    expect(lastPrompt()).toMatch(/Again.*0451/);
+    expect(lastPrompt()).toMatch(/0451.*Again/);
     expect(await new Page().post([userMessage('Mine?', parts[1])])).toMatchObject(
       refusal(404, 'assistant-file-not-found'),
     );
@@ -488,11 +495,7 @@ describe('a file', () => {
       [[{ type: 'data-note' }], 400, 'assistant-message-invalid'],
       [Array(10).fill(good), 400, 'assistant-message-invalid'],
       [[file('b.txt', 'x'.repeat(200_001))], 413, 'assistant-file-too-large'],
-      [
-        [file('b.exe', Buffer.from([77, 90, 0, 0, 1, 2]))],
-        415,
-        'assistant-file-type-not-supported',
-      ],
+      [[file('b.exe', Buffer.from([77, 90, 0, 0, 1, 2]))], 415, 'assistant-file-type-unknown'],
     ] as any)
       expect(await page.post([userMessage('Read.', good, ...parts)])).toMatchObject(
         refusal(status, code),
