@@ -339,6 +339,27 @@ it('shows feedback and exports it, runs a replay, and reports usage and the audi
   await expectAccessible(ui.page);
 });
 
+it('shows the ratings of an agent made here, and saves how it chats', async () => {
+  const { id } = await office.admin().create();
+  const person = office.person();
+  const { chat, turn } = await person.ask('Hello.', { agentId: id });
+  await person.client.rate(chat, turn.events[0].data.assistantMessageId, { value: 'up' });
+  const ui = await openAdmin(`agents/${id}/feedback`);
+  await expectText(ui.page.getByRole('group', { name: 'Ratings of answers' }), '100%');
+
+  await ui.tab('Settings');
+  await ui.field('In a new chat').selectOption('Not offered');
+  await ui.field('Suggestions').fill('What is due?\n\nما هي الفواتير المتأخرة؟\n');
+  await ui.field('Page actions').fill('navigate\n');
+  await ui.save();
+  expect(await agentOf(id)).toMatchObject({
+    canChat: false,
+    suggestions: ['What is due?', 'ما هي الفواتير المتأخرة؟'],
+    pageActions: ['navigate'],
+  });
+  await office.admin().send('DELETE', `agents/${id}`);
+});
+
 it('keeps the application context through a lost connection, in Dutch', async () => {
   const ui = await openAdmin('context', { locale: 'nl' });
   await ui.page.getByRole('textbox').fill('Een factuursysteem.');

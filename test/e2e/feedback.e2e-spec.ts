@@ -251,6 +251,7 @@ describe('an administrator', () => {
       from: '2020-01-02T00:00:00.000Z',
       to: '2020-01-31T23:59:59.999Z',
       items: [],
+      ratings: [],
     });
   });
 
