@@ -45,6 +45,7 @@ export {
   type StoredPart,
   type TurnKind,
 } from './store/tables.js';
+export { memoryTool } from './store/working-memory.service.js';
 export { ConversationAccess, type Membership } from './threads/conversation-access.service.js';
 export {
   handOffToolId,

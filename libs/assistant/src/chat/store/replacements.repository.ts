@@ -7,6 +7,7 @@ import {
   handOffToolId,
   IS_CURRENT,
   IS_IN_TRANSCRIPT,
+  memoryTool,
   type MessageEntity,
   MESSAGES_VIEW as MESSAGES,
   MessagesRepository,
@@ -93,10 +94,11 @@ const CALL_FACTS = {
   consultationId: expression<string | null>`${c.thread} -> 'consultation' ->> 'id'`,
 };
 
-/** The call can change something, or waits for approval. A hand-off and a request to another agent each start a run. */
+/** The call can change something, or waits for approval. Besides mutations, a thread's notes count, and the calls that start a run. */
 const MATTERS = anyOf(
   CALLS.matches({ execution: otherThan(null) }),
   CALLS.matches({ status: 'awaiting-approval' }),
+  CALLS.matches({ toolId: memoryTool.id }),
   condition`starts_with(${c.toolId}, ${handOffToolId('')})`,
   condition`starts_with(${c.toolId}, 'assistant.request.')`,
 );

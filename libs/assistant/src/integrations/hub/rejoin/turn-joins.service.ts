@@ -115,10 +115,9 @@ export class TurnJoins {
 
   private sourceOf(actor: Actor, turn: TurnIdentity): TurnSource {
     const { id: turnId, conversationId, assistantMessageId } = turn;
-    const snapshotOf = async ({
-      parts,
-      isThinking,
-    }: Partial<TurnSnapshot> = {}): Promise<TurnEvent> => {
+    const snapshotOf = async ({ parts, isThinking }: Partial<TurnSnapshot> = {}): Promise<
+      TurnEvent & { type: 'turn.snapshot' }
+    > => {
       const answer = await this.chats.messageOf(actor, conversationId, assistantMessageId, parts);
       const message = isThinking ? { ...answer, isThinking } : answer;
       return { type: 'turn.snapshot', data: { turnId, message } };
@@ -137,7 +136,10 @@ export class TurnJoins {
         if (stored === undefined) throw new AssistantError('assistant-conversation-not-found');
         const { status, errorCode } = stored;
         if (status === 'running') return undefined;
-        return [await snapshotOf(), completion(turnId, stored, { status, errorCode })];
+        const end = completion(turnId, stored, { status, errorCode });
+        const last = await snapshotOf();
+        // A retry or an edit may have taken the answer out of the transcript already.
+        return last.data.message.id === assistantMessageId ? [last, end] : [end];
       },
     };
   }
