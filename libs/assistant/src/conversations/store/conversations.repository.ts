@@ -27,19 +27,11 @@ import {
   withItems,
   type Write,
 } from '../../platform/index.js';
-import type { ConversationStatus, Message, PageQuery } from '../../wire.js';
+import type { ConversationStatus, Message } from '../../wire.js';
 import { idOfSeed, type ThreadSeed } from '../conversation.js';
 import { ConversationEntity, CONVERSATIONS, MESSAGES, type TurnKind } from './tables.js';
 
 const { c, excluded } = CONVERSATIONS;
-
-/** Without case and accents, as people search. */
-function fold(text: string): string {
-  return text
-    .normalize('NFKD')
-    .replace(/\p{Diacritic}(?<=\p{Mark})/gu, '')
-    .toLowerCase();
-}
 
 /** A chat exists for its owner, within their tenant, and for no one else. */
 function ownedBy(actor: Actor): Filter<ConversationEntity> {
@@ -135,18 +127,6 @@ export class ConversationsRepository {
     return CONVERSATIONS.where(ownedBy(actor), isWanted);
   }
 
-  /** `ids` are those of the chats on the page. */
-  listOwned(
-    actor: Actor,
-    search: string,
-    page: Required<PageQuery>,
-  ): { page: Read<ConversationEntity[]>; total: Read<number>; ids: Query } {
-    const isFound = condition`strpos(${c.searchTitle}, ${fold(search)}) > 0`;
-    const all = CONVERSATIONS.where(ownedBy(actor), search === '' ? ALWAYS : isFound);
-    const paged = all.orderBy('-updatedAt', 'id').page(page);
-    return { page: allRows(paged.select()), total: all.count(), ids: paged.select(['id']) };
-  }
-
   readOn(
     tenantId: string,
     type: string,
@@ -174,7 +154,6 @@ export class ConversationsRepository {
       agentId: agent.id,
       agentVersion: agent.version,
       title,
-      searchTitle: title && fold(title),
       hasApplicationData: false,
       createdAt: NOW,
       updatedAt: NOW,
@@ -186,7 +165,7 @@ export class ConversationsRepository {
 
   async rename(caller: Caller, { id, agentId }: ConversationEntity, title: string): Promise<void> {
     const own = CONVERSATIONS.where({ id, ...ownedBy(caller.actor) });
-    await this.database.commit(own.update({ title, searchTitle: fold(title) }).asGuard(), [
+    await this.database.commit(own.update({ title }).asGuard(), [
       this.audit.event('ConversationRenamed', originOf(caller, agentId), { conversationId: id }),
     ]);
   }
@@ -254,7 +233,6 @@ export class ConversationsRepository {
         ? { participantIds: withItems(c.participantIds, [turn.actorId]) }
         : {
             title: expression`CASE WHEN ${needsTitle} THEN ${title} ELSE ${c.title} END`,
-            searchTitle: expression`CASE WHEN ${needsTitle} THEN ${fold(title)} ELSE ${c.searchTitle} END`,
           };
     return this.touch(turn, 'running', {
       ...change,

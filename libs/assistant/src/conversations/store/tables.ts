@@ -14,8 +14,6 @@ export class ConversationEntity {
   @Column('integer') agentVersion!: number;
   /** Of a thread: its subject's display name, as it was at the last input. */
   @Column('text', { nullable: true }) title!: string | null;
-  /** Folded here, so that a search does not depend on the database's collation. */
-  @Column('text', { nullable: true }) searchTitle!: string | null;
   @Column('integer') lastSequence!: number;
   /** How often someone's words were erased from it or edited, so that a history read earlier is known as stale. */
   @Column('integer') erasures!: number;
