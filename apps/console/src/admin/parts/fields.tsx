@@ -42,7 +42,7 @@ export function TextField({
     <Field label={label} hint={hint} errors={errors}>
       {(control) =>
         rows ? (
-          <textarea {...control} {...typed} rows={rows} />
+          <textarea {...control} {...typed} rows={rows} dir="auto" />
         ) : (
           <input {...control} {...typed} spellCheck={false} />
         )

@@ -14,6 +14,7 @@ const OPTIONAL = [
   '\\u00ad\\u061c\\u200b-\\u200f\\u2060\\ufe00-\\ufe0f',
 ].join('');
 
+// eslint-disable-next-line no-misleading-character-class -- Each mark is meant by itself.
 const IS_OPTIONAL = new RegExp(`[${OPTIONAL}]`, 'gu');
 
 /** Unicode does not take these apart, but people type the second for the first. */
