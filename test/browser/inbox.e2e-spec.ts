@@ -221,7 +221,9 @@ it('shows a long list a page at a time, and keeps its place in it', async () => 
   await row(24).click();
   await keyboard.press('j');
   await expectFocus(row(25));
-  await keyboard.press('j');
+  // The same key on a Russian layout. Taken by an input method, it does nothing.
+  await row(25).dispatchEvent('keydown', { key: 'k', code: 'KeyK', keyCode: 229 });
+  await row(25).dispatchEvent('keydown', { key: 'о', code: 'KeyJ' });
   await expectFocus(row(26));
   await detail(ui).getByRole('link', { name: 'Open the thread' }).click();
   await ui.composer.waitFor();

@@ -9,6 +9,8 @@ import {
 import { useConsole } from './support/console-page.js';
 import { useNotesHost } from './support/notes-host.js';
 
+const MAX_INSTRUCTIONS = 1000;
+
 const host = useNotesHost({ limits: { maxMessageChars: 12 } });
 const open = useConsole(host);
 
@@ -201,6 +203,18 @@ describe('typing', () => {
     await ui.composer.fill('😀'.repeat(12));
     await ui.composer.press('Control+Enter');
     await expectText(ui.answer, 'Nice.');
+  });
+
+  it('keeps all of a text that is too long for its field, and says by how much', async () => {
+    const ui = await open();
+    await ui.button('Preferences').click();
+    const field = ui.page.getByRole('dialog').locator('textarea');
+    const complaint = () => field.evaluate((element: any) => element.validationMessage);
+    await field.fill('😀'.repeat(MAX_INSTRUCTIONS + 2));
+    expect(await complaint()).toBe('2 characters too long');
+    await field.fill('😀'.repeat(MAX_INSTRUCTIONS));
+    await ui.button('Save').click();
+    await field.waitFor({ state: 'detached' });
   });
 });
 

@@ -127,7 +127,7 @@ export function markdownElements(written: string, citable: number[]): ReactNode 
   }
 
   function codeIn(node: Node): string {
-    const code = pieces(node, true).join('').replaceAll('\n', ' ');
+    const code = wordsIn(pieces(node, true)).replaceAll('\n', ' ');
     const bare =
       code.trim() && code.startsWith(' ') && code.endsWith(' ') ? code.slice(1, -1) : code;
     return isInCell(node) ? bare.replaceAll('\\|', '|') : bare;

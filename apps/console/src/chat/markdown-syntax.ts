@@ -70,7 +70,7 @@ const LAST_WORD = /(?:[A-Z]:\\\S+(?: [A-Z(]\S*)+|\S*)$/;
 const backslash: Rule = (cx, char, at) => {
   if (char !== '\\') return NO_MATCH;
   const before = cx.slice(Math.max(cx.offset, at - LONGEST_WORD), at).match(LAST_WORD)?.[0] ?? '';
-  const word = before + cx.slice(at, at + LONGEST_WORD).split(/\s/)[0];
+  const word = before + cx.slice(at, at + LONGEST_WORD).replace(/\s.*/s, '');
   if (DRIVE.test(word) || /\\[\p{L}\d]/u.test(word.replace(ESCAPE, ''))) {
     return at + matchAt(/\\(?:_+|\*(?!\*))?/y, cx, at).length;
   }

@@ -11,6 +11,7 @@ const TAKEN = 229;
  * so only the `keyCode` tells there.
  */
 export function isInputMethodKey(event: KeyEvent): boolean {
+  // eslint-disable-next-line @typescript-eslint/no-deprecated -- Safari gives no other sign.
   const { isComposing, keyCode } = 'nativeEvent' in event ? event.nativeEvent : event;
   return isComposing || keyCode === TAKEN;
 }
