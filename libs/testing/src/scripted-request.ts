@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { BaseMessage } from '@langchain/core/messages';
 
-/** A tool's id, or its definition. */
+/** A tool's id, or its definition. That of a page's action is `page:` and its name. */
 export type ToolReference = string | { id: string };
 
 export interface ScriptedImage {

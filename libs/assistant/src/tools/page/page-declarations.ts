@@ -13,12 +13,12 @@ import {
 } from '../../platform/index.js';
 import { referredTo } from '../calls/absent-nulls.js';
 import { compileCheck, type SchemaCheck } from '../input/json-schema-check.js';
+import { Memo } from './memo.js';
 
 const MAX_DESCRIPTION_CHARS = 1000;
 const MAX_SCHEMA_BYTES = 8 * 1024;
 const MAX_SCHEMA_DEPTH = 32;
 const MAX_SCHEMA_PARTS = 2000;
-const MAX_KEPT_CHECKS = 100;
 const NO_ARGUMENTS = { type: 'object', properties: {}, additionalProperties: false };
 const CLOSING_TAG = /<\s*\//;
 const CHECKED_FORMAT = /^(date|time|date-time|duration|email|uri|uri-reference|uuid)$/;
@@ -50,15 +50,14 @@ const pageSchema = z.object({
 export const sendingPageSchema = pageSchema.extend({ actions: z.array(actionSchema) });
 
 /** A page sends the same schemas with every message, and compiling one takes milliseconds. */
-const checks = new Map<string, SchemaCheck>();
+const checks = new Memo<SchemaCheck>();
 
 export async function checkFor(schema: JsonObject): Promise<SchemaCheck> {
   const key = JSON.stringify(schema);
-  const check =
-    checks.get(key) ?? (await compileCheck(JSON.parse(key, withoutOtherFormats) as JsonObject));
-  if (checks.size >= MAX_KEPT_CHECKS) checks.clear();
-  checks.set(key, check);
-  return check;
+  return (
+    checks.get(key) ??
+    checks.keep(key, await compileCheck(JSON.parse(key, withoutOtherFormats) as JsonObject))
+  );
 }
 
 /** The validator would write a format that it does not know to the console. */

@@ -1,11 +1,13 @@
 // A page's action as a tool. It is in the mandate of one turn, and never in the catalog.
 import { z } from 'zod';
+import type { ToolOffer } from '../../models/index.js';
 import { invalidField, isNestedDeeperThan, toCleanJson } from '../../platform/index.js';
 import type { ActionResultRequest } from '../../wire.js';
 import { outcome, succeeded, type ToolOutcome } from '../calls/tool-outcome.js';
 import type { ToolCatalog } from '../catalog/tool-catalog.service.js';
 import type { CatalogTool, ToolSource } from '../catalog/tool-source.js';
 import { TOOL_DEFAULTS } from '../definition/tool-definition.js';
+import { Memo } from './memo.js';
 import { checkFor, type DeclaredAction } from './page-declarations.js';
 
 /** No other tool's id can have a colon, so a page cannot pass for one of those. */
@@ -29,6 +31,9 @@ export const ACTION_UNKNOWN = outcome(
   'The page began this action, and it is not known whether it finished. Do not try it again unasked.',
 );
 
+/** A model binds a list of tools once, and knows an offer by its identity. */
+const offers = new Memo<ToolOffer>();
+
 /** Nothing for a tool that is not a page's action. */
 export function actionNameOf(toolId: string): string | undefined {
   return toolId.startsWith(PREFIX) ? toolId.slice(PREFIX.length) : undefined;
@@ -38,6 +43,8 @@ export function pageTool(action: DeclaredAction, catalog: ToolCatalog): CatalogT
   const id = PREFIX + action.name;
   const description = `${INTRODUCTION} ${action.description}`;
   const { $schema: _version, ...parameters } = action.inputSchema;
+  const offer = { toolId: id, name: catalog.freeNameFor(id), description, parameters };
+  const key = JSON.stringify(offer);
   const definition = {
     id,
     description,
@@ -53,7 +60,7 @@ export function pageTool(action: DeclaredAction, catalog: ToolCatalog): CatalogT
     source: PAGE,
     where: id,
     isOwn: true,
-    offer: { toolId: id, name: catalog.freeNameFor(id), description, parameters },
+    offer: offers.get(key) ?? offers.keep(key, offer),
     checks: [],
     // The invoker hands the call back, for the turn to put before the page.
     handle: () => undefined,
