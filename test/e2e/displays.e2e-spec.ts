@@ -1,15 +1,15 @@
-import { Controller, Get } from '@nestjs/common';
+import { Controller, Get, Injectable } from '@nestjs/common';
 import { ApiProperty } from '@nestjs/swagger';
 import { type } from 'arktype';
 import { Exclude, Expose, Type } from 'class-transformer';
-import { AssistantPrivacy, RouteTool } from 'nest-assistant';
+import { AssistantPrivacy, ProposalExecutor, Proposals, RouteTool } from 'nest-assistant';
 import { z } from 'zod';
 import { startHost, testAgent } from '../support/host.js';
 import { connectToHub } from '../support/hub.js';
 import { eventually } from '../support/wait.js';
 import { asker, chatOf, consultStep, specialist } from './fixtures/consulting.js';
 import { invoiceOf } from './fixtures/office-invoices.js';
-import { useOffice } from './fixtures/office.js';
+import { decide, useOffice } from './fixtures/office.js';
 import { mutationTool, readTool } from './fixtures/tool-stub.js';
 
 class User {
@@ -61,15 +61,24 @@ const tools = {
   plain: readTool('test.plain'),
   change: mutationTool('test.change', { display: total, execution: 'transactional' }),
   margin: readTool('invoices.table', { ...onInvoice, display: total, policy: 'finance' }),
+  book: mutationTool('invoices.book', { ...onInvoice, display: total, executeInApplication: { reportWithinMs: 60_000 } }),
 };
+
+@Injectable()
+@ProposalExecutor()
+class Bookkeeping {
+  execute() {
+    // The test makes the report.
+  }
+}
 
 const office = useOffice('PostgreSQL', {
   controllers: [RowsController],
-  providers: Object.values(tools).flatMap(({ providers }) => providers),
+  providers: [Bookkeeping, ...Object.values(tools).flatMap(({ providers }) => providers)],
   options: {
     agents: [
       asker({ tools: ['test.*', 'api.*', 'assistant.consult.*'], plans: true }),
-      specialist('clerk'),
+      specialist('clerk', { routes: ['asker-decides'] }),
     ],
     routeTools: [RowsController],
   },
@@ -204,6 +213,27 @@ test('what a consulted agent reads is on no screen, so it has none', async () =>
   expect(invoice.codes()).toEqual(['ok']);
   const stored = 'SELECT FROM nhai.tool_calls WHERE actor_id = $1 AND display IS NOT NULL';
   expect(await office.host.database.query(stored, [accountant.id])).toEqual([]);
+});
+
+test('what a consulted agent proposes has one in the chat of the asker who approves it', async () => {
+  const invoice = office.invoice();
+  tools.book.handle = () => ({ total: 3, cost: 'secret' });
+  invoice.script(invoice.call('book'));
+  const chat = await chatOf(office, invoice.lead, [consultStep('clerk', invoice)]);
+  const [completed] = (await chat.decide('approve')).all('tool.completed');
+  expect(completed.display).toEqual({ total: 3 });
+});
+
+test("the application's report on a call gives it one", async () => {
+  const invoice = office.invoice();
+  const proposal: any = await invoice.propose({}, { name: 'book' });
+  await decide(invoice.lead, proposal);
+  await invoice.becomes(proposal, 'awaiting-application');
+  const result = { total: 4, cost: 'secret' };
+  const { approvalId } = proposal;
+  await office.host.app.get(Proposals).report({ approvalId, attempt: 1, outcome: 'executed', result });
+  const [part] = callsIn(await invoice.lead.conversation(await invoice.threadOf()));
+  expect(part.display).toEqual({ total: 4 });
 });
 
 test('it is exported and erased with its call', async () => {

@@ -1,3 +1,4 @@
+import { jest } from '@jest/globals';
 import { AssistantPrivacy } from 'nest-assistant';
 import { testAgent } from '../support/host.js';
 import { connectToHub } from '../support/hub.js';
@@ -155,6 +156,23 @@ describe.each([
     expect(await lastMessage()).toMatchObject({ status: 'cancelled', parts: [{ status }] });
     expect(refusalOf(await post('claim'))).toBe('409 assistant-action-not-pending');
   });
+});
+
+test('a retry has the actions of the page that asks for it', async () => {
+  const { person, chat } = await ask([]);
+  model().replies.push({ calls: [go()] });
+  const page = { id: 'tab-2', actions: [navigate] };
+  const { action } = await (await person.client.retry(chat, { page })).collect();
+  expect(action).toMatchObject({ pageId: 'tab-2', name: 'navigate' });
+});
+
+test('the kill switch withdraws an action', async () => {
+  const { post, lastMessage } = await ask([go()], { agentId: 'large' });
+  const admin = office.admin();
+  await admin.killSwitch('large', true);
+  expect((await post('claim')).status).toBe(409);
+  await eventually(async () => expect((await lastMessage()).status).toBe('cancelled'));
+  await admin.killSwitch('large', false);
 });
 
 test('a late claim is refused before maintenance has come by', async () => {

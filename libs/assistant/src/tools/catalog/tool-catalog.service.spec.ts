@@ -23,7 +23,8 @@ function toolOf(
 function catalogWith(...tools: SuppliedTool[]) {
   const problems = new StartupProblems();
   const empty: any = { declaredIds: new Set() };
-  const catalog = new ToolCatalog(empty, empty, problems, {
+  const languages: any = { inAll: () => undefined };
+  const catalog = new ToolCatalog(empty, empty, problems, languages, {
     on: () => undefined,
   } as any);
   const source = { name: 'routes', tools, listTools: () => source.tools };
