@@ -61,7 +61,11 @@ const tools = {
   plain: readTool('test.plain'),
   change: mutationTool('test.change', { display: total, execution: 'transactional' }),
   margin: readTool('invoices.table', { ...onInvoice, display: total, policy: 'finance' }),
-  book: mutationTool('invoices.book', { ...onInvoice, display: total, executeInApplication: { reportWithinMs: 60_000 } }),
+  book: mutationTool('invoices.book', {
+    ...onInvoice,
+    display: total,
+    executeInApplication: { reportWithinMs: 60_000 },
+  }),
 };
 
 @Injectable()
@@ -78,7 +82,7 @@ const office = useOffice('PostgreSQL', {
   options: {
     agents: [
       asker({ tools: ['test.*', 'api.*', 'assistant.consult.*'], plans: true }),
-      specialist('clerk', { routes: ['asker-decides'] }),
+      specialist('clerk', { routes: ['asker-decides'] }, { grants: [{ tool: 'invoices.book' }] }),
     ],
     routeTools: [RowsController],
   },
@@ -231,7 +235,9 @@ test("the application's report on a call gives it one", async () => {
   await invoice.becomes(proposal, 'awaiting-application');
   const result = { total: 4, cost: 'secret' };
   const { approvalId } = proposal;
-  await office.host.app.get(Proposals).report({ approvalId, attempt: 1, outcome: 'executed', result });
+  await office.host.app
+    .get(Proposals)
+    .report({ approvalId, attempt: 1, outcome: 'executed', result });
   const [part] = callsIn(await invoice.lead.conversation(await invoice.threadOf()));
   expect(part.display).toEqual({ total: 4 });
 });

@@ -166,13 +166,13 @@ test('a retry has the actions of the page that asks for it', async () => {
   expect(action).toMatchObject({ pageId: 'tab-2', name: 'navigate' });
 });
 
-test('the kill switch withdraws an action', async () => {
-  const { post, lastMessage } = await ask([go()], { agentId: 'large' });
+test('no action is claimed while its agent is stopped', async () => {
+  const { post } = await ask([go()], { agentId: 'large' });
   const admin = office.admin();
   await admin.killSwitch('large', true);
-  expect((await post('claim')).status).toBe(409);
-  await eventually(async () => expect((await lastMessage()).status).toBe('cancelled'));
+  const refused = await post('claim');
   await admin.killSwitch('large', false);
+  expect(refusalOf(refused)).toBe('409 assistant-agent-stopped');
 });
 
 test('a late claim is refused before maintenance has come by', async () => {

@@ -23,7 +23,7 @@ function toolOf(
 function catalogWith(...tools: SuppliedTool[]) {
   const problems = new StartupProblems();
   const empty: any = { declaredIds: new Set() };
-  const languages: any = { inAll: () => undefined };
+  const languages: any = { namesOfTool: () => undefined };
   const catalog = new ToolCatalog(empty, empty, problems, languages, {
     on: () => undefined,
   } as any);

@@ -81,11 +81,14 @@ async function displayOf(
     const path = steps.map((step) => (names.includes(`${JSON.stringify(step)}:`) ? step : '*'));
     return { fault: `its result does not fit at "${path.join('.')}"` };
   }
-  let hasCutList = false;
-  const json = JSON.stringify(toCleanJson(parsed.value), (_key, value: unknown) => {
-    hasCutList ||= Array.isArray(value) && value.length > MAX_VALUES;
-    return value;
-  });
-  const isTooLarge = hasCutList || Buffer.byteLength(json) > MAX_DISPLAY_KB * 1024;
+  const display = toCleanJson(parsed.value);
+  const json = JSON.stringify(display);
+  const isTooLarge = hasCutList(display) || Buffer.byteLength(json) > MAX_DISPLAY_KB * 1024;
   return isTooLarge ? { fault: `it is over ${MAX_DISPLAY_KB} KB or ${MAX_VALUES} items` } : json;
+}
+
+/** Serializing reads a list only to one item past its limit. */
+function hasCutList(value: Json): boolean {
+  if (Array.isArray(value) && value.length > MAX_VALUES) return true;
+  return typeof value === 'object' && value !== null && Object.values(value).some(hasCutList);
 }

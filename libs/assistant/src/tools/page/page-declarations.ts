@@ -97,7 +97,7 @@ export async function readPage(
 function parse<Value>(schema: z.ZodType<Value>, given: unknown, field: string): Value {
   const parsed = schema.safeParse(given);
   if (parsed.success) return parsed.data;
-  const { path = [], code, message } = parsed.error.issues[0] ?? {};
+  const { path = [], code, message = 'Invalid' } = parsed.error.issues[0] ?? {};
   const where = [field, ...path].join('.');
   throw invalidField(where, code === 'too_big' ? 'too-long' : 'invalid', `${where}: ${message}.`);
 }
