@@ -31,7 +31,7 @@ it('searches by title, and says when nothing matches', async () => {
   await ui.page.getByRole('searchbox').fill('zeus');
   await expectText(
     ui.page.getByRole('navigation', { name: 'Chats' }),
-    'No chat has “zeus” in its title.',
+    'No chat has “zeus” in its title or its messages.',
   );
 });
 

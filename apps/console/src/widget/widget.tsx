@@ -5,6 +5,7 @@ import { TextsContext } from '../i18n/texts';
 import { useLoadedTexts } from '../i18n/texts-provider';
 import { useStatus } from '../shell/use-status';
 import { SignInUrlContext } from '../ui/error-notice';
+import { leaveKeyToInputMethod } from '../ui/input-method';
 import { Skeleton } from '../ui/skeleton';
 import { Admission } from './admission';
 import { HostDisplay } from './host-display';
@@ -41,7 +42,13 @@ function Frame({ host, session, lang, pageLang, theme, agentId, signInUrl, sugge
     return renderer ? <HostDisplay {...{ host, renderer, call }}>{plain}</HostDisplay> : plain;
   };
   return (
-    <div className="widget" lang={texts?.language} dir={texts?.direction} data-theme={theme}>
+    <div
+      className="widget"
+      onKeyDownCapture={leaveKeyToInputMethod}
+      lang={texts?.language}
+      dir={texts?.direction}
+      data-theme={theme}
+    >
       {texts ? (
         <TextsContext value={texts}>
           <SignInUrlContext value={signInUrl}>
