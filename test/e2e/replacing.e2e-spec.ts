@@ -65,6 +65,9 @@ describe('in an office', () => {
       tags.push(text);
       if (text === 'lost') throw new ToolError('ai-tool-outcome-unknown', 'The line is dead.');
     }
+    @Tool(tag('book', { policy: 'finance' })) book({ text }: any) {
+      tags.push(text);
+    }
     @Tool(tag('seal', { classification: 'confidential' })) seal({ text }: any) {
       tags.push(text);
     }
@@ -402,6 +405,23 @@ describe('in an office', () => {
         body: { message: expect.stringContaining("someone else's message") },
       });
       expect(await textsOf(reader, thread)).toContain('When?');
+    });
+
+    it('a watcher is shown no more of a change than a fetch would give them', async () => {
+      const accountant = invoice.join('approver', { rights: ['finance'] });
+      await invoice.run();
+      const thread = await invoice.threadOf();
+      invoice.script(tagging('margin-12', 'book'));
+      await accountant.decide(thread, (await accountant.send(thread)).approval, 'approve');
+      const tab = await connectToHub(invoice.reader);
+      await tab.watch(thread);
+      expect(JSON.stringify(idsOf(await retry(accountant, thread)))).toContain('margin-12');
+      await tab.until('ConversationEvent', { type: 'turn.completed' });
+      const { data } = tab.all('ConversationEvent').findLast(({ type }) => type === 'turn.started');
+      const { messages } = await invoice.reader.conversation(thread);
+      expect(data.replaced.kept).toEqual([messages.at(-2)]);
+      expect(JSON.stringify(data)).not.toContain('margin-12');
+      tab.socket.close();
     });
   });
 

@@ -102,7 +102,7 @@ export class Replacements {
     if (keptIds.length === 0) return { messageIds, kept: [] };
     const records = await this.repository.recordsOf(ending.conversation.id, keptIds);
     const messages = records.messages.map((message) =>
-      inTranscript({ ...message, keptCallIds: keptCallIds[message.id] ?? null }),
+      inTranscript(Object.assign(message, { keptCallIds: keptCallIds[message.id] ?? null })),
     );
     return { messageIds, kept: toMessages({ ...records, messages }, locale) };
   }

@@ -96,9 +96,7 @@ export class TurnInputsRepository {
         ),
       );
     const asked = this.messages.readOne(askedId);
-    return this.read(actor, conversationId, window, { ...awaited, asked }) as Promise<
-      TurnInputs & Results<Awaited>
-    >;
+    return this.read(actor, conversationId, window, { ...awaited, asked });
   }
 
   async findSent(conversationId: string, clientMessageId: string) {

@@ -7,7 +7,6 @@ import type {
 import { type ContentPart, type StoredImage, textParts } from '../../models/index.js';
 import { abbreviate, escapeTags } from '../../platform/index.js';
 import { MAX_PLAN_STEPS, MAX_PREVIEW_CHARS, type PastCall, preview } from '../../tools/index.js';
-import { block } from './blocks.js';
 import { filesBlock, filesOf, imagesIn, quoted } from './files.js';
 
 export const CALL_ARGUMENT_CHARS = 200;
@@ -183,15 +182,15 @@ function callsIn({ parts }: MessageContent, byId: Map<string, PastCall>): PastCa
 }
 
 function callList(calls: PastCall[]): string {
-  const lines = linesOf(calls, MAX_LISTED_CALLS, CALL_ARGUMENT_CHARS).map(escapeTags);
+  const lines = linesOf(calls, MAX_LISTED_CALLS, CALL_ARGUMENT_CHARS);
   return `<tool-call-summary>\n${lines.join('\n')}\n</tool-call-summary>`;
 }
 
 /** Empty once retention has deleted the calls. */
 function changeList(changes: PastCall[]): string {
-  const lines = linesOf(changes, MAX_PLAN_STEPS, MAX_PREVIEW_CHARS);
-  const [list] = block('changes-made', CHANGES_MADE, lines);
-  return list ? `<context-data>\n${list}\n</context-data>` : '';
+  if (changes.length === 0) return '';
+  const lines = [CHANGES_MADE, ...linesOf(changes, MAX_PLAN_STEPS, MAX_PREVIEW_CHARS)];
+  return `<context-data>\n<changes-made>\n${lines.join('\n')}\n</changes-made>\n</context-data>`;
 }
 
 function linesOf(calls: PastCall[], maxCalls: number, argumentChars: number): string[] {
@@ -201,7 +200,7 @@ function linesOf(calls: PastCall[], maxCalls: number, argumentChars: number): st
     const detail = call.resultCode ?? call.answer;
     const outcome = detail ? `${status} (${detail})` : status;
     const shown = preview(call.arguments, call.classification, argumentChars);
-    return `${call.toolId} ${shown.replace(/\s+/g, ' ')}: ${outcome}`;
+    return escapeTags(`${call.toolId} ${shown.replace(/\s+/g, ' ')}: ${outcome}`);
   });
   if (calls.length > lines.length) lines.push(`and ${calls.length - lines.length} more`);
   return lines;

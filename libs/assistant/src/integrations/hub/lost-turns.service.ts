@@ -30,7 +30,9 @@ export class LostTurns {
 
   private lookIn(waitMs: number): void {
     if (this.lifecycle.closing.aborted) return;
-    this.timer ??= setTimeout(() => (this.looking = this.look()), waitMs).unref();
+    this.timer ??= setTimeout(() => {
+      this.looking = this.look();
+    }, waitMs).unref();
   }
 
   private async look(): Promise<void> {
