@@ -64,6 +64,7 @@ const tools = {
   book: mutationTool('invoices.book', {
     ...onInvoice,
     display: total,
+    allowAgentGrant: true,
     executeInApplication: { reportWithinMs: 60_000 },
   }),
 };

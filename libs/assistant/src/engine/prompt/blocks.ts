@@ -2,7 +2,6 @@ import type { Rejection } from '../../approvals/index.js';
 import type { ResolvedSubject } from '../../governance/index.js';
 import { abbreviate, escapeTags } from '../../platform/index.js';
 import { preview } from '../../tools/index.js';
-import type { PastMessage } from './history.js';
 
 export const MAX_SUMMARY_CHARS = 1000;
 const REJECTED_ARGUMENT_CHARS = 500;
@@ -80,8 +79,8 @@ export function memoriesIn(blocks: readonly string[]): string[] {
 }
 
 /** The application's messages are never given as user messages, which would lend them the person's authority. */
-export function applicationBlocks(window: readonly PastMessage[]): string[] {
-  const linesOf = (wanted: PastMessage['role']): string[] =>
+export function applicationBlocks(window: readonly { role: string; text: string }[]): string[] {
+  const linesOf = (wanted: 'application' | 'notice'): string[] =>
     window.flatMap(({ role, text }) => (role === wanted ? text : []));
   const shown = 'The application has shown these to the person';
   return [
