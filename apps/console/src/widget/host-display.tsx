@@ -26,15 +26,19 @@ export function HostDisplay({ children, ...props }: Props) {
     element.dataset.tool = toolId;
     host.append(element);
 
-    const draw = async () => renderer(structuredClone(display), element, { toolId, invocationId });
-    const drawn = draw().catch((error: unknown) => {
+    const drawing = new Promise((resolve) =>
+      resolve(renderer(structuredClone(display), element, { toolId, invocationId })),
+    );
+    const drawn = drawing.catch((error: unknown) => {
       report(error);
       element.remove();
       setFailed(true);
     });
     return () => {
       element.remove();
-      drawn.then((cleanUp) => typeof cleanUp === 'function' && cleanUp()).catch(report);
+      drawn
+        .then((cleanUp) => typeof cleanUp === 'function' && (cleanUp as () => unknown)())
+        .catch(report);
     };
   }, [host, renderer, call, slot]);
 

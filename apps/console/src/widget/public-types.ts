@@ -16,7 +16,7 @@ export type PageContextProvider = () =>
 /**
  * Draws a call's `display` into `element`, which is part of the page and takes its styles. It runs
  * once each time that the call comes on screen. If it throws or rejects, the display is shown plainly.
- * A function that it returns is called when the call leaves the screen.
+ * A function that it returns, or resolves with, is called when the call leaves the screen.
  *
  * @example
  * const showProject: DisplayRenderer<{ name: string }> = ({ name }, element) => {
@@ -28,7 +28,7 @@ export type DisplayRenderer<Display = any> = (
   display: Display,
   element: HTMLElement,
   call: { toolId: string; invocationId: string },
-) => void | (() => void) | Promise<void | (() => void)>;
+) => unknown;
 
 /**
  * Gets the path, query and fragment of a link to the page's own origin. If it returns `false`, the
