@@ -15,7 +15,8 @@ const FORBIDDEN = refusal(403, 'assistant-forbidden');
 const TOO_LARGE = refusal(413, 'assistant-payload-too-large');
 const UNAVAILABLE = refusal(503, 'assistant-storage-unavailable');
 
-const MALFORMED_IDS = ["1'--%00".padEnd(5000, 'x'), '%E0%A4%A', '__proto__'];
+const UNDECODABLE = '%E0%A4%A';
+const MALFORMED_IDS = ["1'--%00".padEnd(5000, 'x'), UNDECODABLE, '__proto__'];
 const WRONG_VALUES = ['1e308', `{"toString":${nested(10_000)}}`, nested(10_000)];
 const OVER_100_KB = `{"a":"${' '.repeat(102_400)}"}`;
 const INFLATES_TO_9_MB = gzipSync(`{"a":"${' '.repeat(9_000_000)}"}`);
@@ -42,6 +43,7 @@ const IN_TRANSIT = [
 
 const CREATES_BY_PARAMETER = 'PUT admin/agents/:id/consultations/:subjectType';
 const SAVES_DOCUMENT = 'PUT admin/knowledge/:collection/:id';
+const TAKE_LARGE_BODIES = ['POST ag-ui/:agentId', 'POST ai-sdk/:agentId', SAVES_DOCUMENT];
 
 let database: pg.Client, proxy, cutOff, turnedOff;
 
@@ -219,6 +221,9 @@ describe.each(CASES)('$name', ({ route, arrange }) => {
       )) {
         // A document may have nearly any id.
         if (route === SAVES_DOCUMENT && params[1] === '__proto__') continue;
+        // The AI SDK's client names its chats itself.
+        if (route.includes(':chatId') && params[0] === given[0] && params[1] !== UNDECODABLE)
+          continue;
         const { status, body } = await sendWith({ params });
         // What a route would create is a field like any other.
         if (route === CREATES_BY_PARAMETER && status === 400)
@@ -234,7 +239,7 @@ describe.each(CASES)('$name', ({ route, arrange }) => {
     it('refuses a body past the limit, also a compressed one', async () => {
       const headers = { ...request.headers, 'content-encoding': 'gzip' };
       expect(await sendWith({ body: INFLATES_TO_9_MB, headers })).toMatchObject(TOO_LARGE);
-      if (route !== 'POST ag-ui/:agentId' && route !== SAVES_DOCUMENT)
+      if (!TAKE_LARGE_BODIES.includes(route))
         expect(await sendWith({ body: OVER_100_KB })).toMatchObject(TOO_LARGE);
     });
   }

@@ -3,7 +3,7 @@ import JestSequencer from '@jest/test-sequencer';
 // These take long however little source they have.
 const SLOW =
   /(chaos|run-faults|demo|package|cluster|crashes|migrations|database-setups|embedded|testing-kit|accessibility|conformance|privacy)\.e2e-spec/;
-const ORDER = [SLOW, /test[\\/]browser/, /\.e2e-spec/, /./];
+const ORDER = [SLOW, /test[\\/](browser|front-ends)/, /\.e2e-spec/, /./];
 
 const rank = ({ path }) => ORDER.findIndex((pattern) => pattern.test(path));
 
