@@ -77,7 +77,7 @@ test("an export has the actor's records as JSON, and no secret or other tenant's
   const records = await exportOf('ann', { ...ACME, requestedBy: 'officer' });
   expect(JSON.parse(JSON.stringify(records))).toEqual(records);
   const dataOf = (type) => records.filter((each) => each.type === type).map(({ data }) => data);
-  expect(new Set(records.map(({ type }) => type)).size).toBe(22);
+  expect(new Set(records.map(({ type }) => type)).size).toBe(23);
 
   // What is secret, and what the agent did with its own rights.
   const withheld = /Endpoint|Return|Secret|OwnRun|Memory|Inline|RunQuestion/i;
@@ -204,7 +204,7 @@ test('erasing a subject takes its threads and what was proposed about it, in one
       .map(({ status }) => status)
       .sort()
       .join(),
-  ).toBe('idle,idle,idle,idle,idle,idle,idle,waiting-for-answer');
+  ).toBe('idle,idle,idle,idle,idle,idle,idle,idle,waiting-for-answer');
   expect((await bob.start(threadKey(SHARED), 'Anew.')).status).toBe('completed');
 });
 
