@@ -14,6 +14,8 @@ export class ConversationEntity {
   @Column('integer') agentVersion!: number;
   /** Of a thread: its subject's display name, as it was at the last input. */
   @Column('text', { nullable: true }) title!: string | null;
+  /** Only 0.1.0 reads and writes it. */
+  @Column('text', { nullable: true }) searchTitle!: string | null;
   @Column('integer') lastSequence!: number;
   /** How often someone's words were erased from it or edited, so that a history read earlier is known as stale. */
   @Column('integer') erasures!: number;
