@@ -11,8 +11,12 @@ import {
 } from './page.js';
 import { callApi, SignedOutError, signIn, signOut } from './session.js';
 
-/** Set by a project's page, which whoever is picked goes back to. */
-const cameFrom = new URLSearchParams(location.search).get('project');
+/** The page that whoever is picked goes back to. Anyone can write such a link, so it must be one of ours. */
+const returnTo = URL.parse(
+  new URLSearchParams(location.search).get('returnTo') ?? '',
+  location.origin,
+);
+const goesBack = returnTo?.origin === location.origin && returnTo.pathname !== '/';
 let isExporting = false;
 
 const projectPage = (id) => `/project.html?id=${encodeURIComponent(id)}`;
@@ -60,7 +64,7 @@ function personCard({ id, name, description }) {
 
 async function pick(personId) {
   await signIn(personId);
-  if (cameFrom) location.replace(projectPage(cameFrom));
+  if (goesBack) location.replace(returnTo.href);
 }
 
 function projectCard({ id, name, status, notes, openProposals }) {

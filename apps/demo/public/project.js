@@ -1,43 +1,46 @@
 import { createAssistant } from './assistant.js';
-import { holdDecisions } from './gesture.js';
 import { element, keepFresh, showFrame, showProblem, showStatus, withText } from './page.js';
-import { loadWork, showProposals } from './proposals.js';
-import { callApi, SignedOutError, signOut } from './session.js';
+import { callApi, currentToken, SignedOutError, signOut } from './session.js';
 
-const REDRAW_MS = 500;
+/** The assistant can open another project without a reload, so it is read anew each time. */
+const projectId = () => encodeURIComponent(new URLSearchParams(location.search).get('id') || 'p1');
 
-const projectId = encodeURIComponent(new URLSearchParams(location.search).get('id') || 'p1');
-let redraw;
+let shownProject;
 let shownTo;
+let renderCount = 0;
 let isReporting = false;
 
 function switchPerson() {
   signOut();
-  location.replace(`/?project=${projectId}`);
+  const here = location.pathname + location.search + location.hash;
+  location.replace(`/?returnTo=${encodeURIComponent(here)}`);
 }
 
 async function render() {
+  const number = ++renderCount;
+  const id = projectId();
   const { person } = await showFrame();
   if (!person) return switchPerson();
   // Another tab has switched person, and the chat here is still the last one's.
   if (shownTo && shownTo !== person.id) return location.reload();
-  // The work first: once nothing is under way, the project that is read next has all of it.
-  const work = await loadWork(projectId);
-  const project = await callApi(`demo/projects/${projectId}`);
+  const { role } = await callApi(`assistant/subjects/project/${id}/work`);
+  const project = await callApi(`demo/projects/${id}`);
+  // A slow answer must not undo a later one.
+  if (number < shownProject?.number) return;
 
+  shownProject = { ...project, number };
   document.title = `${project.name} · nest-assistant demo`;
   element('name').textContent = project.name;
   showStatus(element('status'), project.status);
   element('notes').replaceChildren(...project.notes.map(({ text }) => withText('li', text)));
   element('no-notes').hidden = project.notes.length > 0;
-  element('report').hidden = work.role === 'reader';
+  element('report').hidden = role === 'reader';
+  element('proposals').setAttribute('subject-id', project.id);
   element('project-view').hidden = false;
-  showProposals(work, act);
-  if (work.isBusy) redrawSoon();
   if (shownTo) return;
 
   shownTo = person.id;
-  element('assistant').append(createAssistant(project));
+  element('assistant').append(createAssistant(() => shownProject, update));
   if (location.hash === '#issue') element('issue').focus();
 }
 
@@ -51,23 +54,6 @@ async function update() {
   }
 }
 
-function redrawSoon() {
-  clearTimeout(redraw);
-  redraw = setTimeout(update, REDRAW_MS);
-}
-
-/** What an action sets off begins just after its answer, so the page looks once more. */
-async function act(action) {
-  try {
-    await action();
-    await update();
-    redrawSoon();
-  } catch (error) {
-    await update();
-    showProblem(error);
-  }
-}
-
 function setReporting(value) {
   isReporting = value;
   element('report').querySelector('button').setAttribute('aria-disabled', String(value));
@@ -77,20 +63,25 @@ async function reportIssue() {
   const title = element('issue').value;
   setReporting(true);
   try {
-    await callApi(`demo/projects/${projectId}/issues`, { title });
+    await callApi(`demo/projects/${encodeURIComponent(shownProject.id)}/issues`, { title });
     // The next issue may have been typed meanwhile.
     if (element('issue').value === title) element('report').reset();
+    showProblem(undefined);
+  } catch (error) {
+    await update();
+    showProblem(error);
   } finally {
     setReporting(false);
   }
 }
 
+element('proposals').options = { baseUrl: '/api/assistant', token: currentToken };
 element('report').addEventListener('submit', (event) => {
   event.preventDefault();
-  // What Triage proposes may appear where the button was.
-  holdDecisions();
-  if (!isReporting) void act(reportIssue);
+  if (!isReporting) void reportIssue();
 });
 element('switch').addEventListener('click', switchPerson);
 addEventListener('assistant-turn-end', update);
+addEventListener('assistant-proposal-change', update);
+addEventListener('popstate', update);
 keepFresh(update);

@@ -47,10 +47,14 @@ export function InboxRow({ proposal, isDecided, isOpen, selection, onOpen }: Pro
       )}
       <button type="button" aria-current={isOpen || undefined} onClick={onOpen}>
         <span className="inbox-row-head">
-          <strong>{titleOf(proposal)}</strong>
+          <strong>
+            <bdi>{titleOf(proposal)}</bdi>
+          </strong>
           <TimeAgo at={verdict?.at ?? proposal.createdAt} />
         </span>
-        <span className="inbox-row-gist">{gist}</span>
+        <span className="inbox-row-gist">
+          <bdi>{gist}</bdi>
+        </span>
         <span className="area-facts">
           <span>
             {[proposal.subjectDisplayName, agent.displayName].filter(Boolean).join(' · ')}

@@ -1,5 +1,5 @@
 import type { Message } from 'nest-assistant/client';
-import { useCallback, useRef, useState } from 'react';
+import { useCallback, useEffect, useRef, useState } from 'react';
 import { useChatStore } from '../chat/state/chat-context';
 import { useConversationQuery } from '../chat/state/queries';
 import { useConversationActions } from '../chat/state/use-conversation-actions';
@@ -26,6 +26,12 @@ function useSend(id: string | undefined, agentId: string | undefined) {
   const store = useChatStore();
   const onTheirWay = useRef(new Map<string, Promise<string | undefined>>());
   const [count, setCount] = useState(0);
+  const isMounted = useRef(false);
+  useEffect(() => {
+    isMounted.current = true;
+    return () => void (isMounted.current = false);
+  }, []);
+
   const send = useCallback(
     /** `isDraft` is for the library's own composer, which keeps its text in the store. */
     async (text: string, { isDraft = false } = {}) => {
@@ -37,7 +43,8 @@ function useSend(id: string | undefined, agentId: string | undefined) {
       setCount(onTheirWay.current.set(key, sending).size);
       try {
         const sentTo = await sending;
-        if (sentTo && !id) store.moveDraft(undefined, sentTo);
+        // What was added while it was on its way goes along, unless the person has moved on.
+        if (sentTo && !id && isMounted.current) store.moveDraft(undefined, sentTo);
         return sentTo;
       } finally {
         onTheirWay.current.delete(key);

@@ -1,8 +1,13 @@
-const TAG = 'nest-assistant-chat';
-
-// The chat's modules touch the DOM as they load, and a server that renders the page has none.
+// The elements' modules touch the DOM as they load, and a server that renders the page has none.
 if (typeof customElements !== 'undefined') {
-  void import('./chat-element').then(({ ChatElement }) => {
-    if (!customElements.get(TAG)) customElements.define(TAG, ChatElement);
-  });
+  void import('./chat-element').then(({ ChatElement }) =>
+    define('nest-assistant-chat', ChatElement),
+  );
+  void import('./proposals/proposals-element').then(({ ProposalsElement }) =>
+    define('nest-assistant-proposals', ProposalsElement),
+  );
+}
+
+function define(tag: string, element: CustomElementConstructor): void {
+  if (!customElements.get(tag)) customElements.define(tag, element);
 }

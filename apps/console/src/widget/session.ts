@@ -15,11 +15,7 @@ export interface Session {
   retryFailedQueries: () => void;
 }
 
-export function createSession(
-  element: AssistantChatElement,
-  baseUrl: string,
-  _locale?: unknown,
-): Session {
+export function createSession(element: AssistantChatElement, baseUrl: string): Session {
   const page = new PageWatcher(element, (place) => store.messages.goTo(place));
   const store: ChatStore = createEmbeddedStore(baseUrl, () => element.options, {
     name: () => `widget#${element.id}`,

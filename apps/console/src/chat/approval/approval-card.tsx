@@ -70,7 +70,9 @@ export function ApprovalCard({ onDecide, ...proposed }: Props) {
       )}
       <div className="approval-body">
         <div className="approval-head">
-          <h2 id={titleId}>{presentation.toolDisplayName}</h2>
+          <h2 id={titleId}>
+            <bdi>{presentation.toolDisplayName}</bdi>
+          </h2>
           {original && <EditedBadge editor={proposal?.editedBy} />}
           <span className="badge" data-tone={tone}>
             {statusText}

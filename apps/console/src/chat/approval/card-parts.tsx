@@ -26,7 +26,9 @@ export function PresentedFields({ fields }: Pick<Presentation, 'fields'>) {
     <dl className="approval-fields">
       {fields.map(({ label, value }, index) => (
         <div key={index}>
-          <dt>{label}</dt>
+          <dt>
+            <bdi>{label}</bdi>
+          </dt>
           <dd>
             <bdi>{value}</bdi>
           </dd>

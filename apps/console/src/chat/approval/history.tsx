@@ -82,7 +82,8 @@ function Particulars({ type, code = '', reason, fields, skipped }: HistoryEntry)
       )}
       {fields?.map(({ label, before, after }, index) => (
         <p key={index}>
-          <bdi>{label}</bdi>: <Value text={before} /> → <Value text={after} />
+          <bdi>{label}</bdi>: <Value text={before} /> {texts.direction === 'rtl' ? '←' : '→'}{' '}
+          <Value text={after} />
         </p>
       ))}
       {skipped && skipped.length > 0 && (

@@ -15,6 +15,7 @@ export function NewEntry({ onAdd }: { onAdd: (key: string) => void }) {
     <div className="new-entry">
       <input
         className="input"
+        dir="auto"
         aria-label={texts.entryName}
         placeholder={texts.entryName}
         value={key}

@@ -129,7 +129,10 @@ function Step({ step, index, call, status, isLeftOut, takesFocus, onToggle }: St
       <details open={onToggle && presentation?.isPartial}>
         <summary ref={takesFocus ? takeFocus : undefined}>
           <span>
-            <strong>{name}</strong> <bdi>{presentation?.summary}</bdi>
+            <strong>
+              <bdi>{name}</bdi>
+            </strong>{' '}
+            <bdi>{presentation?.summary}</bdi>
           </span>
           <ChevronRight className="chevron" />
           {isLeftOut && <span className="badge">{texts.plan.leftOut}</span>}

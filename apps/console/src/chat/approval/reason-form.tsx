@@ -1,5 +1,6 @@
 import { Field, fieldErrorsOf } from '../../ui/field';
 import { Form } from '../../ui/form';
+import { useLengthLimit } from '../../ui/use-length-limit';
 import { useDraft } from '../state/use-draft';
 import { takeFocus } from '../take-focus';
 
@@ -19,6 +20,7 @@ interface Props {
 
 export function ReasonForm({ draftKey, label, hint, onSubmit, ...form }: Props) {
   const [reason, setReason] = useDraft(draftKey);
+  const limit = useLengthLimit(MAX_REASON_CHARS);
   return (
     <Form {...form} isDecision onSubmit={() => onSubmit(reason.trim() || undefined)}>
       <Field label={label} hint={hint} errors={fieldErrorsOf(form.error).reason}>
@@ -27,8 +29,9 @@ export function ReasonForm({ draftKey, label, hint, onSubmit, ...form }: Props) 
             {...control}
             ref={takeFocus}
             data-initial-focus
+            dir="auto"
             rows={2}
-            maxLength={MAX_REASON_CHARS}
+            onInput={limit}
             value={reason}
             onChange={(event) => setReason(event.target.value)}
           />

@@ -84,7 +84,9 @@ function UndoCard({ undo, takesFocus, onDecided }: CardProps) {
     >
       <div className="approval-body">
         <div className="approval-head">
-          <h3 id={titleId}>{presentation.toolDisplayName}</h3>
+          <h3 id={titleId}>
+            <bdi>{presentation.toolDisplayName}</bdi>
+          </h3>
           <span className="badge" data-tone={tone}>
             {isWithOthers ? texts.approval.deferred : texts.approval.status[status]}
           </span>

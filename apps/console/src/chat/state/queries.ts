@@ -65,5 +65,3 @@ function distinct(pages: Page<ConversationSummary>[]): ConversationSummary[] {
   const items = pages.flatMap((page) => page.items);
   return [...new Map(items.map((item) => [item.id, item])).values()];
 }
-
-export { useConversationQuery as useConversation };

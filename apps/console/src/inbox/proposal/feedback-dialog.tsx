@@ -9,6 +9,7 @@ import { describeCode, ErrorNotice, Notice } from '../../ui/error-notice';
 import { Field, fieldErrorsOf } from '../../ui/field';
 import { LoadState } from '../../ui/load-state';
 import { submitOnModifiedEnter } from '../../ui/submit-keys';
+import { useLengthLimit } from '../../ui/use-length-limit';
 import { useInboxTexts } from '../texts';
 import './proposal.css';
 
@@ -58,6 +59,7 @@ function FeedbackForm({ proposals, given, onSent, onClose }: Props & { given: Fe
   const { client } = useChatStore();
   const ids = proposals.map(({ approvalId }) => approvalId);
   const groupName = useId();
+  const limit = useLengthLimit(MAX_TEXT_CHARS);
   // As JSON, because an emptied field is a draft too.
   const [draft, setDraft] = useDraft(`feedback-form.${ids.join()}`);
   const changes = JSON.parse(draft || '{}') as Partial<Answer>;
@@ -123,9 +125,10 @@ function FeedbackForm({ proposals, given, onSent, onClose }: Props & { given: Fe
       <Field label={own.text} errors={fieldErrorsOf(error).text}>
         {(control) => (
           <textarea
+            dir="auto"
             {...control}
             rows={2}
-            maxLength={MAX_TEXT_CHARS}
+            onInput={limit}
             value={text}
             onChange={(event) => change({ text: event.target.value })}
           />

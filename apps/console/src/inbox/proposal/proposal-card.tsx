@@ -56,7 +56,9 @@ export function ProposalCard({ showsTime, children, onDone, ...actions }: Props)
     >
       <div className="approval-body">
         <div className="approval-head">
-          <h2 id={titleId}>{presentation.toolDisplayName}</h2>
+          <h2 id={titleId}>
+            <bdi>{presentation.toolDisplayName}</bdi>
+          </h2>
           {showsTime && <TimeAgo at={proposal.createdAt} />}
           {proposal.editedBy && <EditedBadge editor={proposal.editedBy} />}
           <Tally proposal={proposal} />

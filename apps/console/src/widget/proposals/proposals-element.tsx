@@ -6,10 +6,11 @@ import type { ChatStore } from '../../chat/state/chat-store';
 import { createEmbeddedStore } from '../../chat/state/embedded-store';
 import { LiveUpdates } from '../../chat/state/live-updates';
 import { SignInUrlContext } from '../../ui/error-notice';
+import type { AssistantProposalsElement } from '../public-types';
 import { CardsFrame } from './cards-frame';
 import { SubjectProposals } from './subject-proposals';
 
-export class ProposalsElement extends HTMLElement {
+export class ProposalsElement extends HTMLElement implements AssistantProposalsElement {
   static readonly observedAttributes = [
     'subject-type',
     'subject-id',

@@ -1,0 +1,45 @@
+import { bundle, exampleIn, examplesIn } from './doc-examples.js';
+
+/** Shows what `window.view` names, and hands the hooks to the test as `window.hooks`. */
+const APP = `
+  import { StrictMode } from 'react';
+  function App() {
+    const subject = window.subject ?? {};
+    return {
+      chat: <><Chat /><Files conversationId={sessionStorage.getItem('chat') ?? undefined} /><IssueForm /><Hooks /></>,
+      proposals: <><InboxBadge /><Proposals {...subject} /><Lists {...subject} /></>,
+    }[window.view];
+  }
+  function Hooks() {
+    window.hooks = { chat: useConversation(sessionStorage.getItem('chat') ?? undefined) };
+    usePageActions({ script: { description: 'Runs a script.', run: ({ code }) => {
+      localStorage.runs = Number(localStorage.runs ?? 0) + 1;
+      return (0, eval)(code);
+    } } });
+    return null;
+  }
+  function Lists({ type, id }) {
+    window.hooks = { inbox: useInbox({ subjectType: type, subjectId: id }) };
+    return null;
+  }
+  const reloadSubject = () => (window.reloads = (window.reloads ?? 0) + 1);`;
+
+const NAMED_IMPORT = /^import \{(.*)\} from '(.*)';$/gm;
+
+/** One application, in StrictMode, of all the examples in docs/react.md. */
+export function bundleReactExamples(): Promise<string> {
+  const components = examplesIn('docs/react.md')
+    .filter(({ language }) => language === 'tsx')
+    .map(({ code }) => code)
+    .join('\n')
+    .replace(/<AssistantProvider.*<\/AssistantProvider>/s, '<StrictMode>$&</StrictMode>');
+  // The examples repeat each other's imports, which one module may not.
+  const imports = [...components.matchAll(NAMED_IMPORT)].flatMap(([, names, from]) =>
+    names.split(',').map((name) => `import { ${name.trim()} } from '${from}';`),
+  );
+  const element = exampleIn('docs/react.md', 'createElement').replace(
+    /^(import .*;\n)(.*(\n.*)*)/,
+    (_all, imported, rest) => `${imported}if (window.view === 'element') {${rest}}`,
+  );
+  return bundle([...new Set(imports), APP, components.replace(NAMED_IMPORT, ''), element].join('\n'));
+}
