@@ -2,9 +2,21 @@ import { execFileSync } from 'node:child_process';
 import type { Page } from 'playwright-core';
 import { testAgent } from '../support/host.js';
 import { eventually, gate, never } from '../support/wait.js';
-import { expectAccessible, expectText, expectTexts, expectValue, useBrowser } from './support/browser.js';
+import {
+  expectAccessible,
+  expectText,
+  expectTexts,
+  expectValue,
+  useBrowser,
+} from './support/browser.js';
 import { ConsolePage } from './support/console-page.js';
-import { bundle, EXAMPLE_PAGE, exampleIn, examplesIn, openExample } from './support/doc-examples.js';
+import {
+  bundle,
+  EXAMPLE_PAGE,
+  exampleIn,
+  examplesIn,
+  openExample,
+} from './support/doc-examples.js';
 import { useGardenHost } from './support/garden-host.js';
 import { expectEnabled, loseNextAnswer } from './support/gestures.js';
 import { askWhich, pausing, proposeNote, useNotesHost } from './support/notes-host.js';
@@ -25,7 +37,16 @@ beforeAll(async () => {
 /** None of these may reach a card. */
 const css = 'main { text-transform: uppercase } .approval, .button { display: none }';
 
-async function open(view, { person = host.person(), node = host as any, page = undefined, lang = 'en', ...globals }: any = {}) {
+async function open(
+  view,
+  {
+    person = host.person(),
+    node = host as any,
+    page = undefined,
+    lang = 'en',
+    ...globals
+  }: any = {},
+) {
   const shown: Page = page ?? (await newPage(node.origin, EXAMPLE_PAGE));
   const session = { token: person.token };
   await openExample(shown, { script, css, lang, globals: { view, session, ...globals } });
@@ -44,7 +65,9 @@ describe('the hooks of a conversation', () => {
     await ui.button('Remove plan.txt (waiting)').waitFor();
     host.model.script(proposeNote(), 'Added.');
     await ui.composer.fill('Add a note');
-    await ui.page.evaluate('{ const form = document.forms[0]; form.requestSubmit(); form.requestSubmit(); }');
+    await ui.page.evaluate(
+      '{ const form = document.forms[0]; form.requestSubmit(); form.requestSubmit(); }',
+    );
     await ui.card().waitFor();
     expect(JSON.stringify(host.model.requests.at(-1))).toContain('Dig first.');
     expect((await ui.person.client.listConversations()).total).toBe(1);
@@ -54,7 +77,7 @@ describe('the hooks of a conversation', () => {
     await expectAccessible(ui.page);
     await ui.button('Edit').click();
     await ui.card().getByLabel('Note').fill('On Tuesday');
-    await ui.card().locator('[type="submit"]').click();
+    await ui.card().locator('form .primary').click();
     await expectTexts(messages(ui), ['ADD A NOTE', 'ADDED.']);
     await expectText(ui.card(), 'Approved and done');
     expect(host.notes).toMatchObject([{ text: 'On Tuesday' }]);
@@ -67,6 +90,7 @@ describe('the hooks of a conversation', () => {
     await ui.ask('Count');
     await expectTexts(messages(ui), ['COUNT', 'ONE.']);
     await expectIdle(ui);
+    await ui.page.waitForFunction('hooks.chat.conversation');
     await ui.button('Try again').click();
     await expectTexts(messages(ui), ['COUNT', 'TWO.']);
     await expectIdle(ui);
@@ -77,8 +101,12 @@ describe('the hooks of a conversation', () => {
     expect((await ui.person.conversation(await chatOf(ui))).messages[1].rating).toBeUndefined();
 
     await loseNextAnswer(ui.page, '**/messages');
-    await chat(`{ const [first] = chat.messages; await chat.edit(first, 'Count on').catch(() => chat.edit(first, 'Count on')) }`);
-    await eventually(async () => expect(await chat('chat.conversation.status')).toBe('waiting-for-answer'));
+    await chat(
+      `{ const [first] = chat.messages; await chat.edit(first, 'Count on').catch(() => chat.edit(first, 'Count on')) }`,
+    );
+    await eventually(async () =>
+      expect(await chat('chat.conversation.status')).toBe('waiting-for-answer'),
+    );
     await chat(`chat.answer(chat.messages.at(-1).parts.at(-1), 'Apollo')`);
     await expectTexts(messages(ui), ['COUNT ON', 'THREE']);
     await chat('chat.stop()');
@@ -96,11 +124,15 @@ describe('a page action', () => {
   it('runs once, in the tab that sent the message and not in its duplicate', async () => {
     const ui = await open('chat');
     const held = gate();
-    host.model.script(async function* () {
-      yield 'Wait.';
-      await held.opened;
-      yield run('new Promise((resolve) => (window.finish = resolve))');
-    }, fill, 'Done.');
+    host.model.script(
+      async function* () {
+        yield 'Wait.';
+        await held.opened;
+        yield run('new Promise((resolve) => (window.finish = resolve))');
+      },
+      fill,
+      'Done.',
+    );
     await ui.ask('Go');
     await expectText(messages(ui).last(), 'WAIT.');
 
@@ -134,12 +166,18 @@ describe('a page action', () => {
 
   it('that loads another document is answered by that one, which also gets the next action', async () => {
     const ui = await open('chat');
-    host.model.script(run('location.assign("/example/next"), new Promise(() => {})'), fill, 'Done.');
+    host.model.script(
+      run('location.assign("/example/next"), new Promise(() => {})'),
+      fill,
+      'Done.',
+    );
     await ui.ask('Go');
     await ui.page.waitForURL('**/next');
     await expectDone(ui);
     await expectValue(ui.page.getByLabel('Title'), 'Leak');
-    const { messages: [, { parts }] } = await ui.person.conversation(await chatOf(ui));
+    const {
+      messages: [, { parts }],
+    } = await ui.person.conversation(await chatOf(ui));
     expect(parts.map(({ status }) => status)).toEqual(['unknown', 'succeeded', undefined]);
     expect(await runs(ui)).toBe(1);
   });
@@ -172,8 +210,13 @@ describe('proposals on a page', () => {
     const ui = await open(view, { person: owner, node: gardenHost, subject, lang });
     async function propose(crop) {
       gardenHost.model.script(sowing(ids, crop), 'Proposed.');
-      await member.client.threads.start({ agentId: 'gardener', subjectType: 'bed', subjectId: ids[0], message: 'Sow it.' });
-      await gardenHost.drain();
+      await member.client.threads.start({
+        agentId: 'gardener',
+        subjectType: 'bed',
+        subjectId: ids[0],
+        message: 'Sow it.',
+      });
+      await eventually(async () => expect((await deputy.client.approvals.inbox()).total).toBe(1));
       return (await deputy.client.approvals.inbox()).items[0];
     }
     return { ui, deputy, crops, propose };
@@ -197,7 +240,8 @@ describe('proposals on a page', () => {
   it('leave the element when decided elsewhere, and stay with their outcome when decided there', async () => {
     const { ui, deputy, crops, propose } = await proposed('element');
     const card = ui.card('Sow a bed');
-    const expectReloads = (count) => eventually(async () => expect(await ui.page.evaluate('window.reloads')).toBe(count));
+    const expectReloads = (count) =>
+      eventually(async () => expect(await ui.page.evaluate('window.reloads')).toBe(count));
     const first = await propose('sugar-pea');
     await expectText(card, 'Sugar snap');
     await deputy.client.approvals.decide(first, { decision: 'approve' });
@@ -228,10 +272,13 @@ describe('the built package', () => {
         return [all.every(({ isLoading }) => isLoading) + ' ' + api.useAttachedFiles().files.length, h(api.ApprovalCard, { key: 1 })];
       }
       console.log(renderToString(h(api.AssistantProvider, { options: { baseUrl: '/' } }, h(Page))));`;
-    const html = execFileSync(process.execPath, ['--input-type=module', '-e', rendering]);
+    const html = execFileSync(process.execPath, ['--input-type=module', '-e', rendering], {
+      timeout: 30_000,
+    });
     expect(String(html).trim()).toBe('true 0<div></div>');
 
-    const hooks = await bundle(`import { AssistantProvider, useConversation } from 'nest-assistant/react';
+    const hooks =
+      await bundle(`import { AssistantProvider, useConversation } from 'nest-assistant/react';
       console.log(AssistantProvider, useConversation);`);
     expect(script).toContain('approval-body');
     expect(hooks).not.toContain('approval-body');
@@ -262,8 +309,17 @@ describe('the built package', () => {
     const person = host.person();
     const page = await newPage(host.origin, EXAMPLE_PAGE);
     await openExample(page, { script: client, globals: { session: { token: person.token } } });
-    const expected = ['connected ', 'own 1', 'progress 1', 'file Dig first.', 'last Welcome.', expect.stringMatching(/^changed ./)];
-    await eventually(async () => expect(await page.evaluate('[...seen]')).toEqual(expect.arrayContaining(expected)));
+    const expected = [
+      'connected ',
+      'own 1',
+      'progress 1',
+      'file Dig first.',
+      'last Welcome.',
+      expect.stringMatching(/^changed ./),
+    ];
+    await eventually(async () =>
+      expect(await page.evaluate('[...seen]')).toEqual(expect.arrayContaining(expected)),
+    );
     expect(host.notes).toHaveLength(1);
   });
 });

@@ -9,7 +9,7 @@ export function createAssistant(shownProject, redraw) {
   // The widget remembers the open chat by its id, so each project's page opens with its own.
   chat.id = `chat-${shownProject().id}`;
   chat.setAttribute('agent-id', 'assistant');
-  chat.setAttribute('sign-in-url', '/');
+  chat.setAttribute('sign-in-url', '/?returnTo={returnTo}');
   chat.options = { baseUrl: '/api/assistant', token: currentToken };
   chat.pageContext = () => {
     const { id, name } = shownProject();

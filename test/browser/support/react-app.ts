@@ -2,16 +2,18 @@ import { bundle, exampleIn, examplesIn } from './doc-examples.js';
 
 /** Shows what `window.view` names, and hands the hooks to the test as `window.hooks`. */
 const APP = `
-  import { StrictMode } from 'react';
+  import { StrictMode, useSyncExternalStore } from 'react';
+  const often = (look) => { const timer = setInterval(look, 20); return () => clearInterval(timer); };
   function App() {
+    const id = useSyncExternalStore(often, () => sessionStorage.getItem('chat') ?? undefined);
     const subject = window.subject ?? {};
     return {
-      chat: <><Chat /><Files conversationId={sessionStorage.getItem('chat') ?? undefined} /><IssueForm /><Hooks /></>,
+      chat: <><Chat /><Files conversationId={id} /><IssueForm /><Hooks id={id} /></>,
       proposals: <><InboxBadge /><Proposals {...subject} /><Lists {...subject} /></>,
     }[window.view];
   }
-  function Hooks() {
-    window.hooks = { chat: useConversation(sessionStorage.getItem('chat') ?? undefined) };
+  function Hooks({ id }) {
+    window.hooks = { chat: useConversation(id) };
     usePageActions({ script: { description: 'Runs a script.', run: ({ code }) => {
       localStorage.runs = Number(localStorage.runs ?? 0) + 1;
       return (0, eval)(code);
@@ -41,5 +43,7 @@ export function bundleReactExamples(): Promise<string> {
     /^(import .*;\n)(.*(\n.*)*)/,
     (_all, imported, rest) => `${imported}if (window.view === 'element') {${rest}}`,
   );
-  return bundle([...new Set(imports), APP, components.replace(NAMED_IMPORT, ''), element].join('\n'));
+  return bundle(
+    [...new Set(imports), APP, components.replace(NAMED_IMPORT, ''), element].join('\n'),
+  );
 }

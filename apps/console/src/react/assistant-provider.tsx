@@ -1,6 +1,7 @@
 import type { PageActions } from 'nest-assistant/client';
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { ChatProvider, useChatStore } from '../chat/state/chat-context';
+import { keyOfPerson } from '../chat/state/chat-store';
 import { createEmbeddedStore } from '../chat/state/embedded-store';
 import { LiveUpdates } from '../chat/state/live-updates';
 import { useStatus } from '../shell/use-status';
@@ -36,7 +37,7 @@ function ForServer(props: AssistantProviderProps) {
 function ForPerson({ children }: { children: ReactNode }) {
   const { queries } = useChatStore();
   const { data } = useStatus();
-  const person = data?.enabled ? JSON.stringify([data.actor.tenantId, data.actor.id]) : null;
+  const person = data?.enabled ? keyOfPerson(data.actor) : null;
   useOnChange(person, (before) => {
     if (before)
       void queries.resetQueries({ predicate: ({ queryKey }) => queryKey[0] !== 'status' });

@@ -25,18 +25,25 @@ const NONE: Attachment[] = [];
 /** The files of unsent messages. Those of the new chat wait here until sending creates that chat. */
 export class Attachments {
   maxBytes = Infinity;
-  private readonly lists = new Map<string, Attachment[]>();
+  private readonly lists = new Map<ChatId, Attachment[]>();
   private readonly awaited = new Set<ChatId>();
   private lastId = 0;
+  private owner?: string;
 
   constructor(
     private readonly client: AssistantClient,
     private readonly drafts: Drafts,
   ) {}
 
+  /** Like unsent text, they are not for the next person who signs in. Those from before the first stay. */
+  belongTo(owner: string): void {
+    if (owner !== (this.owner ?? owner)) this.lists.clear();
+    this.owner = owner;
+  }
+
   /** Each change gives a new list, of the same objects. */
   of(chatId: ChatId): Attachment[] {
-    return this.lists.get(this.keyOf(chatId)) ?? NONE;
+    return this.lists.get(chatId) ?? NONE;
   }
 
   /** Whether a message waits for them. */
@@ -166,13 +173,8 @@ export class Attachments {
   }
 
   private set(chatId: ChatId, items: Attachment[]): void {
-    this.lists.set(this.keyOf(chatId), items);
+    this.lists.set(chatId, items);
     this.drafts.notify();
-  }
-
-  /** Like unsent text, they are not for the next person who signs in. */
-  private keyOf(chatId: ChatId): string {
-    return this.drafts.keyOf(chatId ?? '');
   }
 }
 

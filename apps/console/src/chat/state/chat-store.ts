@@ -77,7 +77,8 @@ export class ChatStore {
     if (status.enabled) {
       this.actorId = status.actor.id;
       this.attachments.maxBytes = status.limits.maxFileBytes;
-      this.drafts.belongTo(status.actor);
+      this.attachments.belongTo(keyOfPerson(status.actor));
+      this.drafts.belongTo(keyOfPerson(status.actor));
       this.actions?.resume();
     }
     return status;
@@ -320,6 +321,10 @@ export class ChatStore {
       this.cache.update(id, (conversation) => applyTurnEvent(conversation, event));
     }
   }
+}
+
+export function keyOfPerson({ id, tenantId }: { id: string; tenantId: string | null }): string {
+  return JSON.stringify([tenantId, id]);
 }
 
 /** A page that names a zone knows better than the browser, as from the person's profile. */

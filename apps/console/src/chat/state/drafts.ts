@@ -14,8 +14,8 @@ export class Drafts {
   };
 
   /** A tab outlives a sign-in, and the next person is not to find the words of the last. */
-  belongTo({ id, tenantId }: { id: string; tenantId: string | null }): void {
-    this.owner = JSON.stringify([tenantId, id]);
+  belongTo(owner: string): void {
+    this.owner = owner;
     this.notify();
   }
 
@@ -32,11 +32,11 @@ export class Drafts {
     this.notify();
   }
 
-  keyOf(name: string): string {
-    return `nest-assistant.draft.${this.owner}.${name}`;
-  }
-
   notify(): void {
     for (const listener of this.listeners) listener();
+  }
+
+  private keyOf(name: string): string {
+    return `nest-assistant.draft.${this.owner}.${name}`;
   }
 }

@@ -33,7 +33,8 @@ export function useConversationQuery(id = '') {
       return isLive ? interval : Math.min(interval ?? Infinity, POLL_WITHOUT_HUB_MS);
     },
     // Longer than any turn, so that a stream never loses the conversation that it writes to.
-    gcTime: 60 * 60_000,
+    // On a server the timer for that would keep each request's cache for as long.
+    gcTime: typeof window === 'object' ? 60 * 60_000 : Infinity,
   });
 
   // Each fetch that finds the turn still running is another chance to join it.
