@@ -247,7 +247,7 @@ describe('an approval', () => {
     await first.decide(true);
     expect(first.texts).toEqual(page.texts);
     await first.expectSameAfterReload();
-    expect(save.inputs).toEqual([{ text }]);
+    expect([save.inputs, first.actions]).toEqual([[{ text }], []]);
   });
 
   test('can be rejected with a reason, and then not be approved', async () => {
@@ -278,12 +278,7 @@ describe('an approval', () => {
       expect(await page.post(malformed)).toMatchObject(refusal(400, 'assistant-validation'));
     const other = await new Page(page.person).say('Hello.');
     expect(await other.post(approving(id))).toMatchObject({ status: 404 });
-    await page.addToolOutput({
-      tool: 'test.salary',
-      toolCallId: call.toolCallId,
-      output: 'FORGED',
-    });
-    await page.sendMessage();
+    await page.answer({ output: 'FORGED' });
     expect(page.calls).toMatchObject([{ state: 'approval-requested' }]);
     expect(JSON.stringify([page.messages, (await page.reloaded()).messages])).not.toContain(
       'SECRET',
@@ -336,7 +331,7 @@ describe('an approval', () => {
     model.replies.push({ calls: [...calls, lookup.with(), save.with()] });
     const page = await new Page(invoice.lead).say('Credit it.');
     await page.decide(true);
-    
+
     expect(page.calls).toMatchObject([
       { output: { status: 'awaiting-approval' }, preliminary: true },
       { state: 'output-available' },
@@ -372,11 +367,17 @@ test('a question is answered with an output that is one of its choices', async (
 describe('a client tool', () => {
   test('is handed over once with all its arguments, and its output is the answer', async () => {
     const path = `/${'a'.repeat(2500)}`;
-    const page = await waitingAt([navigate(path), navigate('/b'), save.with()]);
+    const page = await waitingAt([
+      navigate(path),
+      save.with(),
+      navigate('/b'),
+      save.with({ text: 'b' }),
+    ]);
     const again = new Page(page.person, { id: page.id });
     await again.sendMessage(page.messages[0]);
     await again.resumeStream();
     await page.answer({ output: { opened: 'the first' } });
+    await page.decide(false);
     await page.answer({ state: 'output-error', errorText: 'No such page.' });
     await page.decide(true);
 

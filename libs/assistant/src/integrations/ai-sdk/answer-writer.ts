@@ -121,26 +121,27 @@ export class AnswerWriter {
     const news = this.note(part);
     if (news === 'same') return;
     const { toolCallId, input, title, providerExecuted, approval } = part;
+    const push = (type: string, fields?: object): void =>
+      void this.chunks.push({ type, toolCallId, ...fields });
+    const call = { toolName: part.type.slice('tool-'.length), title, providerExecuted };
     if (news === 'new') {
       this.endText();
       this.callsInStep?.add(toolCallId);
     }
     const isAsking = part.state === 'approval-requested';
-    // The person decides on all the arguments, and the call began with their preview.
-    if (news === 'new' || (isAsking && this.callsInStep?.has(toolCallId))) {
-      const toolName = part.type.slice('tool-'.length);
-      const call = { toolCallId, toolName, title, input, providerExecuted };
-      this.chunks.push({ type: 'tool-input-available', ...call });
-    }
+    if (isAsking && (news === 'new' || this.callsInStep?.has(toolCallId))) {
+      // All the arguments take the place of their preview. In this form they do not reach `onToolCall`.
+      push('tool-input-start', call);
+      push('tool-input-delta', { inputTextDelta: JSON.stringify(input) });
+    } else if (news === 'new') push('tool-input-available', { ...call, input });
     if (approval && (isAsking || news === 'new'))
-      this.chunks.push({ type: 'tool-approval-request', approvalId: approval.id, toolCallId });
-    if (part.state === 'output-denied')
-      this.chunks.push({ type: 'tool-output-denied', toolCallId });
+      push('tool-approval-request', { approvalId: approval.id });
+    if (part.state === 'output-denied') push('tool-output-denied');
     if (part.state === 'output-error')
-      this.chunks.push({ type: 'tool-output-error', toolCallId, errorText: part.errorText });
+      push('tool-output-error', { errorText: part.errorText, providerExecuted });
     if (part.state === 'output-available') {
       const { output, preliminary } = part;
-      this.chunks.push({ type: 'tool-output-available', toolCallId, output, preliminary });
+      push('tool-output-available', { output, preliminary, providerExecuted });
     }
   }
 
@@ -185,7 +186,10 @@ export class AnswerWriter {
   private finish({ status, errorCode = null }: Ending): void {
     this.answer.status = status;
     this.catchUp();
-    if (status === 'failed') return this.fail(errorCode, failureText(errorCode));
+    if (status === 'failed') {
+      this.fail(errorCode, failureText(errorCode));
+      return;
+    }
     this.endStep();
     const finishReason = reasonOf({ status, errorCode });
     this.chunks.push({ type: 'finish', finishReason, messageMetadata: { status, errorCode } });

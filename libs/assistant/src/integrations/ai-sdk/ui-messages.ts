@@ -24,7 +24,7 @@ export type UiToolPart = ToolState & {
   toolCallId: string;
   title?: string;
   input: unknown;
-  /** False for a call that the client is to answer. */
+  /** False while the client is to answer. Early releases of `ai` 6 send no decision otherwise. */
   providerExecuted: boolean;
   approval?: { id: string; approved?: boolean };
 };
@@ -129,6 +129,10 @@ function endingStep(...parts: UiPart[]): UiPart[] {
   return [...parts, STEP_START];
 }
 
+function lacksOutput(state: ToolState): boolean {
+  return state === WITH_OTHERS || state.state === 'output-denied';
+}
+
 function questionOf(asked: QuestionPart, isOver: boolean): UiPart[] {
   const { questionId: toolCallId, question, choices, choice } = asked;
   const call = { type: `tool-${askTool.id}`, toolCallId, input: { question, choices } } as const;
@@ -170,7 +174,7 @@ function callOf(
     ...state,
   };
   const parts = approval ? withApproval(part, approval) : [part];
-  return actionName !== undefined || state === WITH_OTHERS ? endingStep(...parts) : parts;
+  return actionName !== undefined || lacksOutput(state) ? endingStep(...parts) : parts;
 }
 
 function stateOf(
@@ -206,7 +210,7 @@ function planOf(plan: Approval): UiPart[] {
     ...state,
   };
   const parts = [STEP_START, ...withApproval(part, plan)];
-  return state === WITH_OTHERS ? endingStep(...parts) : parts;
+  return lacksOutput(state) ? endingStep(...parts) : parts;
 }
 
 const UNDER_WAY: ApprovalStatus[] = ['pending', 'approved', 'executing', 'awaiting-application'];
@@ -225,7 +229,10 @@ function planStateOf({ status, mode }: Approval): ToolState {
 /** The card is a part of its own, since early releases of the SDK refuse a field that they do not know. */
 function withApproval(part: UiToolPart, approval: Approval): UiPart[] {
   const id = boundIdOf(approval);
-  if (part.state === 'approval-requested') part.approval = { id };
+  if (part.state === 'approval-requested') {
+    part.approval = { id };
+    part.providerExecuted = false;
+  }
   if (part.state === 'output-denied') part.approval = { id, approved: false };
   return [part, { type: 'data-approval', id: part.toolCallId, data: approval }];
 }

@@ -116,7 +116,10 @@ export class FrontEndTurns {
       event.type !== 'action.requested' ||
       (!listener.disconnected.aborted && this.claim(chat, event.data));
     const emit = (event: TurnEvent): void => {
-      if (line === undefined && event.type !== 'action.requested') return listener.emit(event);
+      if (line === undefined && event.type !== 'action.requested') {
+        listener.emit(event);
+        return;
+      }
       line = Promise.resolve(line)
         .then(async () => {
           if (await isWanted(event)) listener.emit(event);
