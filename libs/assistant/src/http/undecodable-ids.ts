@@ -5,6 +5,8 @@ const NOT_FOUND_IN: Record<string, RefusalCode | undefined> = {
   conversations: 'assistant-conversation-not-found',
   approvals: 'assistant-approval-not-found',
   questions: 'assistant-question-not-found',
+  messages: 'assistant-message-not-found',
+  actions: 'assistant-action-not-found',
   files: 'assistant-file-not-found',
   memories: 'assistant-memory-not-found',
   agents: 'assistant-agent-not-found',
