@@ -180,3 +180,16 @@ it('has a librarian who cites the help centre, reads a file and remembers, and a
   await confirm('Delete');
   await row.waitFor({ state: 'detached' });
 });
+
+it('returns from picking a person to the page that was asked for, and to no other site', async () => {
+  const page = await newPage(demo.origin);
+  await page.goto('/console/threads?a=b#c');
+  await page.getByRole('link', { name: 'Sign in' }).click();
+  await pick(page, 'Lead');
+  await page.waitForURL('/console/threads?a=b#c');
+
+  await page.evaluate('localStorage.clear()');
+  await page.goto('/?returnTo=//other.invalid/a');
+  await pick(page, 'Lead');
+  await page.getByRole('heading', { name: 'Your projects' }).waitFor();
+});
