@@ -34,7 +34,7 @@ const POLISH = {
   },
   display: { rows: { one: '{count} wiersz' }, columns: { several: 'x', other: 'x' }, yes: 1 },
   shell: 'Asystent',
-  server: { tools: { 'assistant.ask': 'Zadaj pytanie' } },
+  server: { tools: { 'assistant.person.remember': 'Zapamiętaj' } },
 };
 
 let host: Host;
@@ -44,7 +44,7 @@ beforeAll(async () => {
   host = await startHost({
     configure: (app) => app.useGlobalGuards({ canActivate: () => !isLocked }),
     options: {
-      agents: [{ ...testAgent, allowQuestions: true }],
+      agents: [{ ...testAgent, memory: true }],
       dictionaries: {
         pl: file('pl.json', `\ufeff${JSON.stringify(POLISH)}`),
         en: { shell: { product: 'Ada' } },
@@ -195,17 +195,18 @@ it("is open past the host's guard, compressed, and gives the widget only its own
 });
 
 it.each([
-  ['de-CH', 'Eine Frage stellen'],
-  ['pl', 'Zadaj pytanie'],
-  ['he', 'Ask a question'],
+  ['de-CH', 'Merken'],
+  ['pl', 'Zapamiętaj'],
+  ['he', 'Remember'],
 ])("names the library's own tool in %s", async (language, name) => {
   const person = host.person();
   const chat = await person.newChat();
-  host.model.script({
-    calls: [{ tool: 'assistant.ask', input: { question: 'Which?', choices: ['A', 'B'] } }],
-  });
+  host.model.script(
+    { calls: [{ tool: 'assistant.person.remember', input: { text: 'Likes tea.' } }] },
+    'Noted.',
+  );
   await person.send(chat, 'Hello.', {}, { 'accept-language': language });
-  expect(JSON.stringify(await person.conversation(chat))).toContain(`"${name}"`);
+  expect(JSON.stringify(await person.conversation(chat))).toContain(`"displayName":"${name}"`);
 });
 
 it('keeps the preferred language until it is removed, also when a client does not know of it', async () => {

@@ -65,17 +65,19 @@ export function readable<English extends TextGroup>(
     if (!isText(original)) return [key, readable(original, { ...wording, layers })];
     const { language = 'en', texts: text = original } = layers[0] ?? {};
     const names = parametersOf(original);
-    return [key, names.length === 0 ? text : filler(text, language, names, wording)];
+    if (names.length > 0) return [key, filler(text, language, names, wording)];
+    return [key, inOwnOrder(text as string, language, wording)];
   });
   return Object.fromEntries(entries) as Readable<English>;
 }
 
-function filler(
-  text: string | TextGroup,
-  language: string,
-  names: string[],
-  { locale, isolate = String }: Wording,
-) {
+/** On a mirrored screen, the full stop of an English sentence would go to its front. */
+function inOwnOrder(text: string, language: string, { isolate = String }: Wording): string {
+  return language === 'en' && /[.?:…]$/.test(text) ? isolate(text) : text;
+}
+
+function filler(text: string | TextGroup, language: string, names: string[], wording: Wording) {
+  const { locale, isolate = String } = wording;
   return (...values: (string | number)[]): string => {
     const valueOf = (name: string): string | number => values[names.indexOf(name)] ?? '';
     const form =
@@ -83,9 +85,12 @@ function filler(
         ? text
         : ((text[new Intl.PluralRules(language).select(Number(valueOf('count')))] ??
             text.other) as string);
-    return form.replace(PLACEHOLDER, (_placeholder, name: string) => {
-      const value = valueOf(name);
-      return typeof value === 'number' ? value.toLocaleString(locale) : isolate(value);
-    });
+    return inOwnOrder(form, language, wording).replace(
+      PLACEHOLDER,
+      (_placeholder, name: string) => {
+        const value = valueOf(name);
+        return typeof value === 'number' ? value.toLocaleString(locale) : isolate(value);
+      },
+    );
   };
 }

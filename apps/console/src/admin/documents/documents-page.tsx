@@ -121,7 +121,9 @@ function DocumentRow({ collection, item, onOpen }: RowProps) {
   return (
     <li className="area-item" aria-label={title}>
       <div className="area-item-head">
-        <h2 dir="auto">{title}</h2>
+        <h2>
+          <bdi>{title}</bdi>
+        </h2>
         {canEdit ? (
           <>
             <ActionButton className="small" onPress={onOpen}>

@@ -1,0 +1,1 @@
+import '../languages.e2e-spec.js';
