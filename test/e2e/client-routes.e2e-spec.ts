@@ -3,7 +3,14 @@ import { AssistantClient } from 'nest-assistant/client';
 import { declaredRoutes } from '../../libs/assistant/src/assistant.module.js';
 
 /** Other protocols have their own clients, and a browser is redirected to the callback. */
-const NOT_FOR_THE_CLIENT = ['ALL mcp', 'POST ag-ui/:agentId', 'GET mcp/oauth/callback'];
+const NOT_FOR_THE_CLIENT = [
+  'ALL mcp',
+  'POST ag-ui/:agentId',
+  'POST ai-sdk/:agentId',
+  'GET ai-sdk/:agentId/:chatId',
+  'GET ai-sdk/:agentId/:chatId/stream',
+  'GET mcp/oauth/callback',
+];
 
 /** The dictionary is served as a file, the hub is a socket, and the others are private. */
 const NOT_A_ROUTE = ['constructor', 'dictionary', 'openHub', 'stream', 'transport'];
@@ -12,6 +19,7 @@ const NOT_A_ROUTE = ['constructor', 'dictionary', 'openHub', 'stream', 'transpor
 const ANYTHING = Object.assign([], {
   toString: () => 'ID',
   approvalId: 'ID',
+  invocationId: 'ID',
   questionId: 'ID',
   secret: 'secret',
 });

@@ -1,7 +1,9 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { textFile } from 'nest-assistant';
+import { Injectable } from '@nestjs/common';
+import { defineTool, Presents, textFile, Tool, TurnContextProvider } from 'nest-assistant';
+import { z } from 'zod';
 import { ENGLISH, isText, placeholdersIn, readable } from '../../libs/assistant/src/texts.js';
 import { type Host, startHost, testAgent } from '../support/host.js';
 
@@ -37,11 +39,44 @@ const POLISH = {
   server: { tools: { 'assistant.person.remember': 'Zapamiętaj' } },
 };
 
+const water = defineTool({
+  id: 'test.water',
+  description: 'Water.',
+  input: z.object({}),
+  effect: 'mutation',
+});
+
+@Injectable()
+@TurnContextProvider()
+class Garden {
+  readonly locales = [];
+
+  facts({ locale }) {
+    this.locales.push(locale);
+    return [];
+  }
+
+  @Presents(water)
+  present(_input, { locale }) {
+    this.locales.push(locale);
+    return { toolDisplayName: 'Water', summary: 'x'.repeat(5000), fields: [] };
+  }
+
+  @Tool(water)
+  water(_input, { locale }) {
+    this.locales.push(locale);
+    return {};
+  }
+}
+
 let host: Host;
 let isLocked = false;
 
 beforeAll(async () => {
   host = await startHost({
+    // The tests in the browser serve dictionaries from Express.
+    adapter: 'fastify',
+    providers: [Garden],
     configure: (app) => app.useGlobalGuards({ canActivate: () => !isLocked }),
     options: {
       agents: [{ ...testAgent, memory: true }],
@@ -143,19 +178,26 @@ it('warns of the texts that it cannot use, and uses the others', async () => {
   expect([common.cancel, common.close, common.save]).toEqual(['Anuluj', 'Close', 'Save']);
 });
 
-it.each([
-  [
-    { it: file('comma.json', '{"chat": {},}') },
-    /dictionaries.it: cannot read .*comma.json as JSON/,
-  ],
-  [{ it: file('list.json', '[]') }, /dictionaries.it: .*expected object/],
-  [{ it: 'it.json' }, /dictionaries.it: must be a dictionary or textFile/],
-  [{ Italian: {} }, /dictionaries.Italian: must be named by a language tag/],
-  [{ 'pt-BR': {}, pt_br: {} }, /is a second dictionary for pt-BR/],
-])('does not start with %j', async (dictionaries, problem) => {
-  await expect(startHost({ database: host.database, options: { dictionaries } })).rejects.toThrow(
-    problem,
-  );
+it('does not start with a dictionary that cannot be read or has no language, and says why', async () => {
+  const problemsWith = (dictionaries) =>
+    startHost({ database: host.database, options: { dictionaries } }).catch(({ message }) =>
+      message.split('\n  - ').slice(1),
+    );
+  expect(
+    await problemsWith({
+      it: file('comma.json', '{"chat": {},}'),
+      sv: file('list.json', '[]'),
+      fi: 'fi.json',
+    }),
+  ).toEqual([
+    expect.stringMatching(/^dictionaries.it: cannot read .*comma.json as JSON/),
+    expect.stringMatching(/^dictionaries.sv: .*expected object/),
+    'dictionaries.fi: must be a dictionary or textFile(path)',
+  ]);
+  expect(await problemsWith({ Italian: {}, 'pt-BR': {}, pt_br: {} })).toEqual([
+    'dictionaries.Italian: must be named by a language tag, such as it or pt-BR',
+    'dictionaries.pt_br: is a second dictionary for pt-BR',
+  ]);
 });
 
 it('lists each language in its own name', async () => {
@@ -205,9 +247,27 @@ it.each([
     { calls: [{ tool: 'assistant.person.remember', input: { text: 'Likes tea.' } }] },
     'Noted.',
   );
-  await person.send(chat, 'Hello.', {}, { 'accept-language': language });
-  expect(JSON.stringify(await person.conversation(chat))).toContain(`"displayName":"${name}"`);
+  await person.send(chat);
+  const { body } = await person.get(`conversations/${chat}`, { 'accept-language': language });
+  expect(JSON.stringify(body)).toContain(`"displayName":"${name}"`);
 });
+
+it.each([
+  ['es', 'en', 'No se muestra'],
+  ['de', 'de', 'Nicht angezeigt'],
+])(
+  "gives the host's code, for %s, the locale %s, and words its own part of a card",
+  async (language, locale, label) => {
+    const person = host.person();
+    const chat = await person.newChat();
+    host.model.script({ calls: [{ tool: 'test.water', input: {} }] }, 'Done.');
+    await person.send(chat, 'Hello.', {}, { 'accept-language': language });
+    const { pendingApproval } = await person.conversation(chat);
+    expect(pendingApproval.presentation.fields).toMatchObject([{ label }]);
+    await person.decide(chat, pendingApproval, 'approve');
+    expect(host.app.get(Garden).locales.splice(0).slice(-3)).toEqual([locale, locale, locale]);
+  },
+);
 
 it('keeps the preferred language until it is removed, also when a client does not know of it', async () => {
   const person = host.person();

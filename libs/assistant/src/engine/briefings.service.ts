@@ -3,7 +3,7 @@ import { type Agent, worksOn } from '../agents/index.js';
 import { ProposalsRepository } from '../approvals/index.js';
 import { type ConversationEntity, Mandates, type Membership } from '../conversations/index.js';
 import { type ResolvedSubject, Subjects } from '../governance/index.js';
-import { type Actor, Database, type Read, Settings } from '../platform/index.js';
+import { type Actor, Database, type Read, Languages, Settings } from '../platform/index.js';
 import type { Mandate, ThreadFacts } from '../tools/index.js';
 import { type EarlierRun, memoryBlocks, threadBlocks } from './prompt/blocks.js';
 import type { Briefing, ContextContributor, Contribution } from './prompt/context.js';
@@ -34,12 +34,15 @@ export class Briefings {
     private readonly proposals: ProposalsRepository,
     private readonly settings: Settings,
     situation: Situation,
+    languages: Languages,
   ) {
-    this.register(async ({ turn, screen, frozen }) =>
-      frozen
-        ? {}
-        : { blocks: [await situation.block(turn, screen?.timeZone), ...screenBlocks(screen)] },
-    );
+    this.register(async ({ turn, channel, screen, frozen }) => {
+      if (frozen) return {};
+      const context = { ...turn, locale: languages.localeForHost({ ...turn, channel }) };
+      return {
+        blocks: [await situation.block(context, screen?.timeZone), ...screenBlocks(screen)],
+      };
+    });
     // A tool that was granted during a pause waits for the next turn. One that was taken away goes at once.
     this.register(({ mandate, frozen }) => ({
       tools: mandate.offered.filter(({ id }) => frozen?.toolIds.includes(id) ?? true),

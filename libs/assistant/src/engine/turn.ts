@@ -214,7 +214,16 @@ export class Turn {
     const { locale, screen, entries } = this.checkpoint;
     const turn = { actor: driver.caller.actor, agentId, conversationId, locale, signal };
     const message = driver.history.asked;
-    const request = { turn, message, screen, mandate, searchable: shortlist?.searchable, frozen };
+    const { channel } = driver.caller;
+    const request = {
+      turn,
+      channel,
+      message,
+      screen,
+      mandate,
+      searchable: shortlist?.searchable,
+      frozen,
+    };
     const given: Contribution[] = [];
     for (const contribute of contributors) given.push(await contribute(request));
     const offered = shortlist?.offered ?? given.flatMap(({ tools = [] }) => tools);

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { RequestedCall } from '../models/index.js';
-import { AssistantError, Lifecycle } from '../platform/index.js';
+import { AssistantError, Languages, Lifecycle } from '../platform/index.js';
 import { Admissions } from './calls/admissions.service.js';
 import {
   type Admission,
@@ -70,6 +70,7 @@ export class ToolInvoker {
     private readonly executor: ToolExecutor,
     private readonly stored: StoredCalls,
     private readonly files: RegisteredFiles,
+    private readonly languages: Languages,
     lifecycle: Lifecycle,
   ) {
     // The executor runs its steps in its place.
@@ -293,7 +294,8 @@ export class ToolInvoker {
     let refusal: Admission | undefined;
     const authorities = mandate.offered.includes(tool) ? mandate.authorities : [];
     for (const authority of authorities.filter(({ tools }) => tools.includes(tool))) {
-      const setting = settingOf(call, authority, mandate, this.files);
+      const locale = this.languages.localeForHost(call);
+      const setting = settingOf(call, authority, mandate, this.files, locale);
       const admitted = await this.admissions.admit(tool, argumentsText, setting, authority);
       if (admitted.verdict !== 'forbidden') return { admitted, authority };
       refusal ??= admitted;

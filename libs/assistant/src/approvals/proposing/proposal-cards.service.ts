@@ -1,6 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { HostCode, Languages, scopeOf, Settings } from '../../platform/index.js';
-import { type Admitted, type CatalogTool, displayNameOf, isSensitive } from '../../tools/index.js';
+import {
+  type Admitted,
+  type CatalogTool,
+  displayNameOf,
+  isSensitive,
+  type Step,
+} from '../../tools/index.js';
 import type { Presentation } from '../../wire.js';
 import type { DraftProposal, ProposedStep } from '../store/tables.js';
 import { cardSchema, type CardWords, fitted } from './card.js';
@@ -18,17 +24,21 @@ export class ProposalCards {
     private readonly languages: Languages,
   ) {}
 
-  async ofCall(admitted: Admitted, isShared: boolean): Promise<Cards> {
+  async ofCall({ call, admitted }: Step, isShared: boolean): Promise<Cards> {
     if (!hasCard(admitted.tool) && !admitted.undoes)
       return { presentation: null, presentations: null };
-    return this.inEachLanguage(admitted, isShared, (locale) =>
-      this.cardOf({ ...admitted, setting: { ...admitted.setting, locale } }),
-    );
+    return this.inEachLanguage(call.locale, isShared, (locale) => {
+      const forHost = this.languages.localeForHost({ locale, channel: call.channel });
+      return this.cardOf(
+        { ...admitted, setting: { ...admitted.setting, locale: forHost } },
+        locale,
+      );
+    });
   }
 
   /** For a front end that shows no steps. It has a line for each. */
-  ofPlan(plan: Admitted, steps: ProposedStep[], isShared: boolean): Promise<Cards> {
-    return this.inEachLanguage(plan, isShared, async (locale) => {
+  ofPlan({ call, admitted: plan }: Step, steps: ProposedStep[], isShared: boolean): Promise<Cards> {
+    return this.inEachLanguage(call.locale, isShared, async (locale) => {
       const words = this.wordsIn(locale);
       const fields = steps.map((step) => {
         const card = step.presentations?.[locale] ?? step.presentation;
@@ -52,11 +62,10 @@ export class ProposalCards {
   }
 
   private async inEachLanguage(
-    { setting }: Admitted,
+    own: string,
     isShared: boolean,
     cardIn: (locale: string) => Promise<Presentation>,
   ): Promise<Cards> {
-    const own = setting.locale;
     if (!isShared) return { presentation: await cardIn(own), presentations: null };
     const cards = await Promise.all(
       [...new Set([...this.settings.locales, own])].map(
@@ -67,18 +76,21 @@ export class ProposalCards {
     return { presentation: presentations[own] ?? null, presentations };
   }
 
-  private async cardOf(admitted: Admitted): Promise<Presentation> {
-    const card = await this.presented(admitted);
+  private async cardOf(admitted: Admitted, locale: string): Promise<Presentation> {
+    const card = await this.presented(admitted, locale);
     if (!admitted.undoes) return card;
-    const words = this.wordsIn(admitted.setting.locale);
+    const words = this.wordsIn(locale);
     return fitted({ ...card, toolDisplayName: words.undo(card.toolDisplayName) }, words);
   }
 
-  private async presented({ tool, input, setting, request }: Admitted): Promise<Presentation> {
+  private async presented(
+    { tool, input, setting, request }: Admitted,
+    locale: string,
+  ): Promise<Presentation> {
     const { presenter } = tool;
-    const words = this.wordsIn(setting.locale);
+    const words = this.wordsIn(locale);
     const generic = {
-      toolDisplayName: displayNameOf(tool, setting.locale),
+      toolDisplayName: displayNameOf(tool, locale),
       summary: tool.effect === 'mutation' ? words.change : words.outward,
       fields: [],
     };

@@ -218,7 +218,7 @@ export class ProposalDrafts {
   ): Promise<Pick<DraftProposal, 'presentation' | 'presentations' | 'preview' | 'steps'>> {
     if (!admitted.steps)
       return {
-        ...(await this.cards.ofCall(admitted, isShared)),
+        ...(await this.cards.ofCall({ call, admitted }, isShared)),
         preview: shownOf(call),
         steps: null,
       };
@@ -235,10 +235,14 @@ export class ProposalDrafts {
         openKey: keys[at] ?? null,
         target: targets.get(id) ?? factsOf(step).target,
         preview: shownOf(step.call),
-        ...(await this.cards.ofCall(step.admitted, isShared)),
+        ...(await this.cards.ofCall(step, isShared)),
       });
     }
-    return { ...(await this.cards.ofPlan(admitted, steps, isShared)), preview: null, steps };
+    return {
+      ...(await this.cards.ofPlan({ call, admitted }, steps, isShared)),
+      preview: null,
+      steps,
+    };
   }
 
   private async modeOf(

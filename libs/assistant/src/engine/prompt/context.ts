@@ -43,6 +43,7 @@ export interface FrozenContext {
 /** What a contributor can see before a step of the model. */
 export interface ContextRequest {
   turn: TurnContext;
+  channel: string;
   /** The message that the turn answers. */
   message: readonly ContentPart[];
   screen: Screen | null;

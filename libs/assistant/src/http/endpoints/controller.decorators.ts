@@ -60,16 +60,12 @@ export const BodyLimit = (maxBytes: MaxBytes): MethodDecorator => SetMetadata(BO
 
 @Injectable()
 class AssistantGuard implements CanActivate {
-  private readonly locales: string[];
-
   constructor(
     private readonly authentication: Authentication,
     private readonly origins: Origins,
     private readonly settings: Settings,
-    languages: Languages,
-  ) {
-    this.locales = [...settings.locales, ...languages.tags];
-  }
+    private readonly languages: Languages,
+  ) {}
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
     if (!this.settings.enabled && !Reflect.hasMetadata(ANSWERS_WHEN_OFF, context.getHandler())) {
@@ -89,7 +85,8 @@ class AssistantGuard implements CanActivate {
       isCounted: true,
       response,
     });
-    const locale = languageOf(request, this.locales) ?? this.locales[0] ?? 'en';
+    const { locales } = this.languages;
+    const locale = languageOf(request, locales) ?? locales[0] ?? 'en';
     request[CALLER] = { actor, locale, channel: isMcp ? 'mcp' : 'web' };
     const limit = Reflect.getMetadata(BODY_LIMIT, context.getHandler()) as MaxBytes | undefined;
     const maxBytes = typeof limit === 'function' ? limit(this.settings.limits) : limit;

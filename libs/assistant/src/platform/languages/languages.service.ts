@@ -8,13 +8,18 @@ import {
   readable,
   type ServedDictionary,
 } from '../../texts.js';
+import type { Caller } from '../actor.js';
 import { Lifecycle } from '../lifecycle.service.js';
+import { languageOf } from '../localized.js';
 import { OptionReader } from '../options/option-reader.service.js';
+import { Settings } from '../options/settings.service.js';
 import { closestTo, isRightToLeft, languageTagOf, ownNameOf } from './language-tags.js';
 import { dictionariesSchema, dictionarySchema, type ReadDictionary } from './read-dictionary.js';
 
 /** Each is a file in `libs/languages`. */
 export const SHIPPED_LANGUAGES = ['de', 'es', 'fr', 'nl'];
+
+const ALWAYS_EXPECTED = ['en', 'nl'];
 
 export type ServerTexts = Readable<typeof ENGLISH.server>;
 
@@ -31,16 +36,32 @@ function shippedFor(tag: string): ReadDictionary | undefined {
 /** The library's dictionaries, with the host's over them. */
 @Injectable()
 export class Languages {
+  /** What `Accept-Language` chooses among, with the default first. */
+  readonly locales: string[];
   /** Every language that has a dictionary. */
-  readonly tags: readonly string[];
+  private readonly tags: readonly string[];
+  /** The shipped languages that the host has not said it expects. */
+  private readonly unexpected: string[];
   private readonly ofHost: ReadonlyMap<string, ReadDictionary>;
   private readonly serverTexts = new Map<string, ServerTexts>();
   private choices?: LanguageChoice[];
 
-  constructor(options: OptionReader, lifecycle: Lifecycle) {
+  constructor(options: OptionReader, settings: Settings, lifecycle: Lifecycle) {
     this.ofHost = options.read('dictionaries', dictionariesSchema) ?? new Map();
     this.tags = [...new Set(['en', ...SHIPPED_LANGUAGES, ...this.ofHost.keys()])];
+    const expected = [...settings.locales, ...ALWAYS_EXPECTED, ...this.ofHost.keys()];
+    this.unexpected = SHIPPED_LANGUAGES.filter((tag) => !expected.map(languageOf).includes(tag));
+    this.locales = [...expected, ...this.unexpected];
     lifecycle.on('check', () => this.warnOfFaults());
+  }
+
+  /**
+   * The host's code may look its texts up by locale, so it gets its default in place of a language that
+   * only the library speaks. On a channel of its own, the host has chosen the locale itself.
+   */
+  localeForHost({ locale, channel }: Pick<Caller, 'locale' | 'channel'>): string {
+    const isUnexpected = this.unexpected.includes(locale) && ['web', 'mcp'].includes(channel);
+    return isUnexpected ? (this.locales[0] ?? 'en') : locale;
   }
 
   /** The first of `wanted` that has a dictionary, or else English. */

@@ -212,6 +212,7 @@ export function settingOf(
   { actor, source }: Authority,
   { confinedTo }: Mandate,
   files: RegisteredFiles,
+  locale: string,
 ): Setting {
   const { runId, consultation } = call.thread ?? {};
   return {
@@ -229,7 +230,7 @@ export function settingOf(
       consultation?.isBackground === true ||
       source === 'accountable' ||
       source === 'agent',
-    locale: call.locale,
+    locale,
     files: new CallFiles(files, call),
   };
 }

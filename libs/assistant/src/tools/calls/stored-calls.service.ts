@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Languages } from '../../platform/index.js';
 import { ToolCatalog } from '../catalog/tool-catalog.service.js';
 import type { CatalogTool } from '../catalog/tool-source.js';
 import { RegisteredFiles } from '../files/file-source.js';
@@ -34,6 +35,7 @@ export class StoredCalls {
     private readonly admissions: Admissions,
     private readonly calls: ToolCallsRepository,
     private readonly files: RegisteredFiles,
+    private readonly languages: Languages,
   ) {}
 
   async readmit(call: ToolCall, given: string | object, rights: Rights): Promise<Readmission> {
@@ -84,7 +86,8 @@ export class StoredCalls {
     if (call.undoOf !== null && !(undoes && tool.undo)) return CHANGED;
     if (tool.isCallableBy?.(authority.actor) === false) return WITHOUT_CREDENTIAL;
     if (!authority.tools.includes(tool)) return this.admissions.notOffered(tool, authority.actor);
-    const setting = settingOf(call, authority, mandate, this.files);
+    const locale = this.languages.localeForHost(call);
+    const setting = settingOf(call, authority, mandate, this.files, locale);
     const admission = await this.admissions.admit(tool, given, setting, authority, isAboutToRun);
     return undoes && admission.verdict === 'admitted' ? { ...admission, undoes } : admission;
   }

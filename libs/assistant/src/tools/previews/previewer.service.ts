@@ -197,19 +197,21 @@ export class Previewer {
     const { changes, omitted } = forReaders(step, bounded(all, room));
     const byLocale: Record<string, Change[]> = {};
     for (const locale of changes.length > 0 ? new Set(locales) : []) {
+      // Each locale has its entry, in order: a reader whose language has none gets the first.
+      byLocale[locale] = changes;
       if (locale === own) continue;
       const translated = await questions.ask(step, locale);
       const known = withoutGuesses(translated, pending.applyTo(translated, step, locale));
       pending.add(known, step, locale);
-      const others = bounded(known, room).changes;
-      if (!isDeepStrictEqual(others, changes)) byLocale[locale] = others;
+      byLocale[locale] = bounded(known, room).changes;
     }
+    const isTranslated = Object.values(byLocale).some((each) => !isDeepStrictEqual(each, changes));
     const isCut =
       canBeUndone(step) && execution !== 'transactional' && !isDeepStrictEqual(all, changes);
     return {
       changes,
       omitted,
-      ...(Object.keys(byLocale).length > 0 && { byLocale: { ...byLocale, [own]: changes } }),
+      ...(isTranslated && { byLocale: { ...byLocale, [own]: changes } }),
       binding: digestOf(bound),
       ...(!isDeepStrictEqual(all, carried) && { isUnforeseen: true, dependsOnEarlierStep: true }),
       // A transactional call takes the whole of its changes from the moment that it runs.

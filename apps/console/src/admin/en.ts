@@ -1,1 +1,0 @@
-export type { AdminTexts } from './texts';

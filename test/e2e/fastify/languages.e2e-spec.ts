@@ -1,1 +1,0 @@
-import '../languages.e2e-spec.js';
