@@ -1,3 +1,4 @@
+import { AssistantClient } from 'nest-assistant/client';
 import { startDemoOnPostgres } from '../support/demo.js';
 import { eventually, gate } from '../support/wait.js';
 import { expectAccessible, expectText, expectValue, useBrowser } from './support/browser.js';
@@ -70,15 +71,12 @@ it('approves one proposal with a slow double click, and says what became of each
   const approve = proposals.getByRole('button', { name: 'Approve' });
   const report = async (title, count) => {
     await demo.request('POST', 'projects/p1/issues', token, { title });
-    await eventually(async () => {
-      await page.evaluate(`dispatchEvent(new Event('pageshow'))`);
-      expect(await approve.count()).toBe(count);
-    });
+    await eventually(async () => expect(await approve.count()).toBe(count));
   };
   await report('Sign-in fails', 1);
   await demo.request('PATCH', 'projects/p1', token, { status: 'on-hold' });
   await report('Sign-out fails', 2);
-  await expectText(proposals.getByRole('listitem').first(), 'This is out of date');
+  await expectText(proposals.getByRole('group').first(), 'out of date');
   await expectEnabled(approve.first());
   await expectAccessible(page);
 
@@ -90,11 +88,15 @@ it('approves one proposal with a slow double click, and says what became of each
   );
   await expectEnabled(approve);
   expect(decided).toHaveLength(1);
-  await expectText(proposals, 'Not carried out, because the project changed');
+  await expectText(proposals.getByRole('group').first(), 'changed after');
 
   // The click that opens the page cannot also approve what it shows first.
   await page.clock.pauseAt((await page.evaluate<number>('Date.now()')) + 5_000);
   await page.reload();
+  await eventually(async () => {
+    await page.clock.runFor(1);
+    expect(await approve.count()).toBe(1);
+  });
   await clickAtOnce(approve);
   await page.clock.resume();
   await expectEnabled(approve);
@@ -102,8 +104,26 @@ it('approves one proposal with a slow double click, and says what became of each
 
   await loseNextAnswer(page, '**/decisions');
   await approve.click();
-  await expectText(proposals, 'Approved and done');
+  await expectText(proposals.getByRole('group').first(), 'Approved and done');
   await expectAccessible(page);
+});
+
+it('shows a project as it is after a proposal has been approved elsewhere', async () => {
+  await demo.request('PATCH', 'projects/p3', await demo.login('lead'), { status: 'active' });
+  const { page } = await openAs('Lead', '/project.html?id=p3');
+  const proposals = page.getByRole('region', { name: 'Open proposals' });
+  await expectText(page.locator('#status'), 'Active');
+  await demo.request('POST', 'projects/p3/issues', await demo.login('lead'), { title: 'Leak' });
+  await proposals.getByRole('group').first().waitFor();
+
+  const deputy = new AssistantClient({
+    baseUrl: `${demo.origin}/api/assistant`,
+    token: await demo.login('deputy'),
+  });
+  const { items } = await deputy.approvals.inbox({ subjectType: 'project', subjectId: 'p3' });
+  await deputy.approvals.decide(items[0], { decision: 'approve' });
+  await expectText(page.locator('#status'), 'On hold');
+  await proposals.getByText('Nothing waits for a decision.').waitFor();
 });
 
 it("keeps the widget's unsent text with its project", async () => {

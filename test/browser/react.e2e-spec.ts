@@ -26,7 +26,7 @@ const pageActions = ['fill-form', 'script'];
 const host = useNotesHost({
   agents: [{ ...testAgent, id: 'assistant', pageActions, allowQuestions: true }],
 });
-const { host: gardenHost, garden } = useGardenHost();
+const { host: gardenHost, garden } = useGardenHost({ hasMembers: true });
 const newPage = useBrowser();
 
 let script: string;

@@ -89,7 +89,7 @@ const agents = [
 ];
 
 /** A host whose beds are rows of a table, and whose tool to sow them has a preview and an undo. */
-export function useGardenHost() {
+export function useGardenHost({ hasMembers = false } = {}) {
   const beds = new Map<string, { id: string; displayName: string; roles: object }>();
   const people = new Map<string, any>();
   /** The ids of the beds that cannot be sown. */
@@ -104,6 +104,10 @@ export function useGardenHost() {
       new Map<string, any>(
         subjects.map(({ id }) => [id, beds.get(id).roles[actor.id]]).filter(([, role]) => role),
       );
+    members = hasMembers
+      ? async ({ id }) =>
+          Object.entries(beds.get(id).roles).map(([actorId, role]) => ({ actorId, role }))
+      : undefined;
   }
 
   @Injectable()

@@ -14,7 +14,7 @@ const APP = `
   }
   function Hooks({ id }) {
     window.hooks = { chat: useConversation(id) };
-    usePageActions({ script: { description: 'Runs a script.', run: ({ code }) => {
+    usePageActions({ script: { description: 'Runs a script.', inputSchema: { type: 'object', properties: { code: { type: 'string' } } }, run: ({ code }) => {
       localStorage.runs = Number(localStorage.runs ?? 0) + 1;
       return (0, eval)(code);
     } } });

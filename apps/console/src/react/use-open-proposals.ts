@@ -1,27 +1,30 @@
 import { useQuery } from '@tanstack/react-query';
 import { useMemo } from 'react';
 import { useChatStore } from '../chat/state/chat-context';
-import { isUnderWay, POLL_UNDER_WAY_MS, useWorkPollMs, WORK } from '../shell/agent-work';
+import { isUnderWay, POLL_UNDER_WAY_MS, WORK } from '../shell/agent-work';
 import { isDenied, loadingOf } from './loading';
 import { useDecide } from './use-decide';
 
+/** The hub reaches only a subject's members, and a host need not name any. */
+const POLL_MS = 5_000;
+
 interface Options {
   enabled?: boolean;
-  /** For a page of the console that has to notice what the hub does not tell. */
   pollMs?: number;
 }
 
-export function useOpenProposals(type: string, id: string, { enabled, pollMs }: Options = {}) {
+export function useOpenProposals(
+  type: string,
+  id: string,
+  { enabled = true, pollMs = POLL_MS }: Options = {},
+) {
   const { client } = useChatStore();
-  const usualPollMs = useWorkPollMs();
   const query = useQuery({
     queryKey: [WORK, 'subject', type, id],
     queryFn: ({ signal }) => client.subjects.work(type, id, { signal }),
-    enabled: enabled ?? true,
+    enabled,
     refetchInterval: ({ state: { data } }) =>
-      data?.agents.some(({ proposals }) => proposals.some(isUnderWay))
-        ? POLL_UNDER_WAY_MS
-        : (pollMs ?? usualPollMs),
+      data?.agents.some(({ proposals }) => proposals.some(isUnderWay)) ? POLL_UNDER_WAY_MS : pollMs,
   });
   const work = isDenied(query.error) ? undefined : query.data;
   const lists = useMemo(() => {
