@@ -37,7 +37,10 @@ export function dictionaryServer(languages: Languages): FileServer {
   }
 
   return (path, request, response, next) => {
-    if (!/\/dictionary\/?$/.test(path)) return next();
+    if (!/\/dictionary\/?$/.test(path)) {
+      next();
+      return;
+    }
     const node = nodeRequestOf(request);
     const { plain, gzipped, etag } = answerTo(
       new URLSearchParams(/\?.*/.exec(node.url ?? '')?.[0]),

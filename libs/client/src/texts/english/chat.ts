@@ -255,6 +255,7 @@ export const chat = {
     },
   },
   application: {
+    name: 'The application',
     origin: 'From the application',
     arrived: 'The application has sent a message.',
     open: 'Open',
