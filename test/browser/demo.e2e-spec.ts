@@ -67,12 +67,13 @@ it("consults Triage from a project's page, to approve one proposal and leave the
   await inCard('Leave for approvers').click();
   await expectText(ui.card().last(), 'It went to the approvers’ inbox.');
   const proposals = region(page, 'Open proposals');
-  await expectText(proposals, 'another approver has to decide');
+  await proposals.getByText('someone else has to decide').waitFor();
 
   await page.getByRole('button', { name: 'Switch person' }).click();
   await pick(page, 'Deputy');
   await proposals.getByRole('button', { name: 'Reject' }).click();
-  await expectText(proposals, 'Nothing waits for a decision.');
+  await proposals.locator('form .danger').click();
+  await proposals.getByText('Nothing waits for a decision.').waitFor();
   expect(await ui.questions.count()).toBe(0);
 });
 
@@ -84,7 +85,7 @@ it('has a reported issue approved by someone other than its reporter', async () 
   await page.getByLabel('Report an issue').fill('Sign-in <b>fails</b>');
   await page.getByRole('button', { name: 'Report' }).click();
   const proposals = region(page, 'Open proposals');
-  await expectText(proposals, 'another approver has to decide');
+  await proposals.getByText('someone else has to decide').waitFor();
   expect(await proposals.getByRole('button').count()).toBe(0);
 
   await page.getByRole('button', { name: 'Switch person' }).click();

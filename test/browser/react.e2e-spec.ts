@@ -152,6 +152,30 @@ describe('a page action', () => {
     expect(await runs(ui)).toBe(1);
   });
 
+  it('runs in the widget that sent the message, and not in another that shows it', async () => {
+    const ui = await open('none');
+    const addWidget = (name) =>
+      ui.page
+        .evaluate(`document.querySelector('main').append(Object.assign(document.createElement('nest-assistant-chat'), {
+        options: { baseUrl: '/api/assistant', token: session.token },
+        pageActions: { script: { description: 'Names its widget.', run: () => '${name}' } },
+      }))`);
+    const held = gate();
+    host.model.script(async function* () {
+      yield 'Wait.';
+      await held.opened;
+      yield { calls: [{ tool: 'page:script', input: {} }] };
+    }, 'Done.');
+    await addWidget('sender');
+    await ui.ask('Go');
+    await expectText(ui.answer, 'Wait.');
+    await addWidget('watcher');
+    await expectTexts(ui.questions.getByText('Go'), ['Go', 'Go']);
+    held.open();
+    await expectText(ui.answer, 'Done.');
+    expect(told()).toContain('sender');
+  });
+
   it('runs after a reload that came before its claim', async () => {
     const ui = await open('chat');
     host.model.script(run('"Here"'), 'Done.');
