@@ -202,7 +202,7 @@ describe('files', () => {
     await ui.button('Send').click();
     await ui.button('Try again').click();
     await expectText(ui.answer, 'A plan.');
-    await expectTexts(sent(ui).locator('bdi'), ['plan.txt', 'plan.txt']);
+    await expectTexts(sent(ui).locator('bdi'), ['plan.txt']);
   });
 
   it('are dropped or pasted, ten at most, and a picture of copied text is left out', async () => {

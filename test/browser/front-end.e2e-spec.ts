@@ -132,13 +132,18 @@ it("runs the page's actions, and shows the wait for one, which can be stopped", 
     action('fill-form', { title: 'Roof' }),
     'Filled in.',
   );
-  const ui = await open(frontEnd('chat.pageActions'));
+  const ui = await open(`${frontEnd('chat.pageActions')}
+    var entities = [];
+    chat.pageContext = () => ({ entities })`);
   await ui.ask('Open it');
   await expectText(ui.answer, 'Filled in.');
   await expectText(ui.answer, 'On the page');
   expect(await ui.page.evaluate('visited')).toEqual(['/projects/7']);
   expect(await ui.page.getByLabel('Title').inputValue()).toBe('Roof');
 
+  // The new page's data arrives while the focus stays in the chat.
+  await ui.button('Retry').waitFor();
+  await ui.page.evaluate(`void (entities = [{ type: 'project', id: '7' }])`);
   host.model.script(action('navigate', { path: '/projects/8' }));
   await ui.page.evaluate('void (router.navigate = () => new Promise(() => {}))');
   await ui.ask('The next one');

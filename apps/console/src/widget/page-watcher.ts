@@ -37,6 +37,12 @@ export class PageWatcher {
     // A router has drawn its next page only after the event.
     const lookSoon = () => void setTimeout(look);
     const { navigation } = window as { navigation?: EventTarget };
+    // After a link or a page action the focus is still in the chat, and the page's data comes late.
+    const lookBeforeFirstLetter = (event: Event) => {
+      if ((event.composedPath()[0] as HTMLTextAreaElement).value === '') look();
+    };
+    this.element.addEventListener('beforeinput', lookBeforeFirstLetter, { signal });
+    this.element.addEventListener('assistant-turn-end', lookSoon, { signal });
     this.element.addEventListener('focusin', look, { signal });
     this.element.addEventListener('pointerenter', look, { signal });
     window.addEventListener('popstate', lookSoon, { signal });
