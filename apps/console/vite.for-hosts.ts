@@ -15,7 +15,7 @@ export const stylesInScript: Plugin = {
     if (script?.type !== 'chunk' || sheet?.type !== 'asset')
       return this.error('A file is missing.');
     script.code = script.code.replace('WIDGET_STYLES', () => JSON.stringify(String(sheet.source)));
-    delete bundle[sheet.fileName];
+    Reflect.deleteProperty(bundle, sheet.fileName);
   },
 };
 

@@ -1,5 +1,12 @@
 import { startDemo } from '../support/demo.js';
-import { DESKTOP, expectAccessible, expectText, PHONE, useBrowser } from './support/browser.js';
+import {
+  DESKTOP,
+  expectAccessible,
+  expectText,
+  expectValue,
+  PHONE,
+  useBrowser,
+} from './support/browser.js';
 import { ConsolePage } from './support/console-page.js';
 
 let demo;
@@ -193,4 +200,25 @@ it('returns from picking a person to the page that was asked for, and to no othe
   await page.goto('/?returnTo=//other.invalid/a');
   await pick(page, 'Lead');
   await page.getByRole('heading', { name: 'Your projects' }).waitFor();
+});
+
+it("draws a project itself, and lets the assistant work a project's page", async () => {
+  const page = await newPage(demo.origin);
+  await page.goto('/project.html?id=p1');
+  await pick(page, 'Lead');
+  const ui = new ConsolePage(page, undefined);
+  const title = page.getByRole('heading', { level: 1 }).first();
+  await ui.ask('Tell me about Apollo');
+  await expectText(page.locator('[data-tool="projects.get"]'), 'Apollo');
+
+  await ui.ask('Open Borealis');
+  await expectText(ui.answer, 'I opened Borealis.');
+  await expectText(title, 'Borealis');
+  await page.goBack();
+  await expectText(title, 'Apollo');
+  await ui.answer.getByRole('link', { name: 'Borealis' }).click();
+  await expectText(title, 'Borealis');
+
+  await ui.ask('Fill in the form: the login is slow');
+  await expectValue(page.getByLabel('Report an issue'), 'the login is slow');
 });

@@ -22,7 +22,7 @@ import { expectEnabled, loseNextAnswer } from './support/gestures.js';
 import { askWhich, pausing, proposeNote, useNotesHost } from './support/notes-host.js';
 import { bundleReactExamples } from './support/react-app.js';
 
-const pageActions = ['fill-form', 'script'];
+const pageActions = ['fill-form', 'script', 'read-title'];
 const host = useNotesHost({
   agents: [{ ...testAgent, id: 'assistant', pageActions, allowQuestions: true }],
 });
@@ -310,10 +310,10 @@ describe('the built package', () => {
 
   it('runs the examples of the client', async () => {
     const example = (words) => exampleIn('docs/client.md', words).replace(/^import .*\n/, '');
-    expect(examplesIn('docs/client.md')).toHaveLength(5);
+    expect(examplesIn('docs/client.md')).toHaveLength(6);
     const client = await bundle(`
       import { addUserMessage, applyTurnEvent, AssistantClient } from 'nest-assistant/client';
-      const [confirm, signal, text] = [() => true, undefined, 'Thanks'];
+      const [confirm, signal, text, tabId] = [() => true, undefined, 'Thanks', 'tab'];
       const seen = (window.seen = new Set());
       const note = (name) => (value) => seen.add(name + ' ' + (value ?? ''));
       const [show, reload, reloadEverything] = [note('progress'), note('changed'), note('connected')];
@@ -323,18 +323,22 @@ describe('the built package', () => {
       await new Promise((resolve) => hub.on('connected', resolve));
       ${example('send = fetch')}
       const own = new AssistantClient({ baseUrl: '/api/assistant', token: session.token, ...options });
+      ${example('claimAction')}
+      note('page')(outcome.text);
       const picked = new File(['Dig first.'], 'plan.txt');
       const otherFile = await own.files.upload(id, new File(['Rake.'], 'other.txt'), { onProgress: note('own') });
       let conversation = await client.getConversation(id);
       { ${example('onProgress')} await turn.collect(); note('file')(await response.text()); }
       conversation = await client.getConversation(id);
       { ${example('applyTurnEvent(')} }`);
-    host.model.script(proposeNote(), 'Added.', 'Read.', 'Welcome.');
+    const readTitle = { calls: [{ tool: 'page:read-title', input: {} }] };
+    host.model.script(proposeNote(), 'Added.', readTitle, 'Here.', 'Read.', 'Welcome.');
     const person = host.person();
     const page = await newPage(host.origin, EXAMPLE_PAGE);
     await openExample(page, { script: client, globals: { session: { token: person.token } } });
     const expected = [
       'connected ',
+      'page Here.',
       'own 1',
       'progress 1',
       'file Dig first.',

@@ -27,7 +27,9 @@ export function ApprovalCard({ approval, conversation, className }: ApprovalCard
   }, [module, store, isLive, lang, theme, approval, conversation]);
   useEffect(() => {
     const element = place.current;
-    return () => void (element && module?.removeCard(element));
+    return () => {
+      if (element) module?.removeCard(element);
+    };
   }, [module]);
 
   // For the host's error boundary, as when any other part of its application fails to load.

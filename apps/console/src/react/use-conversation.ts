@@ -1,16 +1,18 @@
 import type { Message } from 'nest-assistant/client';
 import { useCallback, useEffect, useRef, useState } from 'react';
 import { useChatStore } from '../chat/state/chat-context';
+import { hasCode } from '../chat/state/chat-store';
 import { useConversationQuery } from '../chat/state/queries';
 import { useConversationActions } from '../chat/state/use-conversation-actions';
-import { isDenied, loadingOf } from './loading';
+import { loadingOf } from './loading';
 
 const NONE: Message[] = [];
 
 export function useConversation(id: string | undefined, { agentId }: { agentId?: string } = {}) {
   const query = useConversationQuery(id);
   const { send, isSending } = useSend(id, agentId);
-  const conversation = isDenied(query.error) ? undefined : query.data;
+  const isGone = hasCode(query.error, 'assistant-conversation-not-found');
+  const conversation = isGone ? undefined : query.data;
   return {
     ...loadingOf(query),
     ...useConversationActions(id),

@@ -138,7 +138,7 @@ export class ChatStore {
     if (isDraft && place !== this.messages.place) return undefined;
 
     const known = files ?? unsent.map(({ uploaded }) => uploaded);
-    const form = replacesMessageId ? editOf(chatId) : chatId;
+    const form = chatId && replacesMessageId ? editOf(chatId) : chatId;
     const attempt = await this.attemptAt(to, message, known, this.messages.attemptOf(form, place));
     const remember = (next: Attempt | undefined) => this.messages.setAttempt(form, next, place);
     remember(attempt);
@@ -333,6 +333,6 @@ function withTimeZone(context: ClientContext | undefined): ClientContext {
   return { ...context, timeZone };
 }
 
-function hasCode(error: unknown, code: RefusalCode): boolean {
+export function hasCode(error: unknown, code: RefusalCode): boolean {
   return error instanceof AssistantClientError && error.code === code;
 }

@@ -21,7 +21,7 @@ interface Entry {
 export type ChatId = string | undefined;
 
 /** An edit's attempt is kept apart from that of the message which is being written in the same chat. */
-export const editOf = (id: ChatId) => `${id}.edit`;
+export const editOf = (id: string) => `${id}.edit`;
 
 const keyOf = (id: ChatId) => `message.${id ?? 'new'}`;
 
