@@ -49,12 +49,14 @@ export function App({ settings }: { settings: ConsoleSettings }) {
 }
 
 function Console({ settings }: { settings: ConsoleSettings }) {
-  const { language, direction } = useTexts();
+  const { language, direction, shell } = useTexts();
 
   useLayoutEffect(() => {
     document.documentElement.lang = language;
     document.documentElement.dir = direction;
-  }, [language, direction]);
+    // The title never names the chat: it would end up in the browser's history, and wherever that syncs.
+    document.title = shell.product;
+  }, [language, direction, shell.product]);
 
   return (
     // The inbox writes the address, and must not do that over a navigation that is still pending.

@@ -1,5 +1,5 @@
 import { Compass } from 'lucide-react';
-import { lazy, useEffect, useMemo } from 'react';
+import { lazy, useMemo } from 'react';
 import { Link, Route, Routes, useLocation, useNavigate, useParams } from 'react-router';
 import { ConversationView } from '../chat/conversation-view';
 import { NewChat } from '../chat/new-chat';
@@ -17,11 +17,7 @@ const AdminArea = lazy(() => import('../admin/admin-area'));
 export function Pages({ status, suggestions }: { status: EnabledStatus; suggestions?: string[] }) {
   const texts = useTexts();
   const navigate = useNavigate();
-  const { product, notFoundTitle, notFoundText } = texts.shell;
-  // The title never names the chat: it would end up in the browser's history, and wherever that syncs.
-  useEffect(() => {
-    document.title = product;
-  }, [product]);
+  const { notFoundTitle, notFoundText } = texts.shell;
 
   return (
     <Routes>

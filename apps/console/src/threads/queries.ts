@@ -2,6 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import type { ThreadKey } from 'nest-assistant/client';
 import { useLocation } from 'react-router';
 import { useChatStore } from '../chat/state/chat-context';
+import { subjectNameOf } from '../i18n/subject-name';
 import { useTexts } from '../i18n/texts';
 import { useWorkPollMs, WORK } from '../shell/agent-work';
 
@@ -31,7 +32,11 @@ export function useThreadLookup(key: ThreadKey, { isPage = false } = {}) {
 }
 
 /** A thread knows its subject's name. Without one, the link that led here may have passed it on. */
-export function useSubjectName(subjectId: string, threadId: string | null | undefined): string {
+export function useSubjectName(
+  subjectType: string,
+  subjectId: string,
+  threadId: string | null | undefined,
+): string {
   const { client } = useChatStore();
   const passed: unknown = useLocation().state;
   const { data } = useQuery({
@@ -39,5 +44,7 @@ export function useSubjectName(subjectId: string, threadId: string | null | unde
     queryFn: ({ signal }) => client.getConversation(threadId ?? '', { before: 1 }, { signal }),
     enabled: Boolean(threadId),
   });
-  return data?.thread?.subjectDisplayName ?? (typeof passed === 'string' ? passed : subjectId);
+  const subjectDisplayName =
+    data?.thread?.subjectDisplayName ?? (typeof passed === 'string' ? passed : undefined);
+  return subjectNameOf({ subjectType, subjectId, subjectDisplayName }, useTexts()) ?? subjectId;
 }

@@ -20,6 +20,7 @@ export function SubjectPage({ maxMessageChars }: { maxMessageChars: number }) {
   const work = useOpenProposals(subjectType, subjectId, { pollMs: STANDING_POLL_MS });
   const { role, error, reload } = work;
   const name = useSubjectName(
+    subjectType,
     subjectId,
     work.agents.find(({ conversationId }) => conversationId)?.conversationId,
   );

@@ -4,6 +4,8 @@ import type { SubjectTypeSummary, WorkSummary } from 'nest-assistant/client';
 import { useState } from 'react';
 import { Link } from 'react-router';
 import { useChatStore } from '../chat/state/chat-context';
+import { subjectNameOf } from '../i18n/subject-name';
+import { useTexts } from '../i18n/texts';
 import { useWorkPollMs, WORK } from '../shell/agent-work';
 import { subjectPath } from '../shell/paths';
 import { LoadState } from '../ui/load-state';
@@ -19,6 +21,7 @@ const MAX_MATCHES = 20;
 
 export function SubjectSearch({ type }: { type: SubjectTypeSummary }) {
   const texts = useThreadTexts().finder;
+  const shared = useTexts();
   const { client } = useChatStore();
   const [typed, setTyped] = useState('');
   const search = useDebounced(typed.trim(), 200);
@@ -60,7 +63,12 @@ export function SubjectSearch({ type }: { type: SubjectTypeSummary }) {
               <Link to={subjectPath(type.id, id)} state={displayName}>
                 <Box />
                 <strong>
-                  <bdi>{displayName}</bdi>
+                  <bdi>
+                    {subjectNameOf(
+                      { subjectType: type.id, subjectId: id, subjectDisplayName: displayName },
+                      shared,
+                    )}
+                  </bdi>
                 </strong>
                 <Activity summary={summaries?.find(({ subjectId }) => subjectId === id)} />
                 <ChevronRight />

@@ -45,7 +45,7 @@ export function ThreadPage({ maxMessageChars }: { maxMessageChars: number }) {
   const work = useOpenProposals(subjectType, subjectId).agents.find(
     (each) => each.agentId === agentId,
   );
-  const subjectName = useSubjectName(subjectId, lookup?.thread?.id);
+  const subjectName = useSubjectName(subjectType, subjectId, lookup?.thread?.id);
   const { displayName } = useAgent(agentId);
   const agentName = lookup?.haltedAgent?.displayName ?? displayName;
   const followUp = useFollowUp();
