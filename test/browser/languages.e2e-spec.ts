@@ -151,6 +151,15 @@ it('mirrors the console and the widget for a right-to-left dictionary, whose tex
   await widget.locator('.widget[dir=rtl][lang=he]').waitFor();
 });
 
+it("names the application as a whole, and the tab, in the person's language", async () => {
+  const page = await openConsole(host.person({ permissions: ['assistant', 'admin'] }), {
+    locale: 'de',
+  });
+  await page.goto('/console/threads/nh-system/global');
+  await page.getByRole('heading', { name: 'Die Anwendung' }).waitFor();
+  expect(await page.title()).toBe('Assistent');
+});
+
 it('keeps a language that was chosen on the device, and saves it with the preferences', async () => {
   const person = host.person();
   const page = await openConsole(person, { stored: { 'nest-assistant.language': 'nl' } });

@@ -2,6 +2,8 @@ import { ArrowLeft, Bot, Box, Workflow } from 'lucide-react';
 import type { Proposal } from 'nest-assistant/client';
 import { type ReactNode, useEffect, useEffectEvent } from 'react';
 import { Link } from 'react-router';
+import { subjectNameOf } from '../i18n/subject-name';
+import { useTexts } from '../i18n/texts';
 import { subjectPath, threadPath } from '../shell/paths';
 import { useAgent } from '../shell/use-status';
 import { codeOf, ErrorNotice } from '../ui/error-notice';
@@ -35,6 +37,7 @@ export function InboxDetail({ listed, onBack, report, ...actions }: Props) {
     ? { ...data, status: 'pending', canDecide: false, canReject: false, reasonCode }
     : data;
   const { agentId, subjectType, subjectId, subjectDisplayName, runId } = proposal;
+  const subjectName = subjectNameOf(proposal, useTexts());
   const agent = useAgent(agentId);
 
   if (isWithheld) {
@@ -51,7 +54,7 @@ export function InboxDetail({ listed, onBack, report, ...actions }: Props) {
         {subjectType && subjectId && (
           <Link to={subjectPath(subjectType, subjectId)} state={subjectDisplayName}>
             <Box />
-            {subjectDisplayName ?? subjectId}
+            {subjectName ?? subjectId}
           </Link>
         )}
         <span>

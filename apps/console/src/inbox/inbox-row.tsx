@@ -1,6 +1,7 @@
 import type { Proposal } from 'nest-assistant/client';
 import { tones } from '../chat/approval/card-parts';
 import { Expiry } from '../chat/expiry';
+import { subjectNameOf } from '../i18n/subject-name';
 import { useTexts } from '../i18n/texts';
 import { useAgent } from '../shell/use-status';
 import { TimeAgo } from '../ui/time-ago';
@@ -25,7 +26,8 @@ interface Props {
 
 export function InboxRow({ proposal, isDecided, isOpen, selection, onOpen }: Props) {
   const texts = useInboxTexts();
-  const { locale, approval, undo } = useTexts();
+  const shared = useTexts();
+  const { locale, approval, undo } = shared;
   const verdict = isDecided ? verdictOn(proposal) : undefined;
   const { status, history } = proposal;
   const isUndone = history.some(({ type }) => type === 'undone');
@@ -57,7 +59,7 @@ export function InboxRow({ proposal, isDecided, isOpen, selection, onOpen }: Pro
         </span>
         <span className="area-facts">
           <span>
-            {[proposal.subjectDisplayName, agent.displayName].filter(Boolean).join(' · ')}
+            {[subjectNameOf(proposal, shared), agent.displayName].filter(Boolean).join(' · ')}
           </span>
           <Marks proposal={proposal} />
           {!isDecided && <Tally proposal={proposal} />}
