@@ -33,6 +33,9 @@ const PLAIN_FORMS: Partial<Record<string, string>> = {
 /** The most characters that one folds to, apart from ligatures of whole words. */
 const LONGEST_FOLD = 3;
 
+/** A word that folds to more than this many times its length is found only as typed. Its pattern would take seconds. */
+const MAX_GROWTH = 6;
+
 /** By way of upper case, ß becomes ss, ı becomes i, and a final sigma a common one. */
 function fold(character: string): string {
   const bare = character.normalize('NFKD').replace(IS_OPTIONAL, '');
@@ -89,6 +92,7 @@ function spell(letters: string[]): string {
 export function patternsOf(search: string): string[] {
   return [...new Set(search.split(' '))].map((word) => {
     const letters = Array.from(Array.from(word, fold).join(''));
-    return letters.length === 0 ? escape(word) : anyOf([spell(letters), escape(word)]);
+    const isSpelled = letters.length > 0 && letters.length <= word.length * MAX_GROWTH;
+    return isSpelled ? anyOf([spell(letters), escape(word)]) : escape(word);
   });
 }
