@@ -1,5 +1,6 @@
 import { jest } from '@jest/globals';
 import { AssistantPrivacy } from 'nest-assistant';
+import { TurnCloser } from '../../libs/assistant/src/engine/index.js';
 import { testAgent } from '../support/host.js';
 import { connectToHub } from '../support/hub.js';
 import { eventually } from '../support/wait.js';
@@ -137,7 +138,7 @@ describe.each([
     const hub = await connectToHub(person);
     await hub.watch(chat);
     await age();
-    await office.host.clock.advance(0);
+    await office.host.app.get(TurnCloser).closeLost();
     const data = expect.objectContaining({ invocationId: action.invocationId, status });
     await hub.until('ConversationEvent', { type: 'tool.completed', data });
     hub.socket.close();

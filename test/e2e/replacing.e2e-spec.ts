@@ -219,6 +219,26 @@ describe('in an office', () => {
       );
     });
 
+    it('is told to the model once, also when the window has moved past it, and after a pause', async () => {
+      const chat = await person.newChat('doer');
+      const texts = [1, 2, 3, 4, 5, 6, 7, 8, 9].map((count) => `tag-${count}`);
+      const turns: any[] = [];
+      for (const text of texts) {
+        script(tagging(text));
+        turns.push(await person.send(chat));
+      }
+      const told = () =>
+        prompt()
+          .match(/tag-\d/g)
+          ?.sort();
+      await edit(person, chat, turns[0], 'Anew.');
+      expect(told()).toEqual(texts);
+      await summarized();
+      script(invoice.call('credit'));
+      await person.decide(chat, (await retry(person, chat)).approval, 'reject');
+      expect(told()).toEqual(texts);
+    });
+
     it('by a consulted agent is not proposed again, whoever has decided it', async () => {
       for (const agentId of ['clerk', 'lender']) {
         const credit = invoice.call('credit', { cents: agentId.length });
@@ -407,6 +427,20 @@ describe('in an office', () => {
       expect(await textsOf(reader, thread)).toContain('When?');
     });
 
+    it("the notes are the last answer's, also if an earlier one wrote the same", async () => {
+      await invoice.run();
+      const thread = await invoice.threadOf();
+      for (const memory of ['Paid.', 'Unpaid.', 'Paid.'])
+        invoice.script(
+          { calls: [{ tool: 'assistant.memory.update', input: { memory } }] },
+          'Noted.',
+        );
+      await invoice.member.send(thread);
+      await retry(invoice.member, thread);
+      await retry(invoice.member, thread);
+      expect(invoice.codes()).toEqual(['ok']);
+    });
+
     it('a watcher is shown no more of a change than a fetch would give them', async () => {
       const accountant = invoice.join('approver', { rights: ['finance'] });
       await invoice.run();
@@ -467,6 +501,12 @@ describe('in an office', () => {
       expect(conversation).toMatchObject({ status: 'idle', messages: [{}, LOST] });
       expect(stream.outcome).toMatchObject(LOST);
       expect(turns.map(({ outcome }) => outcome.status)).toEqual(['completed', 'completed']);
+    });
+
+    it('loses it for one who only lists their chats', async () => {
+      await orphan();
+      await lapse();
+      expect((await person.client.listConversations()).items).toMatchObject([{ status: 'idle' }]);
     });
 
     it('keeps a slow turn that it still runs, and renews its lease', async () => {

@@ -232,9 +232,9 @@ export class ChatMessages {
     const page = await readPage(asked.page, agent);
     if (replacing && (await this.replacements.withdrawPending(caller, replacing))) return undefined;
 
-    const replaced = replacing && (await this.replacements.announcementOf(replacing, locale));
+    const told = replacing && (await this.replacements.whatToTell(replacing, locale));
     const emit = this.access.relayTo(actor, conversation, listener.emit);
-    const person = { ...admitted, replaced, listener: { ...listener, emit } };
+    const person = { ...admitted, ...told, listener: { ...listener, emit } };
     const turn = this.personTurns.forMessage(person, asked, asked.clientContext);
     Object.assign(turn.checkpoint, { page }, replacing && { refusals: replacing.refusals });
     return turn;

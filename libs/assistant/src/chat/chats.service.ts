@@ -48,12 +48,12 @@ export class Chats {
 
   async list(actor: Actor, query: ListConversationsDto): Promise<Page<ConversationSummary>> {
     const search = toSingleLine(query.search);
-    if (search === '') {
-      const listing = await this.pages.list(actor, query);
-      return { items: toSummaries(listing), total: listing.total };
-    }
-    const patterns = patternsOf(search);
-    const listing = await this.pages.search(actor, patterns, query);
+    const patterns = search === '' ? [] : patternsOf(search);
+    const listing =
+      search === ''
+        ? { ...(await this.pages.list(actor, query)), found: [] }
+        : await this.pages.search(actor, patterns, query);
+    if (await this.closer.closeOver(listing.open)) return this.list(actor, query);
     const matches = matchesByChat(listing.found, patterns);
     const items = toSummaries(listing).map((chat) => ({ ...chat, match: matches.get(chat.id) }));
     return { items, total: listing.total };
@@ -81,8 +81,7 @@ export class Chats {
     const conversation = found(page.conversation);
     const membership = await this.access.requireMembership(actor, conversation, 'reader');
     // Close an expired wait or a lost node's turn first, so that no one is shown what cannot go on.
-    const isOver = open?.isOverdue && (open.status !== 'running' || open.isLost);
-    if (isOver && (await this.closer.closeOverdue(open))) return this.get(caller, id, before);
+    if (open?.isOver && (await this.closer.closeOverdue(open))) return this.get(caller, id, before);
     const viewer = await this.access.viewerAt(actor, membership);
     const consultation = open?.checkpoint?.consultation?.shown;
     const messages = toMessages(page, locale)

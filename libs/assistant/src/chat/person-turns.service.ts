@@ -29,6 +29,7 @@ export interface PersonTurn extends TurnInputs {
   hasNoRights?: boolean;
   listener: TurnListener;
   replaced?: TurnDriver['replaced'];
+  keptChanges?: TurnDriver['keptChanges'];
 }
 
 /** Puts a person's turn together for the engine, in a chat or in a thread. It stores nothing. */
@@ -115,6 +116,7 @@ export class PersonTurns {
           : this.briefings.forChat(agent, actor, { hasFiles: conversation.hasFiles, memories }),
       openJournal: (turn) => this.recorder.journalOf(turn),
       replaced: person.replaced,
+      keptChanges: person.keptChanges,
       emit: listener.emit,
       onCompleted: (turn) =>
         this.summaries.keepUp(turn, this.runs.isHistoryFor(isThread ? null : actor.id)),

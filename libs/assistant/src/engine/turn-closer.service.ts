@@ -109,7 +109,13 @@ export class TurnCloser {
     return overdue.some((turn) => turn.isDue || this.isLost(turn));
   }
 
-  /** Closes the turns of dead nodes, and gives the time that may pass before there can be another. */
+  /** For a list of conversations, so that it shows none as busy with what cannot go on. True if it closed any. */
+  async closeOver(open: Pick<OpenTurn, 'id' | 'isOver'>[]): Promise<boolean> {
+    const ids = open.filter(({ isOver }) => isOver).map(({ id }) => id);
+    return ids.length > 0 && (await this.closeEach(await this.turns.findOver(ids))) > 0;
+  }
+
+  /** Closes the turns of dead nodes and silent pages, and gives the time that may pass before there can be another. */
   async closeLost(): Promise<number> {
     const waitMs = await this.turns.untilFirstLapse();
     if (waitMs <= 0) await this.closeAllOverdue();

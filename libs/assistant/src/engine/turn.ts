@@ -14,7 +14,7 @@ import type { Journal, OpenCall } from './journal.js';
 import { memoriesIn } from './prompt/blocks.js';
 import type { Briefing, Contribution, FrozenContext } from './prompt/context.js';
 import { Fitting } from './prompt/fitting.js';
-import type { History } from './prompt/history.js';
+import { changeBlocks, type History, type KeptChange } from './prompt/history.js';
 import type { Screen } from './prompt/screen.js';
 import { startWithin } from './prompt/window.js';
 import type { Shortlist } from './search/shortlist.js';
@@ -37,6 +37,8 @@ export interface TurnDriver {
   foundToolIds?: readonly string[] | null;
   /** After a retry or an edit: what `turn.started` says has left the transcript. */
   replaced?: TurnEventData['turn.started']['replaced'];
+  /** After a retry or an edit: what the earlier answers to its request have changed. */
+  keptChanges?: readonly KeptChange[];
   thread: ThreadFacts | null;
   payer: Payer;
   /** Nobody waits for it, so it leaves half of what the budget has left to those who do. */
@@ -110,19 +112,27 @@ function freeze(
   given: Contribution[],
   tools: ToolOffer[],
 ): FrozenContext {
-  const { agent, instructions, history } = driver;
+  const { agent, instructions, history, keptChanges = [] } = driver;
   const { summary, maxMessages = Infinity } = history.stored ?? {};
   const isUsed = summary?.text && agent.summarize !== false;
+  const windowStart = startWithin(history, summary?.windowStart ?? 0, {
+    messages: maxMessages - 1,
+  });
+  // The model must know these however far the window has moved, and a summary has no arguments.
+  const unseenChanges = keptChanges.filter(({ sequence }) => sequence < windowStart);
   return {
     version: 1,
     instructions,
     standing: given.flatMap(({ standing = [] }) => standing),
-    blocks: given.flatMap(({ blocks = [] }) => blocks),
+    blocks: [
+      ...given.flatMap(({ blocks = [] }) => blocks),
+      ...changeBlocks(unseenChanges, 'They were made before any that are listed above.'),
+    ],
     toolIds: tools.map(({ toolId }) => toolId),
     foundToolIds: shortlist?.earlierIds,
     summary: isUsed ? { text: summary.text ?? '', coversBefore: summary.coversBefore } : null,
     unsettled: history.unsettled ?? {},
-    windowStart: startWithin(history, summary?.windowStart ?? 0, { messages: maxMessages - 1 }),
+    windowStart,
   };
 }
 

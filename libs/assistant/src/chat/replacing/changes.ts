@@ -1,3 +1,4 @@
+import { memoryTool } from '../../conversations/index.js';
 import {
   fingerprintOf,
   isPlan,
@@ -14,8 +15,9 @@ function notAgain(result: string): ToolOutcome {
   return outcome('not-executed', 'assistant-already-done', result);
 }
 
+/** It does not say that the change still holds, since a later one may have overwritten it. */
 const ALREADY_DONE = notAgain(
-  `Not run again: this same change has already been made, for an earlier answer to this request. Tell the person that it is done. ${ASK_ANEW}`,
+  `Not run again: this same change was made for an earlier answer to this request. Tell the person so. ${ASK_ANEW}`,
 );
 
 const ALREADY_UNDONE = notAgain(
@@ -35,10 +37,13 @@ export function changesAmong<Call extends EndingCall>(calls: Call[]): Call[] {
   });
 }
 
-/** The answer to each call that would make one of these changes again, by its fingerprint. */
+/**
+ * The answer to each call that would make one of these changes again, by its fingerprint. A thread's
+ * notes are written whole, so writing them again adds nothing, and the last answer's have to hold.
+ */
 export function refusalsFor(changes: EndingCall[]): Record<string, ToolOutcome> {
   const entries = changes
-    .filter((change) => !isPlan(change))
+    .filter((change) => !isPlan(change) && change.toolId !== memoryTool.id)
     .flatMap((change) =>
       [change.arguments, ...change.proposedArguments]
         .filter(isJson)

@@ -5,7 +5,7 @@ import {
   type MessageEntity,
   type Replaced,
 } from '../../conversations/index.js';
-import { TurnCloser, type TurnDriver } from '../../engine/index.js';
+import { HistoriesRepository, TurnCloser, type TurnDriver } from '../../engine/index.js';
 import { originOf } from '../../governance/index.js';
 import { type Actor, asId, AssistantError, type Caller } from '../../platform/index.js';
 import type { ToolOutcome } from '../../tools/index.js';
@@ -25,6 +25,8 @@ export interface Replacing extends Replaced {
   /** The proposals that would be left waiting where no one sees them. */
   pendingIds: string[];
   refusals: Record<string, ToolOutcome>;
+  /** By the id of each change that stays, also from earlier retries and edits: the place of its answer. */
+  changePlaces: Map<string, number>;
 }
 
 const REFUSALS = {
@@ -39,6 +41,7 @@ export class Replacements {
     private readonly repository: ReplacementsRepository,
     private readonly access: ConversationAccess,
     private readonly closer: TurnCloser,
+    private readonly histories: HistoriesRepository,
   ) {}
 
   async forRetry(
@@ -93,8 +96,19 @@ export class Replacements {
     return open !== undefined || pendingIds.length > 0;
   }
 
+  /** What the new turn tells its listeners and its model. */
+  async whatToTell(
+    replacing: Replacing,
+    locale: string,
+  ): Promise<Pick<TurnDriver, 'replaced' | 'keptChanges'>> {
+    return {
+      replaced: await this.announcementOf(replacing, locale),
+      keptChanges: await this.histories.findChanges(replacing.changePlaces),
+    };
+  }
+
   /** As a fetch of the conversation will show it once the turn has started. */
-  async announcementOf(
+  private async announcementOf(
     { ending, messageIds, keptCallIds }: Replacing,
     locale: string,
   ): Promise<TurnDriver['replaced']> {
@@ -136,11 +150,16 @@ export class Replacements {
         const own = changes.filter((change) => change.turnId === turnId);
         return [id, own.map((change) => change.id)] as const;
       });
+    const keptCallIds = Object.fromEntries(kept.filter(([, callIds]) => callIds.length > 0));
+    const places = ending.messages.flatMap(({ id, sequence, keptCallIds: earlier }) =>
+      (keptCallIds[id] ?? earlier ?? []).map((callId) => [callId, sequence] as const),
+    );
     return {
       ending,
       message,
       messageIds: replaced.map(({ id }) => id),
-      keptCallIds: Object.fromEntries(kept.filter(([, callIds]) => callIds.length > 0)),
+      keptCallIds,
+      changePlaces: new Map(places),
       pendingIds: calls.flatMap(({ pendingId }) => pendingId ?? []),
       refusals: refusalsFor(changes),
     };

@@ -65,6 +65,9 @@ export interface StoredMessages {
   failedAnswerIds?: string[];
 }
 
+/** A change that a replaced answer has made, with that answer's place. */
+export type KeptChange = PastCall & { sequence: number };
+
 /** What is read of a conversation for one turn. */
 export interface Past extends StoredMessages {
   stored: NonNullable<History['stored']>;
@@ -188,9 +191,14 @@ function callList(calls: PastCall[]): string {
 
 /** Empty once retention has deleted the calls. */
 function changeList(changes: PastCall[]): string {
-  if (changes.length === 0) return '';
-  const lines = [CHANGES_MADE, ...linesOf(changes, MAX_PLAN_STEPS, MAX_PREVIEW_CHARS)];
-  return `<context-data>\n<changes-made>\n${lines.join('\n')}\n</changes-made>\n</context-data>`;
+  const [block] = changeBlocks(changes);
+  return block === undefined ? '' : `<context-data>\n${block}\n</context-data>`;
+}
+
+export function changeBlocks(changes: PastCall[], ...notes: string[]): string[] {
+  if (changes.length === 0) return [];
+  const lines = [CHANGES_MADE, ...notes, ...linesOf(changes, MAX_PLAN_STEPS, MAX_PREVIEW_CHARS)];
+  return [`<changes-made>\n${lines.join('\n')}\n</changes-made>`];
 }
 
 function linesOf(calls: PastCall[], maxCalls: number, argumentChars: number): string[] {

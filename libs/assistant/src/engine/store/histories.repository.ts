@@ -27,7 +27,12 @@ import {
   TOOL_CALLS_VIEW as CALLS,
   ToolCallsRepository,
 } from '../../tools/index.js';
-import { CALL_ARGUMENT_CHARS, type Past, type StoredMessages } from '../prompt/history.js';
+import {
+  CALL_ARGUMENT_CHARS,
+  type KeptChange,
+  type Past,
+  type StoredMessages,
+} from '../prompt/history.js';
 import { TURNS } from './tables.js';
 
 const MAX_UNSUMMARIZED = 200;
@@ -46,7 +51,7 @@ const IS_UNDONE = PROPOSALS_VIEW.where(
   condition`${PROPOSALS_VIEW.c.status} = 'executed'`,
 ).exists();
 
-function readChanges(ids: Query): Read<PastCall[]> {
+function readChanges(ids: Query | string[]): Read<PastCall[]> {
   const changes = CALLS.where({ id: oneOf(ids) }).select(
     ['id', 'toolId', 'classification', 'status'],
     {
@@ -88,6 +93,15 @@ export class HistoriesRepository {
       ...this.partsOf(windowOf(maxMessages), CALL_ARGUMENT_CHARS),
       stored: mapRead(this.summaries.read(conversationId), (summary) => ({ summary, maxMessages })),
     };
+  }
+
+  /** In the order of `places`, which has the sequence of its answer for each call's id. */
+  async findChanges(places: ReadonlyMap<string, number>): Promise<KeptChange[]> {
+    if (places.size === 0) return [];
+    const { changes } = await this.database.read({ changes: readChanges([...places.keys()]) });
+    return [...places].flatMap(([id, sequence]) =>
+      changes.filter((change) => change.id === id).map((change) => ({ ...change, sequence })),
+    );
   }
 
   async findUnsummarized(

@@ -40,6 +40,8 @@ export type OpenTurn = Pick<TurnEntity, keyof TurnEntity> & {
   isLost: boolean;
   /** It is lost or due, and no worker is going to take it, so it has to be closed. */
   isOverdue: boolean;
+  /** It has waited too long or is lost, so whoever reads it closes it first. */
+  isOver: boolean;
 };
 
 const EARLIER_RUNS = 3;
@@ -53,10 +55,15 @@ export const LEASE_END = fromNow(TURN_LEASE_MS);
 
 const IS_DUE = condition`coalesce(${TURNS.c.deadlineAt} <= ${NOW}, false)`;
 const IS_LOST = condition`coalesce(${TURNS.c.status} = 'running' AND ${TURNS.c.leaseExpiresAt} <= ${NOW}, false)`;
+const IS_OVER = anyOf(
+  IS_LOST,
+  TURNS.matches({ status: otherThan('running') }, IS_DUE, not(FOR_A_WORKER)),
+);
 const DUE_MARKS = {
   isDue: IS_DUE,
   isLost: IS_LOST,
   isOverdue: anyOf(IS_LOST, condition`${IS_DUE} AND ${not(FOR_A_WORKER)}`),
+  isOver: IS_OVER,
 };
 
 /** The turn is running, and nobody has taken it over since this process got it. */
@@ -123,9 +130,9 @@ export class TurnsRepository {
     return allRows(TURNS.where({ id: oneOf(turnIds) }).select(STATE));
   }
 
-  readOpenStates(conversationIds: Query): Read<TurnState[]> {
+  readOpenStates(conversationIds: Query): Read<(TurnState & Pick<OpenTurn, 'isOver'>)[]> {
     const open = TURNS.where({ conversationId: oneOf(conversationIds), endedAt: null });
-    return allRows(open.select(STATE));
+    return allRows(open.select(STATE, { isOver: IS_OVER }));
   }
 
   /** One column of the conversation's open turn. */
@@ -174,12 +181,23 @@ export class TurnsRepository {
     return this.database.rows(overdue.select('*', DUE_MARKS));
   }
 
-  /** How long it is until the first lease runs out, unless it is renewed. One that is taken later lasts longer. */
+  findOver(ids: string[]): Promise<OpenTurn[]> {
+    return this.database.rows(
+      TURNS.where({ id: oneOf(ids), endedAt: null }, IS_OVER).select('*', DUE_MARKS),
+    );
+  }
+
+  /**
+   * How long it is until the first lease runs out or the first page has had its time, and at most as
+   * long as a lease lasts, since whatever begins later ends after that.
+   */
   async untilFirstLapse(): Promise<number> {
-    const first = expression<Date>`coalesce(min(${TURNS.c.leaseExpiresAt}), ${LEASE_END})`;
+    const { status, leaseExpiresAt, deadlineAt } = TURNS.c;
+    const lapse = expression<Date>`CASE ${status} WHEN 'running' THEN ${leaseExpiresAt} ELSE ${deadlineAt} END`;
+    const first = expression<Date>`least(min(${lapse}), ${LEASE_END})`;
     const waitMs = expression<number>`(1000 * extract(epoch FROM ${first} - ${NOW}))::float8`;
-    const running = TURNS.where({ endedAt: null, status: 'running' });
-    return (await this.database.rows(running.select([], { waitMs })))[0]?.waitMs ?? TURN_LEASE_MS;
+    const open = TURNS.where({ endedAt: null, status: oneOf(['running', 'waiting-for-page']) });
+    return (await this.database.rows(open.select([], { waitMs })))[0]?.waitMs ?? TURN_LEASE_MS;
   }
 
   /**

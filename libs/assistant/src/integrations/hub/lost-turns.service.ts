@@ -7,8 +7,8 @@ const FIRST_WAIT_MS = 3000;
 const SHORTEST_WAIT_MS = 1000;
 
 /**
- * Someone who only listens makes no request that would find a dead node's turn, and maintenance comes too
- * late for them. So a node with sockets looks whenever a lease could have run out.
+ * Someone who only listens makes no request that would find the turn of a dead node or a silent page, and
+ * maintenance comes too late for them. So a node with sockets looks whenever the time of one could be up.
  */
 @Injectable()
 export class LostTurns {
