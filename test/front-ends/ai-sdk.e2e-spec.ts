@@ -220,6 +220,31 @@ test('a repeated message gets its stored answer, and the model is asked once', a
   expect([again.texts, model.requests.length]).toEqual([['Hello.', 'Done.'], 1]);
 });
 
+test('the last message can be sent alone, and its id cannot stand for other words', async () => {
+  const page = await new Page().say('A.');
+  const message = userMessage('B.');
+  await page.post(undefined, { message, replacesMissing: true });
+  expect((await page.reloaded()).texts).toEqual(['A.', 'Done.', 'B.', 'Done.']);
+  expect(
+    await page.post(undefined, { message: { ...userMessage('C.'), id: message.id } }),
+  ).toMatchObject(refusal(409, 'assistant-message-duplicate'));
+});
+
+test('a message after a stop waits for the change that had begun', async () => {
+  const held = save.hold();
+  const page = await waitingAt([save.with()], 'Next.');
+  await page.addToolApprovalResponse({ id: page.calls[0].approval.id, approved: true });
+  await held.started;
+  await page.stop();
+  await page.reloaded();
+  const saying = page.say('And now?');
+  // By the end of this request the message has reached the server.
+  await page.reloaded();
+  held.release();
+  await saying;
+  expect([page.error, page.texts.at(-1)]).toEqual([undefined, 'Next.']);
+});
+
 test('a failure is an error with its code, and an answer that is cut off says so', async () => {
   model.replies.push({ status: 402 }, { text: ['The risks are', TOKEN_LIMIT] });
   const page = await new Page().say('Hello.');
@@ -433,6 +458,14 @@ describe('regenerating and editing', () => {
     await page.regenerate({ messageId });
     await page.regenerate();
     expect(page.texts).toEqual(['B.', 'Anew.']);
+    await page.expectSameAfterReload();
+  });
+
+  test('regenerating answers the words that the person sees', async () => {
+    const page = await new Page().say('Old.');
+    page.messages = [{ ...userMessage('New.'), id: page.messages[0].id }];
+    await page.regenerate();
+    expect(lastPrompt()).not.toContain('Old.');
     await page.expectSameAfterReload();
   });
 

@@ -67,6 +67,12 @@ export class ActiveTurns {
     );
   }
 
+  /** A turn that was stopped still has to store its answer, and to finish a change that it has begun. */
+  async untilStopped(conversationId: string): Promise<void> {
+    const turn = this.findIn(conversationId);
+    if (turn?.signal.aborted) await this.running.get(turn);
+  }
+
   runsHere(turnId: string): boolean {
     return [...this.running.keys()].some(({ identity }) => identity.id === turnId);
   }

@@ -1,13 +1,17 @@
 import { z } from 'zod';
 import { clientContextSchema } from '../../wire.js';
 
+const messageSchema = z.object({ id: z.string(), role: z.string(), parts: z.array(z.unknown()) });
+
 /** The part of what the AI SDK's chat transport sends that is read. The rest is accepted and has no effect. */
 export type AiSdkRequest = z.infer<typeof aiSdkRequestSchema>;
 export const aiSdkRequestSchema = z.object({
   id: z.string().describe('Any string. It names one chat of this caller with this agent.'),
   messages: z
-    .array(z.object({ id: z.string(), role: z.string(), parts: z.array(z.unknown()) }))
+    .array(messageSchema)
+    .optional()
     .describe('Only the newest user message is read, or a reply to what the turn waits for.'),
+  message: messageSchema.optional().describe('The last message alone, in place of `messages`.'),
   trigger: z.enum(['submit-message', 'regenerate-message']).optional(),
   messageId: z
     .string()

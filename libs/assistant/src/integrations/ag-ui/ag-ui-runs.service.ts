@@ -90,7 +90,11 @@ export class AgUiRuns {
   }
 
   private async read(chat: NamedChat): Promise<{ snapshot: Snapshot; action?: ActionRequest }> {
-    const history = await this.chats.historyOf(chat);
+    let history = await this.chats.historyOf(chat);
+    if (history?.status === 'running') {
+      await this.turns.untilStopped(chat);
+      history = await this.chats.historyOf(chat);
+    }
     if (history === undefined) return { snapshot: { messages: [], status: 'completed' } };
     const { status = 'completed', errorCode } =
       history.messages.findLast(({ role }) => role === 'assistant') ?? {};

@@ -46,7 +46,7 @@ export class AiSdkChats {
 
     const transcript = await this.transcriptOf(chat);
     const sent = transcript.userMessage(message.clientMessageId);
-    const answer = sent && transcript.answerTo(sent);
+    const answer = sent && saysTheSame(sent, message) && transcript.answerTo(sent);
     if (!answer) throw new AssistantError('assistant-message-duplicate');
     await this.sendAnswer(chat, output, transcript, answer);
   }
@@ -90,6 +90,8 @@ export class AiSdkChats {
       if (editedId === undefined || (isLast && isSameEdit(stored, message))) return false;
       return this.send(exchange, asEditOf(stored, message), kept);
     }
+    // The person has changed the message with `setMessages`, or their edit was refused and they try again.
+    if (!saysTheSame(stored, message)) return this.send(exchange, asEditOf(stored, message), kept);
     // A retry takes only the last answer, and none that waits. An edit to the same words does the rest.
     if (!isLast || answer.status?.startsWith('waiting'))
       return this.send(exchange, asEditOf(stored, { ...message, ...contentOf(stored) }), kept);
@@ -161,6 +163,12 @@ export class AiSdkChats {
   private async transcriptOf(chat: NamedChat): Promise<Transcript> {
     return new Transcript(await this.chats.historyOf(chat));
   }
+}
+
+/** A client has the data of a file and the store has its id, so files are only counted. */
+function saysTheSame(stored: Message, { text, attachments }: FrontEndMessage): boolean {
+  const content = contentOf(stored);
+  return content.text.trim() === text.trim() && content.attachments.length === attachments.length;
 }
 
 function contentOf({ parts }: Message): Pick<FrontEndMessage, 'text' | 'attachments'> {

@@ -36,6 +36,7 @@ export interface ChatInput extends PageInput {
 class ChatDto implements Record<keyof AiSdkRequest, unknown> {
   @IsString() id!: string;
   @IsArray() @IsObject({ each: true }) messages!: Fields[];
+  @Allow() message: unknown;
   @IsIn(['submit-message', 'regenerate-message']) trigger = 'submit-message';
   @IsOptional() @IsString() messageId: string | undefined;
   @IsObject() tools: Fields = {};
@@ -56,7 +57,10 @@ class ApprovalDto extends ReasonDto {
 }
 
 export function readChatInput(body: Fields): ChatInput {
-  const { messages, messageId, system, ...request } = validated(ChatDto, body);
+  // The SDK's guides have a client send only its last message to a server that stores the chat.
+  const isLastOnly = body.messages === undefined && isRecord(body.message);
+  const whole = isLastOnly ? { ...body, messages: [body.message], replacesMissing: false } : body;
+  const { messages, messageId, system, ...request } = validated(ChatDto, whole);
   const isRegenerating = request.trigger === 'regenerate-message';
   const named = messages.findLast(({ id }) => messageId !== undefined && id === messageId);
   const last = messages.findLast(({ role }) => role === 'user' || role === 'assistant');

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { ChatDecisions, ChatMessages, Chats, PageAnswers } from '../../chat/index.js';
+import { ActiveTurns } from '../../engine/index.js';
 import { Uploads } from '../../files/index.js';
 import { logFailure, Settings } from '../../platform/index.js';
 import type { ActionRequest, TurnEvent } from '../../wire.js';
@@ -33,8 +34,14 @@ export class FrontEndTurns {
     private readonly decisions: ChatDecisions,
     private readonly pageAnswers: PageAnswers,
     private readonly uploads: Uploads,
+    private readonly active: ActiveTurns,
     private readonly settings: Settings,
   ) {}
+
+  /** A front end stops a turn by hanging up, and so cannot learn when the chat is free again. */
+  untilStopped(chat: NamedChat): Promise<void> {
+    return this.active.untilStopped(chat.id);
+  }
 
   expectSendable({ attachments, ...message }: FrontEndMessage): void {
     expectWithinLimits(attachments, this.settings.limits);
@@ -55,7 +62,9 @@ export class FrontEndTurns {
   async retry(chat: NamedChat, expectedMessageId: string, sending: Sending): Promise<void> {
     const request = { expectedMessageId, ...fromPage(chat, sending.page) };
     const listener = this.handingOver(chat, sending.listener);
-    await whenFree(sending, () => this.messages.retry(chat.caller, chat.id, request, listener));
+    await this.whenFree(chat, sending, () =>
+      this.messages.retry(chat.caller, chat.id, request, listener),
+    );
   }
 
   /** False if the same reply was given before. */
@@ -151,7 +160,7 @@ export class FrontEndTurns {
       for (const each of attachments)
         fileIds.push('fileId' in each ? each.fileId : await upload(each.name, each.bytes));
       const whole = { ...message, fileIds, ...fromPage(chat, sending.page) };
-      await whenFree(sending, () => this.messages.send(caller, id, whole, listener));
+      await this.whenFree(chat, sending, () => this.messages.send(caller, id, whole, listener));
       return true;
     } catch (error) {
       // The client does not know their ids, and they would count against the limit of unsent files.
@@ -161,6 +170,18 @@ export class FrontEndTurns {
       if (isRefusal(error, 'assistant-message-duplicate')) return false;
       throw error;
     }
+  }
+
+  private async whenFree(
+    chat: NamedChat,
+    { makeWay }: Sending,
+    start: () => Promise<unknown>,
+  ): Promise<void> {
+    await start().catch(async (error: unknown) => {
+      if (!isRefusal(error, 'assistant-conversation-busy')) throw error;
+      if (!(await makeWay?.())) await this.untilStopped(chat);
+      return start();
+    });
   }
 
   /** A front end cannot send another result in place of one that is too large, so the model is told of that instead. */
@@ -176,13 +197,6 @@ export class FrontEndTurns {
       return give({ leftOut: error.message });
     });
   }
-}
-
-async function whenFree({ makeWay }: Sending, start: () => Promise<unknown>): Promise<void> {
-  await start().catch(async (error: unknown) => {
-    if (isRefusal(error, 'assistant-conversation-busy') && (await makeWay?.())) return start();
-    throw error;
-  });
 }
 
 /** A front end sends all its tools to every agent. Those that this one does not allow are not even checked. */

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { AgentsModule } from '../../agents/index.js';
 import { ChatModule } from '../../chat/index.js';
 import { ConversationsModule } from '../../conversations/index.js';
+import { EngineModule } from '../../engine/index.js';
 import { FilesModule } from '../../files/index.js';
 import { AssistantHttpModule } from '../../http/index.js';
 import { PlatformModule } from '../../platform/index.js';
@@ -16,6 +17,7 @@ import { FrontEndTurns } from './front-end-turns.service.js';
     AgentsModule,
     ChatModule,
     ConversationsModule,
+    EngineModule,
     FilesModule,
   ],
   providers: [FrontEndChats, FrontEndTurns],
