@@ -89,7 +89,7 @@ async function parseValue(
   if (infidelity?.isCleanable === false) return { faults: [infidelity.fault] };
   const { given, parsed } = await parseLeniently(
     schema,
-    withoutAbsentNulls(toCleanJson(value) as JsonObject, offer.parameters),
+    withoutAbsentNulls(toCleanJson(value), offer.parameters),
   );
   if (!parsed.success) return { faults: parsed.error.issues.slice(0, MAX_FAULTS).map(toFault) };
 
