@@ -74,9 +74,10 @@ describe('an answer', () => {
       ['> a\n> b', '<p>a<br>\nb</p>'],
       ['1. a\n1. b', '<li><p>a</p></li><li><p>b</p></li>'],
       ['So[^1]', 'So<sup>1</sup>'],
+      ['1.\n   a\n2.\n   b', '<li value="1"><p>a</p></li><li value="2"><p>b</p></li>'],
       ['[^1]: there', '<sup>1</sup>: there'],
     ];
-    const table = '| a | b | c |\n| - | -: | - |\n| | `x\\|y` | z | extra |';
+    const table = '| a | b | c | \n| - | -: | - | \n| | `x\\|y` | z | extra |';
     const code = '- item\n  ```js\n  a *b*\n\n    c\n  ```';
     const { ui, blocks } = await answerWith([...cases.map(([text]) => text), table, code]);
 
@@ -86,6 +87,28 @@ describe('an answer', () => {
     expect(html.slice(0, -2)).toEqual(cases.map(([, expected]) => expected));
     await expectTexts(ui.answer.locator('td'), ['', 'x|y', 'z', 'extra']);
     expect(await ui.answer.locator('pre').textContent()).toBe('a *b*\n\n  c');
+  });
+
+  it('goes on with the next number after bullets that are barely indented', async () => {
+    const { blocks } = await answerWith(['1. One\n  - a\n2. Two\n- b\n3. Three']);
+    await expectTexts(blocks, ['One', 'a', 'Two', 'b', 'Three']);
+  });
+
+  it('reads names and numbers in a right-to-left answer in their order', async () => {
+    const { ui } = await answerWith([
+      'هذه هي المشاريع التي طلبتها:',
+      '- **Apollo**: متوقف',
+      '| Project | الهاتف |\n| - | - |\n| Apollo نشط | +31 20 123 |',
+    ]);
+    const directions = await ui.answer
+      .locator('li, table, td')
+      .evaluateAll((all) =>
+        all.map(
+          (one) =>
+            getComputedStyle(one.querySelector(':scope > [dir], p > [dir]') ?? one).direction,
+        ),
+      );
+    expect(directions).toEqual(['rtl', 'rtl', 'rtl', 'ltr']);
   });
 
   it('ends a bare address where the sentence goes on, and links to paths of the application', async () => {
@@ -207,6 +230,9 @@ describe('typing', () => {
 
   it('keeps all of a text that is too long for its field, and says by how much', async () => {
     const ui = await open();
+    await ui.page.getByRole('searchbox').fill('😀'.repeat(203));
+    await expectText(ui.alert, '3 characters too long');
+
     await ui.button('Preferences').click();
     const field = ui.page.getByRole('dialog').locator('textarea');
     const complaint = () => field.evaluate((element: any) => element.validationMessage);

@@ -16,6 +16,9 @@ const EMPHASES: Record<string, string | undefined> = {
 /** The element of their parent says what these marks say. */
 const SILENT = /^(?:(?:Emphasis|Header|Quote|List|Code)Mark|TaskMarker)$/;
 
+/** The parser sees no table if the rule below its header ends in a space. */
+const PADDED_RULE = /^([ \t>|:-]*-[ \t:]*\|)[ \t]+$/gm;
+
 /** All of HTML's names would take 10 kB. The others are shown as they were written. */
 const ENTITIES = new Map(
   'amp& lt< gt> quot" apos\' nbsp\u00a0 copy© reg® trade™ euro€ deg° times× middot· ndash– mdash— hellip… larr← rarr→'
@@ -48,7 +51,7 @@ const labelOf = (brackets: string) =>
 
 /** `citable` holds the numbers of the sources that the text may cite. */
 export function markdownElements(written: string, citable: number[]): ReactNode {
-  const source = written.replace(/\r\n?/g, '\n');
+  const source = written.replace(/\r\n?/g, '\n').replace(PADDED_RULE, '$1');
   const tree = markdownParser.parse(source);
   const textOf = ({ from, to }: { from: number; to: number }) => source.slice(from, to);
   const footnotes = new Set(source.match(/^\[\^[^\s\]]+\](?=:)/gm));
@@ -184,7 +187,8 @@ export function markdownElements(written: string, citable: number[]): ReactNode 
 
   /** An item or a cell stays in line with its list or table, and still reads in its own direction. */
   function alignedLine(node: Node, around: Direction | undefined): ReactNode {
-    const own = directionOf(textOf(node)) ?? around;
+    // Without words it is a number or code, and `+31 20 123` must not be turned around.
+    const own = directionOf(textOf(node), around) ?? 'ltr';
     return own === around ? line(node) : <span dir={own}>{line(node)}</span>;
   }
 
@@ -197,7 +201,7 @@ export function markdownElements(written: string, citable: number[]): ReactNode 
     // A definition that nothing refers to is shown, as in a list of sources.
     if (name === 'LinkReference' && mentioned.has(referenceIn(node))) return null;
     if (SILENT.test(name)) return null;
-    const dir = isInItem ? around : (directionOf(textOf(node)) ?? around);
+    const dir = isInItem ? around : (directionOf(textOf(node), around) ?? around);
     const level = /Heading(\d)/.exec(name)?.[1];
     // The page has its own first heading.
     if (level) return createElement(`h${Math.max(2, Number(level))}`, { dir }, line(node));
@@ -286,7 +290,7 @@ export function markdownElements(written: string, citable: number[]): ReactNode 
     );
   }
 
-  return blocks(tree.topNode);
+  return blocks(tree.topNode, directionOf(source));
 }
 
 /** The text of elements that are not yet drawn. */

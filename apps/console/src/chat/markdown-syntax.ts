@@ -4,8 +4,11 @@ import { InlineContext, parser, Table, TaskList, type BlockParser } from '@lezer
 const MAX_DEPTH = 40;
 const MAX_MARKS = 1000;
 
-/** Such as `42.`, `2024. It was…` and `>5 ms`. A footnote also gets a paragraph of its own. */
-const PLAIN_LINE = /^(?:(?:\d+[.)]|[-+*]|#+)\s*$|(?:\d{4,}|0\d+)[.)]\s|>[=\d]|\[\^[^\s\]]+\]:)/;
+/** Such as `42.`. It starts a list only if the item's text is indented below it. */
+const BARE_MARK = /^(?:\d+[.)]|[-+*])\s*$/;
+
+/** Such as `2024. It was…` and `>5 ms`. A footnote also gets a paragraph of its own. */
+const PLAIN_LINE = /^(?:#+\s*$|(?:\d{4,}|0\d+)[.)]\s|>[=\d]|\[\^[^\s\]]+\]:)/;
 
 /** A link's definition. The parser's own rule reads an unfinished one anew with every further line. */
 const DEFINITION = /^(\[[^[\]]+\]): *(<?(?:https?:|mailto:|\/)\S*)(?: +(?:".*"|'.*'|\(.*\)))? *$/di;
@@ -19,7 +22,8 @@ const singleLine: BlockParser = {
     const text = line.text.slice(line.pos);
     const from = cx.lineStart + line.pos;
     const to = from + text.length;
-    const isPlain = cx.depth >= MAX_DEPTH || PLAIN_LINE.test(text);
+    const isBare = BARE_MARK.test(text) && cx.peekLine().search(/\S/) <= line.pos + 1;
+    const isPlain = cx.depth >= MAX_DEPTH || isBare || PLAIN_LINE.test(text);
     const [, label, url] = DEFINITION.exec(text)?.indices ?? [];
     if (isPlain) {
       cx.addElement(cx.elt('Paragraph', from, to, cx.parser.parseInline(text, from)));
@@ -35,6 +39,13 @@ const singleLine: BlockParser = {
     cx.nextLine();
     return true;
   },
+};
+
+/** The parser would add `2. Next` to the bullet above it, if that is not indented far enough to be in item 1. */
+const nextNumber: BlockParser = {
+  name: 'NextNumber',
+  endLeaf: (cx, line) =>
+    cx.parentType().name === 'ListItem' && /^\d{1,3}[.)]\s/.test(line.text.slice(line.pos)),
 };
 
 /** What the parser expects of a rule that does not apply. Otherwise a rule says where to go on. */
@@ -165,7 +176,7 @@ export const markdownParser = parser.configure([
     // HTML is text here, and every line break is kept. The last two have rules above.
     remove: ['HTMLBlock', 'HardBreak', 'Emphasis', 'LinkReference'],
     defineNodes: ['Strikethrough', 'BareAddress'],
-    parseBlock: [singleLine],
+    parseBlock: [singleLine, nextNumber],
     parseInline: Object.entries(RULES).map(([name, rule]) => ({
       name,
       before: 'Escape',

@@ -9,17 +9,18 @@ const RIGHT_TO_LEFT = /^[\u0590-\u08ff\ufb1d-\ufefc\u{10800}-\u{10fff}\u{1e800}-
 const NO_PROSE = /`[^`]*`?|\]\([^)]*|https?:\S*|\[[ x]\]/g;
 
 /**
- * The direction of the first word, unless twice as many words have the other. `dir="auto"` goes by
- * the first letter alone, and so turns an Arabic sentence around that starts with "API".
+ * The direction `around` the text, or else that of its first word, unless twice as many words have
+ * the other. `dir="auto"` goes by the first letter alone, and so turns an Arabic sentence around that
+ * starts with "API".
  */
-export function directionOf(text: string): Direction | undefined {
+export function directionOf(text: string, around?: Direction): Direction | undefined {
   const prose = text.slice(0, SAMPLE_LENGTH).replace(NO_PROSE, ' ');
   const words = prose.match(/\p{L}[\p{L}\p{M}]*/gu)?.map((word) => RIGHT_TO_LEFT.test(word));
   if (!words) return undefined;
-  const [startsRight] = words;
-  const alike = words.filter((isRight) => isRight === startsRight).length;
+  const leansRight = around ? around === 'rtl' : words[0];
+  const alike = words.filter((isRight) => isRight === leansRight).length;
   const isOutweighed = words.length - alike >= 2 * alike;
-  return startsRight === isOutweighed ? 'ltr' : 'rtl';
+  return leansRight === isOutweighed ? 'ltr' : 'rtl';
 }
 
 const END_EMBEDDING = '\u202c';
