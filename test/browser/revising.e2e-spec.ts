@@ -27,6 +27,7 @@ it('retries a stopped answer and a poor one, and keeps what a replaced answer ch
     pausing('Well', never()),
     display('add', { name: 'Apollo' }),
     'Poor.',
+    display('add', { name: 'Apollo' }),
     'Better.',
   );
   const ui = await open();
@@ -43,7 +44,8 @@ it('retries a stopped answer and a poor one, and keeps what a replaced answer ch
   expect(await articles(ui).count()).toBe(2);
 
   await ui.button('Retry').press('Enter');
-  await expectTexts(ui.answer, ['Better.']);
+  await expectText(ui.answer, 'Better.');
+  await expectText(ui.answer, 'Already done');
   await expectFocus(ui.composer);
   await ui.page.reload();
   const replaced = articles(ui).nth(1);

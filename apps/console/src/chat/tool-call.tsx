@@ -28,6 +28,11 @@ export function ToolCall({ call }: { call: ToolCallPart }) {
   const Icon = icons[call.status] ?? CircleHelp;
   const explanation = sentenceFor(texts.errors, call.resultCode);
   const isPageAction = call.toolId.startsWith('page:');
+  // "Not carried out" would contradict the replaced answer above it, which made this change.
+  const status =
+    call.resultCode === 'assistant-already-done'
+      ? texts.story.categories['already-done']
+      : texts.tool.status[call.status];
   return (
     <details className="tool-call" data-status={call.status}>
       <summary>
@@ -35,7 +40,7 @@ export function ToolCall({ call }: { call: ToolCallPart }) {
         <bdi className="tool-call-name">{call.displayName}</bdi>
         {isPageAction && <span className="badge">{texts.tool.onPage}</span>}
         <span className={call.status === 'succeeded' ? 'sr-only' : 'tool-call-status'}>
-          {texts.tool.status[call.status]}
+          {status}
         </span>
         <ChevronRight className="chevron" />
       </summary>

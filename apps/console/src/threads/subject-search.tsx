@@ -10,12 +10,11 @@ import { useWorkPollMs, WORK } from '../shell/agent-work';
 import { subjectPath } from '../shell/paths';
 import { LoadState } from '../ui/load-state';
 import { Placeholder } from '../ui/placeholder';
-import { useDebounced } from '../ui/use-debounced';
+import { useSearchField } from '../ui/use-search-field';
 import { HaltBadge } from './halt-badge';
 import { RunBadge } from './run-badge';
 import { useThreadTexts } from './texts';
 
-const MAX_SEARCH_CHARS = 200;
 /** The server gives no more than these. */
 const MAX_MATCHES = 20;
 
@@ -24,7 +23,7 @@ export function SubjectSearch({ type }: { type: SubjectTypeSummary }) {
   const shared = useTexts();
   const { client } = useChatStore();
   const [typed, setTyped] = useState('');
-  const search = useDebounced(typed.trim(), 200);
+  const { search, problem } = useSearchField(typed);
   const query = useQuery({
     queryKey: ['subject-search', type.id, search],
     queryFn: ({ signal }) => client.subjects.search(type.id, search, { signal }),
@@ -50,11 +49,16 @@ export function SubjectSearch({ type }: { type: SubjectTypeSummary }) {
           dir="auto"
           aria-label={texts.search}
           placeholder={texts.search}
-          maxLength={MAX_SEARCH_CHARS}
+          aria-invalid={problem !== undefined}
           value={typed}
           onChange={(event) => setTyped(event.target.value)}
         />
       </div>
+      {problem && (
+        <p className="area-note" role="alert">
+          {problem}
+        </p>
+      )}
       <LoadState query={query} />
       {matches.length > 0 && (
         <ul className="area-list" aria-label={type.plural}>

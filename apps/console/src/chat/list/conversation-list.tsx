@@ -5,8 +5,8 @@ import { useTexts } from '../../i18n/texts';
 import { ErrorNotice } from '../../ui/error-notice';
 import { ShowMore } from '../../ui/show-more';
 import { Skeleton } from '../../ui/skeleton';
-import { useDebounced } from '../../ui/use-debounced';
 import { useNow } from '../../ui/use-now';
+import { useSearchField } from '../../ui/use-search-field';
 import { useChatStore } from '../state/chat-context';
 import { useConversationList } from '../state/queries';
 import { ConversationRow, type RenderLink } from './conversation-row';
@@ -30,7 +30,7 @@ export function ConversationList({ renderLink, onDeleted }: Props) {
   const [typed, setTyped] = useState(searches.get(store) ?? '');
   const [renaming, setRenaming] = useState<ConversationSummary>();
   const [deleting, setDeleting] = useState<ConversationSummary>();
-  const search = useDebounced(typed.trim(), 200);
+  const { search, problem } = useSearchField(typed);
   const list = useConversationList(search);
   const now = new Date(useNow(60_000));
   const groups = PERIODS.map((period) => ({
@@ -48,7 +48,7 @@ export function ConversationList({ renderLink, onDeleted }: Props) {
           dir="auto"
           aria-label={texts.search}
           placeholder={texts.search}
-          maxLength={200}
+          aria-invalid={problem !== undefined}
           value={typed}
           onChange={({ target }) => {
             searches.set(store, target.value);
@@ -56,6 +56,11 @@ export function ConversationList({ renderLink, onDeleted }: Props) {
           }}
         />
       </label>
+      {problem && (
+        <p className="list-note" role="alert">
+          {problem}
+        </p>
+      )}
       <nav aria-label={texts.label}>
         {list.isPending && <Skeleton lines={4} />}
         {list.data?.length === 0 && !list.isPlaceholderData && (
