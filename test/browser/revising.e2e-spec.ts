@@ -143,8 +143,8 @@ it('shows a rating once it is saved, and lets it be explained, changed and remov
   expect(await stored()).toBeUndefined();
 });
 
-it('opens the message that a search has found, three pages back', async () => {
-  host.model.script('Hello.', 'The code is <i>zebra</i> today.');
+it('opens the place that a search has found, three pages back and far down a message', async () => {
+  host.model.script('Hello.', `${'First this.\n\n'.repeat(40)}The code is <i>zebra</i> today.`);
   const person = host.person();
   const { chat } = await person.ask('Hi');
   const post = (text) =>
@@ -158,8 +158,8 @@ it('opens the message that a search has found, three pages back', async () => {
   const found = ui.page.locator('article[aria-current]');
   const expectInSight = () =>
     eventually(async () => {
-      const { y } = await found.boundingBox();
-      expect(y > 56 && y < 400).toBe(true);
+      const { y } = await found.getByText('zebra').boundingBox();
+      expect(y > 56 && y < 450).toBe(true);
     });
   await ui.page.getByRole('searchbox').fill('zebra');
   await expectTexts(ui.chats.locator('mark'), ['zebra']);

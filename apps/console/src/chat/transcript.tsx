@@ -12,7 +12,7 @@ import { useEdits } from './editing/use-edits';
 import { MessageView } from './message-view';
 import { useConversationActions } from './state/use-conversation-actions';
 import { TranscriptFrame } from './transcript-frame';
-import { useFoundMessage, type Found } from './use-found-message';
+import { rangeOf, useFoundMessage, type Found } from './use-found-message';
 import { useTranscriptScroll } from './use-transcript-scroll';
 
 export interface TranscriptHandle {
@@ -76,9 +76,10 @@ export function Transcript({ ref, conversation, maxMessageChars, found }: Props)
 
   const showFound = useCallback(() => {
     const message = viewportRef.current?.querySelector<HTMLElement>('.message[aria-current]');
-    message?.focus({ preventScroll: true });
-    if (message) scrollToMessage(message);
-  }, [viewportRef, scrollToMessage]);
+    if (!message) return;
+    message.focus({ preventScroll: true });
+    scrollToMessage(message, found?.word ? rangeOf(found.word, message) : undefined);
+  }, [viewportRef, scrollToMessage, found]);
   const search = useFoundMessage(conversation, found, showFound);
 
   const last = messages.findLast(({ role }) => role !== 'application');

@@ -6,6 +6,22 @@ import { useConversationActions } from './state/use-conversation-actions';
 /** The message that a search has found. Each new object leads there again. */
 export interface Found {
   messageId: string;
+  /** As it is written there. */
+  word?: string;
+}
+
+/** Where the word first is in a drawn message, apart from its calls, which are not searched. */
+export function rangeOf(word: string, message: HTMLElement): Range | undefined {
+  const texts = document.createTreeWalker(message, NodeFilter.SHOW_TEXT);
+  for (let text = texts.nextNode(); text; text = texts.nextNode()) {
+    const start = text.nodeValue?.indexOf(word) ?? -1;
+    if (start < 0 || text.parentElement?.closest('details, .display')) continue;
+    const range = new Range();
+    range.setStart(text, start);
+    range.setEnd(text, start + word.length);
+    return range;
+  }
+  return undefined;
 }
 
 /** Loads earlier pages until the message is in the transcript, and then calls `show`, once. */

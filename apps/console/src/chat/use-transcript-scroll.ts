@@ -13,14 +13,17 @@ export function useTranscriptScroll(firstSequence: number | undefined) {
   const contentRef = useRef<HTMLDivElement>(null);
   const place = useRef({ isFollowing: true, top: 0, height: 0 });
   /** Stays in its place while what is above it is still being drawn, until the reader scrolls. */
-  const held = useRef<HTMLElement>(undefined);
+  const held = useRef<{ message: HTMLElement; word?: Range }>(undefined);
   const [isAtEnd, setAtEnd] = useState(true);
 
-  const scrollToMessage = useCallback((message: HTMLElement) => {
+  /** To its start, or further if `word` would then be below the middle of the screen. */
+  const scrollToMessage = useCallback((message: HTMLElement, word?: Range) => {
     const viewport = viewportRef.current;
     if (!viewport) return;
-    held.current = message;
-    viewport.scrollTop = message.offsetTop - ABOVE_MESSAGE_PX;
+    held.current = { message, word };
+    const depth = word ? word.getBoundingClientRect().top - message.getBoundingClientRect().top : 0;
+    viewport.scrollTop =
+      message.offsetTop + Math.max(-ABOVE_MESSAGE_PX, depth - viewport.clientHeight / 2);
     place.current = { isFollowing: false, top: viewport.scrollTop, height: viewport.scrollHeight };
   }, []);
 
@@ -41,7 +44,8 @@ export function useTranscriptScroll(firstSequence: number | undefined) {
     };
     const observer = new ResizeObserver(() => {
       if (place.current.isFollowing) viewport.scrollTop = viewport.scrollHeight;
-      else if (held.current?.isConnected) scrollToMessage(held.current);
+      else if (held.current?.message.isConnected)
+        scrollToMessage(held.current.message, held.current.word);
       noticeScroll();
     });
     observer.observe(viewport);

@@ -87,7 +87,9 @@ function ChatPage({ status: { agents, limits } }: { status: EnabledStatus }) {
   const location = useLocation();
   const found = useMemo(() => {
     const messageId = new URLSearchParams(location.search).get('message');
-    return messageId ? { messageId } : undefined;
+    // The word is not in the address, which would put it in the browser's history and in logs.
+    const word = typeof location.state === 'string' ? location.state : undefined;
+    return messageId ? { messageId, word } : undefined;
   }, [location]);
   return (
     <ConversationView

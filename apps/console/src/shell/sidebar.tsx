@@ -44,8 +44,8 @@ export function Sidebar({ homeUrl, canAdminister, action, onNavigate }: Props) {
         {texts.chat.new}
       </Link>
       <ConversationList
-        renderLink={(id, content, messageId) => (
-          <NavLink to={chatPath(id, messageId)} onClick={onNavigate}>
+        renderLink={(id, content, found) => (
+          <NavLink to={chatPath(id, found?.messageId)} state={found?.word} onClick={onNavigate}>
             {content}
           </NavLink>
         )}

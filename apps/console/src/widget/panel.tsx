@@ -48,9 +48,9 @@ export function Panel({ session, agents, agentId, maxMessageChars, suggestions }
     setChatId(id);
   }
 
-  function open(id: string | undefined, messageId?: string) {
+  function open(id: string | undefined, place?: Found) {
     choose(id);
-    setFound(messageId ? { messageId } : undefined);
+    setFound(place);
     setShowsList(false);
     setTakesFocus(true);
   }
@@ -82,11 +82,11 @@ export function Panel({ session, agents, agentId, maxMessageChars, suggestions }
       </div>
       {showsList && (
         <ConversationList
-          renderLink={(id, content, messageId) => (
+          renderLink={(id, content, place) => (
             <button
               type="button"
               aria-current={id === chatId || undefined}
-              onClick={() => open(id, messageId)}
+              onClick={() => open(id, place)}
             >
               {content}
             </button>

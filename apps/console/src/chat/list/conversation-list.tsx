@@ -56,12 +56,12 @@ export function ConversationList({ renderLink, onDeleted }: Props) {
           }}
         />
       </label>
-      {problem && (
-        <p className="list-note" role="alert">
-          {problem}
-        </p>
-      )}
       <nav aria-label={texts.label}>
+        {problem && (
+          <p className="list-note" role="alert">
+            {problem}
+          </p>
+        )}
         {list.isPending && <Skeleton lines={4} />}
         {list.data?.length === 0 && !list.isPlaceholderData && (
           <p className="list-note" role="status">

@@ -4,12 +4,12 @@ import type { ReactNode } from 'react';
 import { useTexts } from '../../i18n/texts';
 import { directionOf } from '../../ui/direction';
 import { IconButton } from '../../ui/icon-button';
+import type { Found } from '../use-found-message';
 
-/** `messageId` is that of the message in which a search has found its words. */
 export type RenderLink = (
   conversationId: string,
   content: ReactNode,
-  messageId: string | undefined,
+  found: Found | undefined,
 ) => ReactNode;
 
 interface Props {
@@ -49,7 +49,7 @@ export function ConversationRow({ conversation, renderLink, onRename, onDelete }
           )}
           {match && <Snippet {...match} />}
         </>,
-        match?.messageId,
+        match && foundIn(match),
       )}
       <div className="conversation-actions">
         <IconButton
@@ -69,6 +69,12 @@ export function ConversationRow({ conversation, renderLink, onRename, onDelete }
       </div>
     </li>
   );
+}
+
+/** The longest of the words is the least likely to be elsewhere in the message too. */
+function foundIn({ messageId, snippet, highlights }: SearchMatch): Found {
+  const words = highlights.map(({ start, end }) => snippet.slice(start, end));
+  return { messageId, word: words.sort((one, other) => other.length - one.length)[0] };
 }
 
 function Snippet({ snippet, highlights }: SearchMatch) {
