@@ -6,7 +6,6 @@ import {
   isNestedDeeperThan,
   isRecord,
   type Json,
-  type JsonObject,
   toCleanJson,
 } from '../../platform/index.js';
 import type { FieldError } from '../../wire.js';
