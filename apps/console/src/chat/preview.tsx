@@ -1,4 +1,5 @@
 import { useTexts } from '../i18n/texts';
+import './preview.css';
 
 /** A tool's arguments or result, as JSON. */
 export function Preview({ label, json }: { label: string; json: string }) {
