@@ -75,6 +75,9 @@ describe('the hooks of a conversation', () => {
     await ui.page.reload();
     await expectText(ui.card(), 'Everyone on the project can read it.');
     await expectAccessible(ui.page);
+    // The card brings all its styles, also those that it shares with the chat.
+    const wrapping = (element) => getComputedStyle(element).whiteSpace;
+    expect(await ui.card().locator('pre').evaluate(wrapping)).toBe('pre-wrap');
     await ui.button('Edit').click();
     await ui.card().getByLabel('Note').fill('On Tuesday');
     await ui.card().locator('form .primary').click();
@@ -112,6 +115,36 @@ describe('the hooks of a conversation', () => {
     await chat('chat.stop()');
     await expectIdle(ui);
   });
+});
+
+it('keeps nothing of a person for the next, or after a sign-out', async () => {
+  const person = host.person();
+  host.model.script('Private.');
+  const { chat } = await person.ask('Secret', { agentId: 'assistant' });
+  const page = await newPage(host.origin, EXAMPLE_PAGE);
+  await page.addInitScript(`sessionStorage.chat = '${chat}'`);
+  // The token arrives while the first request, which has none, is still on its way.
+  await page.route('**/status', () => undefined, { times: 1 });
+  const asked = page.waitForRequest('**/status');
+  const ui = await open('chat', { person: host.person(null), page });
+  await asked;
+  const signIn = ({ token }) => page.evaluate(`signIn(${JSON.stringify(token)})`);
+  const expectShown = (actorId) =>
+    eventually(async () =>
+      expect(
+        await page.evaluate('[hooks.assistant.status?.actor.id, hooks.chat.messages.length]'),
+      ).toEqual([actorId, actorId === person.id ? 2 : 0]),
+    );
+
+  const next = host.person();
+  for (const other of [next, host.person({ permissions: [] }), host.person(null)]) {
+    await signIn(person);
+    await expectShown(person.id);
+    await signIn(other);
+    await expectShown(other === next ? next.id : undefined);
+  }
+  await expectTexts(messages(ui), []);
+  await page.waitForFunction('!hooks.assistant.isLive');
 });
 
 describe('a page action', () => {
@@ -206,6 +239,20 @@ describe('a page action', () => {
     expect(await runs(ui)).toBe(1);
   });
 
+  it('fails when its component has gone', async () => {
+    const page = await newPage(host.origin, EXAMPLE_PAGE);
+    await page.clock.install();
+    const ui = await open('chat', { page });
+    host.model.script(run('closeForm()'), fill, 'Done.');
+    await ui.ask('Go');
+    await page.getByLabel('Title').waitFor({ state: 'detached' });
+    await eventually(async () => {
+      await page.clock.runFor(1_000);
+      expect(await messages(ui).allInnerTexts()).toContain('DONE.');
+    });
+    expect(told()).toContain('no longer has this action');
+  });
+
   it('is answered for what it is, whatever it does', async () => {
     const page = await newPage(host.origin, EXAMPLE_PAGE);
     await page.clock.install();
@@ -281,6 +328,12 @@ describe('proposals on a page', () => {
     await card.locator('.undo-card .primary').click();
     await expectReloads(3);
     expect(await crops()).toEqual(['sugar-pea']);
+
+    await ui.page.evaluate(
+      `void (document.querySelector('nest-assistant-proposals').options = { baseUrl: '/api/assistant' })`,
+    );
+    await expectText(ui.alert, 'not signed in');
+    await expectTexts(card, []);
   });
 });
 

@@ -1,10 +1,8 @@
 import type { PageActions } from 'nest-assistant/client';
-import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
-import { ChatProvider, useChatStore } from '../chat/state/chat-context';
-import { keyOfPerson } from '../chat/state/chat-store';
+import { useEffect, useMemo, useState } from 'react';
+import { ChatProvider } from '../chat/state/chat-context';
 import { createEmbeddedStore } from '../chat/state/embedded-store';
-import { LiveUpdates } from '../chat/state/live-updates';
-import { useStatus } from '../shell/use-status';
+import { ForPerson } from './for-person';
 import { HostPageContext } from './host-page';
 import type { AssistantProviderProps } from './public-types';
 
@@ -19,30 +17,14 @@ function ForServer(props: AssistantProviderProps) {
   update(props);
   useEffect(mount, [mount]);
 
-  // A function may be new with every render, and says nothing of who it is for.
-  const credentials = [options.token, options.activeDivisionId].filter(isText).join();
-  useOnChange(credentials, () => void store.queries.invalidateQueries());
-
   const page = useMemo(() => ({ lang, theme, declared }), [lang, theme, declared]);
   return (
     <ChatProvider store={store}>
       <HostPageContext.Provider value={page}>
-        <ForPerson>{children}</ForPerson>
+        <ForPerson options={options}>{children}</ForPerson>
       </HostPageContext.Provider>
     </ChatProvider>
   );
-}
-
-/** What was read for one person, and their socket, are not for the next who signs in. */
-function ForPerson({ children }: { children: ReactNode }) {
-  const { queries } = useChatStore();
-  const { data } = useStatus();
-  const person = data?.enabled ? keyOfPerson(data.actor) : null;
-  useOnChange(person, (before) => {
-    if (before)
-      void queries.resetQueries({ predicate: ({ queryKey }) => queryKey[0] !== 'status' });
-  });
-  return <LiveUpdates person={person}>{children}</LiveUpdates>;
 }
 
 function createSession(props: AssistantProviderProps) {
@@ -72,16 +54,4 @@ function createSession(props: AssistantProviderProps) {
       return () => void (isMounted = false);
     },
   };
-}
-
-function useOnChange<Value>(value: Value, react: (before: Value) => void): void {
-  const seen = useRef(value);
-  useEffect(() => {
-    if (seen.current !== value) react(seen.current);
-    seen.current = value;
-  });
-}
-
-function isText(value: unknown): boolean {
-  return typeof value === 'string';
 }

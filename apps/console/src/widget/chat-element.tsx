@@ -1,4 +1,4 @@
-import { adoptStyles } from './shadow-styles';
+import { RenderingElement } from './rendering-element';
 import type { AssistantClientOptions, PageActions } from 'nest-assistant/client';
 import { createRoot, type Root } from 'react-dom/client';
 import { refuseStrayDrops } from '../chat/files/file-drops';
@@ -21,10 +21,9 @@ const PROPERTIES = [
   'openLink',
 ] as const;
 
-export class ChatElement extends HTMLElement implements AssistantChatElement {
+export class ChatElement extends RenderingElement implements AssistantChatElement {
   static readonly observedAttributes = ['lang', 'theme', 'agent-id', 'sign-in-url'];
 
-  readonly #shadow = this.attachShadow({ mode: 'open' });
   readonly #given: Partial<Pick<AssistantChatElement, (typeof PROPERTIES)[number]>> = {};
   /** Outlives the rendering, so that an element that is put back goes on where it was. */
   #session?: Session;
@@ -32,8 +31,8 @@ export class ChatElement extends HTMLElement implements AssistantChatElement {
 
   constructor() {
     super();
-    refuseStrayDrops(this.#shadow);
-    openLinksInPlace(this.#shadow, this);
+    refuseStrayDrops(this.shadow);
+    openLinksInPlace(this.shadow, this);
     // What a page set before the element was defined would hide the accessors.
     for (const name of PROPERTIES) {
       Object.assign(this.#given, { [name]: this[name] });
@@ -48,7 +47,7 @@ export class ChatElement extends HTMLElement implements AssistantChatElement {
   set options(options: AssistantClientOptions | undefined) {
     this.#given.options = options;
     this.#session?.retryFailedQueries();
-    this.#updateSoon();
+    this.updateSoon();
   }
 
   get pageContext(): PageContextProvider | undefined {
@@ -67,7 +66,7 @@ export class ChatElement extends HTMLElement implements AssistantChatElement {
 
   set suggestions(suggestions: string[] | undefined) {
     this.#given.suggestions = suggestions;
-    this.#updateSoon();
+    this.updateSoon();
   }
 
   get renderers(): Record<string, DisplayRenderer> | undefined {
@@ -76,7 +75,7 @@ export class ChatElement extends HTMLElement implements AssistantChatElement {
 
   set renderers(renderers: Record<string, DisplayRenderer> | undefined) {
     this.#given.renderers = renderers;
-    this.#updateSoon();
+    this.updateSoon();
   }
 
   get pageActions(): PageActions | undefined {
@@ -95,28 +94,14 @@ export class ChatElement extends HTMLElement implements AssistantChatElement {
     this.#given.openLink = openLink;
   }
 
-  connectedCallback(): void {
-    adoptStyles(this.#shadow);
+  override connectedCallback(): void {
+    super.connectedCallback();
     // A browser forgets how far something was scrolled when it is moved.
-    const transcript = this.#shadow.querySelector('.transcript > section');
+    const transcript = this.shadow.querySelector('.transcript > section');
     transcript?.scrollTo({ top: transcript.scrollHeight });
-    this.#updateSoon();
   }
 
-  disconnectedCallback(): void {
-    this.#updateSoon();
-  }
-
-  attributeChangedCallback(): void {
-    this.#updateSoon();
-  }
-
-  /** A move is a removal and an insertion, and must not close a form that is half filled in. */
-  #updateSoon(): void {
-    queueMicrotask(() => this.#update());
-  }
-
-  #update(): void {
+  protected update(): void {
     const { options } = this;
     if (this.#session?.baseUrl !== options?.baseUrl) {
       this.#unmount();
@@ -126,7 +111,7 @@ export class ChatElement extends HTMLElement implements AssistantChatElement {
       this.#unmount();
       return;
     }
-    this.#root ??= createRoot(this.#shadow);
+    this.#root ??= createRoot(this.shadow);
     this.#root.render(
       <Widget
         host={this}

@@ -1,16 +1,16 @@
-import { adoptStyles } from '../shadow-styles';
+import { RenderingElement } from '../rendering-element';
 import type { AssistantClientOptions, Proposal } from 'nest-assistant/client';
 import { createRoot, type Root } from 'react-dom/client';
 import { ChatProvider } from '../../chat/state/chat-context';
 import type { ChatStore } from '../../chat/state/chat-store';
 import { createEmbeddedStore } from '../../chat/state/embedded-store';
-import { LiveUpdates } from '../../chat/state/live-updates';
+import { ForPerson } from '../../react/for-person';
 import { SignInUrlContext } from '../../ui/error-notice';
 import type { AssistantProposalsElement } from '../public-types';
 import { CardsFrame } from './cards-frame';
 import { SubjectProposals } from './subject-proposals';
 
-export class ProposalsElement extends HTMLElement implements AssistantProposalsElement {
+export class ProposalsElement extends RenderingElement implements AssistantProposalsElement {
   static readonly observedAttributes = [
     'subject-type',
     'subject-id',
@@ -19,7 +19,6 @@ export class ProposalsElement extends HTMLElement implements AssistantProposalsE
     'sign-in-url',
   ];
 
-  readonly #shadow = this.attachShadow({ mode: 'open' });
   #options?: AssistantClientOptions;
   #shown?: { baseUrl: string; store: ChatStore; root: Root };
 
@@ -37,49 +36,32 @@ export class ProposalsElement extends HTMLElement implements AssistantProposalsE
   set options(options: AssistantClientOptions | undefined) {
     this.#options = options;
     this.#shown?.store.retryFailedQueries();
-    this.#updateSoon();
+    this.updateSoon();
   }
 
-  connectedCallback(): void {
-    adoptStyles(this.#shadow);
-    this.#updateSoon();
-  }
-
-  disconnectedCallback(): void {
-    this.#updateSoon();
-  }
-
-  attributeChangedCallback(): void {
-    this.#updateSoon();
-  }
-
-  /** A move is a removal and an insertion, and must not close a form that is half filled in. */
-  #updateSoon(): void {
-    queueMicrotask(() => this.#update());
-  }
-
-  #update(): void {
+  protected update(): void {
     const attribute = (name: string) => this.getAttribute(name) || undefined;
     const [type, id] = [attribute('subject-type'), attribute('subject-id')];
-    const baseUrl = this.isConnected && type && id ? this.#options?.baseUrl : undefined;
-    if (this.#shown?.baseUrl !== baseUrl) {
+    const options = this.isConnected && type && id ? this.#options : undefined;
+    if (this.#shown?.baseUrl !== options?.baseUrl) {
       this.#shown?.root.unmount();
       this.#shown = undefined;
     }
-    if (baseUrl === undefined || !type || !id) return;
+    if (!options || !type || !id) return;
 
+    const { baseUrl } = options;
     const { store, root } = (this.#shown ??= {
       baseUrl,
       store: createEmbeddedStore(baseUrl, () => this.#options),
-      root: createRoot(this.#shadow),
+      root: createRoot(this.shadow),
     });
     root.render(
       <ChatProvider store={store}>
         <SignInUrlContext value={attribute('sign-in-url')}>
           <CardsFrame host={this} lang={attribute('lang')} theme={attribute('theme')}>
-            <LiveUpdates>
+            <ForPerson options={options}>
               <SubjectProposals key={`${type} ${id}`} {...{ type, id }} onChange={this.#tell} />
-            </LiveUpdates>
+            </ForPerson>
           </CardsFrame>
         </SignInUrlContext>
       </ChatProvider>,
