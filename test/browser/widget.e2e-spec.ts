@@ -217,3 +217,21 @@ it('changes only the message that a delta belongs to, among 500', async () => {
   await ui.page.locator('.stop').click();
   await expectText(answer, 'Stopped');
 });
+
+it('forgets a person when it is given the token of another, or none', async () => {
+  const ui = await open();
+  const signIn = (token) =>
+    ui.page.evaluate(`chat.options = ${JSON.stringify({ baseUrl: '/api/assistant', token })}`);
+  const secret = ui.page.getByText('The safe is behind the clock.');
+  await signIn(ui.person.token);
+  host.model.script('The safe is behind the clock.');
+  await ui.ask('Where is the safe?');
+  await secret.waitFor();
+
+  await signIn(host.person().token);
+  await ui.page.getByText('How can I help?').waitFor();
+  await signIn(ui.person.token);
+  await secret.waitFor();
+  await signIn('');
+  await secret.waitFor({ state: 'detached' });
+});

@@ -58,6 +58,7 @@ describe('the status and the agents', () => {
     expect(body).toContainEqual({
       id: 'auditor',
       version: 1,
+      canChat: true,
       displayName: 'Auditor',
       description: 'Only reads.',
       canMutate: false,

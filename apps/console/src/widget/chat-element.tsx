@@ -107,7 +107,7 @@ export class ChatElement extends RenderingElement implements AssistantChatElemen
       this.#unmount();
       this.#session = options && createSession(this, options.baseUrl);
     }
-    if (!this.#session || !this.isConnected) {
+    if (!options || !this.#session || !this.isConnected) {
       this.#unmount();
       return;
     }
@@ -115,6 +115,7 @@ export class ChatElement extends RenderingElement implements AssistantChatElemen
     this.#root.render(
       <Widget
         host={this}
+        options={options}
         session={this.#session}
         lang={this.lang}
         pageLang={

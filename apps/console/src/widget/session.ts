@@ -1,6 +1,5 @@
 import type { ChatStore } from '../chat/state/chat-store';
 import { createEmbeddedStore } from '../chat/state/embedded-store';
-import { tabStorage } from '../shell/browser-storage';
 import { PageWatcher } from './page-watcher';
 import type { AssistantChatElement } from './public-types';
 
@@ -9,7 +8,7 @@ export interface Session {
   baseUrl: string;
   store: ChatStore;
   page: PageWatcher;
-  /** It is kept with the tab, so that a reload goes on in the same chat. */
+  /** It is kept with the person's drafts, so that a reload goes on in the same chat. */
   openChatId: () => string | undefined;
   rememberOpenChat: (id: string | undefined) => void;
   retryFailedQueries: () => void;
@@ -27,18 +26,13 @@ export function createSession(element: AssistantChatElement, baseUrl: string): S
     },
   });
 
-  const key = `nest-assistant.widget.${baseUrl}#${element.id}`;
-  let openChatId = tabStorage.getItem(key) ?? undefined;
+  const openChat = `widget.${baseUrl}#${element.id}`;
   return {
     baseUrl,
     store,
     page,
-    openChatId: () => openChatId,
-    rememberOpenChat(id) {
-      openChatId = id;
-      if (id) tabStorage.setItem(key, id);
-      else tabStorage.removeItem(key);
-    },
+    openChatId: () => store.drafts.get(openChat) || undefined,
+    rememberOpenChat: (id = '') => store.drafts.set(openChat, id),
     retryFailedQueries: () => store.retryFailedQueries(),
   };
 }

@@ -1,8 +1,10 @@
+import type { AssistantClientOptions } from 'nest-assistant/client';
 import { DrawDisplayContext, type DrawDisplay } from '../chat/display/call-display';
 import { ChatProvider } from '../chat/state/chat-context';
-import { LiveUpdates } from '../chat/state/live-updates';
+import { keyOfPerson } from '../chat/state/chat-store';
 import { TextsContext } from '../i18n/texts';
 import { useLoadedTexts } from '../i18n/texts-provider';
+import { ForPerson } from '../react/for-person';
 import { useStatus } from '../shell/use-status';
 import { SignInUrlContext } from '../ui/error-notice';
 import { leaveKeyToInputMethod } from '../ui/input-method';
@@ -16,6 +18,7 @@ import './widget.css';
 
 interface Props {
   host: AssistantChatElement;
+  options: AssistantClientOptions;
   session: Session;
   lang: string;
   pageLang: string;
@@ -28,7 +31,9 @@ interface Props {
 export function Widget(props: Props) {
   return (
     <ChatProvider store={props.session.store}>
-      <Frame {...props} />
+      <ForPerson options={props.options}>
+        <Frame {...props} />
+      </ForPerson>
     </ChatProvider>
   );
 }
@@ -53,18 +58,17 @@ function Frame({ host, session, lang, pageLang, theme, agentId, signInUrl, sugge
         <TextsContext value={texts}>
           <SignInUrlContext value={signInUrl}>
             <Admission>
-              {({ agents, limits }) => (
-                <LiveUpdates>
-                  <DrawDisplayContext value={drawDisplay}>
-                    <Panel
-                      session={session}
-                      agents={agents}
-                      agentId={agentId}
-                      maxMessageChars={limits.maxMessageChars}
-                      suggestions={suggestions}
-                    />
-                  </DrawDisplayContext>
-                </LiveUpdates>
+              {({ actor, agents, limits }) => (
+                <DrawDisplayContext value={drawDisplay}>
+                  <Panel
+                    key={keyOfPerson(actor)}
+                    session={session}
+                    agents={agents}
+                    agentId={agentId}
+                    maxMessageChars={limits.maxMessageChars}
+                    suggestions={suggestions}
+                  />
+                </DrawDisplayContext>
               )}
             </Admission>
           </SignInUrlContext>

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Agents, PreferencesRepository } from '../agents/index.js';
 import { WebPush } from '../governance/index.js';
 import { AnswersWhenOff, AssistantController, CurrentCaller, Endpoint } from '../http/index.js';
-import { type Caller, Policies, Settings } from '../platform/index.js';
+import { type Actor, type Caller, isOutage, Policies, Settings } from '../platform/index.js';
 import {
   type AgentSummary,
   agentSummarySchema,
@@ -35,7 +35,7 @@ export class StatusController {
       actor: { id: actor.id, tenantId: actor.tenantId ?? null },
       agents: await this.agents.summariesFor(actor, locale),
       limits: { maxMessageChars, maxToolCallsPerTurn, maxFileBytes },
-      language: (await this.preferences.find(actor)).language,
+      language: await this.languageOf(actor),
       canAdminister: await this.policies.canAdminister(actor),
       hubPath,
       pushPublicKey: this.push.publicKey,
@@ -49,5 +49,15 @@ export class StatusController {
   })
   list(@CurrentCaller() { actor, locale }: Caller): Promise<AgentSummary[]> {
     return this.agents.summariesFor(actor, locale);
+  }
+
+  /** Nothing else in the status needs the database, and a screen should open while that is away. */
+  private async languageOf(actor: Actor): Promise<string | undefined> {
+    try {
+      return (await this.preferences.find(actor)).language;
+    } catch (error) {
+      if (isOutage(error)) return undefined;
+      throw error;
+    }
   }
 }
