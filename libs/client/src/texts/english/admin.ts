@@ -42,6 +42,21 @@ export const admin = {
     yes: 'Yes',
     no: 'No',
   },
+  faults: {
+    ofField: '{field}: {cause}',
+    inSchedule: '{field} of schedule {position}',
+    tooManyCharacters: 'It may have at most {most} characters.',
+    usedTwice: 'This is used twice.',
+    beyondCode: 'The code does not allow this.',
+    aboveCeiling: 'This is more than the application allows.',
+    notWorkedOn: 'The agent does not work on this type.',
+    noOwnRights:
+      'The agent’s rights can be used only if it has rights of its own, the subject is an object, and someone other than the asker may approve.',
+    noEncryptionKeys:
+      'Secrets cannot be stored until the application’s developers set the option “encryptionKeys”.',
+    gone: 'Its settings name “{name}”, which no longer exists.',
+    schemaTooLarge: 'Its input schema is too large or too deeply nested, so it cannot be offered.',
+  },
   replace: {
     title: 'Replace your unsaved changes?',
     text: 'You have changed this and not saved it. Replacing it loses those changes.',
@@ -218,6 +233,10 @@ export const admin = {
     emptyTitle: 'Nobody can consult this agent',
     emptyText: 'Add a consultation to let other agents ask it.',
     notAllowed: 'The application does not let consultations be added to it.',
+    needsRun: 'Only an agent that works in the background can be consulted. Turn that on first.',
+    onlyChats:
+      'Only an agent that works in the background can be consulted, and its code gives this one no background work.',
+    toRun: 'Set up background work',
     add: 'Add a consultation',
     edit: 'Edit',
     about: 'About {type}',

@@ -25,6 +25,12 @@ export const server = {
     fields: '{count} of {all} fields do not fit on this card.',
     shortened: 'Texts that end in … are shortened.',
   },
+  authorization: {
+    title: 'This page cannot connect your account',
+    used: 'This authorization has expired or was already used. Go back to see whether you are connected, and start again if you are not.',
+    failed: 'The authorization was not completed. Go back and start again.',
+  },
+  wayBack: 'Back to the application',
   outcomes: {
     executed: 'was approved and has been carried out.',
     'execution-failed': 'was approved, but could not be carried out.',
