@@ -360,6 +360,35 @@ describe('a refresh', () => {
   });
 });
 
+it('a way back that is used or has expired is a page for a browser, and JSON for a program', async () => {
+  const begin = async () => {
+    const started = await ann.client.mcpConnections.authorize(server.id, { returnUrl: '/mine' });
+    return issuer.consent(started.authorizationUrl, 'ann');
+  };
+  const open = (url, accept) =>
+    fetch(`${url}&returnUrl=https://stranger.test/`, {
+      redirect: 'manual',
+      headers: { accept, 'accept-language': 'nl-BE' },
+    });
+  const asBrowser = 'text/html,application/xhtml+xml,*/*;q=0.8';
+  async function expectRefused(url) {
+    const page = await open(url, asBrowser);
+    expect([page.status, page.headers.get('content-type')]).toEqual([404, 'text/html; charset=utf-8']);
+    const html = await page.text();
+    expect(html).toMatch(/lang="nl"[^]*verlopen of al gebruikt[^]*<a href="\/">/);
+    expect(html).not.toContain('stranger');
+    for (const accept of ['application/json', '*/*'])
+      expect(await (await open(url, accept)).json()).toMatchObject({ code: NO_FLOW.code });
+  }
+
+  const used = await begin();
+  expect((await open(used, asBrowser)).status).toBe(303);
+  await expectRefused(used);
+  const late = await begin();
+  await host.clock.advance(HOUR_MS);
+  await expectRefused(late);
+});
+
 it('a flow that is left for an hour has expired', async () => {
   const completion = await completionOf(ann.client.mcpConnections.authorize(server.id), 'ann');
   await host.clock.advance(HOUR_MS);

@@ -3,11 +3,9 @@ import { HttpAdapterHost } from '@nestjs/core';
 import {
   Languages,
   Lifecycle,
-  OptionReader,
   Settings,
   StartupProblems,
 } from '../platform/index.js';
-import { type ConsoleOptions, consoleSchema } from './console/console-page.js';
 import { dictionaryServer } from './console/dictionary-server.js';
 import { adapterOf } from './exchange.js';
 import { HostServer } from './host-server.service.js';
@@ -17,10 +15,7 @@ import { PublicAddress, withOneSlash } from './public-address.service.js';
 /** What the library puts on the host's HTTP server besides its controllers, under its own paths. */
 @Injectable()
 export class HttpMounts {
-  private readonly console?: ConsoleOptions;
-
   constructor(
-    options: OptionReader,
     private readonly host: HttpAdapterHost,
     private readonly server: HostServer,
     private readonly address: PublicAddress,
@@ -29,7 +24,6 @@ export class HttpMounts {
     private readonly languages: Languages,
     lifecycle: Lifecycle,
   ) {
-    this.console = options.read('console', consoleSchema);
     lifecycle.on('check', () => this.mount());
     lifecycle.on('start', () => this.logAddresses());
   }
@@ -49,15 +43,15 @@ export class HttpMounts {
       withOneSlash(`${this.address.apiPath}/dictionary`),
       dictionaryServer(this.languages),
     );
-    if (this.console && this.settings.enabled)
-      mountConsole(adapter, this.console, this.address.apiPath, this.problems);
+    if (this.address.console && this.settings.enabled)
+      mountConsole(adapter, this.address.console, this.address.apiPath, this.problems);
   }
 
   private logAddresses(): void {
     if (!adapterOf(this.host)) return;
     const addresses = [
       `The API is at ${this.address.apiPath}`,
-      ...(this.console ? [`the console at ${this.console.path}`] : []),
+      ...(this.address.console ? [`the console at ${this.address.console.path}`] : []),
       `the hub at ${this.settings.hubPath}`,
     ];
     new Logger('Assistant').log(new Intl.ListFormat('en-GB').format(addresses));

@@ -5,6 +5,7 @@ import { Authentication } from './authentication.service.js';
 import { HostGuards } from './guard/host-guards.service.js';
 import { HostServer } from './host-server.service.js';
 import { KeptConnections } from './kept-connections.service.js';
+import { MessagePages } from './message-pages.service.js';
 import { Origins } from './origins.service.js';
 import { PublicAddress } from './public-address.service.js';
 import { RequestRates } from './request-rates.service.js';
@@ -15,6 +16,7 @@ const providers = [
   HostGuards,
   HostServer,
   KeptConnections,
+  MessagePages,
   Origins,
   PublicAddress,
   RequestRates,

@@ -1,7 +1,8 @@
 import { isIP } from 'node:net';
 import { Injectable } from '@nestjs/common';
 import { ApplicationConfig } from '@nestjs/core';
-import { hostOf, McpSettings, Settings } from '../platform/index.js';
+import { hostOf, McpSettings, OptionReader, Settings } from '../platform/index.js';
+import { type ConsoleOptions, consoleSchema } from './console/console-page.js';
 import type { HttpRequest } from './exchange.js';
 
 const WITHOUT_PREFIX = '/api/assistant';
@@ -10,11 +11,16 @@ const BEHIND_PREFIX = '/assistant';
 /** Where the assistant's routes are, seen from outside. */
 @Injectable()
 export class PublicAddress {
+  readonly console?: ConsoleOptions;
+
   constructor(
     private readonly application: ApplicationConfig,
     private readonly settings: Settings,
     private readonly mcp: McpSettings,
-  ) {}
+    options: OptionReader,
+  ) {
+ this.console = options.read('console', consoleSchema);
+}
 
   /** The path that Nest is given. A host that keeps `/api/assistant` from its prefix wants it there. */
   get basePath(): string {

@@ -138,3 +138,8 @@ function isJson({ headers }: WithHeaders): boolean {
 export function languageOf(request: WithHeaders, offered: string[]): string | undefined {
   return accepts(request as IncomingMessage).languages(offered) || undefined;
 }
+
+/** A browser that opens an address does. A program that accepts anything does not. */
+export function prefersHtml(request: WithHeaders): boolean {
+  return accepts(request as IncomingMessage).types(['json', 'html']) === 'html';
+}

@@ -4,6 +4,7 @@ import { Link, useNavigate } from 'react-router';
 import { Notice } from '../../ui/error-notice';
 import { fieldErrorsOf } from '../../ui/field';
 import { ActionDialog } from '../parts/action-dialog';
+import { Problem } from '../parts/failure';
 import { TextField } from '../parts/fields';
 import { IdField } from '../parts/id-field';
 import { idFrom } from '../parts/id-from';
@@ -46,7 +47,7 @@ function AgentRow({ item: agent }: { item: AdminAgent }) {
         <span>{common.version(agent.version)}</span>
         {agent.run && <span>{texts.background}</span>}
       </p>
-      {agent.problem && <Notice>{agent.problem}</Notice>}
+      <Problem problem={agent.problem} />
       {agent.limitation && <Notice>{agent.limitation}</Notice>}
     </>
   );

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { CalmNotice } from '../../ui/calm-notice';
 import { codeOf, Notice } from '../../ui/error-notice';
 import { ConfirmButton } from '../parts/action-dialog';
-import { Failure } from '../parts/failure';
+import { Failure, Problem } from '../parts/failure';
 import { FocusKeeper } from '../parts/focus-keeper';
 import { useInstantSave } from '../parts/use-instant-save';
 import { useAdminTexts } from '../texts';
@@ -71,7 +71,7 @@ export function StateControls({ agent, children }: Props) {
       {state === 'stopped' && <Notice role="alert">{texts.stoppedText}</Notice>}
       {state === 'paused' && <CalmNotice>{texts.pausedText}</CalmNotice>}
       {state === 'off' && <CalmNotice>{texts.offText}</CalmNotice>}
-      {problem && <Notice>{problem}</Notice>}
+      <Problem problem={problem} />
     </div>
   );
   return children(

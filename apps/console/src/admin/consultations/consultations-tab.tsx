@@ -1,6 +1,8 @@
 import { MessagesSquare, Plus } from 'lucide-react';
 import type { AdminAgent } from 'nest-assistant/client';
+import { Link } from 'react-router';
 import { ActionButton } from '../../ui/action-button';
+import { Notice } from '../../ui/error-notice';
 import { LoadState } from '../../ui/load-state';
 import { Placeholder } from '../../ui/placeholder';
 import { includesType } from '../agents/selectors';
@@ -16,6 +18,7 @@ export function ConsultationsTab({ agent }: { agent: AdminAgent }) {
   const query = useAdminQuery(['consultations', agent.id], ({ admin }, options) =>
     admin.consultations.configuration(agent.id, options),
   );
+  const catalog = useAdminQuery(['catalog'], ({ admin }, options) => admin.runCatalog(options));
   const choices = useChoices();
   const subjectTypes = choices.data?.subjectTypes ?? [];
   // Kept like an edit, so that the dialog is open again after a sign-in.
@@ -39,6 +42,14 @@ export function ConsultationsTab({ agent }: { agent: AdminAgent }) {
       !all.some(({ subjectType }) => subjectType === type),
   );
   const [firstFree] = freeTypes;
+  // Background work would not help where the application allows no consultations at all.
+  const lacksRun = agent.run === null && catalog.data?.consultationCeiling !== null;
+  const onlyChats = agent.code?.run === null;
+  const whyNoRun = onlyChats ? texts.onlyChats : texts.needsRun;
+  const obstacle = lacksRun ? whyNoRun : texts.notAllowed;
+  const toRun = lacksRun && !onlyChats && (
+    <Link className="button" to={`/admin/agents/${agent.id}/runs`}>{texts.toRun}</Link>
+  );
   return (
     <Page>
       <div className="admin-toolbar">
@@ -51,12 +62,13 @@ export function ConsultationsTab({ agent }: { agent: AdminAgent }) {
         )}
       </div>
       {choices.isError && <LoadState query={choices} />}
+      {!ceiling && (lacksRun ? all : dataConsultations).length > 0 && <Notice action={toRun}>{obstacle}</Notice>}
       {all.length === 0 ? (
         <Placeholder
           icon={MessagesSquare}
           title={texts.emptyTitle}
-          text={ceiling ? texts.emptyText : texts.notAllowed}
-        />
+          text={ceiling ? texts.emptyText : obstacle}
+        >{toRun}</Placeholder>
       ) : (
         <ConsultationList
           configuration={configuration}

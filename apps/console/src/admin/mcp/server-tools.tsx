@@ -1,9 +1,10 @@
 import { CircleCheck, RefreshCw, Wrench } from 'lucide-react';
 import type { McpServer } from 'nest-assistant/client';
 import { useState } from 'react';
+import { useTexts } from '../../i18n/texts';
 import { ActionButton } from '../../ui/action-button';
 import { CalmNotice } from '../../ui/calm-notice';
-import { Notice } from '../../ui/error-notice';
+import { describeCode, Notice } from '../../ui/error-notice';
 import { LoadState } from '../../ui/load-state';
 import { Placeholder } from '../../ui/placeholder';
 import { TimeAgo } from '../../ui/time-ago';
@@ -16,6 +17,7 @@ import { ToolItem } from './tool-item';
 
 export function ServerTools({ server }: { server: McpServer }) {
   const texts = useAdminTexts().mcp;
+  const allTexts = useTexts();
   const { id, failure, syncedAt } = server;
   const query = useAdminQuery(['server-tools', id], ({ admin }, options) =>
     admin.mcpServers.tools(id, options),
@@ -58,9 +60,9 @@ export function ServerTools({ server }: { server: McpServer }) {
       {test.data?.ok && (
         <CalmNotice icon={CircleCheck}>{texts.works(test.data.toolCount)}</CalmNotice>
       )}
-      {test.data?.message && !failure && <Notice role="alert">{test.data.message}</Notice>}
+      {test.data?.message && !failure && <Notice role="alert">{`${describeCode(allTexts, test.data.code)} ${test.data.message}`}</Notice>}
       {failure && !sync.error && (
-        <Notice role="alert">{`${texts.failure(failure.count)} ${failure.message}`}</Notice>
+        <Notice role="alert">{`${texts.failure(failure.count)} ${describeCode(allTexts, failure.code)} ${failure.message}`}</Notice>
       )}
       <LoadState query={query} />
       {query.data?.length === 0 && (

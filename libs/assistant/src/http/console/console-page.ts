@@ -110,8 +110,8 @@ export interface ConsolePage {
 export function renderConsolePage(html: string, settings: ConsoleSettings): ConsolePage {
   const base = settings.path === '/' ? '/' : `${settings.path}/`;
   const head =
-    `<base href="${escapeAttribute(base)}" />` +
-    `<meta name="nest-assistant-settings" content="${escapeAttribute(JSON.stringify(settings))}" />`;
+    `<base href="${escapeHtml(base)}" />` +
+    `<meta name="nest-assistant-settings" content="${escapeHtml(JSON.stringify(settings))}" />`;
   return {
     // A function, because `$` has a meaning in a replacement string.
     html: html.replace('<!-- settings -->', () => head),
@@ -125,6 +125,6 @@ export function renderConsolePage(html: string, settings: ConsoleSettings): Cons
   };
 }
 
-function escapeAttribute(value: string): string {
+export function escapeHtml(value: string): string {
   return value.replace(/[&"<>]/g, (character) => `&#${character.charCodeAt(0)};`);
 }

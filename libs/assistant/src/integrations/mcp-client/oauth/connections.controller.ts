@@ -19,12 +19,15 @@ import {
   type HttpResponse,
   LazyQuery,
   MaxChars,
+  MessagePages,
   parseBody,
   PathParam,
+  prefersHtml,
   PublicAddress,
   RawRequest,
   RawResponse,
   SpansTenants,
+  toRefusal,
   ValidBody,
 } from '../../../http/index.js';
 import {
@@ -218,6 +221,7 @@ export class CallbackController {
   constructor(
     private readonly flows: Flows,
     private readonly settings: Settings,
+    private readonly pages: MessagePages,
     anonymous: AnonymousRoutes,
   ) {
     anonymous.mark(this, 'receive');
@@ -232,10 +236,25 @@ export class CallbackController {
   })
   async receive(
     @LazyQuery(CallbackDto) query: () => CallbackDto,
+    @RawRequest() request: HttpRequest,
     @RawResponse() response: HttpResponse,
   ): Promise<McpCompletion | undefined> {
     if (!this.settings.enabled) throw new AssistantError('assistant-route-not-found');
-    const { returnUrl, fields } = await this.flows.receive(query());
+    try {
+      return await this.answer(query(), response);
+    } catch (error) {
+      if (!prefersHtml(request)) throw error;
+      const { code, status } = toRefusal(error);
+      this.pages.send(request, response, status, ({ authorization: texts }) => ({
+        title: texts.title,
+        text: code === 'assistant-mcp-flow-not-found' ? texts.used : texts.failed,
+      }));
+      return undefined;
+    }
+  }
+
+  private async answer(given: IssuerAnswer, response: HttpResponse): Promise<McpCompletion | undefined> {
+    const { returnUrl, fields } = await this.flows.receive(given);
     response.setHeader('Referrer-Policy', 'no-referrer');
     if (returnUrl !== null) {
       // A fragment reaches no server, and so no log.
