@@ -173,6 +173,81 @@ it('shows the default token budget, and lifts it only on request', async () => {
   expect((await agentOf('thrifty')).run.dailyBudget).toEqual({});
 });
 
+describe('a save whose answer was lost', () => {
+  /** The server gets what `press` sends, and the page gets no answer. */
+  async function loseAnswer({ page, alert }, press) {
+    const lose = async (route) => {
+      if (route.request().method() === 'GET') return route.fallback();
+      await route.fetch();
+      await route.abort();
+    };
+    await page.route('**/admin/**', lose);
+    await press();
+    await alert.waitFor();
+    await page.unroute('**/admin/**', lose);
+  }
+  const loseSave = (ui) => loseAnswer(ui, () => ui.button('Save changes').click());
+
+  it('is stored once, can be edited further, and hides no save by someone else', async () => {
+    await createAgent('retried');
+    const ui = await openAdmin('agents/retried/settings');
+    await ui.field('Instructions').fill('Sent twice.\n');
+    await loseSave(ui);
+    await ui.save();
+    expect(await agentOf('retried')).toMatchObject({ instructions: 'Sent twice.', version: 2 });
+
+    await ui.field('Instructions').fill('Lost.');
+    await loseSave(ui);
+    await ui.field('Instructions').fill('Lost, and edited.');
+    await ui.save();
+    expect((await agentOf('retried')).instructions).toBe('Lost, and edited.');
+
+    await ui.field('Instructions').fill('Lost again.');
+    await loseSave(ui);
+    await saveElsewhere(ui, 'retried', { instructions: 'Their text.' });
+    await ui.button('Save changes').click();
+    await expectText(ui.alert, 'Someone else saved this');
+    expect((await agentOf('retried')).instructions).toBe('Their text.');
+  });
+
+  it('is known by every route that takes a version, if it says that it is repeatable', async () => {
+    const admin = office.admin();
+    const { url } = await startRemote();
+    async function sendTwice(method, path, body, other) {
+      const send = (more) => admin.send(method, path, { ...body, ...more });
+      const first = await send({ isRepeatable: true });
+      expect(first.status).toBeLessThan(300);
+      const { total } = await admin.read('audit');
+      expect((await send({ isRepeatable: true })).body).toEqual(first.body);
+      expect((await send({})).status).toBe(409);
+      if (other) expect((await send({ ...other, isRepeatable: true })).status).toBe(409);
+      expect((await admin.read('audit')).total).toBe(total);
+    }
+    const { version } = await admin.read('context');
+    await sendTwice('PUT', 'context', { text: ' A. ', expectedVersion: version }, { text: 'B.' });
+
+    await createAgent('twice');
+    const schedules = [{ id: 'daily', cron: '0 8 * * *', message: 'Look.' }];
+    const run = { worksOn: ['invoice', 'nh-system'], schedules };
+    await sendTwice('PUT', 'agents/twice', { run, expectedVersion: 1 }, { isEnabled: false });
+    const routes = ['asker-decides'];
+    const consultation = 'agents/twice/consultations/invoice';
+    await sendTwice('PUT', consultation, { routes, expectedVersion: 0 }, { routes: [] });
+    const closing = { subjectType: 'invoice', routes: [], expectedVersion: 2 };
+    await sendTwice('POST', 'agents/twice/consultation-routes', closing, { routes });
+    const { body: clerk } = await admin.save(await agentOf('clerk'), { description: 'Other.' });
+    await sendTwice('POST', 'agents/clerk/reset', { expectedVersion: clerk.version }, undefined);
+
+    await admin.send('POST', 'mcp-servers', { id: 'twice', displayName: 'Twice', url });
+    const [tool] = (await admin.send('POST', 'mcp-servers/twice/sync')).body;
+    const choice = { isEnabled: true, effect: 'mutation', expectedVersion: tool.version };
+    await sendTwice('PUT', 'mcp-servers/twice/tools/lookup', choice, { effect: 'read-only' });
+    const secret = { authMode: 'bearer', secret: 'one', expectedVersion: 1 };
+    await sendTwice('PUT', 'mcp-servers/twice', secret, { secret: 'two' });
+    await admin.send('DELETE', 'mcp-servers/twice');
+  });
+});
+
 // Last, since the host has tenants from then on.
 it("tells a tenant's administrator which option would let them change the configuration", async () => {
   const person = office.person({ rights: ['admin'], tenantId: 'acme' });

@@ -119,6 +119,7 @@ export type {
   RunCatalog,
   RunSettings,
   RunStatus,
+  SaveGuard,
   ScheduleSettings,
   SearchMatch,
   SendingPage,

@@ -7,6 +7,7 @@ import { TextField } from './parts/fields';
 import { History } from './parts/history';
 import { Page, Section } from './parts/layout';
 import { ReplaceButton } from './parts/replace-button';
+import { saveOver } from './parts/save-over';
 import { useEdit } from './parts/use-edit';
 import { useAdminAction, useAdminQuery } from './queries';
 import { useAdminTexts } from './texts';
@@ -25,8 +26,10 @@ export function ContextPage() {
 function ContextForm({ context }: { context: ApplicationContext }) {
   const texts = useAdminTexts().context;
   const edit = useEdit(['application', 'context'], { text: context.text }, context.version);
-  const action = useAdminAction(({ admin }, expectedVersion: number) =>
-    admin.saveContext({ ...edit.values, expectedVersion }),
+  const action = useAdminAction((client, version: number) =>
+    saveOver(client, ['context', version], (guard) =>
+      client.admin.saveContext({ ...edit.values, ...guard }),
+    ),
   );
   const query = useAdminQuery(['context-versions'], ({ admin }, options) =>
     admin.contextVersions(options),

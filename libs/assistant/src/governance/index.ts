@@ -22,7 +22,7 @@ export {
   versionField,
 } from './admin/fields.js';
 export { boundedPeriodOf, type Period, periodOf, periodSchema } from './admin/period.js';
-export { DeletionDto, savedOrCreated } from './admin/saving.js';
+export { DeletionDto, guardFields, isStoredAs, savedOrCreated } from './admin/saving.js';
 export {
   ApprovalPolicies,
   policyReferenceSchema,

@@ -13,9 +13,15 @@ export const applicationContextSchema = z.object({
   updatedByName: z.string().optional().describe('In a list of versions, if it is known.'),
 });
 
-export interface ContextChange {
-  text: string;
+/** Keeps a save from overwriting what its sender has not seen. */
+export interface SaveGuard {
   expectedVersion: number;
+  /** A save that would change nothing then succeeds whatever the version, and writes nothing. */
+  isRepeatable?: boolean;
+}
+
+export interface ContextChange extends SaveGuard {
+  text: string;
 }
 
 export type AdminTool = z.infer<typeof adminToolSchema>;
@@ -186,7 +192,7 @@ export type NewAgent = { id: string } & GivenFields &
   Pick<AgentFields, 'displayName' | 'instructions' | 'toolSelectors'>;
 
 /** A field that is left out stays as it is. */
-export type AgentChange = GivenFields & { expectedVersion: number };
+export type AgentChange = GivenFields & SaveGuard;
 
 export type AgentVersion = z.infer<typeof agentVersionSchema>;
 export const agentVersionSchema = z.object({
@@ -228,9 +234,7 @@ export interface DeletionQuery {
   expectedVersion?: number;
 }
 
-export interface ResetRequest {
-  expectedVersion: number;
-}
+export type ResetRequest = SaveGuard;
 
 export interface KillSwitchRequest {
   engaged: boolean;

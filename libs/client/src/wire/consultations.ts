@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { SaveGuard } from './admin.js';
 import { adminChoicesSchema } from './admin.js';
 import { turnUsageSchema } from './usage.js';
 
@@ -77,10 +78,9 @@ export const adminConsultationSchema = z.object({
 /** It replaces the whole consultation. `expectedVersion` is 0 for a new one. */
 export type ConsultationChange = Partial<Omit<ConsultationSettings, 'limits'>> & {
   limits?: Partial<ConsultationLimits>;
-  expectedVersion: number;
-};
+} & SaveGuard;
 
-export interface ConsultationRouteSwitch {
+export interface ConsultationRouteSwitch extends SaveGuard {
   subjectType: string;
   /** Those that are to be on. */
   routes: ConsultationRoute[];

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { SaveGuard } from './admin.js';
 
 export type McpAuthMode = z.infer<typeof mcpAuthModeSchema>;
 export const mcpAuthModeSchema = z.enum([
@@ -64,7 +65,7 @@ export type NewMcpServer = { id: string } & GivenFields &
   Pick<McpServerFields, 'displayName' | 'url'>;
 
 /** A field that is left out stays as it is. */
-export type McpServerChange = GivenFields & { expectedVersion: number };
+export type McpServerChange = GivenFields & SaveGuard;
 
 export type McpServerTest = z.infer<typeof mcpServerTestSchema>;
 export const mcpServerTestSchema = z.object({
@@ -93,8 +94,7 @@ export const mcpToolSchema = z.object({
 
 export type McpToolChange = Pick<McpTool, 'isEnabled' | 'effect'> & {
   descriptionOverride?: string | null;
-  expectedVersion: number;
-};
+} & SaveGuard;
 
 export type McpConnection = z.infer<typeof mcpConnectionSchema>;
 export const mcpConnectionSchema = z.object({

@@ -6,6 +6,7 @@ import { Placeholder } from '../../ui/placeholder';
 import { EditPage } from '../parts/edit-page';
 import { CheckField, CheckList } from '../parts/fields';
 import { Page, Section } from '../parts/layout';
+import { saveOver } from '../parts/save-over';
 import { useEdit } from '../parts/use-edit';
 import { useAdminAction, useAdminQuery } from '../queries';
 import { useAdminTexts } from '../texts';
@@ -33,8 +34,10 @@ export function RunTab({ agent }: { agent: AdminAgent }) {
     agent.version,
   );
   const { values, set } = edit;
-  const action = useAdminAction(({ admin }, expectedVersion: number) =>
-    admin.saveAgent(id, { run: values.isOn ? settingsIn(edit.changes) : null, expectedVersion }),
+  const action = useAdminAction((client, version: number) =>
+    saveOver(client, [`agent:${id}`, version], (guard) =>
+      client.admin.saveAgent(id, { run: values.isOn ? settingsIn(edit.changes) : null, ...guard }),
+    ),
   );
   const query = useAdminQuery(['catalog'], ({ admin }, options) => admin.runCatalog(options));
   const catalog = query.data;

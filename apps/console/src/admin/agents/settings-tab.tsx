@@ -7,6 +7,7 @@ import { ConfirmButton } from '../parts/action-dialog';
 import { EditPage } from '../parts/edit-page';
 import { CheckList, plainOptions, PolicyField, SelectField, TextField } from '../parts/fields';
 import { Section } from '../parts/layout';
+import { saveOver } from '../parts/save-over';
 import { type Edit, useEdit, useForgetEdits } from '../parts/use-edit';
 import { useAdminAction, useChoices, useServers } from '../queries';
 import { useAdminTexts } from '../texts';
@@ -25,8 +26,10 @@ export function SettingsTab({ agent }: { agent: AdminAgent }) {
   const { id, code } = agent;
   const edit = useSettingsEdit(agent);
   const { values, set } = edit;
-  const action = useAdminAction(({ admin }, expectedVersion: number) =>
-    admin.saveAgent(id, { ...withoutBlankLines(edit.changes), expectedVersion }),
+  const action = useAdminAction((client, version: number) =>
+    saveOver(client, [`agent:${id}`, version], (guard) =>
+      client.admin.saveAgent(id, { ...withoutBlankLines(edit.changes), ...guard }),
+    ),
   );
   const errors = fieldErrorsOf(action.error);
   const choices = useChoices();
@@ -121,7 +124,11 @@ function Override({ agent, code }: { agent: AdminAgent; code: AgentFields }) {
       label={texts.reset}
       text={texts.resetText}
       submitLabel={texts.confirm}
-      act={({ admin }) => admin.resetAgent(agent.id, { expectedVersion: agent.version })}
+      act={(client) =>
+        saveOver(client, [`agent:${agent.id}`, agent.version], (guard) =>
+          client.admin.resetAgent(agent.id, guard),
+        )
+      }
     />
   );
   return (

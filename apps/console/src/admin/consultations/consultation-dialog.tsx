@@ -3,6 +3,7 @@ import type {
   ConsultationCeiling,
   ConsultationChange,
   ConsultationLimits,
+  SaveGuard,
 } from 'nest-assistant/client';
 import { useTexts } from '../../i18n/texts';
 import { Notice } from '../../ui/error-notice';
@@ -17,6 +18,7 @@ import {
   SelectField,
 } from '../parts/fields';
 import { type Setting, SettingsDiff } from '../parts/settings-diff';
+import { saveOver } from '../parts/save-over';
 import { useEdit } from '../parts/use-edit';
 import { useAdminAction } from '../queries';
 import { useAdminTexts } from '../texts';
@@ -25,7 +27,7 @@ import { useAdminTexts } from '../texts';
 const UNITS: ConsultationLimits = { maxToolCalls: 1, timeoutMs: 1000, maxAnswerChars: 1 };
 const LIMITS = Object.keys(UNITS) as (keyof ConsultationLimits)[];
 
-type Values = Required<Omit<ConsultationChange, 'expectedVersion'>>;
+type Values = Required<Omit<ConsultationChange, keyof SaveGuard>>;
 
 const BLANK: Values = {
   routes: [],
@@ -69,8 +71,10 @@ export function ConsultationDialog({
     saved?.version ?? 0,
   );
   const { values, set, versions } = edit;
-  const action = useAdminAction(({ admin }, expectedVersion: number) =>
-    admin.consultations.save(agentId, subjectType, { ...values, expectedVersion }),
+  const action = useAdminAction((client, version: number) =>
+    saveOver(client, [`consultation:${agentId}:${subjectType}`, version], (guard) =>
+      client.admin.consultations.save(agentId, subjectType, { ...values, ...guard }),
+    ),
   );
   const errors = fieldErrorsOf(action.error);
   const close = () => {

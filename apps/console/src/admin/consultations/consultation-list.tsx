@@ -9,6 +9,7 @@ import { Notice } from '../../ui/error-notice';
 import { ConfirmButton } from '../parts/action-dialog';
 import { Failure } from '../parts/failure';
 import { CheckList } from '../parts/fields';
+import { saveOver } from '../parts/save-over';
 import { type SaveQueue, useInstantSave } from '../parts/use-instant-save';
 import { useAdminTexts } from '../texts';
 
@@ -50,8 +51,10 @@ function ConsultationItem({ configuration, consultation, queue, onEdit }: ItemPr
   const isData = configuration.dataConsultations.includes(consultation);
   const action = useInstantSave(
     configuration,
-    ({ admin }, on: ConsultationRoute[], { version }) =>
-      admin.consultations.switchRoutes(id, { subjectType, routes: on, expectedVersion: version }),
+    (client, on: ConsultationRoute[], { version }) =>
+      saveOver(client, [`agent:${id}`, version], (guard) =>
+        client.admin.consultations.switchRoutes(id, { subjectType, routes: on, ...guard }),
+      ),
     queue,
   );
   return (

@@ -1,5 +1,5 @@
 import { AssistantClientError, type KnowledgeDocument } from 'nest-assistant/client';
-import { useState } from 'react';
+import { useRef, useState } from 'react';
 import { Dialog } from '../../ui/dialog';
 import { codeOf } from '../../ui/error-notice';
 import { fieldErrorsOf } from '../../ui/field';
@@ -38,6 +38,10 @@ function SavedDocument({ id, ...props }: Props & { id: string }) {
 
 const versionOf = (document?: KnowledgeDocument) => (document ? Date.parse(document.updatedAt) : 0);
 
+/** The server tidies white space, so that does not tell two documents apart. */
+const wordsOf = ({ title, text, link }: Pick<KnowledgeDocument, 'title' | 'text' | 'link'>) =>
+  JSON.stringify([title, text, link ?? ''].map((each) => each.trim().split(/\s+/)));
+
 function DocumentForm({ collection, saved, onClose }: Props & { saved?: KnowledgeDocument }) {
   const { documents: texts, common } = useAdminTexts();
   const { id: savedId = '', title = '', text = '', link } = saved ?? {};
@@ -48,6 +52,8 @@ function DocumentForm({ collection, saved, onClose }: Props & { saved?: Knowledg
   );
   const id = values.id || idFrom(values.title);
   const [theirs, setTheirs] = useState<KnowledgeDocument>();
+  // What this form has sent since it opened. An answer may have been lost.
+  const sent = useRef(new Set<string>());
   // A PUT replaces whatever has the id, so what is there now is looked at first.
   const action = useAdminAction(async ({ admin: { knowledge } }, expectedVersion: number) => {
     if (id === '')
@@ -56,11 +62,14 @@ function DocumentForm({ collection, saved, onClose }: Props & { saved?: Knowledg
       if (codeOf(error) !== 'assistant-document-not-found') throw error;
       return undefined;
     });
-    if (current && versionOf(current) !== expectedVersion) {
+    const change = { title: values.title, text: values.text, link: values.link.trim() || null };
+    const isOwn = (stored: KnowledgeDocument) =>
+      wordsOf(stored) === wordsOf(change) || sent.current.has(wordsOf(stored));
+    if (current && versionOf(current) !== expectedVersion && !isOwn(current)) {
       setTheirs(current);
       throw refusal('assistant-version-conflict');
     }
-    const change = { title: values.title, text: values.text, link: values.link.trim() || null };
+    sent.current.add(wordsOf(change));
     await knowledge.put(collection, id, change);
   });
   const save = (expectedVersion: number) =>

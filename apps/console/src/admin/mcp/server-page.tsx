@@ -7,6 +7,7 @@ import { ConfirmButton } from '../parts/action-dialog';
 import { EditPage } from '../parts/edit-page';
 import { CheckField } from '../parts/fields';
 import { Missing, Tabs } from '../parts/layout';
+import { saveOver } from '../parts/save-over';
 import { useEdit, useForgetEdits } from '../parts/use-edit';
 import { useAdminAction, useServers } from '../queries';
 import { useAdminTexts } from '../texts';
@@ -46,8 +47,10 @@ function ServerSettings({ server }: { server: McpServer }) {
   const { id, version } = server;
   const edit = useEdit<McpServerFields>([`server:${id}`, 'settings'], server, version);
   const [secret, setSecret] = useState<string>();
-  const action = useAdminAction(({ admin }, expectedVersion: number) =>
-    admin.mcpServers.save(id, { ...edit.changes, secret, expectedVersion }),
+  const action = useAdminAction((client, edited: number) =>
+    saveOver(client, [`server:${id}`, edited], (guard) =>
+      client.admin.mcpServers.save(id, { ...edit.changes, secret, ...guard }),
+    ),
   );
   const deletion = (
     <div className="admin-toolbar">

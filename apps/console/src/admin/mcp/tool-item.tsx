@@ -9,6 +9,7 @@ import { ActionDialog } from '../parts/action-dialog';
 import { TextDiff } from '../parts/diff';
 import { Failure } from '../parts/failure';
 import { CheckField, optionsOf, TextField } from '../parts/fields';
+import { saveOver } from '../parts/save-over';
 import { useEdit } from '../parts/use-edit';
 import { useInstantSave } from '../parts/use-instant-save';
 import { useAdminTexts } from '../texts';
@@ -33,14 +34,19 @@ export function ToolItem({ serverId, tool }: { serverId: string; tool: McpTool }
     { descriptionOverride: tool.descriptionOverride ?? '' },
     tool.version,
   );
-  const action = useInstantSave(tool, ({ admin }, { switches, description }: Change, base) =>
-    admin.mcpServers.saveTool(serverId, remoteName, {
-      isEnabled: base.isEnabled,
-      effect: base.effect,
-      ...switches,
-      descriptionOverride: description?.text,
-      expectedVersion: description?.overtakenVersion ?? base.version,
-    }),
+  const action = useInstantSave(tool, (client, { switches, description }: Change, base) =>
+    saveOver(
+      client,
+      [`tool:${tool.toolId}`, description?.overtakenVersion ?? base.version],
+      (guard) =>
+        client.admin.mcpServers.saveTool(serverId, remoteName, {
+          isEnabled: base.isEnabled,
+          effect: base.effect,
+          ...switches,
+          descriptionOverride: description?.text,
+          ...guard,
+        }),
+    ),
   );
   const switched = action.pending?.switches;
   const shown = { ...tool, ...switched };

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import type { z } from 'zod';
-import { Author, parseFields } from '../../governance/index.js';
+import { Author, isStoredAs, parseFields } from '../../governance/index.js';
 import { AssistantError, DASH_CASE_ID, invalidField, Settings } from '../../platform/index.js';
 import type {
   AdminAgent,
@@ -72,26 +72,30 @@ export class AgentEditor {
   }
 
   async save(author: Author, id: string, input: unknown): Promise<AdminAgent> {
-    const { expectedVersion, ...given } = parseFields(agentChangeSchema, input);
+    const { expectedVersion, isRepeatable, ...given } = parseFields(agentChangeSchema, input);
     if (expectedVersion === 0 && !(await this.exists(id))) {
       return this.create(author, { ...given, id }, CONFLICT);
     }
-    const { row, current } = await this.read(id, expectedVersion);
+    const { row, current } = await this.read(id);
     const code = this.resolver.codeBeneath(row);
     const base = current.run ?? code?.run ?? DEFAULT_RUN;
     const run = given.run && changedRun(base, given.run, this.settings.timeZone);
     const wanted = settingsOf(current, { ...given, run });
+    const isEnabled = given.isEnabled ?? row.isEnabled;
+    if (isRepeatable && isEnabled === row.isEnabled && isStoredAs(wanted, settingsOf(current)))
+      return current;
+    expectVersion(row, expectedVersion);
     this.choices.expectAllowed(wanted, current, code);
-    const content = {
-      definition: code ? overrideOf(wanted, code) : wanted,
-      isEnabled: given.isEnabled ?? row.isEnabled,
-    };
+    const content = { definition: code ? overrideOf(wanted, code) : wanted, isEnabled };
     return this.answer(await this.saves.replace(author, row, 'changed', content));
   }
 
   /** Drops the override. The agent stays on or off, since the code does not define that. */
   async reset(author: Author, id: string, input: unknown): Promise<AdminAgent> {
-    const { row } = await this.read(id, parseFields(resetSchema, input).expectedVersion);
+    const { expectedVersion, isRepeatable } = parseFields(resetSchema, input);
+    const { row, current } = await this.read(id);
+    if (isRepeatable && row.source === 'code' && !current.isOverridden) return current;
+    expectVersion(row, expectedVersion);
     if (row.source !== 'code') {
       throw invalidField('id', 'not-allowed', 'Only an agent that the code defines can be reset.');
     }
@@ -148,15 +152,9 @@ export class AgentEditor {
     return (await this.records.list()).some((agent) => agent.id === id);
   }
 
-  /** The save is guarded by the same version, so checks against this row still hold when it commits. */
-  private async read(
-    id: string,
-    expectedVersion: number,
-  ): Promise<{ row: AgentEntity; current: AdminAgent }> {
+  private async read(id: string): Promise<{ row: AgentEntity; current: AdminAgent }> {
     const row = await this.records.require(id);
-    const current = this.records.requireView(row);
-    if (row.version !== expectedVersion) throw new AssistantError(CONFLICT);
-    return { row, current };
+    return { row, current: this.records.requireView(row) };
   }
 
   private async answer(saved: SaveOutcome, refusal: RefusalCode = CONFLICT): Promise<AdminAgent> {
@@ -164,6 +162,11 @@ export class AgentEditor {
     await this.configuration.refresh();
     return this.records.requireView(saved.agent);
   }
+}
+
+/** The save is guarded by the same version, so checks against this row still hold when it commits. */
+function expectVersion(row: AgentEntity, expectedVersion: number): void {
+  if (row.version !== expectedVersion) throw new AssistantError(CONFLICT);
 }
 
 /** `base` with the change made. A schedule that names no time zone gets `timeZone`. */

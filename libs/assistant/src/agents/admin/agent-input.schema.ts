@@ -3,6 +3,7 @@ import {
   because,
   filledText,
   flagField,
+  guardFields,
   nameField,
   textField,
   versionField,
@@ -121,9 +122,9 @@ const fieldsSchema = z
 
 export const newAgentSchema = fieldsSchema.extend({ id: dashCaseIdSchema, ...essentials });
 
-export const agentChangeSchema = fieldsSchema.extend({ expectedVersion: versionField });
-export const resetSchema = z.object({ expectedVersion: versionField });
-export const deletionSchema = resetSchema.partial();
+export const agentChangeSchema = fieldsSchema.extend(guardFields);
+export const resetSchema = z.object(guardFields);
+export const deletionSchema = z.object({ expectedVersion: versionField.optional() });
 export const killSwitchSchema = z.object({ engaged: flagField });
 
 const stateField = z.enum(

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import { Author, parseFields, textField, versionField } from '../../governance/index.js';
+import { Author, guardFields, parseFields, textField } from '../../governance/index.js';
 import { AssistantError, OptionReader, sha256 } from '../../platform/index.js';
 import type { ApplicationContext } from '../../wire.js';
 import { textSchema } from '../agent-definition.schema.js';
@@ -14,7 +14,7 @@ const defaultSchema = textSchema.pipe(z.string().max(MAX_CONTEXT_CHARS)).optiona
 
 export const contextChangeSchema = z.object({
   text: textField(MAX_CONTEXT_CHARS),
-  expectedVersion: versionField,
+  ...guardFields,
 });
 
 function toContext(row: ContextVersionEntity): ApplicationContext {
@@ -56,6 +56,10 @@ export class ApplicationContexts {
 
   async save(author: Author, input: unknown): Promise<ApplicationContext> {
     const change = parseFields(contextChangeSchema, input);
+    if (change.isRepeatable) {
+      const latest = await this.latest();
+      if (latest.text === change.text) return latest;
+    }
     const saved = await this.repository.saveContext(author, change);
     if (saved === undefined) throw new AssistantError('assistant-version-conflict');
     await this.configuration.refresh();

@@ -14,11 +14,12 @@ import {
   type Author,
   CurrentAuthor,
   DeletionDto,
+  guardFields,
+  isStoredAs,
   nameField,
   parseFields,
   refusalOf,
   savedOrCreated,
-  versionField,
 } from '../../governance/index.js';
 import {
   Endpoint,
@@ -51,13 +52,13 @@ const CONFLICT = 'assistant-version-conflict';
 const consultationChangeSchema = z.object({
   ...ceilingSchema.shape,
   policy: nameField.nullish(),
-  expectedVersion: versionField,
+  ...guardFields,
 });
 
 const routeSwitchSchema = z.object({
   subjectType: nameField,
   routes: routesSchema,
-  expectedVersion: versionField,
+  ...guardFields,
 });
 
 @AdminController('Agent administration')
@@ -107,15 +108,20 @@ export class AdminConsultationsController {
     @PathParam('subjectType') subjectType: string,
     @UncheckedBody<ConsultationChange>(consultationChangeSchema) body: Record<string, unknown>,
   ): Promise<WithStatus<AdminConsultation>> {
-    const { expectedVersion, ...given } = parseFields(consultationChangeSchema, body);
-    const { agent } = await this.require(id);
+    const { expectedVersion, isRepeatable, ...given } = parseFields(consultationChangeSchema, body);
+    const { row, agent } = await this.require(id);
     if (this.isInCode(id, subjectType)) throw new AssistantError('assistant-consultation-in-code');
     const ceiling = this.rules.ceilingFor(agent);
     if (ceiling === null) throw new AssistantError('assistant-consultations-not-allowed');
     const faults = this.rules.faultsOfData(agent, subjectType, given, ceiling);
     if (faults.length > 0) throw refusalOf(faults);
 
-    const result = await this.changes.save(author, id, subjectType, given, expectedVersion);
+    const stored = row.dataConsultations[subjectType];
+    const isRepeat =
+      isRepeatable && stored && isStoredAs({ ...given, version: stored.version }, stored);
+    const result = isRepeat
+      ? undefined
+      : await this.changes.save(author, id, subjectType, given, expectedVersion);
     const { dataConsultations } = await this.consultationsOf(id);
     const saved = dataConsultations.find((each) => each.subjectType === subjectType);
     if (result === LOST_RACE || saved === undefined) throw new AssistantError(CONFLICT);
@@ -162,7 +168,10 @@ export class AdminConsultationsController {
     @PathParam('id') id: string,
     @UncheckedBody<ConsultationRouteSwitch>(routeSwitchSchema) body: Record<string, unknown>,
   ): Promise<AgentConsultations> {
-    const { subjectType, routes, expectedVersion } = parseFields(routeSwitchSchema, body);
+    const { subjectType, routes, expectedVersion, isRepeatable } = parseFields(
+      routeSwitchSchema,
+      body,
+    );
     const { row } = await this.require(id);
     const permitted = this.known.of(id).find((each) => each.subjectType === subjectType)?.routes;
     if (permitted === undefined) throw new AssistantError('assistant-consultation-not-found');
@@ -173,6 +182,8 @@ export class AdminConsultationsController {
         'A route that the consultation does not have cannot be turned on.',
       );
     const closed = permitted.filter((route) => !routes.includes(route));
+    if (isRepeatable && isStoredAs(closed, row.closedRoutes[subjectType] ?? []))
+      return this.consultationsOf(id);
     if (row.version !== expectedVersion) throw new AssistantError(CONFLICT);
     const result = await this.changes.closeRoutes(author, row, subjectType, closed);
     if (result === LOST_RACE) throw new AssistantError(CONFLICT);

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { deletionSchema, LiveConfiguration, PolicyChoices } from '../../../agents/index.js';
-import { Author, parseFields, refusalOf } from '../../../governance/index.js';
+import { Author, isStoredAs, parseFields, refusalOf } from '../../../governance/index.js';
 import {
   type Actor,
   AssistantError,
@@ -73,7 +73,11 @@ export class ServerEditor {
   }
 
   async save(author: Author, id: string, input: unknown): Promise<McpServer> {
-    const { expectedVersion, ...given } = parseFields(serverChangeSchema, input);
+    const { expectedVersion, isRepeatable, ...given } = parseFields(serverChangeSchema, input);
+    if (isRepeatable) {
+      const stored = (await this.servers.list()).find((server) => server.id === id);
+      if (stored && this.holds(stored, given)) return toMcpServer(stored);
+    }
     if (expectedVersion === 0) return this.create(author, { ...given, id }, CONFLICT);
     const before = await this.servers.require(id);
     if (before.version !== expectedVersion) throw new AssistantError(CONFLICT);
@@ -129,10 +133,11 @@ export class ServerEditor {
   }
 
   async saveTool(author: Author, serverId: string, name: string, input: unknown): Promise<McpTool> {
-    const { expectedVersion, ...given } = parseFields(toolChangeSchema, input);
+    const { expectedVersion, isRepeatable, ...given } = parseFields(toolChangeSchema, input);
     await this.servers.require(serverId);
     const tool = await this.servers.findTool(serverId, name);
     if (tool === null) throw new AssistantError('assistant-mcp-tool-not-found');
+    if (isRepeatable && isStoredAs({ ...tool, ...given }, tool)) return toMcpTool(tool);
     if (tool.version !== expectedVersion) throw new AssistantError(CONFLICT);
     const obstacle = given.isEnabled && obstacleTo(tool);
     if (obstacle) throw invalidField('isEnabled', 'not-allowed', obstacle);
@@ -156,6 +161,13 @@ export class ServerEditor {
     if (authMode === 'oauth') this.vault.expectKey('authMode');
     if (authMode === 'forward-user-token' && !this.credentials.mayForwardTo(url))
       throw notForwarded().toRefusal();
+  }
+
+  private holds(server: RemoteServer, { secret, ...given }: GivenServerFields): boolean {
+    if (!isStoredAs(serverFieldsOf({ ...server, ...given }), serverFieldsOf(server))) return false;
+    if (secret === undefined || secret === null) return true;
+    if (server.secret === null) return secret === '';
+    return secret === this.vault.open(server.secret, purposeFor(server, 'secret'));
   }
 
   private sealed(

@@ -3,9 +3,9 @@ import {
   because,
   filledText,
   flagField,
+  guardFields,
   nameField,
   textField,
-  versionField,
 } from '../../../governance/index.js';
 
 /** It has no dot, so the id of a tool says which server it is of. */
@@ -72,11 +72,11 @@ export const newServerSchema = fieldsSchema.extend({
   ...essentials,
 });
 
-export const serverChangeSchema = fieldsSchema.extend({ expectedVersion: versionField });
+export const serverChangeSchema = fieldsSchema.extend(guardFields);
 
 export const toolChangeSchema = z.object({
   isEnabled: flagField,
   effect: z.enum(['read-only', 'mutation'], 'must be read-only or mutation'),
   descriptionOverride: orNull(textField(MAX_TOOL_DESCRIPTION_CHARS)).optional(),
-  expectedVersion: versionField,
+  ...guardFields,
 });
