@@ -93,13 +93,25 @@ it('makes an agent that works on a schedule and can be consulted, stops it, and 
   await ui.field('Works in the background').check();
   await expectText(ui.main, 'A schedule needs something to run for');
   await ui.field('The application as a whole').check();
-  await ui.field('Runs').fill('3');
+  const runTools = ui.page.getByRole('region', { name: 'Tools in a run' });
+  await expectText(runTools, 'A run gets none of the selected tools.');
+  await expectText(runTools, 'The agent has no rights of its own');
   await ui.button('Add a schedule').click();
+  await ui.field('Time zone').selectOption('Asia/Tokyo');
+  await expectText(ui.main, 'The next times, in Asia/Tokyo');
+  expect(await ui.main.locator('time').allTextContents()).toEqual(
+    Array(3).fill(expect.stringContaining('8:00')),
+  );
+  await ui.field('When (cron)').fill('* * * * * *');
+  await expectText(ui.main, 'no daily budget limits the runs');
+  await ui.field('Runs').fill('3');
+  await expectText(ui.main, 'up to 86,400 a day for a single subject, and the budget is 3.');
   await ui.field('What it is told').fill('Look around.');
   const refused = ui.main.locator('[aria-invalid="true"]');
   await ui.field('When (cron)').fill('often');
   await ui.button('Save changes').click();
   await expectValue(refused, 'often');
+  await expectText(ui.main, 'Write five fields');
   await ui.field('When (cron)').fill('0 9 * * *');
   await ui.field('The application as a whole').uncheck();
   await ui.button('Save changes').click();

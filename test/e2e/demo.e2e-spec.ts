@@ -176,6 +176,36 @@ describe('on PostgreSQL, named in a .env file saved on Windows', () => {
     }
   });
 
+  test("an administrator's agent gets its tools from the service account", async () => {
+    const client = new AssistantClient({ baseUrl: demo.baseUrl, token: await demo.login('admin') });
+    const { serviceAccounts, subjectSets } = await client.admin.choices();
+    const { id } = await client.admin.createAgent({
+      id: 'watcher',
+      displayName: 'Watcher',
+      instructions: 'Read the project.',
+      toolSelectors: ['projects.get'],
+      run: {
+        accountability: { kind: 'service-account', actorId: serviceAccounts[0].actorId },
+        schedules: [
+          { id: 'often', cron: '* * * * * *', subjectSet: subjectSets[0], message: 'How is it?' },
+        ],
+        dailyBudget: { runs: 20 },
+      },
+    });
+    expect(await client.admin.previewRunTools(id)).toMatchObject([{ offered: 'always' }]);
+    await eventually(async () => {
+      const { thread } = await client.threads.find({
+        agentId: id,
+        subjectType: 'project',
+        subjectId: 'p2',
+      });
+      expect(JSON.stringify(await client.getConversation(thread!.id))).toContain(
+        'Waiting for the supplier',
+      );
+    });
+    await client.admin.deleteAgent(id);
+  });
+
   test('the assistant and the routes follow the same roles', async () => {
     const [viewer, outsider] = [await chatAs(demo, 'viewer'), await chatAs(demo, 'outsider')];
     expect(await viewer.say('Add a note to Cascade: mine')).toMatchObject({

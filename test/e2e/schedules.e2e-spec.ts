@@ -23,7 +23,10 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
     providers: [Overdue],
     options: {
       subjectSets: { overdue: Overdue },
-      serviceAccounts: [{ actorId: 'robot', description: 'Reads invoices.' }],
+      serviceAccounts: [
+        { actorId: 'robot', description: 'Reads invoices.' },
+        { actorId: 'gone', description: 'Is in no directory.' },
+      ],
       approvalPolicies: [{ id: 'two', quorum: 2 }],
       agents: [
         clerk('clerk', {
@@ -65,6 +68,101 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
       };
       const { id } = await office.admin().create({ toolSelectors: ['invoices.*'], run });
       expect(await invoice.propose({}, { agentId: id })).toMatchObject({ policyId: 'two' });
+    });
+
+    const toolsOf = async (id, draft) => {
+      const { body } = await office.admin().send('POST', `agents/${id}/run-tools`, draft);
+      return Object.fromEntries(
+        body.map((tool) => [tool.id.slice('invoices.'.length), `${tool.offered}: ${tool.reason}`]),
+      );
+    };
+
+    it('tells before a save which tools a run gets, and the run gets those', async () => {
+      const admin = office.admin();
+      const toolSelectors = ['invoices.get', 'invoices.margin', 'invoices.credit'];
+      const agent = await admin.create({ toolSelectors, run: { worksOn: ['invoice'] } });
+      const account = (actorId) => ({ accountability: { kind: 'service-account', actorId } });
+      expect(await toolsOf(agent.id, {})).toEqual({
+        get: 'never: no-rights',
+        margin: 'never: no-rights',
+        credit: 'never: no-rights',
+      });
+      expect(await toolsOf(agent.id, { run: account('gone') })).toMatchObject({
+        get: 'never: account-not-found',
+      });
+      const invoice = office.invoice();
+      const asLead = await admin.send('POST', `agents/${agent.id}/run-tools`, {
+        run: account(invoice.lead.id),
+      });
+      expect(asLead).toMatchObject({ status: 400, body: { errors: { run: ['not-allowed'] } } });
+
+      invoice.join('participant', { sub: 'robot' });
+      const draft = { autonomy: 'observe', run: account('robot') };
+      expect(await toolsOf(agent.id, draft)).toEqual({
+        get: 'always: service-account',
+        margin: 'never: policy',
+        credit: 'never: only-reads',
+      });
+      expect(await admin.agent(agent.id)).toEqual(agent);
+      await admin.save(agent, draft);
+      invoice.script(invoice.call('get'), invoice.call('margin'), invoice.call('credit'));
+      await invoice.run(agent.id);
+      expect(invoice.called()).toEqual(['get']);
+      expect(await invoice.proposals(agent.id)).toEqual([]);
+    });
+
+    it("tells what is left of the code's grants", async () => {
+      const grants = [{ toolId: 'invoices.get' }, { toolId: 'invoices.credit', triggerOnly: true }];
+      expect(await toolsOf('clerk', { run: { grants } })).toMatchObject({
+        get: 'always: granted',
+        credit: 'sometimes: trigger-only',
+        remind: 'never: no-rights',
+      });
+    });
+
+    const timesOf = (crons, timeZone = 'Asia/Tokyo') =>
+      office
+        .admin()
+        .send('POST', 'agents/clerk/schedule-times', {
+          schedules: crons.map((cron) => ({ cron, timeZone })),
+        });
+
+    it('tells when and how often a schedule fires', async () => {
+      const { body } = await timesOf([
+        '30 8 * * *',
+        '* * * * * *',
+        '*/20 9-11 * * 1',
+        '@hourly',
+        '0 0 29 2 *',
+        '0 0 * 2 1#5',
+      ]);
+      expect(body.schedules.map(({ runsPerDay }) => runsPerDay)).toEqual([1, 86_400, 9, 24, 1, 1]);
+      expect(body.codeRunsPerDay).toBe(1);
+      const [first] = body.schedules[0].nextTimes;
+      expect(first).toMatch(/T23:30:00.000Z$/);
+      expect(
+        body.schedules[0].nextTimes.map((time) => Date.parse(time) - Date.parse(first)),
+      ).toEqual([0, DAY, 2 * DAY]);
+    });
+
+    it('tells what is wrong with an expression', async () => {
+      const faults = {
+        '': 'field-count',
+        'every day': 'field-count',
+        '60 * * * * *': 'second',
+        'H * * * *': 'minute',
+        '0 24 * * *': 'hour',
+        '0 0 32 * *': 'day-of-month',
+        '0 0 1 13 *': 'month',
+        '0 0 * * someday': 'day-of-week',
+        '0 0 30 2 *': 'never',
+      };
+      const { body } = await timesOf(Object.keys(faults));
+      expect(body.schedules.map(({ fault }) => fault)).toEqual(Object.values(faults));
+      expect(await timesOf(['0 8 * * *'], 'Mars/Olympus')).toMatchObject({
+        status: 400,
+        body: { message: expect.stringContaining('timeZone') },
+      });
     });
 
     const schedule = (fields) => ({

@@ -1,6 +1,8 @@
 import { type AssistantOptions, permission } from 'nest-assistant';
 import type { DemoConfig } from '../config.js';
+import { SERVICE_ACCOUNT } from '../people/people.js';
 import { MCP_AUDIENCE } from '../people/tokens.js';
+import { OpenProjects } from '../projects/open-projects.set.js';
 import { ProjectsController } from '../projects/projects.controller.js';
 import { STAND_IN_NOTICE, StandInModel } from '../stand-in/stand-in.model.js';
 import { assistant } from './assistant.agent.js';
@@ -34,6 +36,8 @@ export function assistantOptions(config: DemoConfig): AssistantOptions {
     },
     chatProfiles: { default: { model: config.model ?? new StandInModel() } },
     agents: [assistant, triage(config.webhookSecret), digest, operator, planner, librarian],
+    serviceAccounts: [{ actorId: SERVICE_ACCOUNT.id, description: SERVICE_ACCOUNT.description }],
+    subjectSets: { 'open-projects': OpenProjects },
     knowledge: {
       collections: [{ id: 'help', description: 'The help centre: how this application works.' }],
     },

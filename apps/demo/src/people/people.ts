@@ -63,7 +63,22 @@ export const PEOPLE: readonly Person[] = [
   },
 ];
 
+/** Nobody signs in as it. An administrator can lend its rights to an agent's runs. */
+export const SERVICE_ACCOUNT: Person = {
+  id: 'automation',
+  name: 'Automation',
+  description: 'Automation: reads and changes every project',
+  permissions: ACCESS,
+  role: 'participant',
+};
+
+export const ACCOUNTS: readonly Person[] = [...PEOPLE, SERVICE_ACCOUNT];
+
 export const PERSON_IDS = PEOPLE.map(({ id }) => id);
+
+export function accountWithId(id: unknown): Person | undefined {
+  return ACCOUNTS.find((account) => account.id === id);
+}
 
 export function personWithId(id: unknown): Person | undefined {
   return PEOPLE.find((person) => person.id === id);

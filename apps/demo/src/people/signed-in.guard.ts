@@ -8,7 +8,7 @@ import {
 } from '@nestjs/common';
 import jwt from 'jsonwebtoken';
 import { DemoConfig } from '../config.js';
-import { type Person, personWithId } from './people.js';
+import { accountWithId, type Person } from './people.js';
 import { MCP_AUDIENCE } from './tokens.js';
 
 type SignedInRequest = IncomingMessage & { person?: Person };
@@ -22,7 +22,7 @@ export class SignedInGuard implements CanActivate {
     const token = request.headers.authorization?.replace(/^Bearer /i, '') ?? '';
     const { sub, aud } = this.verify(token);
     if (aud === MCP_AUDIENCE) throw new UnauthorizedException("This is an MCP client's token.");
-    request.person = personWithId(sub);
+    request.person = accountWithId(sub);
     return request.person !== undefined;
   }
 

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { ExportsController } from './exports.controller.js';
 import { IssuesRepository } from './issues.repository.js';
 import { OpenProjectsContext } from './open-projects.context.js';
+import { OpenProjects } from './open-projects.set.js';
 import { ProjectEffects } from './project.effects.js';
 import { ProjectPresenters } from './project.presenters.js';
 import { ProjectSubjects } from './project.subjects.js';
@@ -20,6 +21,7 @@ import { SchemaRepository } from './schema.repository.js';
     ProjectPresenters,
     ProjectEffects,
     IssuesRepository,
+    OpenProjects,
     OpenProjectsContext,
   ],
 })

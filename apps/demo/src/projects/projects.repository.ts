@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { Role } from 'nest-assistant';
 import { DataSource, type EntityManager } from 'typeorm';
-import { PEOPLE } from '../people/people.js';
+import { ACCOUNTS } from '../people/people.js';
 import { Note, Project, type ProjectStatus } from './project.entity.js';
 
 const INITIAL_BUDGET = 48_250;
@@ -13,7 +13,7 @@ export interface ProjectView extends Pick<Project, 'id' | 'name' | 'status' | 'v
 
 export function newProject(name: string, given: Partial<Project> = {}): Project {
   const roles = Object.fromEntries(
-    PEOPLE.flatMap((person) => (person.role ? [[person.id, person.role]] : [])),
+    ACCOUNTS.flatMap(({ id, role }) => (role ? [[id, role]] : [])),
   );
   const initial = {
     id: randomUUID(),
@@ -49,7 +49,7 @@ export class ProjectsRepository {
     );
   }
 
-  async findOpenIds(limit: number): Promise<string[]> {
+  async findOpenIds(limit: number | null = null): Promise<string[]> {
     const projects = await this.dataSource.query<Project[]>(
       "SELECT id FROM demo_projects WHERE status <> 'done' ORDER BY name, id LIMIT $1",
       [limit],

@@ -1,5 +1,6 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { DataSource } from 'typeorm';
+import { SERVICE_ACCOUNT } from '../people/people.js';
 import { Note, Project } from './project.entity.js';
 import { newProject } from './projects.repository.js';
 
@@ -50,6 +51,12 @@ export class SchemaRepository implements OnModuleInit {
     await this.dataSource.transaction(async (tx) => {
       await tx.query("SELECT pg_advisory_xact_lock(hashtext('nest-assistant demo'))");
       await tx.query(TABLES);
+      // Projects that an earlier version of the demo made have no role for the service account.
+      await tx.query(
+        `UPDATE demo_projects SET roles = roles || jsonb_build_object($1::text, $2::text)
+         WHERE NOT roles ? $1`,
+        [SERVICE_ACCOUNT.id, SERVICE_ACCOUNT.role],
+      );
       if (await tx.exists(Project)) return;
       await tx.insert(Project, SAMPLE_PROJECTS);
       await tx.insert(Note, structuredClone(SAMPLE_NOTES));

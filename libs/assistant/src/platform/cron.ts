@@ -1,11 +1,31 @@
 import { CronExpressionParser } from 'cron-parser';
+import type { CronFault } from '../wire.js';
 
 const DAY_MS = 24 * 60 * 60_000;
+
+const FIELDS = ['second', 'minute', 'hour', 'day-of-month', 'month', 'day-of-week'] as const;
 
 /** What is wrong with a cron expression, worded to follow the name of its field. */
 export function cronProblem(cron: string): string | undefined {
   const reason = whyInvalid(cron.trim());
   return reason && `"${cron}" is not a valid cron expression: ${reason}`;
+}
+
+/** Where the problem of an expression is, so that a form can tell it in the reader's language. */
+export function cronFault(cron: string): CronFault | undefined {
+  if (cronProblem(cron) === undefined) return undefined;
+  const given = cron.trim().split(/\s+/);
+  const values = given.length === FIELDS.length - 1 ? ['0', ...given] : given;
+  if (values.length !== FIELDS.length) return 'field-count';
+  const alone = (index: number): string =>
+    values.map((value, at) => (at === index ? value : '*')).join(' ');
+  return FIELDS.find((_field, index) => whyInvalid(alone(index))) ?? 'never';
+}
+
+/** How often a valid expression fires on a day on which it fires at all. */
+export function timesPerDay(cron: string): number {
+  const { second, minute, hour } = CronExpressionParser.parse(cron.trim()).fields;
+  return [second, minute, hour].reduce((times, { values }) => times * new Set(values).size, 1);
 }
 
 function whyInvalid(cron: string): string | undefined {

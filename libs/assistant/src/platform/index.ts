@@ -3,7 +3,7 @@ export { type Actor, agentActor, type Caller, personKey, tenantKey } from './act
 export { AssistantError, invalidField } from './assistant-error.js';
 export type { ChatModel, ChatProfile, ModelPrice } from './chat-profile.js';
 export { Clock } from './clock.service.js';
-export { nextOccurrence } from './cron.js';
+export { cronFault, nextOccurrence, timesPerDay } from './cron.js';
 export {
   poolConfig,
   type StorageOptions,

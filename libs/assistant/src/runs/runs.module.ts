@@ -11,6 +11,8 @@ import { HandOffs } from './hand-offs.service.js';
 import { InlineProposals } from './inline-proposals.service.js';
 import { SubjectWork } from './overview/subject-work.service.js';
 import { WorkOverview } from './overview/work-overview.service.js';
+import { RunPreviewsController } from './previews/run-previews.controller.js';
+import { RunTools } from './previews/run-tools.service.js';
 import { RunCancels } from './run-cancels.service.js';
 import { RunIntake } from './run-intake.service.js';
 import { RunJobs } from './run-jobs.service.js';
@@ -59,7 +61,7 @@ const shared = [
     ToolsModule,
     EngineModule,
   ],
-  controllers: [ThreadsController, WebhooksController],
+  controllers: [RunPreviewsController, ThreadsController, WebhooksController],
   providers: [
     RunViews,
     ...shared,
@@ -76,6 +78,7 @@ const shared = [
     RunJournals,
     Runner,
     RunRecords,
+    RunTools,
     RunTranscripts,
     ScheduleFirings,
     Schedules,

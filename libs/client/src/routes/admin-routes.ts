@@ -19,6 +19,10 @@ import type {
   PeriodQuery,
   ResetRequest,
   RunCatalog,
+  RunTool,
+  RunToolsDraft,
+  SchedulesDraft,
+  SchedulesPreview,
 } from '../wire/index.js';
 import { ConsultationRoutes } from './consultation-routes.js';
 import { FeedbackRoutes } from './feedback-routes.js';
@@ -92,6 +96,27 @@ export class AdminRoutes {
   /** Newest first. */
   agentVersions(id: string, options?: RequestOptions): Promise<AgentVersion[]> {
     return this.transport.json('GET', path`admin/agents/${id}/versions`, options);
+  }
+
+  /** Which of its tools a run would get with these changes, and why. Nothing is saved. */
+  previewRunTools(
+    id: string,
+    body: RunToolsDraft = {},
+    options?: RequestOptions,
+  ): Promise<RunTool[]> {
+    return this.transport.json('POST', path`admin/agents/${id}/run-tools`, { ...options, body });
+  }
+
+  /** When and how often these schedules would fire. Nothing is saved. */
+  previewSchedules(
+    id: string,
+    body: SchedulesDraft,
+    options?: RequestOptions,
+  ): Promise<SchedulesPreview> {
+    return this.transport.json('POST', path`admin/agents/${id}/schedule-times`, {
+      ...options,
+      body,
+    });
   }
 
   agentState(id: string, options?: RequestOptions): Promise<AgentStateView> {

@@ -18,6 +18,7 @@ export * from './page-actions.js';
 export * from './page.js';
 export * from './preferences.js';
 export * from './ratings.js';
+export * from './run-previews.js';
 export * from './runs.js';
 export * from './status.js';
 export * from './story.js';

@@ -15,6 +15,7 @@ import { BudgetFields } from './budget-fields';
 import { NEW_RUN } from './new-run';
 import { runErrorsOf } from './run-errors';
 import { RunRights } from './run-rights';
+import { RunTools } from './run-tools';
 import { Schedules } from './schedules';
 import { includesType } from './selectors';
 
@@ -63,6 +64,7 @@ export function RunTab({ agent }: { agent: AdminAgent }) {
     ...agent,
     run: each.isOn ? { ...base, ...settingsIn(each) } : null,
   });
+  const { accountability, grants, delegateFromInitiator } = values;
   const wouldBeLost =
     agent.run === null && !values.isOn && Object.keys(settingsIn(edit.changes)).length > 0;
   return (
@@ -102,6 +104,10 @@ export function RunTab({ agent }: { agent: AdminAgent }) {
           <Section title={texts.people}>
             <RunRights agent={agent} catalog={catalog} values={values} set={set} />
           </Section>
+          <RunTools
+            agentId={id}
+            draft={{ run: { accountability, grants, delegateFromInitiator } }}
+          />
           <Section title={texts.dailyBudget}>
             <BudgetFields
               ceiling={code?.run?.dailyBudget}
@@ -116,6 +122,9 @@ export function RunTab({ agent }: { agent: AdminAgent }) {
               <p className="area-note">{texts.triggers(triggers.join(', '))}</p>
             )}
             <Schedules
+              agentId={id}
+              budget={values.dailyBudget.runs ?? code?.run?.dailyBudget.runs ?? undefined}
+              perDivision={values.perDivision}
               subjectSets={catalog.subjectSets}
               worksOnApplication={worksOnApplication}
               errorsOf={(index, field) => errorsAt(`schedules[${index}].${field}`)}

@@ -3,8 +3,13 @@ import type { FieldError, ScheduleSettings } from 'nest-assistant/client';
 import { ActionButton } from '../../ui/action-button';
 import { optionsOf, plainOptions, SelectField, TextField } from '../parts/fields';
 import { useAdminTexts } from '../texts';
+import { BudgetWarning, ScheduleTimes, useSchedulePreviews } from './schedule-preview';
 
 interface Props {
+  agentId: string;
+  /** Of runs in a day. */
+  budget: number | undefined;
+  perDivision: boolean;
   subjectSets: string[];
   worksOnApplication: boolean;
   errorsOf: (index: number, field: keyof ScheduleSettings) => FieldError[];
@@ -17,8 +22,11 @@ const TIME_ZONES = plainOptions([
   ...Intl.supportedValuesOf('timeZone').filter((zone) => zone !== 'UTC'),
 ]);
 
-export function Schedules({ subjectSets, worksOnApplication, errorsOf, value, onChange }: Props) {
-  const { run: texts, common } = useAdminTexts();
+export function Schedules(props: Props) {
+  const { agentId, budget, perDivision, subjectSets, worksOnApplication, errorsOf, value, onChange } = props;
+  const { run: texts, scheduleTimes, common } = useAdminTexts();
+  const { previews, runsPerDay, isError } = useSchedulePreviews(agentId, value);
+  const withoutSet = perDivision ? 'division' : 'application';
   const subjects = [
     ...(worksOnApplication ? [['', texts.application] as const] : []),
     ...plainOptions(subjectSets),
@@ -43,9 +51,13 @@ export function Schedules({ subjectSets, worksOnApplication, errorsOf, value, on
 
   return (
     <>
+      <div role="status">
+      <BudgetWarning runsPerDay={runsPerDay} budget={budget} hasManySubjects={value.some(({ subjectSet }) => subjectSet !== null || perDivision)} />
+      </div>
       {value.map((schedule, index) => {
         const set = (change: Partial<ScheduleSettings>) =>
           onChange(value.with(index, { ...schedule, ...change }));
+        const preview = previews[index];
         return (
           <div key={index} className="area-list area-item" role="group" aria-label={schedule.id}>
             <div className="admin-fields">
@@ -72,6 +84,8 @@ export function Schedules({ subjectSets, worksOnApplication, errorsOf, value, on
                 onChange={(timeZone) => set({ timeZone })}
               />
             </div>
+            {preview && <ScheduleTimes preview={preview} runsFor={schedule.subjectSet === null ? withoutSet : 'subject'} />}
+            {!preview && isError && <p className="area-note">{scheduleTimes.unknown}</p>}
             <div className="admin-fields wide">
               <SelectField
                 label={texts.subjectSet}

@@ -13,6 +13,7 @@ import { useAdminAction, useChoices, useServers } from '../queries';
 import { useAdminTexts } from '../texts';
 import { AgentDiff } from './agent-diff';
 import { ChatFields, withoutBlankLines } from './chat-fields';
+import { RunTools } from './run-tools';
 import { ToolPicker } from './tool-picker';
 
 const AUTONOMIES = ['observe', 'propose', 'execute'] as const;
@@ -110,6 +111,16 @@ export function SettingsTab({ agent }: { agent: AdminAgent }) {
           />
         )}
       </Section>
+      {agent.run && (
+        <RunTools
+          agentId={id}
+          draft={{
+            toolSelectors: values.toolSelectors,
+            mcpServerIds: values.mcpServerIds,
+            autonomy: values.autonomy,
+          }}
+        />
+      )}
       {!code && <ChatFields edit={edit} errors={errors} />}
     </EditPage>
   );

@@ -26,10 +26,10 @@ import {
 
 const MAX_NAME_CHARS = 200;
 const MAX_DESCRIPTION_CHARS = 2000;
-const MAX_SCHEDULES = 32;
+export const MAX_SCHEDULES = 32;
 const MAX_SUGGESTIONS = 12;
 const MAX_SUGGESTION_CHARS = 500;
-const MAX_CRON_CHARS = 200;
+export const MAX_CRON_CHARS = 200;
 const MAX_MESSAGE_CHARS = 8000;
 
 const NOT_AN_OBJECT = 'must be an object';

@@ -227,6 +227,69 @@ export const admin = {
       ignore: 'Skip',
     },
   },
+  runTools: {
+    title: 'Tools in a run',
+    unknown: 'The tools of a run could not be worked out for these settings.',
+    noneSelected: 'No tools are selected.',
+    noneOffered: 'A run gets none of the selected tools.',
+    offered: {
+      always: 'Available',
+      sometimes: 'In some runs',
+      never: 'Not available',
+    },
+    reasons: {
+      granted: 'The code lets the agent use these in its own name.',
+      'service-account':
+        'With the rights of the service account. A call on a subject also needs the account’s role there.',
+      'trigger-only': 'When a trigger started the run.',
+      'responsible-person': 'When the subject’s responsible person may use them.',
+      initiator: 'When one person started the run, and may use them.',
+      'only-reads': 'These do more than read, and the agent’s autonomy lets it only read.',
+      'no-rights':
+        'The agent has no rights of its own to these. It needs a grant in the code, or a service account under “Who answers for it”.',
+      'account-not-found':
+        'The application does not find the service account, and a run fails without it. An account that exists only within a tenant is found only for that tenant’s administrators and runs.',
+      policy: 'The service account does not pass their policy.',
+      'needs-request':
+        'These routes need a signed-in person. For a run, the code has to provide @RouteCredentials().',
+      filtered: 'A tool filter of the application takes these away.',
+    },
+  },
+  scheduleTimes: {
+    next: 'The next times, in {timeZone}:',
+    unknown: 'The next times could not be worked out.',
+    runsPerDay: {
+      application: {
+        one: 'At most {count} run a day.',
+        other: 'Up to {count} runs a day.',
+      },
+      subject: {
+        one: 'At most {count} run a day for each subject in the set.',
+        other: 'Up to {count} runs a day for each subject in the set.',
+      },
+      division: {
+        one: 'At most {count} run a day for each division.',
+        other: 'Up to {count} runs a day for each division.',
+      },
+    },
+    overBudget:
+      'The schedules pass the daily budget of runs: added up, they ask for up to {runs} a day for a single subject, and the budget is {budget}. Once it is used up, no run starts until the next day (UTC).',
+    noBudget:
+      'Added up, the schedules ask for up to {runs} runs a day for a single subject, and no daily budget limits the runs. Each one calls the model.',
+    sharedBudget:
+      'The daily budget of runs ({budget}) is for all subjects together, so many subjects can use it up.',
+    faults: {
+      'field-count':
+        'Write five fields with spaces between them: minute, hour, day of the month, month and day of the week. Seconds may come first, as a sixth.',
+      second: 'The second cannot be read. Use 0 to 59, a list, a range or *.',
+      minute: 'The minute cannot be read. Use 0 to 59, a list, a range or *.',
+      hour: 'The hour cannot be read. Use 0 to 23, a list, a range or *.',
+      'day-of-month': 'The day of the month cannot be read. Use 1 to 31, a list, a range or *.',
+      month: 'The month cannot be read. Use 1 to 12, a list, a range or *.',
+      'day-of-week': 'The day of the week cannot be read. Use 0 to 7, a list, a range or *.',
+      never: 'No date fits all these fields, so it would never run.',
+    },
+  },
   consultations: {
     intro:
       'Other agents can ask this one about a subject, with the rights of the person they work for.',
