@@ -351,6 +351,49 @@ it('shows feedback and exports it, runs a replay, and reports usage and the audi
   await expectAccessible(ui.page);
 });
 
+it('narrows the audit by pasted and clicked ids, keeps that in the address, and links on', async () => {
+  const invoice = office.invoice();
+  const { approvalId, runId } = await invoice.propose({ cents: 1 });
+  await office.invoice().propose({ cents: 2 });
+  const person = invoice.join('approver', { rights: ['admin'] });
+  const ui = await openAdmin('audit?from=2020-01-01&page=2', { person });
+  const rows = ui.main.getByRole('listitem');
+  const link = (name) => ui.main.getByRole('link', { name, exact: true });
+  const shows = async (filters) => {
+    const { total } = await ui.admin.audit(filters);
+    await eventually(async () => expect(await rows.count()).toBe(total));
+  };
+  const openRequest = () => rows.getByText('ApprovalRequested').first().click();
+
+  const pasted = ` ${invoice.id.slice(0, 8).toUpperCase()} `;
+  await ui.field('Subject').pressSequentially(pasted);
+  await shows({ subjectId: invoice.id });
+  await openRequest();
+  await link('Open the proposal').waitFor();
+  await link(runId).first().click();
+  await shows({ runId });
+  await expectAccessible(ui.page);
+  await ui.page.reload();
+  await expectValue(ui.field('Run'), runId);
+  await expectValue(ui.field('From'), '2020-01-01');
+  await shows({ runId });
+
+  await openRequest();
+  expect(await link('Open the agent').getAttribute('href')).toMatch(/admin\/agents\/clerk$/);
+  expect(await link('Open the thread').getAttribute('href')).toContain(`${invoice.id}/clerk`);
+  await link('Open the proposal').click();
+  await ui.button('Approve').waitFor();
+  expect(ui.page.url()).toContain(approvalId);
+  await ui.page.goBack();
+  await expectValue(ui.field('Run'), runId);
+  await ui.page.goBack();
+  await expectValue(ui.field('Run'), '');
+  await expectValue(ui.field('Subject'), pasted);
+  await ui.page.goBack();
+  await expectValue(ui.field('Subject'), '');
+  expect(ui.page.url()).toContain('page=2');
+});
+
 it('shows the ratings of an agent made here, and saves how it chats', async () => {
   const { id } = await office.admin().create();
   const person = office.person();

@@ -61,6 +61,16 @@ describe.each(releases())('what release %s stored', (version) => {
     }
   });
 
+  test("has an audit in which a subject's filter finds its threads, runs and proposals", async () => {
+    const { admin } = ann.person.client;
+    const { subjectType, subjectId } = threadKey('ann-waits');
+    const { items } = await admin.audit({ subjectType, subjectId, itemsPerPage: 100 });
+    expect(items.map(({ type }) => type)).toEqual(
+      expect.arrayContaining(['ConversationCreated', 'RunStarted', 'ApprovalRequested']),
+    );
+    expect(new Set(items.map(({ thread }) => thread?.subjectId))).toEqual(new Set([subjectId]));
+  });
+
   test('has answers that can be found and rated', async () => {
     const { client } = ann.person;
     const { id, messages } = await chatThatIs('idle');

@@ -1,70 +1,30 @@
 import { keepPreviousData } from '@tanstack/react-query';
 import { ScrollText } from 'lucide-react';
-import type { AuditEvent } from 'nest-assistant/client';
-import { useId, useState } from 'react';
+import { useId } from 'react';
+import { ActionButton } from '../ui/action-button';
 import { LoadState } from '../ui/load-state';
 import { Placeholder } from '../ui/placeholder';
-import { TimeAgo } from '../ui/time-ago';
-import { useDebounced } from '../ui/use-debounced';
+import { EventItem } from './audit-event';
+import { type Filter, TYPED, useAuditFilters } from './audit-filters';
 import { AUDIT_TYPES } from './audit-types';
-import { SelectField, TextField } from './parts/fields';
-import { Fold } from './parts/fold';
-import { Page, PAGE_SIZE, Pager } from './parts/layout';
-import { useAdminQuery, useAgents, useToolName } from './queries';
+import { plainOptions, SelectField, TextField } from './parts/fields';
+import { Page, Pager } from './parts/layout';
+import { useAdminQuery, useAgents, useChoices } from './queries';
 import { useAdminTexts } from './texts';
 
-const NO_FILTERS = { type: '', agentId: '', actorId: '', from: '', to: '', page: 1 };
-
-/** A day of the reader's own calendar. */
-const momentOf = (day: string, time: string) =>
-  day === '' ? undefined : new Date(`${day}T${time}`).toJSON();
-
 export function AuditPage() {
-  const { audit: texts, common } = useAdminTexts();
-  const typesId = useId();
-  const [filters, setFilters] = useState(NO_FILTERS);
-  const settled = useDebounced(filters, 200);
-  const asked = {
-    ...settled,
-    type: settled.type.trim(),
-    actorId: settled.actorId.trim(),
-    from: momentOf(settled.from, '00:00'),
-    to: momentOf(settled.to, '23:59:59.999'),
-    itemsPerPage: PAGE_SIZE,
-  };
+  const texts = useAdminTexts().audit;
+  const filters = useAuditFilters();
+  const { asked } = filters;
   const query = useAdminQuery(
     ['audit', asked],
     ({ admin }, options) => admin.audit(asked, options),
     { placeholderData: keepPreviousData },
   );
-  const agents = useAgents().data ?? [];
-  const nameOfTool = useToolName();
-  const filter = (name: Exclude<keyof typeof filters, 'page'>) => ({
-    value: filters[name],
-    onChange: (value: string) => setFilters({ ...filters, [name]: value, page: 1 }),
-  });
   const events = query.data?.items;
   return (
     <Page>
-      <div className="admin-fields narrow">
-        <TextField label={texts.type} list={typesId} {...filter('type')} />
-        <SelectField
-          label={common.agent}
-          options={[
-            ['', common.all],
-            ...agents.map(({ id, displayName }) => [id, displayName] as const),
-          ]}
-          {...filter('agentId')}
-        />
-        <TextField label={texts.actor} {...filter('actorId')} />
-        <TextField label={texts.from} type="date" {...filter('from')} />
-        <TextField label={texts.to} type="date" {...filter('to')} />
-      </div>
-      <datalist id={typesId}>
-        {AUDIT_TYPES.map((type) => (
-          <option key={type} value={type} />
-        ))}
-      </datalist>
+      <FilterFields filters={filters} />
       <LoadState query={query} />
       {events?.length === 0 ? (
         <Placeholder icon={ScrollText} title={texts.emptyTitle} text={texts.emptyText} />
@@ -72,12 +32,7 @@ export function AuditPage() {
         events && (
           <ul className="area-list">
             {events.map((event) => (
-              <EventItem
-                key={event.id}
-                event={event}
-                toolName={event.toolId && nameOfTool(event.toolId)}
-                agentName={agents.find(({ id }) => id === event.agentId)?.displayName}
-              />
+              <EventItem key={event.id} event={event} addressWith={filters.addressWith} />
             ))}
           </ul>
         )
@@ -85,45 +40,73 @@ export function AuditPage() {
       <Pager
         page={filters.page}
         total={query.data?.total ?? 0}
-        onChange={(page) => setFilters({ ...filters, page })}
+        onChange={(page) => filters.change({ page: String(page) })}
       />
     </Page>
   );
 }
 
-interface ItemProps {
-  event: AuditEvent;
-  toolName?: string;
-  agentName?: string;
-}
-
-/** Its line has names, and its fold the ids that were recorded. */
-function EventItem({ event, toolName, agentName }: ItemProps) {
-  const texts = useAdminTexts().audit;
-  const { type, at, actorName, agentId, instructions } = event;
-  const details = Object.entries({ ...event, instructions: instructions?.hash }).filter(
-    ([, value]) => value !== null && value !== undefined,
-  );
-  const facts = (
-    <>
-      {toolName && <span>{toolName}</span>}
-      {agentId && <span>{agentName ?? agentId}</span>}
-      <span>{actorName ?? texts.system}</span>
-      <TimeAgo at={at} />
-    </>
-  );
+function FilterFields({ filters }: { filters: ReturnType<typeof useAuditFilters> }) {
+  const { audit: texts, common } = useAdminTexts();
+  const typesId = useId();
+  const agents = useAgents().data ?? [];
+  const subjectTypes = useChoices().data?.subjectTypes ?? [];
+  const typed = (name: Filter) => ({
+    value: filters.get(name),
+    onChange: (value: string) => filters.edit(name, value),
+  });
+  const chosen = (name: Filter) => ({
+    value: filters.get(name),
+    onChange: (value: string) => filters.change({ [name]: value }),
+  });
+  // An id that was clicked is exact, so that subject 12 does not bring 120 along, until it is edited.
+  const id = (exact: keyof typeof TYPED) => ({
+    ...typed(TYPED[exact]),
+    ...(filters.get(exact) && { value: filters.get(exact), hint: texts.exact }),
+  });
   return (
-    <Fold title={type} facts={facts}>
-      {() => (
-        <dl className="admin-record">
-          {details.map(([name, value]) => (
-            <div key={name}>
-              <dt>{name}</dt>
-              <dd>{value}</dd>
-            </div>
-          ))}
-        </dl>
-      )}
-    </Fold>
+    <>
+      <TextField label={texts.search} hint={texts.searchHint} {...typed('search')} />
+      <div className="admin-fields narrow">
+        <TextField label={texts.type} list={typesId} {...typed('type')} />
+        <SelectField
+          label={common.agent}
+          options={[
+            ['', common.all],
+            ...agents.map(({ id, displayName }) => [id, displayName] as const),
+          ]}
+          {...chosen('agentId')}
+        />
+        <TextField label={texts.actor} {...id('actorId')} />
+        <TextField label={texts.run} {...id('runId')} />
+        <TextField label={texts.proposal} {...id('approvalId')} />
+        <SelectField
+          label={texts.subjectType}
+          options={[['', common.all], ...plainOptions(subjectTypes)]}
+          {...chosen('subjectType')}
+        />
+        <TextField label={texts.subject} {...id('subjectId')} />
+        <TextField label={texts.from} type="date" {...typed('from')} />
+        <TextField label={texts.to} type="date" {...typed('to')} />
+        {(['conversationId', 'turnId'] as const).filter(filters.get).map((name) => (
+          <SelectField
+            key={name}
+            label={texts[name]}
+            options={[['', common.all]]}
+            {...chosen(name)}
+          />
+        ))}
+      </div>
+      <datalist id={typesId}>
+        {AUDIT_TYPES.map((type) => (
+          <option key={type} value={type} />
+        ))}
+      </datalist>
+      <div>
+        <ActionButton className="small" isBusy={!filters.isFiltered} onPress={filters.clear}>
+          {texts.clear}
+        </ActionButton>
+      </div>
+    </>
   );
 }

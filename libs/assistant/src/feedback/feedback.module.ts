@@ -16,6 +16,7 @@ import { Rehearsals } from './replays/rehearsals.service.js';
 import { ReplayWorker } from './replays/replay-worker.service.js';
 import { ReplaysController } from './replays/replays.controller.js';
 import { ReportsController } from './reports.controller.js';
+import { AuditLogRepository } from './store/audit-log.repository.js';
 import { FeedbackOutbox } from './store/feedback-outbox.js';
 import { FeedbackRecords } from './store/feedback-records.js';
 import { FeedbackRepository } from './store/feedback.repository.js';
@@ -44,6 +45,7 @@ import { UsageRepository } from './store/usage.repository.js';
     ReportsController,
   ],
   providers: [
+    AuditLogRepository,
     FeedbackAndInputs,
     FeedbackOutbox,
     FeedbackRecords,

@@ -1,6 +1,6 @@
 import { IsOptional, IsString } from 'class-validator';
 import { z } from 'zod';
-import { AdminController, Audit, periodOf, ServesRecords } from '../governance/index.js';
+import { AdminController, periodOf, ServesRecords } from '../governance/index.js';
 import { type Accepts, CurrentActor, Endpoint, PageDto, ValidQuery } from '../http/index.js';
 import type { Actor } from '../platform/index.js';
 import {
@@ -13,6 +13,7 @@ import {
   pageSchema,
   type PeriodQuery,
 } from '../wire.js';
+import { AuditLogRepository } from './store/audit-log.repository.js';
 import { UsageRepository } from './store/usage.repository.js';
 
 class UsageQueryDto implements Accepts<UsageQueryDto, PeriodQuery> {
@@ -26,6 +27,17 @@ class AuditQueryDto extends PageDto implements Accepts<AuditQueryDto, AuditQuery
   @IsOptional() @IsString() type?: string;
   @IsOptional() @IsString() agentId?: string;
   @IsOptional() @IsString() actorId?: string;
+  @IsOptional() @IsString() runId?: string;
+  @IsOptional() @IsString() approvalId?: string;
+  @IsOptional() @IsString() subjectType?: string;
+  @IsOptional() @IsString() subjectId?: string;
+  @IsOptional() @IsString() conversationId?: string;
+  @IsOptional() @IsString() turnId?: string;
+  @IsOptional() @IsString() search?: string;
+  @IsOptional() @IsString() actor?: string;
+  @IsOptional() @IsString() run?: string;
+  @IsOptional() @IsString() approval?: string;
+  @IsOptional() @IsString() subject?: string;
 }
 
 @AdminController('Administration')
@@ -33,7 +45,7 @@ class AuditQueryDto extends PageDto implements Accepts<AuditQueryDto, AuditQuery
 export class ReportsController {
   constructor(
     private readonly spending: UsageRepository,
-    private readonly events: Audit,
+    private readonly events: AuditLogRepository,
   ) {}
 
   @Endpoint('GET usage', {

@@ -59,7 +59,7 @@ export {
 export { AssistantPrivacy } from './privacy/assistant-privacy.service.js';
 export type { ExportedRecord } from './privacy/exported-record.js';
 export { Retention, type RetentionOptions } from './privacy/retention.service.js';
-export { Audit } from './store/audit.repository.js';
+export { Audit, toAuditEvent } from './store/audit.repository.js';
 export { Budgets, type Payer } from './store/budgets.repository.js';
 export {
   type Allowance,
@@ -81,6 +81,7 @@ export {
 } from './store/record-queries.js';
 export { RecordRegistry } from './store/record-registry.js';
 export { visibleTo, within } from './store/report-filters.js';
+export { AUDIT_VIEW, PEOPLE_VIEW } from './store/tables.js';
 export { SubjectMembers } from './store/subject-members.repository.js';
 export { Candidates } from './subjects/candidates.service.js';
 export {

@@ -213,10 +213,28 @@ export interface PeriodQuery {
   to?: string;
 }
 
+/** An event has to fit all that are given. `type`, `subjectType` and those that end in `Id` are exact. */
 export interface AuditQuery extends PeriodQuery, PageQuery {
   type?: string;
   agentId?: string;
   actorId?: string;
+  runId?: string;
+  approvalId?: string;
+  subjectType?: string;
+  /** Also finds the events of the subject's threads, runs and proposals. */
+  subjectId?: string;
+  conversationId?: string;
+  turnId?: string;
+  /** The start of any id, or a part of a person's or an agent's name, in any case. */
+  search?: string;
+  /** The start of the actor's id, or a part of their name. */
+  actor?: string;
+  /** The start of a run's id. */
+  run?: string;
+  /** The start of a proposal's id. */
+  approval?: string;
+  /** The start of a subject's id. */
+  subject?: string;
 }
 
 export type DailyUsage = z.infer<typeof dailyUsageSchema>;

@@ -143,6 +143,10 @@ export const auditEventSchema = z.object({
     .string()
     .optional()
     .describe('Looked up when the log is read. A sink does not get it.'),
+  thread: z
+    .object({ agentId: z.string(), subjectType: z.string(), subjectId: z.string() })
+    .optional()
+    .describe('Looked up like `actorName`, if `conversationId` is a thread that still exists.'),
   agentId: z.string().nullable(),
   channel: z.string().describe('`web` for the routes, `system` for start-up and maintenance.'),
 });

@@ -1,13 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import {
-  type Actor,
-  allRows,
   atMost,
   condition,
   Database,
   type Expression,
   GUARD_HELD,
-  ifGiven,
   json,
   Lifecycle,
   NOW,
@@ -20,11 +17,9 @@ import {
   type Write,
   write,
 } from '../../platform/index.js';
-import type { AuditDetails, AuditEvent, AuditEventType, AuditQuery, Page } from '../../wire.js';
-import type { Period } from '../admin/period.js';
+import type { AuditDetails, AuditEvent, AuditEventType } from '../../wire.js';
 import { AUDIT_SINK, type Origin } from '../audit.js';
-import { notingName, storedNameOf } from './people.repository.js';
-import { visibleTo, within } from './report-filters.js';
+import { notingName } from './people.repository.js';
 import { AUDIT_EVENTS, AuditEventEntity } from './tables.js';
 
 type AuditRow = Omit<AuditEventEntity, 'position' | 'relayAt'>;
@@ -100,36 +95,6 @@ export class Audit {
     return AUDIT_EVENTS.where({ type, occurredAt: at }, hasDetails).limit(1).value('channel');
   }
 
-  /** Newest first. */
-  async list(
-    reader: Actor,
-    period: Period,
-    asked: AuditQuery & { page: number; itemsPerPage: number },
-  ): Promise<Page<AuditEvent>> {
-    const events = AUDIT_EVENTS.where(
-      {
-        type: ifGiven(asked.type),
-        agentId: ifGiven(asked.agentId),
-        actorId: ifGiven(asked.actorId),
-      },
-      visibleTo(reader),
-      within(AUDIT_EVENTS.c.occurredAt, period),
-    );
-    const { tenantId, actorId } = AUDIT_EVENTS.c;
-    const actorName = storedNameOf(tenantId, actorId);
-    const { rows, total } = await this.database.read({
-      rows: allRows(
-        events.orderBy('-occurredAt', '-position').page(asked).select('*', { actorName }),
-      ),
-      total: events.count(),
-    });
-    const items = rows.map((row) => ({
-      ...toAuditEvent(row),
-      actorName: row.actorName ?? undefined,
-    }));
-    return { items, total };
-  }
-
   /**
    * If another node is moving the same events, this waits for its lock. So they are in the outbox
    * when this resolves, whichever node put them there.
@@ -150,7 +115,7 @@ export class Audit {
   }
 }
 
-function toAuditEvent(row: AuditRow): AuditEvent {
+export function toAuditEvent(row: AuditRow): AuditEvent {
   const { id, type, actorId, agentId, channel, details } = row;
   const at = row.occurredAt.toISOString();
   return { id, type, at, tenantId: row.tenantId || null, actorId, agentId, channel, ...details };

@@ -67,8 +67,10 @@ export class PersonEntity {
 }
 
 export const AUDIT_EVENTS = tableOf(AuditEventEntity);
+export const AUDIT_VIEW = AUDIT_EVENTS.view;
 export const DAILY_BUDGETS = tableOf(DailyBudgetEntity);
 export const PEOPLE = tableOf(PersonEntity);
+export const PEOPLE_VIEW = PEOPLE.view;
 /** The database's function that writes a row of `people`. */
 export const NOTE_PERSON = name('nhai.note_person');
 export const PUSH_SUBSCRIPTIONS = tableOf(PushSubscriptionEntity);
