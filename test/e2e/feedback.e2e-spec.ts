@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { defineTool, FeedbackSink, Tool } from 'nest-assistant';
+import { AssistantPrivacy, defineTool, FeedbackSink, Tool } from 'nest-assistant';
 import { z } from 'zod';
 import { connectToHub } from '../support/hub.js';
 import { eventually } from '../support/wait.js';
@@ -44,6 +44,7 @@ class SecretTools {
 const NAMES = [
   'counted',
   'listed',
+  'reasoned',
   'exported',
   'judged',
   'unfinished',
@@ -296,6 +297,47 @@ describe('an administrator', () => {
       await (await reports.export('listed', { toolId: 'invoices.bonus' })).text()
     ).split('\n');
     expect(JSON.parse(line)).toMatchObject({ arguments: null, presentation: null });
+  });
+
+  it('reads the reason of a rejection that got no feedback, until that is erased', async () => {
+    const options = { agentId: 'reasoned' };
+    const [alone, followed, seconded] = [
+      await rejected({ cents: 1 }, options),
+      await rejected({ cents: 2 }, options),
+      await rejected({ cents: 3 }, options),
+    ];
+    await give(invoice.lead, followed, 'not-now');
+    await give(invoice.deputy, seconded, 'not-needed');
+    await decide(invoice.lead, await invoice.propose({ cents: 4 }, options), 'reject');
+    const { member, lead, deputy } = invoice;
+    const inChat = await chatOf(office, member, [invoice.call('credit', { cents: 5 })], 'reasoned');
+    await inChat.decide('reject', { reason: 'Private.' });
+
+    async function expectRecords(expected) {
+      const { items, total } = await reports.list('reasoned');
+      const lines = (await (await reports.export('reasoned')).text()).trimEnd().split('\n');
+      expect(lines.map((line) => JSON.parse(line))).toMatchObject(items);
+      expect(total).toBe(expected.length);
+      expect(
+        items.map(({ approvalId, actorId, category, reason }) => [
+          approvalId,
+          actorId,
+          category,
+          reason,
+        ]),
+      ).toEqual(expect.arrayContaining(expected));
+    }
+    await expectRecords([
+      [alone.approvalId, lead.id, null, 'No.'],
+      [followed.approvalId, lead.id, 'not-now', 'No.'],
+      [seconded.approvalId, lead.id, null, 'No.'],
+      [seconded.approvalId, deputy.id, 'not-needed', 'No.'],
+    ]);
+    expect((await reports.list('reasoned', { category: 'not-needed' })).items).toMatchObject([
+      { actorId: deputy.id, reasonBy: lead.id },
+    ]);
+    await office.host.app.get(AssistantPrivacy).eraseActor(lead.id, { tenantId: null });
+    await expectRecords([[seconded.approvalId, deputy.id, 'not-needed', null]]);
   });
 
   it('exports each record once, across batches, up to the limit', async () => {

@@ -54,9 +54,13 @@ export interface RatingFeedback extends Feedback {
 export type FeedbackItem = z.infer<typeof feedbackItemSchema>;
 export const feedbackItemSchema = z.object({
   ...feedbackSchema.shape,
+  category: feedbackCategorySchema
+    .nullable()
+    .describe('`null` when the person gave only the `reason`.'),
   displayName: z.string().describe("Its tool's name, in the reader's language."),
   status: approvalStatusSchema,
   reason: z.string().nullable().describe('What its decider said when rejecting it.'),
+  reasonBy: z.string().nullable().describe('The id of whoever gave the `reason`.'),
   presentation: presentationSchema
     .nullable()
     .describe('`null` for a confidential or restricted tool.'),

@@ -1,6 +1,6 @@
 import { keepPreviousData } from '@tanstack/react-query';
 import { Download } from 'lucide-react';
-import type { FeedbackCategory } from 'nest-assistant/client';
+import type { FeedbackCategory, FeedbackItem } from 'nest-assistant/client';
 import { useState } from 'react';
 import { useTexts } from '../../i18n/texts';
 import { ActionButton } from '../../ui/action-button';
@@ -77,12 +77,16 @@ export function FeedbackList({
               <li key={item.id} className="area-item">
                 <div className="area-item-head">
                   <h3>{item.presentation?.toolDisplayName ?? item.displayName}</h3>
-                  <span className="badge">{categories[item.category]}</span>
+                  <span className="badge">
+                    {item.category ? categories[item.category] : texts.rejected}
+                  </span>
                 </div>
                 {item.presentation && <p className="area-note">{item.presentation.summary}</p>}
-                {(item.text ?? item.reason) && (
-                  <blockquote className="admin-quote">{item.text ?? item.reason}</blockquote>
-                )}
+                {wordsOf(item).map((words) => (
+                  <blockquote key={words} className="admin-quote">
+                    {words}
+                  </blockquote>
+                ))}
                 <p className="area-facts">
                   <span>{item.actorName}</span>
                   <TimeAgo at={item.at} />
@@ -100,6 +104,12 @@ export function FeedbackList({
       />
     </Section>
   );
+}
+
+/** A reason stands under the name of whoever gave it, and under nobody else's. */
+function wordsOf({ actorId, reason, reasonBy, text }: FeedbackItem): string[] {
+  const words = new Set([reasonBy === actorId ? reason : null, text]);
+  return [...words].filter((each): each is string => Boolean(each));
 }
 
 /** A plain link could not send the token. */

@@ -45,11 +45,11 @@ export type Circumstances = Pick<
   'tenantId' | 'divisionId' | 'agentId' | 'agentVersion' | 'toolId' | 'subjectType' | 'subjectId'
 >;
 
-export function toFeedback(
-  given: FeedbackEntity,
+export function toFeedback<Category>(
+  given: Omit<FeedbackEntity, 'category'> & { category: Category },
   proposal: Circumstances,
   actorName = given.actorId,
-): Feedback {
+): Omit<Feedback, 'category'> & { category: Category } {
   const { id, approvalId, actorId, category, text, givenAt } = given;
   const { tenantId, divisionId, agentId, agentVersion, toolId, subjectType, subjectId } = proposal;
   return {

@@ -26,7 +26,13 @@ import type {
   PageQuery,
 } from '../../wire.js';
 import { type Circumstances, toFeedback } from './feedback.repository.js';
-import { IS_NOT_PRIVATE, isSelected, type Selection, WAS_APPROVED } from './proposal-selection.js';
+import {
+  IS_NOT_PRIVATE,
+  isSelected,
+  type Selection,
+  WAS_APPROVED,
+  WAS_REJECTED,
+} from './proposal-selection.js';
 import { FEEDBACK, FeedbackEntity } from './tables.js';
 
 /** Larger batches are a little faster, but 100 rows raise the peak of memory by 100 MB. */
@@ -34,16 +40,30 @@ const BATCH_SIZE = 10;
 
 const proposal = PROPOSALS_VIEW.c;
 const JOINED = sql`${PROPOSALS_VIEW} JOIN ${FEEDBACK} ON ${FEEDBACK.c.approvalId} = ${proposal.id}`;
-const COLUMNS = sql`${FEEDBACK.columns('*', { proposedAt: proposal.createdAt, actorName: storedNameOf(proposal.tenantId, FEEDBACK.c.actorId) })},
+
+const SAID = FEEDBACK.as('said');
+/**
+ * Each proposal with its feedback. Whoever rejected it with a reason and gave no feedback has a row too,
+ * unless it arose in their own chat. That row is read from the proposal, so it goes when the reason is erased.
+ */
+const WITH_ALL_SAID = sql`${PROPOSALS_VIEW} CROSS JOIN LATERAL (
+  ${FEEDBACK.where({ approvalId: proposal.id }).select(['id', 'approvalId', 'actorId', 'category', 'text', 'givenAt'])}
+  UNION ALL
+  SELECT ${proposal.id}, ${proposal.id}, ${proposal.reasonBy}, NULL, NULL, ${proposal.decidedAt}
+  WHERE ${WAS_REJECTED} AND ${proposal.reason} <> '' AND ${proposal.reasonBy} IS NOT NULL
+    AND ${proposal.reasonBy} IS DISTINCT FROM ${proposal.ownerId}
+    AND NOT ${FEEDBACK.where({ approvalId: proposal.id, actorId: proposal.reasonBy }).exists()}) said`;
+const COLUMNS = sql`${SAID.columns('*', { proposedAt: proposal.createdAt, actorName: storedNameOf(proposal.tenantId, SAID.c.actorId) })},
   ${PROPOSALS_VIEW.columns(['tenantId', 'divisionId', 'agentId', 'agentVersion', 'toolId'])},
-  ${PROPOSALS_VIEW.columns(['subjectType', 'subjectId', 'status', 'reason', 'classification', 'presentation'])}`;
-const NEWEST_FIRST = sql`ORDER BY ${proposal.createdAt} DESC, ${proposal.id} DESC, ${FEEDBACK.c.actorId} DESC`;
+  ${PROPOSALS_VIEW.columns(['subjectType', 'subjectId', 'status', 'reason', 'reasonBy', 'classification', 'presentation'])}`;
+const NEWEST_FIRST = sql`ORDER BY ${proposal.createdAt} DESC, ${proposal.id} DESC, ${SAID.c.actorId} DESC`;
 
 export type FeedbackSelection = Selection & Pick<FeedbackQuery, 'category'> & { locale: string };
 
 type ToolCounts = Omit<FeedbackSummary['items'][number], 'displayName'>;
 
-type FeedbackRow = FeedbackEntity &
+type FeedbackRow = Omit<FeedbackEntity, 'category'> &
+  Pick<FeedbackItem, 'category' | 'reasonBy'> &
   Circumstances &
   Pick<StoredProposal, 'status' | 'reason' | 'classification' | 'presentation'> & {
     proposedAt: Date;
@@ -57,8 +77,8 @@ type ExportRow = FeedbackRow &
   };
 
 function fromListed(selection: FeedbackSelection, more = ALWAYS): Sql {
-  const isOfCategory = FEEDBACK.matches({ category: ifGiven(selection.category) });
-  return sql`FROM ${JOINED} WHERE ${allOf(isSelected(selection), IS_NOT_PRIVATE, isOfCategory, more)}`;
+  const isOfCategory = SAID.matches({ category: ifGiven(selection.category) });
+  return sql`FROM ${WITH_ALL_SAID} WHERE ${allOf(isSelected(selection), IS_NOT_PRIVATE, isOfCategory, more)}`;
 }
 
 /** What administrators read of the feedback on an agent. */
@@ -150,19 +170,20 @@ export class ReportsRepository {
       // The first comparison is the one that the index can use.
       const place = sql`${last.position}::timestamptz, ${last.approvalId}::uuid`;
       isAfterLast = condition`(${proposal.createdAt}, ${proposal.id}) <= (${place})
-        AND (${proposal.createdAt}, ${proposal.id}, ${FEEDBACK.c.actorId}) < (${place}, ${last.actorId})`;
+        AND (${proposal.createdAt}, ${proposal.id}, ${SAID.c.actorId}) < (${place}, ${last.actorId})`;
     }
   }
 }
 
 /** A card that is safe for approvers may still quote confidential arguments. */
 function toFeedbackItem(row: FeedbackRow, displayName: string): FeedbackItem {
-  const { status, reason, classification, presentation, proposedAt } = row;
+  const { status, reason, reasonBy, classification, presentation, proposedAt } = row;
   // Not a spread: V8 gives each such object a shape of its own, which an export would leave by the megabyte.
   return Object.assign(toFeedback(row, row, row.actorName), {
     displayName,
     status,
     reason,
+    reasonBy,
     presentation: isSensitive(classification) ? null : presentation,
     proposedAt: proposedAt.toISOString(),
   });
