@@ -9,6 +9,7 @@ import { useTexts } from '../../i18n/texts';
 import { Notice } from '../../ui/error-notice';
 import { fieldErrorsOf } from '../../ui/field';
 import { ActionDialog } from '../parts/action-dialog';
+import { faultsOf } from '../parts/faults';
 import {
   CheckField,
   CheckList,
@@ -152,6 +153,10 @@ export function ConsultationDialog({
               key={name}
               label={texts[name]}
               hint={texts.atMost(most)}
+              errors={faultsOf(action.error)
+                .filter(({ place }) => place === `limits.${name}`)
+                .map(({ reason }) => reason)}
+              min={name === 'maxToolCalls' ? 0 : 1 / UNITS[name]}
               max={most}
               step={1 / UNITS[name]}
               value={limit && limit / UNITS[name]}

@@ -4,10 +4,11 @@ import type {
   ConsultationRoute,
 } from 'nest-assistant/client';
 import { useRef } from 'react';
+import { useTexts } from '../../i18n/texts';
 import { ActionButton } from '../../ui/action-button';
-import { Notice } from '../../ui/error-notice';
+import { describeCode, Notice } from '../../ui/error-notice';
 import { ConfirmButton } from '../parts/action-dialog';
-import { Failure } from '../parts/failure';
+import { Failure, Problem } from '../parts/failure';
 import { CheckList } from '../parts/fields';
 import { saveOver } from '../parts/save-over';
 import { type SaveQueue, useInstantSave } from '../parts/use-instant-save';
@@ -49,6 +50,11 @@ function ConsultationItem({ configuration, consultation, queue, onEdit }: ItemPr
   const { id } = configuration;
   const { subjectType, routes, effectiveRoutes, problems, selectedBy } = consultation;
   const isData = configuration.dataConsultations.includes(consultation);
+  const isShadowed =
+    isData && configuration.codeConsultations.some((each) => each.subjectType === subjectType);
+  // Without a ceiling, the tab says why for all of them.
+  const hasOwnProblems = !isShadowed && (!isData || configuration.consultationCeiling !== null);
+  const inCode = describeCode(useTexts(), 'assistant-consultation-in-code');
   const action = useInstantSave(
     configuration,
     (client, on: ConsultationRoute[], { version }) =>
@@ -75,9 +81,8 @@ function ConsultationItem({ configuration, consultation, queue, onEdit }: ItemPr
         {consultation.allowRequests && <span>{texts.allowRequests}</span>}
         {consultation.allowMcp && <span>{texts.allowMcp}</span>}
       </p>
-      {problems.map((problem) => (
-        <Notice key={problem}>{problem}</Notice>
-      ))}
+      {isShadowed && <Notice>{inCode}</Notice>}
+      {hasOwnProblems && problems.map((problem) => <Problem key={problem} problem={problem} />)}
       {problems.length === 0 && routes.length > 0 && (
         <CheckList
           label={texts.routes}

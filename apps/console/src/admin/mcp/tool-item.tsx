@@ -24,7 +24,7 @@ interface Change {
 }
 
 export function ToolItem({ serverId, tool }: { serverId: string; tool: McpTool }) {
-  const { mcp: texts, effects } = useAdminTexts();
+  const { mcp: texts, effects, faults } = useAdminTexts();
   const { common } = useTexts();
   const titleId = useId();
   const [isConfirming, setConfirming] = useState(false);
@@ -79,7 +79,7 @@ export function ToolItem({ serverId, tool }: { serverId: string; tool: McpTool }
         )}
       </div>
       <p className="area-note admin-text">{tool.description}</p>
-      {problem && status !== 'missing' && <Notice>{problem}</Notice>}
+      {problem && status !== 'missing' && <Notice>{faults.schemaTooLarge}</Notice>}
       <div className="admin-toolbar">
         <CheckField
           label={texts.enabled}

@@ -112,7 +112,7 @@ export class AdminConsultationsController {
     const { row, agent } = await this.require(id);
     if (this.isInCode(id, subjectType)) throw new AssistantError('assistant-consultation-in-code');
     const ceiling = this.rules.ceilingFor(agent);
-    if (ceiling === null) throw new AssistantError('assistant-consultations-not-allowed');
+    if (ceiling === null) throw this.rules.refusalFor(agent);
     const faults = this.rules.faultsOfData(agent, subjectType, given, ceiling);
     if (faults.length > 0) throw refusalOf(faults);
 

@@ -17,7 +17,13 @@ import {
   Subjects,
   SYSTEM_TYPE,
 } from '../../governance/index.js';
-import { Lifecycle, OptionReader, Policies, StartupProblems } from '../../platform/index.js';
+import {
+  AssistantError,
+  Lifecycle,
+  OptionReader,
+  Policies,
+  StartupProblems,
+} from '../../platform/index.js';
 import { isConsultationTool } from '../../tools/index.js';
 import type { ConsultationCeiling, ConsultationLimits, RunSettings } from '../../wire.js';
 import { toolIdsOf } from './consultation-tools.js';
@@ -58,6 +64,13 @@ export class ConsultationRules {
     return code.consultableAsData
       ? lowerCeiling(this.ceiling, withLimits(code.consultableAsData))
       : null;
+  }
+
+  /** Why the agent has no ceiling. */
+  refusalFor({ run }: Agent): AssistantError {
+    const lacksRun = this.ceiling !== null && run === null;
+    const message = lacksRun ? 'An agent without background work cannot be consulted.' : undefined;
+    return new AssistantError('assistant-consultations-not-allowed', { message });
   }
 
   faultsOfData(

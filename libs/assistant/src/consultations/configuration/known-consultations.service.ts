@@ -81,7 +81,7 @@ export class KnownConsultations implements ToolSource {
     return Object.entries(row.dataConsultations).map(([subjectType, given]) => {
       const problems = ceiling
         ? this.rules.faultsOfData(agent, subjectType, given, ceiling).map(toSentence)
-        : [new AssistantError('assistant-consultations-not-allowed').message];
+        : [this.rules.refusalFor(agent).message];
       if (inCode.some((each) => each.subjectType === subjectType))
         problems.push(new AssistantError('assistant-consultation-in-code').message);
       return this.complete(row, {
