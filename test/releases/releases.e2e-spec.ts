@@ -57,6 +57,14 @@ describe.each(releases())('what release %s stored', (version) => {
     expect(answers).not.toEqual([]);
     for (const { actorId, tenantId, path, body } of answers) {
       const answer = await application.as(actorId, tenantId).get(path);
+      // 0.1.0 did not list a rejection that had a reason and no feedback.
+      if (version === '0.1.0' && path.endsWith('/feedback')) {
+        const items = answer.body.items.filter(({ category }) => category !== null);
+        answer.body = {
+          items,
+          total: answer.body.total - (answer.body.items.length - items.length),
+        };
+      }
       expect({ path, ...answer }).toMatchObject({ path, status: 200, body });
     }
   });
