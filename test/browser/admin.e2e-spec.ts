@@ -188,6 +188,48 @@ it('makes an agent that works on a schedule and can be consulted, stops it, and 
   expect(await ui.drafts()).toBe('{}');
 });
 
+it('says why an agent cannot be consulted, and names refused fields as its forms do', async () => {
+  const { id } = await office.admin().create();
+  const ui = await openAdmin(`agents/${id}/consultations`, { locale: 'nl', ...PHONE });
+  await expectText(ui.main, 'Alleen een agent die op de achtergrond werkt');
+  await ui.tab('Achtergrondwerk instellen');
+  await ui.main.getByRole('checkbox').first().check();
+  await ui.button('Wijzigingen opslaan').click();
+  await ui.button('Wijzigingen opslaan').waitFor({ state: 'detached' });
+  await ui.tab('Raadplegingen');
+  await ui.button('Raadpleging toevoegen').click();
+  const dialog = ui.page.getByRole('dialog');
+  // The browser would hold this value back, and the server also refuses it when a deploy has lowered the limit.
+  await ui.page.evaluate(
+    'document.querySelector("dialog form, [role=dialog] form").noValidate = true',
+  );
+  await ui.field('Seconden').fill('61');
+  await ui.confirm('Opslaan');
+  await expectText(dialog, 'Seconden: Dit is meer dan de applicatie toestaat.');
+  await expectValue(dialog.locator('[aria-invalid="true"]'), '61');
+  expect(await dialog.textContent()).not.toMatch(/timeoutMs|60000|must be/);
+  await ui.field('Seconden').fill('60');
+  await ui.confirm('Opslaan');
+  await dialog.waitFor({ state: 'detached' });
+
+  const change = async (run) =>
+    ui.admin.saveAgent(id, { run, expectedVersion: (await agentOf(id)).version });
+  await change({ worksOn: ['nh-system'] });
+  await ui.page.reload();
+  await expectText(ui.main, 'De agent werkt niet aan dit type.');
+  await change(null);
+  await ui.page.reload();
+  await expectText(ui.main, 'Alleen een agent die op de achtergrond werkt');
+  expect(await ui.main.textContent()).not.toMatch(/application|applicatie/);
+
+  await ui.tab('Instellingen');
+  await ui.field('Naam').fill('n'.repeat(201));
+  await ui.button('Wijzigingen opslaan').click();
+  await expectText(ui.main, 'Naam: Dit mag hoogstens 200 tekens hebben.');
+  expect(await ui.main.textContent()).not.toContain('displayName');
+  await office.admin().send('DELETE', `agents/${id}`);
+});
+
 it('switches the routes of two consultations in turn, and tells each of a failure', async () => {
   const ui = await openAdmin('agents/twofold/consultations');
   const switches = ui.field('The asker, in their own chat');
@@ -307,7 +349,7 @@ it('shows feedback and exports it, runs a replay, and reports usage and the audi
   const invoice = office.invoice();
   for (const cents of [1, 2]) {
     const proposal = await invoice.propose({ cents });
-    await decide(invoice.lead, proposal, 'reject');
+    await decide(invoice.lead, proposal, 'reject', { reason: 'Too early.' });
     await invoice.lead.client.approvals.giveFeedback(proposal.approvalId, {
       category: 'not-now',
       text: `<i>Wait</i> ${cents}`,
@@ -315,6 +357,7 @@ it('shows feedback and exports it, runs a replay, and reports usage and the audi
   }
   const ui = await openAdmin('agents/clerk/feedback');
   await expectText(ui.page.getByRole('region', { name: 'What people said' }), '<i>Wait</i> 2');
+  await expectText(ui.main, 'Too early.');
   await expectText(ui.page.getByRole('table'), '100%');
   await ui.page.locator('.recharts-bar-rectangle').waitFor();
   await expectAccessible(ui.page);
