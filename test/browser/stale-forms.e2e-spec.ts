@@ -5,6 +5,7 @@ import { expectAccessible, expectText, expectValue } from './support/browser.js'
 import { useOfficeConsole } from './support/office-console.js';
 
 const suite = useOfficeConsole({
+  defaultApplicationContext: 'From the code.',
   consultationsAsData: { routes: ['asker-decides'] },
   mcp: { allowLoopback: true },
   encryptionKeys: [newKey()],
@@ -171,6 +172,44 @@ it('shows the default token budget, and lifts it only on request', async () => {
   await ui.field('No token limit').uncheck();
   await ui.save();
   expect((await agentOf('thrifty')).run.dailyBudget).toEqual({});
+});
+
+it('pages the versions, shows one whole, and restores it unless someone has saved since', async () => {
+  await createAgent('restored', { description: 'Never changed.' });
+  const ui = await openAdmin('agents/restored/settings');
+  const later = { run: {}, canChat: true, suggestions: ['Hello'], isEnabled: false };
+  for (let expectedVersion = 1; expectedVersion <= 21; expectedVersion++) {
+    const instructions = `Text ${expectedVersion + 1}.`;
+    await ui.admin.saveAgent('restored', { ...later, instructions, expectedVersion });
+  }
+  await ui.page.goto('/console/admin/agents/restored/versions');
+  await ui.page.getByText('Version 3', { exact: true }).click();
+  await expectText(ui.main.getByRole('deletion'), '2');
+  await expectText(ui.main, 'Never changed.');
+  expect(await ui.main.getByRole('listitem').count()).toBe(20);
+  await ui.page.getByText('Version 3', { exact: true }).click();
+  await ui.button('Show older versions').click();
+  await ui.page.getByText('Version 1', { exact: true }).click();
+
+  await saveElsewhere(ui, 'restored', { instructions: 'Their text.' });
+  await ui.button('Restore this version').click();
+  await expectText(ui.alert, CHANGED);
+  await expectAccessible(ui.page);
+  expect((await agentOf('restored')).instructions).toBe('Their text.');
+  await ui.button('Restore this version').click();
+  await expectText(ui.main, 'Version 1 is restored.');
+  const restored = await agentOf('restored');
+  expect(restored).toMatchObject({ version: 24, instructions: 'The first text.', state: 'off' });
+  expect([restored.run, restored.canChat, restored.suggestions]).toEqual([null, undefined, []]);
+  expect((await office.admin().auditTypes('restored')).at(-1)).toBe('AdminAgentChanged');
+
+  const { version } = await ui.admin.context();
+  await ui.admin.saveContext({ text: 'No longer the default.', expectedVersion: version });
+  await ui.page.goto('/console/admin/context');
+  await ui.page.getByText('Version 0').click();
+  await ui.button('Restore this version').click();
+  await expectValue(ui.main.getByRole('textbox'), 'From the code.');
+  expect(await ui.admin.context()).toMatchObject({ text: 'From the code.', version: version + 2 });
 });
 
 describe('a save whose answer was lost', () => {

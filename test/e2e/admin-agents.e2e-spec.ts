@@ -37,7 +37,12 @@ describe('the application context', () => {
     const { body: first } = await save(' One\r\nline\u0000 more. ', 0);
     expect(first).toMatchObject({ text: 'One\nline more.', version: 1, updatedBy: admin.id });
     const { body: second } = await save('Second.', 1);
-    expect(await admin.read('context/versions')).toEqual([second, first]);
+    const fromCode = expect.objectContaining(initial);
+    expect(await admin.read('context/versions')).toEqual([second, first, fromCode]);
+    expect(await admin.read('context/versions?limit=1')).toEqual([second]);
+    expect(await admin.read('context/versions?before=2&limit=5')).toEqual([first, fromCode]);
+    for (const query of ['limit=0', 'limit=101', 'before=-1', 'before=x', 'before=9999999999'])
+      expect((await admin.send('GET', `context/versions?${query}`)).status).toBe(400);
 
     expect((await requestTo(host, 'helper')).system).toContain('<application>\nSecond.');
     const { items } = await admin.read('audit');

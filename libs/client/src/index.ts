@@ -143,6 +143,7 @@ export type {
   TurnEvent,
   TurnStatus,
   UploadedFile,
+  VersionsQuery,
   WorkOnSubject,
   WorkSummary,
 } from './wire/index.js';

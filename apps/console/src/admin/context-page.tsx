@@ -4,7 +4,7 @@ import { LoadState } from '../ui/load-state';
 import { TextDiff } from './parts/diff';
 import { EditPage } from './parts/edit-page';
 import { TextField } from './parts/fields';
-import { History } from './parts/history';
+import { History, useVersions } from './parts/history';
 import { Page, Section } from './parts/layout';
 import { ReplaceButton } from './parts/replace-button';
 import { saveOver } from './parts/save-over';
@@ -24,42 +24,45 @@ export function ContextPage() {
 }
 
 function ContextForm({ context }: { context: ApplicationContext }) {
-  const texts = useAdminTexts().context;
+  const { context: texts, agents, common } = useAdminTexts();
   const edit = useEdit(['application', 'context'], { text: context.text }, context.version);
   const action = useAdminAction((client, version: number) =>
     saveOver(client, ['context', version], (guard) =>
       client.admin.saveContext({ ...edit.values, ...guard }),
     ),
   );
-  const query = useAdminQuery(['context-versions'], ({ admin }, options) =>
+  const versions = useVersions(['context-versions'], ({ admin }, options) =>
     admin.contextVersions(options),
   );
-  const versions = query.data ?? [];
   const isNowhereSaved =
-    'text' in edit.changes && !versions.some(({ text }) => text === edit.values.text);
-  const history = (query.isError || versions.length > 0) && (
+    'text' in edit.changes && !versions.items.some(({ saved }) => saved.text === edit.values.text);
+  const lossOf = ({ text }: ApplicationContext) =>
+    isNowhereSaved && <TextDiff before={edit.values.text} after={text} />;
+  const history = (versions.query.isError || versions.items.length > 0) && (
     <Section title={texts.history}>
-      <LoadState query={query} />
-      {versions.length > 0 && (
-        <History versions={versions}>
-          {({ text }, before) => (
-            <>
-              <TextDiff before={before?.text ?? text} after={text} />
-              {text !== edit.values.text && (
-                <div>
-                  <ReplaceButton
-                    className="small"
-                    diff={isNowhereSaved && <TextDiff before={edit.values.text} after={text} />}
-                    onReplace={() => edit.set({ text })}
-                  >
-                    {texts.restore}
-                  </ReplaceButton>
-                </div>
-              )}
-            </>
-          )}
-        </History>
-      )}
+      <History
+        versions={versions}
+        current={context.version}
+        labelOf={({ version }) => (version === 0 ? agents.fromCode : undefined)}
+        whole={(saved) => (
+          <>
+            <p className="admin-diff">{saved.text || common.none}</p>
+            {saved.text !== edit.values.text && (
+              <div>
+                <ReplaceButton className="small" diff={lossOf(saved)} onReplace={() => edit.set({ text: saved.text })}>
+                  {texts.restore}
+                </ReplaceButton>
+              </div>
+            )}
+          </>
+        )}
+        compare={(before, { text }) => <TextDiff before={before.text} after={text} />}
+        lossOf={lossOf}
+        restore={async (client, { text }) => {
+          await saveOver(client, ['context', context.version], (guard) => client.admin.saveContext({ text, ...guard }));
+          edit.discard();
+        }}
+      />
     </Section>
   );
   return (

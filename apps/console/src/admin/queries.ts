@@ -3,7 +3,7 @@ import type { AssistantClient, RequestOptions } from 'nest-assistant/client';
 import { useChatStore } from '../chat/state/chat-context';
 import { codeOf } from '../ui/error-notice';
 
-const ADMIN = 'admin';
+export const ADMIN = 'admin';
 
 export function useAdminQuery<Data>(
   key: unknown[],

@@ -23,6 +23,7 @@ import type {
   RunToolsDraft,
   SchedulesDraft,
   SchedulesPreview,
+  VersionsQuery,
 } from '../wire/index.js';
 import { ConsultationRoutes } from './consultation-routes.js';
 import { FeedbackRoutes } from './feedback-routes.js';
@@ -53,8 +54,13 @@ export class AdminRoutes {
   }
 
   /** Newest first. */
-  contextVersions(options?: RequestOptions): Promise<ApplicationContext[]> {
-    return this.transport.json('GET', 'admin/context/versions', options);
+  contextVersions({ before, limit, ...options }: VersionsQuery & RequestOptions = {}): Promise<
+    ApplicationContext[]
+  > {
+    return this.transport.json('GET', 'admin/context/versions', {
+      ...options,
+      query: { before, limit },
+    });
   }
 
   tools(options?: RequestOptions): Promise<AdminTool[]> {
@@ -94,8 +100,14 @@ export class AdminRoutes {
   }
 
   /** Newest first. */
-  agentVersions(id: string, options?: RequestOptions): Promise<AgentVersion[]> {
-    return this.transport.json('GET', path`admin/agents/${id}/versions`, options);
+  agentVersions(
+    id: string,
+    { before, limit, ...options }: VersionsQuery & RequestOptions = {},
+  ): Promise<AgentVersion[]> {
+    return this.transport.json('GET', path`admin/agents/${id}/versions`, {
+      ...options,
+      query: { before, limit },
+    });
   }
 
   /** Which of its tools a run would get with these changes, and why. Nothing is saved. */

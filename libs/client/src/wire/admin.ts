@@ -194,6 +194,14 @@ export type NewAgent = { id: string } & GivenFields &
 /** A field that is left out stays as it is. */
 export type AgentChange = GivenFields & SaveGuard;
 
+/** The next page is `before` the last version of this one. */
+export interface VersionsQuery {
+  /** Only versions with a lower number. */
+  before?: number;
+  /** At most 100. All of them unless given. */
+  limit?: number;
+}
+
 export type AgentVersion = z.infer<typeof agentVersionSchema>;
 export const agentVersionSchema = z.object({
   ...agentFieldsSchema.shape,

@@ -1,5 +1,5 @@
 import type { AgentFields, RunSettings } from 'nest-assistant/client';
-import { type Setting, SettingsDiff } from '../parts/settings-diff';
+import { type Setting, SettingsDiff, SettingsList } from '../parts/settings-diff';
 import { type AdminTexts, useAdminTexts } from '../texts';
 
 /** Without words, no limit and the default would both read as "None". */
@@ -29,6 +29,10 @@ function settingsOf(agent: AgentFields, texts: AdminTexts): Setting[] {
     [pageActions, agent.pageActions ?? null],
   ];
   return [...own, ...ofChat, ...ofRun];
+}
+
+export function WholeAgent({ agent }: { agent: AgentFields }) {
+  return <SettingsList settings={settingsOf(agent, useAdminTexts())} />;
 }
 
 export function AgentDiff(props: { before: AgentFields | undefined; after: AgentFields }) {

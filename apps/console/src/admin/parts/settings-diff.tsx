@@ -22,6 +22,20 @@ interface Props<Values> {
   settingsOf: (values: Values) => Setting[];
 }
 
+export function SettingsList({ settings }: { settings: Setting[] }) {
+  const texts = useAdminTexts();
+  return (
+    <dl className="admin-changes">
+      {settings.map(([label, value]) => (
+        <div key={label}>
+          <dt>{label}</dt>
+          <dd className="admin-diff">{describe(value, texts)}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
 export function SettingsDiff<Values>({ before, after, settingsOf }: Props<Values>) {
   const texts = useAdminTexts();
   const linesOf = (values: Values) =>

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { AssistantError, sha256 } from '../../platform/index.js';
 import { ToolOffers } from '../../tools/index.js';
-import type { AdminAgent, AgentVersion } from '../../wire.js';
+import type { AdminAgent, AgentVersion, VersionsQuery } from '../../wire.js';
 import { AgentResolver } from '../agent-resolver.service.js';
 import { type Agent, settingsOf } from '../agent.js';
 import { LiveConfiguration } from '../configuration/live-configuration.service.js';
@@ -34,9 +34,9 @@ export class AgentRecords {
     throw new AssistantError('assistant-agent-not-found');
   }
 
-  async versions(id: string): Promise<AgentVersion[]> {
+  async versions(id: string, query: VersionsQuery): Promise<AgentVersion[]> {
     await this.require(id, { evenDeleted: true });
-    return (await this.repository.findVersions(id)).map((row) => ({
+    return (await this.repository.findVersions(id, query)).map((row) => ({
       version: row.version,
       change: row.change,
       ...settingsOf({ mcpServerIds: [], ...row.definition, run: runOf(row.definition.run) }),

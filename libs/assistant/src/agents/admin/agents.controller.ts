@@ -39,6 +39,7 @@ import {
   stateSchema,
 } from './agent-input.schema.js';
 import { AgentRecords } from './agent-records.service.js';
+import { VersionsDto } from './versions.dto.js';
 
 @AdminController('Agent administration', 'agents')
 export class AdminAgentsController {
@@ -122,8 +123,9 @@ export class AdminAgentsController {
   async versions(
     @IsOperator() isOperator: boolean,
     @PathParam('id') id: string,
+    @ValidQuery() query: VersionsDto,
   ): Promise<AgentVersion[]> {
-    return withAuthorNames(this.people, isOperator, await this.records.versions(id));
+    return withAuthorNames(this.people, isOperator, await this.records.versions(id, query));
   }
 
   @Endpoint('GET :id/state', {

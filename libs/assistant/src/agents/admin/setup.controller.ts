@@ -8,7 +8,7 @@ import {
   shownTo,
   withAuthorNames,
 } from '../../governance/index.js';
-import { CurrentCaller, Endpoint, UncheckedBody } from '../../http/index.js';
+import { CurrentCaller, Endpoint, UncheckedBody, ValidQuery } from '../../http/index.js';
 import { type Caller, localize } from '../../platform/index.js';
 import { ToolCatalog } from '../../tools/index.js';
 import {
@@ -26,6 +26,7 @@ import {
 } from '../configuration/application-context.service.js';
 import { ToolProblems } from '../store/tool-problems.repository.js';
 import { AgentChoices } from './agent-choices.service.js';
+import { VersionsDto } from './versions.dto.js';
 
 /** What all agents share: the code's choices and tools, and the application context. */
 @AdminController('Administration')
@@ -93,7 +94,7 @@ export class AdminSetupController {
     summary: 'The versions of the application context.',
     answers: { 200: z.array(applicationContextSchema) },
   })
-  async listContextVersions(@IsOperator() isOperator: boolean): Promise<ApplicationContext[]> {
-    return withAuthorNames(this.people, isOperator, await this.context.versions());
+  async listContextVersions(@IsOperator() isOperator: boolean, @ValidQuery() query: VersionsDto): Promise<ApplicationContext[]> {
+    return withAuthorNames(this.people, isOperator, await this.context.versions(query));
   }
 }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { Author, guardFields, parseFields, textField } from '../../governance/index.js';
 import { AssistantError, OptionReader, sha256 } from '../../platform/index.js';
-import type { ApplicationContext } from '../../wire.js';
+import type { ApplicationContext, VersionsQuery } from '../../wire.js';
 import { textSchema } from '../agent-definition.schema.js';
 import { ConfigurationRepository } from '../store/configuration.repository.js';
 import { ContextVersionEntity } from '../store/tables.js';
@@ -19,7 +19,9 @@ export const contextChangeSchema = z.object({
 
 function toContext(row: ContextVersionEntity): ApplicationContext {
   const { text, version, savedAt, savedBy: updatedBy } = row;
-  return { text, version, hash: sha256(text), updatedAt: savedAt.toISOString(), updatedBy };
+  // Nobody saved version 0: it is the code's default, as the first save found it.
+  const updatedAt = version === 0 ? null : savedAt.toISOString();
+  return { text, version, hash: sha256(text), updatedAt, updatedBy };
 }
 
 /** What every agent is told about the application: the code's default, until one is saved. */
@@ -50,8 +52,8 @@ export class ApplicationContexts {
     return { ...this.current };
   }
 
-  async versions(): Promise<ApplicationContext[]> {
-    return (await this.repository.contextVersions()).map(toContext);
+  async versions(query: VersionsQuery): Promise<ApplicationContext[]> {
+    return (await this.repository.contextVersions(query)).map(toContext);
   }
 
   async save(author: Author, input: unknown): Promise<ApplicationContext> {
@@ -60,7 +62,7 @@ export class ApplicationContexts {
       const latest = await this.latest();
       if (latest.text === change.text) return latest;
     }
-    const saved = await this.repository.saveContext(author, change);
+    const saved = await this.repository.saveContext(author, change, this.fromCode.text);
     if (saved === undefined) throw new AssistantError('assistant-version-conflict');
     await this.configuration.refresh();
     return toContext(saved);

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { LessThan } from 'typeorm';
 import {
   ALWAYS,
   condition,
@@ -15,7 +16,7 @@ import {
   type Write,
 } from '../../platform/index.js';
 import { MCP_CLIENT_ID } from '../../tools/index.js';
-import type { ConsultationRoute } from '../../wire.js';
+import type { ConsultationRoute, VersionsQuery } from '../../wire.js';
 import type { GivenConsultation } from '../run/consultation-definition.js';
 import {
   AGENT_VERSIONS,
@@ -84,9 +85,10 @@ export class AgentsRepository {
     return expression`coalesce(${CHECKED.where({ id: agentId }).value('stopCount')}, 0)`;
   }
 
-  findVersions(agentId: string): Promise<AgentVersionEntity[]> {
+  findVersions(agentId: string, { before, limit }: VersionsQuery): Promise<AgentVersionEntity[]> {
+    const older = before === undefined ? {} : { version: LessThan(before) };
     return this.database.using(AgentVersionEntity, (versions) =>
-      versions.find({ where: { agentId }, order: { version: 'DESC' } }),
+      versions.find({ where: { agentId, ...older }, order: { version: 'DESC' }, take: limit }),
     );
   }
 

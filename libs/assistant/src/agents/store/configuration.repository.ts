@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { LessThan } from 'typeorm';
 import { Audit, Author } from '../../governance/index.js';
 import {
   allRows,
@@ -12,7 +13,7 @@ import {
   sha256,
   type Write,
 } from '../../platform/index.js';
-import type { ContextChange } from '../../wire.js';
+import type { ContextChange, VersionsQuery } from '../../wire.js';
 import {
   AgentEntity,
   AGENTS,
@@ -67,9 +68,10 @@ export class ConfigurationRepository {
     return { stamp, agents, context, parts };
   }
 
-  contextVersions(): Promise<ContextVersionEntity[]> {
+  contextVersions({ before, limit }: VersionsQuery): Promise<ContextVersionEntity[]> {
+    const where = before === undefined ? {} : { version: LessThan(before) };
     return this.database.using(ContextVersionEntity, (versions) =>
-      versions.find({ order: { version: 'DESC' } }),
+      versions.find({ where, order: { version: 'DESC' }, take: limit }),
     );
   }
 
@@ -77,13 +79,18 @@ export class ConfigurationRepository {
   saveContext(
     author: Author,
     { text, expectedVersion }: ContextChange,
+    defaultText: string,
   ): Promise<ContextVersionEntity | undefined> {
     const insertion = CONTEXT_VERSIONS.insert(
       { version: expression`${LATEST_CONTEXT} + 1`, text, savedBy: author.actorId, savedAt: NOW },
       condition`${LATEST_CONTEXT} = ${expectedVersion}`,
     );
+    // The code's default may change with a deploy, so the first save keeps the text that it replaces.
+    const replacesDefault = expectedVersion === 0 && defaultText !== '';
+    const keeping = CONTEXT_VERSIONS.insert({ version: 0, text: defaultText, savedBy: null, savedAt: NOW });
     const details = { contextVersion: expectedVersion + 1, contextHash: sha256(text) };
     return this.database.commit(insertion.unlessTaken().asGuard('*'), [
+      ...(replacesDefault ? [keeping.unlessTaken().asWrite()] : []),
       RAISE_STAMP,
       this.audit.event('AdminContextChanged', author.originFor(null), details),
     ]);

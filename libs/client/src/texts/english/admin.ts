@@ -336,6 +336,11 @@ export const admin = {
     },
     same: 'Its settings are as in the version before.',
     more: 'Show older versions',
+    current: 'In use',
+    changes: 'What changed',
+    whole: 'The whole version',
+    restore: 'Restore this version',
+    restored: 'Version {version} is restored.',
   },
   feedback: {
     rate: 'Rejection rate by version',
