@@ -105,7 +105,7 @@ export const chat = {
     add: 'Add a comment',
     change: 'Change comment',
     comment: 'Comment (optional)',
-    readers: 'Your rating and comment go to the team behind this application, with your name.',
+    readers: 'The team behind this application may get your rating and comment, with your name.',
   },
   display: {
     rows: { one: '{count} row', other: '{count} rows' },
