@@ -308,7 +308,10 @@ test('it says who asked, who rejected it and why, and an erasure takes the name 
   ]);
 
   const admin = host.person({ permissions: ['assistant', 'admin'] });
-  expect((await inDutch(admin, 'admin/agents/keeper/feedback')).items).toMatchObject([
+  const { items: said } = await inDutch(admin, 'admin/agents/keeper/feedback');
+  const onIt = said.filter(({ approvalId }) => approvalId === told.approvalId);
+  expect(onIt.sort((a, b) => a.actorName.localeCompare(b.actorName))).toMatchObject([
+    { actorName: 'Deputy', reason: 'Not now.', category: null },
     { actorName: 'Lead', displayName: 'Doe change' },
   ]);
 
