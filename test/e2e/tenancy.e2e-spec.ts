@@ -125,7 +125,9 @@ describe('on a host with tenants', () => {
     .map(({ route }) => route)
     .filter((route) => / admin\//.test(route));
   const isAboutRecords = (route) =>
-    /admin\/(usage|audit|knowledge|agents\/:id\/(feedback|replays))/.test(route);
+    /admin\/(usage|audit|knowledge|agents\/:id\/(feedback|replays|run-tools|schedule-times))/.test(
+      route,
+    );
   const send = (claims, route) => {
     const [method, path] = route.split(' ');
     const filled = path.slice('admin/'.length).replace(/:\w+/g, 'clerk');
