@@ -464,13 +464,13 @@ it('keeps the application context through a lost connection, in Dutch', async ()
   await ui.page.route('**/admin/context', (route) => route.abort(), { times: 1 });
   await ui.button('Wijzigingen opslaan').click();
   await ui.alert.waitFor();
-  await ui.page.route('**/context/versions', (route) =>
+  await ui.page.route('**/context/versions?*', (route) =>
     route.fulfill({ status: 403, json: { code: 'assistant-forbidden' } }),
   );
   await ui.button('Wijzigingen opslaan').click();
   await ui.button('Wijzigingen opslaan').waitFor({ state: 'detached' });
   await ui.alert.waitFor();
-  await ui.page.unroute('**/context/versions');
+  await ui.page.unroute('**/context/versions?*');
   await ui.button('Opnieuw proberen').click();
   await expectText(ui.main, 'Versie 1');
   expect((await ui.admin.context()).text).toBe('Een factuursysteem.');

@@ -5,7 +5,6 @@ import { useChatStore } from '../../chat/state/chat-context';
 import { ActionButton } from '../../ui/action-button';
 import { LoadState } from '../../ui/load-state';
 import { TimeAgo } from '../../ui/time-ago';
-import { useToast } from '../../ui/use-toast';
 import { ADMIN, useAdminAction } from '../queries';
 import { useAdminTexts } from '../texts';
 import { Failure } from './failure';
@@ -57,21 +56,24 @@ export function History<Saved extends Version>(props: Props<Saved>) {
   const { versions, current, labelOf, whole, compare, lossOf, restore } = props;
   const { query, items } = versions;
   const { common, versions: texts } = useAdminTexts();
-  const [toast, showToast] = useToast();
   const action = useAdminAction(restore);
 
   function restoreNow(saved: Saved) {
-    if (action.isPending) return;
-    action.mutate(saved, { onSuccess: () => showToast(texts.restored(saved.version)) });
+    if (!action.isPending) action.mutate(saved);
   }
 
   const contentOf = (saved: Saved, before: Saved | undefined) => (
     <>
       {saved.version !== current && (
-        <div>
+        <div className="admin-toolbar">
           <ReplaceButton className="small" diff={lossOf(saved)} onReplace={() => restoreNow(saved)}>
             {texts.restore}
           </ReplaceButton>
+          <p className="area-note" role="status">
+            {action.isSuccess &&
+              action.variables.version === saved.version &&
+              texts.restored(saved.version)}
+          </p>
         </div>
       )}
       {action.variables?.version === saved.version && <Failure error={action.error} />}
@@ -119,7 +121,6 @@ export function History<Saved extends Version>(props: Props<Saved>) {
           {texts.more}
         </ActionButton>
       )}
-      {toast}
     </>
   );
 }

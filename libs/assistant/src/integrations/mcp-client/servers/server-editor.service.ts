@@ -137,7 +137,8 @@ export class ServerEditor {
     await this.servers.require(serverId);
     const tool = await this.servers.findTool(serverId, name);
     if (tool === null) throw new AssistantError('assistant-mcp-tool-not-found');
-    if (isRepeatable && isStoredAs({ ...tool, ...given }, tool)) return toMcpTool(tool);
+    const current = toMcpTool(tool);
+    if (isRepeatable && isStoredAs({ ...current, ...given }, current)) return current;
     if (tool.version !== expectedVersion) throw new AssistantError(CONFLICT);
     const obstacle = given.isEnabled && obstacleTo(tool);
     if (obstacle) throw invalidField('isEnabled', 'not-allowed', obstacle);
