@@ -249,6 +249,22 @@ describe('a save whose answer was lost', () => {
     expect((await agentOf('retried')).instructions).toBe('Their text.');
   });
 
+  it('hides no save that someone else made before it from a form that is older still', async () => {
+    await createAgent('older');
+    const ui = await openAdmin('agents/older/settings');
+    await ui.field('Instructions').fill('My text.');
+    await saveElsewhere(ui, 'older', { instructions: 'Their text.' });
+    await ui.page.goto('/console/admin/agents/older/runs');
+    await ui.field('Works in the background').check();
+    await loseSave(ui);
+    expect((await agentOf('older')).version).toBe(3);
+    await ui.tab('Settings');
+    await expectValue(ui.field('Instructions'), 'My text.');
+    await ui.button('Save changes').click();
+    await expectText(ui.alert, 'Someone else saved this');
+    expect((await agentOf('older')).instructions).toBe('Their text.');
+  });
+
   it('is known by every route that takes a version, if it says that it is repeatable', async () => {
     const admin = office.admin();
     const { url } = await startRemote();
@@ -281,6 +297,11 @@ describe('a save whose answer was lost', () => {
     const [tool] = (await admin.send('POST', 'mcp-servers/twice/sync')).body;
     const choice = { isEnabled: true, effect: 'mutation', expectedVersion: tool.version };
     await sendTwice('PUT', 'mcp-servers/twice/tools/lookup', choice, { effect: 'read-only' });
+    await office.host.database.query(
+      "UPDATE nhai.mcp_tools SET is_changed = true, is_enabled = false, version = version + 1 WHERE server_id = 'twice'",
+    );
+    const off = { ...choice, isEnabled: false, isRepeatable: true };
+    expect((await admin.send('PUT', 'mcp-servers/twice/tools/lookup', off)).status).toBe(409);
     const secret = { authMode: 'bearer', secret: 'one', expectedVersion: 1 };
     await sendTwice('PUT', 'mcp-servers/twice', secret, { secret: 'two' });
     await admin.send('DELETE', 'mcp-servers/twice');

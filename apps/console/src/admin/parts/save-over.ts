@@ -3,11 +3,16 @@ import { codeOf } from '../../ui/error-notice';
 
 type Send<Saved> = (guard: SaveGuard) => Promise<Saved>;
 
+interface LostSave {
+  /** The version that its form had. */
+  edited: number;
+  /** The version that it was sent over, which is later if it went on from another lost save. */
+  version: number;
+  send: Send<unknown>;
+}
+
 /** The saves that got no answer, newest first, by what they were to change. Each may have been stored. */
-const unanswered = new WeakMap<
-  AssistantClient,
-  Map<string, { version: number; send: Send<unknown> }[]>
->();
+const unanswered = new WeakMap<AssistantClient, Map<string, LostSave[]>>();
 
 const isConflict = (error: unknown) => codeOf(error) === 'assistant-version-conflict';
 
@@ -35,7 +40,8 @@ export async function saveOver<Saved>(
       byTarget.delete(target);
       return saved;
     } catch (error) {
-      if (!isRefusal(error)) byTarget.set(target, [{ version: expectedVersion, send }, ...earlier]);
+      const lost = { edited: version, version: expectedVersion, send };
+      if (!isRefusal(error)) byTarget.set(target, [lost, ...earlier]);
       throw error;
     }
   }
@@ -45,6 +51,8 @@ export async function saveOver<Saved>(
   } catch (conflict) {
     if (!isConflict(conflict)) throw conflict;
     for (const lost of earlier) {
+      // It was made to a later version, and what led up to that may be someone else's save.
+      if (lost.edited > version) continue;
       try {
         // This version is stale, so nothing is written: it only asks whether that save is stored.
         await lost.send({ expectedVersion: version, isRepeatable: true });

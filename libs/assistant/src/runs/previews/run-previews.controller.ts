@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
 import {
   agentChangeSchema,
@@ -107,8 +108,14 @@ export class RunPreviewsController {
     const { schedules } = parseFields(schedulesDraftSchema, body);
     await this.records.require(id);
     const inCode = this.triggers.schedules.filter(({ agentId }) => agentId === id);
+    const previews: SchedulePreview[] = [];
+    for (const timing of schedules) {
+      previews.push(previewOf(timing, this.clock.now()));
+      // Finding the times of a rare schedule can take a tenth of a second, so other requests get their turn.
+      await setImmediate();
+    }
     return {
-      schedules: schedules.map((timing) => previewOf(timing, this.clock.now())),
+      schedules: previews,
       codeRunsPerDay: inCode.reduce((sum, { cron }) => sum + timesPerDay(cron), 0),
     };
   }

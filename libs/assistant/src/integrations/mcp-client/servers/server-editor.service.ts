@@ -138,7 +138,9 @@ export class ServerEditor {
     const tool = await this.servers.findTool(serverId, name);
     if (tool === null) throw new AssistantError('assistant-mcp-tool-not-found');
     const current = toMcpTool(tool);
-    if (isRepeatable && isStoredAs({ ...current, ...given }, current)) return current;
+    // A sync that finds a tool changed turns it off, and that must not pass for the person's own save.
+    if (isRepeatable && !tool.isChanged && isStoredAs({ ...current, ...given }, current))
+      return current;
     if (tool.version !== expectedVersion) throw new AssistantError(CONFLICT);
     const obstacle = given.isEnabled && obstacleTo(tool);
     if (obstacle) throw invalidField('isEnabled', 'not-allowed', obstacle);
