@@ -373,7 +373,10 @@ it('a way back that is used or has expired is a page for a browser, and JSON for
   const asBrowser = 'text/html,application/xhtml+xml,*/*;q=0.8';
   async function expectRefused(url) {
     const page = await open(url, asBrowser);
-    expect([page.status, page.headers.get('content-type')]).toEqual([404, 'text/html; charset=utf-8']);
+    expect([page.status, page.headers.get('content-type')]).toEqual([
+      404,
+      'text/html; charset=utf-8',
+    ]);
     const html = await page.text();
     expect(html).toMatch(/lang="nl"[^]*verlopen of al gebruikt[^]*<a href="\/">/);
     expect(html).not.toContain('stranger');

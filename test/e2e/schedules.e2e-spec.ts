@@ -121,11 +121,9 @@ describe.each(BACKENDS)('with queues on %s', (backend) => {
     });
 
     const timesOf = (crons, timeZone = 'Asia/Tokyo') =>
-      office
-        .admin()
-        .send('POST', 'agents/clerk/schedule-times', {
-          schedules: crons.map((cron) => ({ cron, timeZone })),
-        });
+      office.admin().send('POST', 'agents/clerk/schedule-times', {
+        schedules: crons.map((cron) => ({ cron, timeZone })),
+      });
 
     it('tells when and how often a schedule fires', async () => {
       const { body } = await timesOf([

@@ -49,7 +49,11 @@ function ContextForm({ context }: { context: ApplicationContext }) {
             <p className="admin-diff">{saved.text || common.none}</p>
             {saved.text !== edit.values.text && (
               <div>
-                <ReplaceButton className="small" diff={lossOf(saved)} onReplace={() => edit.set({ text: saved.text })}>
+                <ReplaceButton
+                  className="small"
+                  diff={lossOf(saved)}
+                  onReplace={() => edit.set({ text: saved.text })}
+                >
                   {texts.restore}
                 </ReplaceButton>
               </div>
@@ -59,7 +63,9 @@ function ContextForm({ context }: { context: ApplicationContext }) {
         compare={(before, { text }) => <TextDiff before={before.text} after={text} />}
         lossOf={lossOf}
         restore={async (client, { text }) => {
-          await saveOver(client, ['context', context.version], (guard) => client.admin.saveContext({ text, ...guard }));
+          await saveOver(client, ['context', context.version], (guard) =>
+            client.admin.saveContext({ text, ...guard }),
+          );
           edit.discard();
         }}
       />

@@ -12,9 +12,7 @@ export interface ProjectView extends Pick<Project, 'id' | 'name' | 'status' | 'v
 }
 
 export function newProject(name: string, given: Partial<Project> = {}): Project {
-  const roles = Object.fromEntries(
-    ACCOUNTS.flatMap(({ id, role }) => (role ? [[id, role]] : [])),
-  );
+  const roles = Object.fromEntries(ACCOUNTS.flatMap(({ id, role }) => (role ? [[id, role]] : [])));
   const initial = {
     id: randomUUID(),
     name,

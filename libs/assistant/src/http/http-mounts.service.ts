@@ -1,11 +1,6 @@
 import { Injectable, Logger } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
-import {
-  Languages,
-  Lifecycle,
-  Settings,
-  StartupProblems,
-} from '../platform/index.js';
+import { Languages, Lifecycle, Settings, StartupProblems } from '../platform/index.js';
 import { dictionaryServer } from './console/dictionary-server.js';
 import { adapterOf } from './exchange.js';
 import { HostServer } from './host-server.service.js';

@@ -45,7 +45,13 @@ export {
 export { HostServer } from './host-server.service.js';
 export { HttpMounts } from './http-mounts.service.js';
 export { MessagePages } from './message-pages.service.js';
-export { MAX_BODY_BYTES, prefersHtml, readRawBody, requireWalkable, requireWithin } from './read-request.js';
+export {
+  MAX_BODY_BYTES,
+  prefersHtml,
+  readRawBody,
+  requireWalkable,
+  requireWithin,
+} from './read-request.js';
 export { standInResponse } from './guard/guard-exchange.js';
 export { AssistantHttpModule } from './http.module.js';
 export { unverified } from './jwt-authenticator.js';

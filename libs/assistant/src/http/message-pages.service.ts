@@ -34,7 +34,9 @@ export class MessagePages {
     pick: (texts: ServerTexts) => { title: string; text: string },
   ): void {
     const { locales } = this.languages;
-    const { language } = this.languages.choose([languageOf(request, locales) ?? locales[0] ?? 'en']);
+    const { language } = this.languages.choose([
+      languageOf(request, locales) ?? locales[0] ?? 'en',
+    ]);
     const texts = this.languages.serverTextsIn(language);
     const { title, text } = pick(texts);
     const wayBack = withOneSlash(this.address.console?.path ?? '/');

@@ -19,8 +19,8 @@ export class PublicAddress {
     private readonly mcp: McpSettings,
     options: OptionReader,
   ) {
- this.console = options.read('console', consoleSchema);
-}
+    this.console = options.read('console', consoleSchema);
+  }
 
   /** The path that Nest is given. A host that keeps `/api/assistant` from its prefix wants it there. */
   get basePath(): string {

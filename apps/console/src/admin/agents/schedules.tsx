@@ -23,7 +23,16 @@ const TIME_ZONES = plainOptions([
 ]);
 
 export function Schedules(props: Props) {
-  const { agentId, budget, perDivision, subjectSets, worksOnApplication, errorsOf, value, onChange } = props;
+  const {
+    agentId,
+    budget,
+    perDivision,
+    subjectSets,
+    worksOnApplication,
+    errorsOf,
+    value,
+    onChange,
+  } = props;
   const { run: texts, scheduleTimes, common } = useAdminTexts();
   const { previews, runsPerDay, isError } = useSchedulePreviews(agentId, value);
   const withoutSet = perDivision ? 'division' : 'application';
@@ -52,7 +61,11 @@ export function Schedules(props: Props) {
   return (
     <>
       <div role="status">
-      <BudgetWarning runsPerDay={runsPerDay} budget={budget} hasManySubjects={value.some(({ subjectSet }) => subjectSet !== null || perDivision)} />
+        <BudgetWarning
+          runsPerDay={runsPerDay}
+          budget={budget}
+          hasManySubjects={value.some(({ subjectSet }) => subjectSet !== null || perDivision)}
+        />
       </div>
       {value.map((schedule, index) => {
         const set = (change: Partial<ScheduleSettings>) =>
@@ -84,7 +97,12 @@ export function Schedules(props: Props) {
                 onChange={(timeZone) => set({ timeZone })}
               />
             </div>
-            {preview && <ScheduleTimes preview={preview} runsFor={schedule.subjectSet === null ? withoutSet : 'subject'} />}
+            {preview && (
+              <ScheduleTimes
+                preview={preview}
+                runsFor={schedule.subjectSet === null ? withoutSet : 'subject'}
+              />
+            )}
             {!preview && isError && <p className="area-note">{scheduleTimes.unknown}</p>}
             <div className="admin-fields wide">
               <SelectField

@@ -48,7 +48,9 @@ export function ConsultationsTab({ agent }: { agent: AdminAgent }) {
   const whyNoRun = onlyChats ? texts.onlyChats : texts.needsRun;
   const obstacle = lacksRun ? whyNoRun : texts.notAllowed;
   const toRun = lacksRun && !onlyChats && (
-    <Link className="button" to={`/admin/agents/${agent.id}/runs`}>{texts.toRun}</Link>
+    <Link className="button" to={`/admin/agents/${agent.id}/runs`}>
+      {texts.toRun}
+    </Link>
   );
   return (
     <Page>
@@ -62,13 +64,17 @@ export function ConsultationsTab({ agent }: { agent: AdminAgent }) {
         )}
       </div>
       {choices.isError && <LoadState query={choices} />}
-      {!ceiling && (lacksRun ? all : dataConsultations).length > 0 && <Notice action={toRun}>{obstacle}</Notice>}
+      {!ceiling && (lacksRun ? all : dataConsultations).length > 0 && (
+        <Notice action={toRun}>{obstacle}</Notice>
+      )}
       {all.length === 0 ? (
         <Placeholder
           icon={MessagesSquare}
           title={texts.emptyTitle}
           text={ceiling ? texts.emptyText : obstacle}
-        >{toRun}</Placeholder>
+        >
+          {toRun}
+        </Placeholder>
       ) : (
         <ConsultationList
           configuration={configuration}

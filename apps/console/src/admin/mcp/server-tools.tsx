@@ -60,7 +60,9 @@ export function ServerTools({ server }: { server: McpServer }) {
       {test.data?.ok && (
         <CalmNotice icon={CircleCheck}>{texts.works(test.data.toolCount)}</CalmNotice>
       )}
-      {test.data?.message && !failure && <Notice role="alert">{`${describeCode(allTexts, test.data.code)} ${test.data.message}`}</Notice>}
+      {test.data?.message && !failure && (
+        <Notice role="alert">{`${describeCode(allTexts, test.data.code)} ${test.data.message}`}</Notice>
+      )}
       {failure && !sync.error && (
         <Notice role="alert">{`${texts.failure(failure.count)} ${describeCode(allTexts, failure.code)} ${failure.message}`}</Notice>
       )}

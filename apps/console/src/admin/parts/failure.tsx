@@ -20,7 +20,9 @@ export function Failure({ error, overwrite }: { error: Error | null; overwrite?:
     <>
       <ErrorNotice error={error} />
       {faults.map((fault) => (
-        <p key={fault} className="field-note invalid">{fault}</p>
+        <p key={fault} className="field-note invalid">
+          {fault}
+        </p>
       ))}
       {EXPLAINED.test(code ?? '') && error?.message && (
         <p className="field-note" lang="en">

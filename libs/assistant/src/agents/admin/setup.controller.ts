@@ -94,7 +94,10 @@ export class AdminSetupController {
     summary: 'The versions of the application context.',
     answers: { 200: z.array(applicationContextSchema) },
   })
-  async listContextVersions(@IsOperator() isOperator: boolean, @ValidQuery() query: VersionsDto): Promise<ApplicationContext[]> {
+  async listContextVersions(
+    @IsOperator() isOperator: boolean,
+    @ValidQuery() query: VersionsDto,
+  ): Promise<ApplicationContext[]> {
     return withAuthorNames(this.people, isOperator, await this.context.versions(query));
   }
 }

@@ -87,7 +87,12 @@ export class ConfigurationRepository {
     );
     // The code's default may change with a deploy, so the first save keeps the text that it replaces.
     const replacesDefault = expectedVersion === 0 && defaultText !== '';
-    const keeping = CONTEXT_VERSIONS.insert({ version: 0, text: defaultText, savedBy: null, savedAt: NOW });
+    const keeping = CONTEXT_VERSIONS.insert({
+      version: 0,
+      text: defaultText,
+      savedBy: null,
+      savedAt: NOW,
+    });
     const details = { contextVersion: expectedVersion + 1, contextHash: sha256(text) };
     return this.database.commit(insertion.unlessTaken().asGuard('*'), [
       ...(replacesDefault ? [keeping.unlessTaken().asWrite()] : []),

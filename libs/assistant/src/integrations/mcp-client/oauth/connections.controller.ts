@@ -253,7 +253,10 @@ export class CallbackController {
     }
   }
 
-  private async answer(given: IssuerAnswer, response: HttpResponse): Promise<McpCompletion | undefined> {
+  private async answer(
+    given: IssuerAnswer,
+    response: HttpResponse,
+  ): Promise<McpCompletion | undefined> {
     const { returnUrl, fields } = await this.flows.receive(given);
     response.setHeader('Referrer-Policy', 'no-referrer');
     if (returnUrl !== null) {
