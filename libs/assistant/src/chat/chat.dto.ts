@@ -64,16 +64,23 @@ export class StreamedDto {
   onDisconnect: 'cancel' | 'continue' = 'cancel';
 }
 
+/** Both are checked where they are read. */
+class FromPageDto extends StreamedDto {
+  @Describe(clientContextSchema.optional())
+  @Allow()
+  clientContext?: unknown;
+
+  @Describe(sendingPageSchema.optional())
+  @Allow()
+  page?: unknown;
+}
+
+type FromPage<Request> = Omit<Request, 'clientContext' | 'page'> &
+  Pick<FromPageDto, 'clientContext' | 'page'>;
+
 export class SendMessageDto
-  extends StreamedDto
-  implements
-    Accepts<
-      SendMessageDto,
-      Omit<SendMessageRequest, 'clientContext' | 'page'> & {
-        clientContext?: unknown;
-        page?: unknown;
-      }
-    >
+  extends FromPageDto
+  implements Accepts<SendMessageDto, FromPage<SendMessageRequest>>
 {
   @Describe(({ maxMessageChars }) => z.string().max(maxMessageChars))
   @IsString()
@@ -100,26 +107,11 @@ export class SendMessageDto
   @IsOptional()
   @IsString()
   replacesMessageId?: string;
-
-  @Describe(clientContextSchema.optional())
-  @Allow()
-  clientContext?: unknown;
-
-  @Describe(sendingPageSchema.optional())
-  @Allow()
-  page?: unknown;
 }
 
 export class RetryAnswerDto
-  extends StreamedDto
-  implements
-    Accepts<
-      RetryAnswerDto,
-      Omit<RetryAnswerRequest, 'clientContext' | 'page'> & {
-        clientContext?: unknown;
-        page?: unknown;
-      }
-    >
+  extends FromPageDto
+  implements Accepts<RetryAnswerDto, FromPage<RetryAnswerRequest>>
 {
   @Describe(
     'The answer that the person sees. If another has taken its place, the retry is refused.',
@@ -127,14 +119,6 @@ export class RetryAnswerDto
   @IsOptional()
   @IsString()
   expectedMessageId?: string;
-
-  @Describe(clientContextSchema.optional())
-  @Allow()
-  clientContext?: unknown;
-
-  @Describe(sendingPageSchema.optional())
-  @Allow()
-  page?: unknown;
 }
 
 export class StreamedDecisionDto

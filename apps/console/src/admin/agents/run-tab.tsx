@@ -4,6 +4,7 @@ import { Notice } from '../../ui/error-notice';
 import { LoadState } from '../../ui/load-state';
 import { Placeholder } from '../../ui/placeholder';
 import { EditPage } from '../parts/edit-page';
+import { faultsOf } from '../parts/faults';
 import { CheckField, CheckList } from '../parts/fields';
 import { Page, Section } from '../parts/layout';
 import { saveOver } from '../parts/save-over';
@@ -13,7 +14,6 @@ import { useAdminTexts } from '../texts';
 import { AgentDiff } from './agent-diff';
 import { BudgetFields } from './budget-fields';
 import { NEW_RUN } from './new-run';
-import { runErrorsOf } from './run-errors';
 import { RunRights } from './run-rights';
 import { RunTools } from './run-tools';
 import { Schedules } from './schedules';
@@ -58,7 +58,10 @@ export function RunTab({ agent }: { agent: AdminAgent }) {
   );
   const triggers =
     catalog?.triggers.filter(({ agentId }) => agentId === id).map((trigger) => trigger.id) ?? [];
-  const errorsAt = (place: string) => runErrorsOf(action.error, place);
+  const errorsAt = (place: string) =>
+    faultsOf(action.error)
+      .flatMap((fault) => (fault.place === `run.${place}` ? fault.reason : []))
+      .slice(0, 1);
   const worksOnApplication = includesType(values.worksOn, 'nh-system');
   const agentWith = (each: typeof values) => ({
     ...agent,
